@@ -1,0 +1,79 @@
+"""Array idioms shared by every layer.
+
+Lists of lists are kept flat: one array of values and one of *bounds*, where list `i` is
+`values[bounds[i]:bounds[i + 1]]`.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array: TypeAlias = NDArray[Any]
+Ints: TypeAlias = NDArray[Any]  # of any width: stored arrays are as narrow as their values allow
+Floats: TypeAlias = NDArray[np.float64]
+Flags: TypeAlias = NDArray[np.bool_]
+
+
+def bounds_of(sizes: ArrayLike) -> Ints:
+    """Turn sizes `[2, 0, 3]` into bounds `[0, 2, 2, 5]`."""
+    sizes = np.asarray(sizes)
+    bounds = np.zeros(len(sizes) + 1, np.intp)
+    np.add.accumulate(sizes, dtype=np.intp, out=bounds[1:])
+    return bounds
+
+
+def sizes_of(bounds: Ints) -> Ints:
+    """Turn bounds `[0, 2, 2, 5]` into sizes `[2, 0, 3]`."""
+    return bounds[1:] - bounds[:-1]
+
+
+def owners(bounds: Ints) -> Ints:
+    """The list that each value belongs to: bounds `[0, 2, 2, 5]` give `[0, 0, 2, 2, 2]`."""
+    return np.arange(len(bounds) - 1).repeat(sizes_of(bounds))
+
+
+def ranges(starts: Ints, bounds: Ints) -> Ints:
+    """Concatenated ranges: list `i` of the result counts up from `starts[i]`."""
+    positions: Ints = (starts - bounds[:-1]).repeat(sizes_of(bounds))
+    positions += np.arange(bounds[-1])
+    return positions
+
+
+def run_bounds(values: Array) -> Ints:
+    """The bounds of the runs of equal neighbours."""
+    changes = np.ones(len(values) + 1, bool)
+    np.not_equal(values[1:], values[:-1], out=changes[1:-1])
+    return changes.nonzero()[0]
+
+
+def locate(haystack: Ints, needles: Ints) -> tuple[Ints, Flags]:
+    """Where each needle is in a sorted array, and whether it is there at all."""
+    if not len(haystack):
+        return np.zeros(len(needles), np.intp), np.zeros(len(needles), bool)
+    places = np.minimum(haystack.searchsorted(needles), len(haystack) - 1)
+    return places, haystack[places] == needles
+
+
+def join(parts: Iterable[Array], dtype: Any) -> Array:
+    """Concatenate any number of arrays, even none."""
+    return np.concatenate([np.empty(0, dtype), *parts], dtype=dtype, casting="unsafe")
+
+
+def narrow(values: ArrayLike) -> Ints:
+    """Non-negative integers in the smallest type that holds them."""
+    values = np.asarray(values)
+    return values.astype(np.min_scalar_type(int(values.max(initial=0))))
+
+
+def batches(sizes: Iterable[int], limit: int) -> Iterator[slice]:
+    """Cut a list into consecutive slices, closing each once its sizes reach the limit."""
+    start = stop = total = 0
+    for stop, size in enumerate(sizes, 1):
+        total += size
+        if total >= limit:
+            yield slice(start, stop)
+            start, total = stop, 0
+    if start < stop:
+        yield slice(start, stop)

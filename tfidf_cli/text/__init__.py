@@ -1,0 +1,1 @@
+"""Text to terms: spelling, word segmentation and analysis. Knows nothing of files."""

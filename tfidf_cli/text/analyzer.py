@@ -1,0 +1,132 @@
+"""The terms of documents and queries: respelled, lower-case syllables and words, as ids."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from tfidf_cli.arrays import Flags, Ints
+from tfidf_cli.text.chunks import Chunker, Pieces, Stream
+from tfidf_cli.text.crf import TOKEN, Tagger
+from tfidf_cli.text.model import Model
+from tfidf_cli.text.numbering import Numbering, PackedNumbering
+from tfidf_cli.text.spelling import respell
+
+VERSION = 1  # raise it when the same text gives other terms, so that postings are rebuilt
+
+SYLLABLE = re.compile(r"[^\W_]+")
+_SYLLABLE_OR_MARK = re.compile(r"[^\W_]+|[ \n\u2029]|[^\s_]")
+_TRIMMED = re.compile(r"[^\W_](?:.*[^\W_])?")
+# Two syllables make a pair when the marks between them add up to less than a barrier.
+_CROSSABLE = frozenset("\n/-\u2010\u2013")
+_BARRIER = 2
+_NO_WORD = 0  # the id of "", which is what punctuation leaves
+_LONGEST_WORD = 64  # tokens; only a list of names with no punctuation gets this far
+
+
+class Syllables(NamedTuple):
+    ids: Ints
+    bounds: Ints  # by text
+    paired: Flags  # whether a syllable makes a pair with the next
+    places: Ints  # where each is among the text's syllables and marks
+    chunk_bounds: Ints  # those places, bounded by chunk
+
+
+class Analyzer:
+    """Turns batches of texts into ids. It remembers the strings that it has met."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._chunker = Chunker()
+        self._spelled: list[str] = []
+        self._pieces = Pieces(_SYLLABLE_OR_MARK)
+        self._obstacles: Ints = np.empty(0, np.int8)  # by piece; 0 for a syllable
+        self._tokens = Pieces(TOKEN)
+        self._words = Numbering([""])
+        self._word_of_token: Ints = np.empty(0, np.intp)
+        self._compounds = PackedNumbering()  # of (word so far, next token's word)
+        self._word_of_compound: Ints = np.empty(0, np.intp)
+
+        self.syllable_strings = self._pieces.strings
+        self.word_strings = self._words.keys
+
+    @property
+    def remembered(self) -> int:
+        return len(self._spelled)
+
+    @cached_property
+    def _tagger(self) -> Tagger:
+        return Tagger(self._model)
+
+    def chunks(self, texts: Sequence[bytes]) -> Stream:
+        """The first step, shared by `syllables` and `words`."""
+        chunks = self._chunker.split(texts)
+        if new := self._chunker.since(len(self._spelled)):
+            self._spelled += respell(" ".join(new)).split(" ")
+        return chunks
+
+    def syllables(self, chunks: Stream) -> Syllables:
+        if new := self._spelled[self._pieces.chunk_count :]:
+            self._pieces.learn(" ".join([*new, ""]).lower())
+            pieces = self._pieces.strings[len(self._obstacles) :]
+            self._obstacles = np.append(self._obstacles, np.fromiter(map(_obstacle, pieces), "i1"))
+        pieces_by_chunk = self._pieces.expand(chunks.ids)
+        obstacles = self._obstacles.take(pieces_by_chunk.ids)
+        places = (obstacles == 0).nonzero()[0]
+        ids, bounds = Stream(pieces_by_chunk.ids, pieces_by_chunk.bounds[chunks.bounds]).keep(places)
+
+        # The stream ends in a blank line, so every syllable has two pieces after it.
+        first, second = obstacles[1:-1], obstacles[2:]
+        paired = (first == 0) | (first + second < _BARRIER)
+        return Syllables(ids, bounds, paired.take(places), places, pieces_by_chunk.bounds)
+
+    def words(self, chunks: Stream) -> Stream:
+        if new := self._spelled[self._tokens.chunk_count :]:
+            self._learn_tokens(new)
+        tokens, by_chunk = self._tokens.expand(chunks.ids)
+        joined = self._tagger.joins(tokens)
+        words = self._word_of_token.take(tokens)
+
+        # Grow all compounds together, a token at a time, in the place of their first token.
+        firsts = (joined[1:] & ~joined[:-1]).nonzero()[0]
+        length = 1
+        while len(firsts) and length < _LONGEST_WORD:
+            words[firsts] = self._compound(words[firsts], words[firsts + length])
+            words[firsts + length] = _NO_WORD
+            length += 1
+            firsts = firsts[joined[firsts + length]]
+        return Stream(words, by_chunk[chunks.bounds]).keep((words != _NO_WORD).nonzero()[0])
+
+    def _learn_tokens(self, chunks: list[str]) -> None:
+        self._tokens.learn(" ".join([*chunks, ""]))
+        self._tagger.learn(self._tokens.strings)
+        terms = map(_word_term, self._tokens.strings[len(self._word_of_token) :])
+        self._word_of_token = np.append(self._word_of_token, self._words.number(terms))
+
+    def _compound(self, heads: Ints, tails: Ints) -> Ints:
+        compounds = self._compounds.number_packed(heads << 32 | tails)
+        if new := self._compounds.keys[len(self._word_of_compound) :]:
+            keys, strings = np.array(new), self.word_strings
+            terms = [
+                f"{strings[head]}_{strings[tail]}".strip("_")
+                for head, tail in zip((keys >> 32).tolist(), (keys & 0xFFFFFFFF).tolist(), strict=True)
+            ]
+            self._word_of_compound = np.append(self._word_of_compound, self._words.number(terms))
+        return self._word_of_compound.take(compounds)
+
+
+def _obstacle(piece: str) -> int:
+    if piece.isalnum():
+        return 0
+    return 1 if piece in _CROSSABLE else _BARRIER
+
+
+def _word_term(token: str) -> str:
+    """A token without the punctuation at its ends: `TP.` gives `tp`, and `1.000` stays."""
+    token = token.lower()
+    if token.isalnum():
+        return token
+    inner = _TRIMMED.search(token)
+    return inner[0] if inner else ""

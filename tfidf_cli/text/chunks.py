@@ -1,0 +1,113 @@
+"""Text as a stream of ids, so that each distinct string meets Python only once.
+
+A *chunk* is whatever lies between two spaces, such as `khẩu,`. A line break is a chunk too.
+A large text has few distinct chunks: they are split with regular expressions, and the result
+is spread over their occurrences with array operations.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tfidf_cli.arrays import Flags, Ints, bounds_of, ranges, sizes_of
+from tfidf_cli.text.numbering import Numbering, PackedNumbering
+
+LINE_BREAK = 0  # the id of "\n" among any `Pieces`
+BLOCK_BYTES = 1 << 18  # text handled at a time, so that its arrays stay in cache
+MAX_REMEMBERED = 1 << 20  # distinct chunks that a long-lived reader of text keeps
+
+_KEY_BYTES = 8
+# A short chunk is its own key, padded with 0xFF, a byte that UTF-8 never uses.
+_PADDING = np.array([-1 << 8 * size for size in range(_KEY_BYTES)] + [0, -1], np.int64)
+_BLANK_LINE = b" \n \n "
+
+
+class Stream(NamedTuple):
+    """Ids from several texts: text `i` has `ids[bounds[i]:bounds[i + 1]]`."""
+
+    ids: Ints
+    bounds: Ints
+
+    def keep(self, places: Ints) -> "Stream":
+        return Stream(self.ids.take(places), places.searchsorted(self.bounds))
+
+
+def encode(text: str) -> bytes:
+    return text.encode(errors="replace")  # a lone surrogate becomes "?"
+
+
+def blocks(data: bytes) -> Iterator[bytes]:
+    """Cut a long text before line breaks, into blocks that can be analysed apart."""
+    start = 0
+    while (cut := data.find(b"\n", start + BLOCK_BYTES)) >= 0:
+        yield data[start:cut]
+        start = cut
+    yield data[start:]
+
+
+class Chunker:
+    def __init__(self) -> None:
+        self._numbering = PackedNumbering()
+
+    def split(self, texts: Sequence[bytes]) -> Stream:
+        """The chunks of UTF-8 texts, with a blank line before and after each text."""
+        spaced = [text.replace(b"\n", b" \n ") for text in texts]
+        data = _BLANK_LINE.join([b"", *spaced, b"\xff" * _KEY_BYTES])
+        spaces = (np.frombuffer(data, np.uint8) == ord(" ")).nonzero()[0]
+        starts = spaces[:-1] + 1
+        sizes = spaces[1:] - starts
+
+        # Read eight bytes from every chunk's start at once, and blank out the excess.
+        windows: Ints = np.ndarray((len(data) - _KEY_BYTES + 1,), "<i8", data, strides=(1,))
+        keys = windows[starts] | _PADDING.take(sizes, mode="clip")
+        ids = self._numbering.number_packed(keys)
+
+        long = (sizes > _KEY_BYTES).nonzero()[0]
+        spans = map(slice, starts[long].tolist(), spaces[long + 1].tolist())
+        ids[long] = self._numbering.number(map(data.__getitem__, spans))
+
+        text_starts = bounds_of([len(text) + len(_BLANK_LINE) for text in spaced])
+        return Stream(ids, spaces.searchsorted(text_starts))
+
+    def since(self, first: int) -> list[str]:
+        """The distinct chunks, from id `first` on."""
+        raw = [
+            key if isinstance(key, bytes) else key.to_bytes(_KEY_BYTES, "little", signed=True)
+            for key in self._numbering.keys[first:]
+        ]
+        return b" ".join(raw).replace(b"\xff", b"").decode().split(" ") if raw else []
+
+
+class Pieces:
+    """How each distinct chunk splits under a pattern, and the distinct pieces that result.
+
+    The pattern must match a space by itself, which ends a chunk, and a line break.
+    """
+
+    def __init__(self, pattern: re.Pattern[str]) -> None:
+        self._pattern = pattern
+        self._numbering = Numbering(["\n", " "])
+        self.strings = self._numbering.keys
+        self._pieces: Ints = np.empty(0, np.intp)
+        self._starts: Ints = np.empty(0, np.intp)
+        self._sizes: Ints = np.empty(0, np.intp)
+
+    @property
+    def chunk_count(self) -> int:
+        return len(self._sizes)
+
+    def learn(self, chunks: str) -> None:
+        """Take the next distinct chunks, each followed by one space."""
+        ids = self._numbering.number(self._pattern.findall(chunks))
+        ends: Flags = ids == self.strings.index(" ")
+        sizes = sizes_of(np.concatenate([[-1], ends.nonzero()[0]])) - 1
+        self._starts = np.concatenate([self._starts, bounds_of(sizes)[:-1] + len(self._pieces)])
+        self._sizes = np.concatenate([self._sizes, sizes])
+        self._pieces = np.concatenate([self._pieces, ids[~ends]])
+
+    def expand(self, chunks: Ints) -> Stream:
+        """The pieces of the given chunks, bounded by chunk."""
+        bounds = bounds_of(self._sizes.take(chunks))
+        return Stream(self._pieces.take(ranges(self._starts.take(chunks), bounds)), bounds)

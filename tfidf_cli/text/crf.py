@@ -1,0 +1,125 @@
+"""Word boundaries for a whole stream of tokens at once, equal to pyvi's."""
+
+import re
+import string
+from itertools import count, repeat
+
+import numpy as np
+
+from tfidf_cli.arrays import Flags, Floats, Ints
+from tfidf_cli.text.chunks import LINE_BREAK
+from tfidf_cli.text.model import NEXT, OWN, PREVIOUS, SYLLABLE_BITS, Model
+from tfidf_cli.text.numbering import KeySet
+
+# The tokens that the model was trained on. The bounds keep a long run of dots linear.
+TOKEN = re.compile(
+    r"""
+      [ \n] | \w++(?=\ )                                  # shortcuts for the common cases
+    | (?:[A-ZĐ]++|Tp|Mrs?|Ms|Dr|ThS)\.                    # abbreviation
+    | ==> | -> | \.\.\. | >>
+    | \w++://\S+                                          # web address
+    | [A-Za-z0-9_.+-]{1,256}+@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)+
+    | \d++(?:[.,_]\d++)+                                  # number with separators
+    | \w+ | \S
+    """,
+    re.VERBOSE,
+)
+
+# pyvi overrules the model: nothing joins punctuation or a number, and a capital joins only a
+# capital. A token may join the one before when its own rank is no higher.
+_LOWER, _CAPITAL, _NEVER = 1, 2, 3
+
+
+class Tagger:
+    """Labels tokens by id. Each line of the stream is labelled as if it stood alone."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._syllable_ids = dict(zip(model.syllables.tobytes().decode().split(" "), count(1)))
+        self._pairs, self._triples = KeySet(model.pairs), KeySet(model.triples)
+
+        (begin_begin, begin_inside), (inside_begin, inside_inside) = model.transitions.tolist()
+        # A token's *lead* is its best score as inside minus its best score as begin. It wins
+        # as inside when the lead passes `_low` (before a begin) or `_high` (before an inside).
+        self._low, self._high = begin_begin - inside_begin, begin_inside - inside_inside
+        # What a token adds to the next one's lead, when its own is below or above both.
+        self._after_begin = begin_inside - begin_begin
+        self._after_inside = inside_inside - inside_begin
+
+        self._weights: Floats = np.empty((3, 0))
+        self._syllables: Ints = np.empty(0, np.int64)
+        self._ranks: Ints = np.empty(0, np.int8)
+
+    def learn(self, vocabulary: list[str]) -> None:
+        """Work out the features of the tokens that the vocabulary has gained."""
+        tokens = vocabulary[len(self._ranks) :]
+        if not tokens:
+            return
+        lowered = map(str.lower, tokens)
+        syllables = np.fromiter(map(self._syllable_ids.get, lowered, repeat(0)), np.int64)
+        weights = self._model.lexical[:, syllables]
+        for column, test in enumerate((bool, str.isupper, str.istitle, str.isdigit)):
+            weights += self._model.shape[:, [column]] * np.fromiter(map(test, tokens), bool)
+        ranks = np.fromiter(map(_rank, tokens), np.int8)
+
+        if not len(self._ranks):
+            # A line break always begins, and cancels the transitions on both its sides.
+            weights[[OWN, PREVIOUS, NEXT], LINE_BREAK] = -1e9, -self._after_begin, self._low
+            syllables[LINE_BREAK], ranks[LINE_BREAK] = 0, _NEVER
+        self._weights = np.concatenate([self._weights, weights], axis=1)
+        self._syllables = np.concatenate([self._syllables, syllables])
+        self._ranks = np.concatenate([self._ranks, ranks])
+
+    def joins(self, tokens: Ints) -> Flags:
+        """Whether each token joins the one before. The stream starts and ends in line breaks."""
+        joined = self._viterbi(self._evidence(tokens))
+        ranks = self._ranks.take(tokens)
+        joined[1:] &= (ranks[1:] <= ranks[:-1]) & (ranks[:-1] != _NEVER)
+        return joined
+
+    def _evidence(self, tokens: Ints) -> Floats:
+        """The sum of each token's feature weights."""
+        evidence: Floats = self._weights[OWN].take(tokens)
+        evidence[1:] += self._weights[PREVIOUS].take(tokens[:-1])
+        evidence[:-1] += self._weights[NEXT].take(tokens[1:])
+
+        syllables = self._syllables.take(tokens)
+        pairs = syllables[:-1] << SYLLABLE_BITS | syllables[1:]
+        triples = pairs[:-1] << SYLLABLE_BITS | syllables[2:]
+        ends_pair, starts_pair, ends_triple, starts_triple = self._model.listed
+        listed_pairs = self._pairs.contains(pairs)
+        evidence[:-1] += starts_pair * listed_pairs
+        evidence[1:] += ends_pair * listed_pairs
+        listed_triples = self._triples.contains(triples).nonzero()[0]
+        evidence[listed_triples] += starts_triple
+        evidence[listed_triples + 2] += ends_triple
+        return evidence
+
+    def _viterbi(self, evidence: Floats) -> Flags:
+        """The best labelling, true for inside.
+
+        The transitions can move a lead only within a narrow band, so a token's own evidence
+        nearly always settles its label. Only the few others need the recurrence.
+        """
+        low, high = self._low, self._high
+        inside: Flags = evidence > high - self._after_inside
+        unsure = ((evidence > low - self._after_begin) & ~inside).nonzero()[0]
+        follows_unsure = np.diff(unsure, prepend=-2) == 1
+
+        carried = np.where(inside[unsure - 1], self._after_inside, self._after_begin)
+        own = evidence[unsure]
+        leads = own + carried
+        for at in follows_unsure.nonzero()[0].tolist():
+            leads[at] = own[at] + self._after_begin - (min(max(leads[at - 1], low), high) - low)
+
+        inside[unsure] = leads > high
+        in_band = unsure[(leads > low) & (leads <= high)]
+        for at in in_band[::-1].tolist():
+            inside[at] = not inside[at + 1]
+        return inside
+
+
+def _rank(token: str) -> int:
+    if token[0].isdigit() or token in string.punctuation:
+        return _NEVER
+    return _CAPITAL if token[0].istitle() else _LOWER

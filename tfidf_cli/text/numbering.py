@@ -1,0 +1,83 @@
+"""Dense ids for strings and packed integers, and membership tests, at array speed."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from itertools import count, islice
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from tfidf_cli.arrays import Flags, Ints, locate
+
+Key = TypeVar("Key", bound=Hashable)
+
+_SLOT_BITS = 17
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+
+
+def _slots(keys: Ints) -> Ints:
+    """Fibonacci hashing of 64-bit keys into a table that stays in the processor's cache."""
+    mixed: Ints = keys.view(np.uint64) * _GOLDEN_RATIO
+    mixed >>= np.uint64(64 - _SLOT_BITS)
+    return mixed.view(np.intp)
+
+
+class Numbering(Generic[Key]):
+    """Numbers keys from 0 in the order in which they are first seen."""
+
+    def __init__(self, first: Iterable[Key] = ()) -> None:
+        self._ids: defaultdict[Key, int] = defaultdict(count().__next__)
+        self.keys: list[Key] = []
+        self.number(first)
+
+    def number(self, keys: Iterable[Key]) -> Ints:
+        ids = np.fromiter(map(self._ids.__getitem__, keys), np.intp)
+        newest_first = list(islice(reversed(self._ids), len(self._ids) - len(self.keys)))
+        self.keys += reversed(newest_first)
+        return ids
+
+
+class PackedNumbering(Numbering[int | bytes]):
+    """A numbering that also takes arrays of 64-bit keys.
+
+    Text repeats itself, so a direct-mapped cache answers nearly every key in a few array
+    operations. Only the misses visit the dictionary.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._cached_keys = np.zeros(1 << _SLOT_BITS, np.int64)
+        self._cached_keys[0] = 1  # key 0 belongs in this slot, and must not seem cached
+        self._cached_ids = np.zeros(1 << _SLOT_BITS, np.int32)
+
+    def number_packed(self, keys: Ints) -> Ints:
+        slots = _slots(keys)
+        ids = self._cached_ids.take(slots).astype(np.intp)
+        missed = (self._cached_keys.take(slots) != keys).nonzero()[0]
+        keys, slots = keys[missed], slots[missed]
+        ids[missed] = found = self.number(keys.tolist())
+        # Misses may share a slot. Whichever key stays there, its own id must go with it.
+        self._cached_keys[slots] = keys
+        stayed = self._cached_keys[slots] == keys
+        self._cached_ids[slots[stayed]] = found[stayed]
+        return ids
+
+
+class KeySet:
+    """A fixed set of positive keys: one probe each, and a binary search for crowded slots."""
+
+    _CROWDED = -1
+
+    def __init__(self, sorted_keys: Ints) -> None:
+        self._keys = sorted_keys.astype(np.int64)
+        slots = _slots(self._keys)
+        self._table = np.full(1 << _SLOT_BITS, -2, np.int64)
+        self._table[slots] = self._keys
+        self._table[slots[self._table[slots] != self._keys]] = self._CROWDED
+
+    def contains(self, keys: Ints) -> Flags:
+        occupants = self._table.take(_slots(keys))
+        found: Flags = occupants == keys
+        unsure = (occupants == self._CROWDED).nonzero()[0]
+        found[unsure] = locate(self._keys, keys[unsure])[1]
+        return found

@@ -1,0 +1,112 @@
+"""One spelling for one word, in documents and queries alike."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+INVISIBLE = "\u00ad\u034f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufe00-\ufe0f\ufeff"
+COMBINING = "\u0300-\u036f"
+
+_TONES = "\u0300\u0301\u0303\u0309\u0323"
+_SHAPED_VOWELS = "ăâêôơư"
+_VOWELS = "aeiouy" + _SHAPED_VOWELS
+_TONED = {
+    unicodedata.normalize("NFC", vowel + tone): (vowel, tone)
+    for vowel in _VOWELS + _VOWELS.upper()
+    for tone in _TONES
+}
+_SYLLABLE = re.compile(f"(qu|gi|[bcdđghklmnprstvx]{{0,3}})([{_VOWELS}]{{1,3}})(ch|ng|nh|[cmnpt]|)")
+
+# After these consonants a final i and y are the same letter. We keep the commoner form.
+_I_OR_Y_AFTER = ("h", "k", "l", "m", "qu", "s", "t", "v")
+_USUALLY_Y = frozenset("hy hỷ kỳ ký kỷ kỹ kỵ ly lý mỹ ty tỷ".split())
+
+_LOOK_ALIKES = dict(zip("ÐðƉƢƣǍǎ", "ĐđĐƯưĂă", strict=True))
+_CYRILLIC_TWINS = str.maketrans("аеіорсухАВЕІКМНОРСТХ", "aeiopcyxABEIKMHOPCTX")
+
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
+_LOOK_ALIKE = re.compile(f"[{''.join(_LOOK_ALIKES)}]")
+_CYRILLIC = re.compile("[\u0400-\u04ff]")
+_LATIN = re.compile("[A-Za-z]")
+_LETTERS = re.compile(r"([^\W\d_]+)")
+_MARKS = re.compile(f"[{COMBINING}]+")
+_FINAL_Y = re.compile(
+    "y(?:" + "|".join(rf"(?<=\b{onset}y)\b" for onset in _I_OR_Y_AFTER) + r"|(?<=\bquy)(?=(?:ch|nh|[npt])\b))"
+)
+# NFKC would glue these to the word before: `Brand™`, `6½`, `luật¹`. But `m²` is `m2`.
+_SET_APART = re.compile("[™℠¼-¾⅐-⅞¹²³⁰⁴-⁹](?<!m[²³])")
+
+
+def respell(text: str) -> str:
+    """Normalise Unicode forms, look-alikes, tone placement and i/y. Case is kept.
+
+    No space or line break is added or removed, so chunks can be respelled together.
+    """
+    text = _SET_APART.sub("\t\\g<0>", _INVISIBLE.sub("", text))
+    text = _LOOK_ALIKE.sub(lambda match: _LOOK_ALIKES[match[0]], text)
+    parts = _LETTERS.split(" ".join(map(_compatible, text.split(" "))))
+    parts[1::2] = map(_respell_letters, parts[1::2])
+    return "".join(parts)
+
+
+def unaccent(text: str) -> str:
+    """Lower-case text as it is typed without Vietnamese input."""
+    stripped = _MARKS.sub("", unicodedata.normalize("NFD", text))
+    return stripped.replace("đ", "d")
+
+
+def bare(text: str) -> str:
+    """What all accentings of respelled, lower-case text share: `kỹ`, `kí` and `ki` give `ki`."""
+    return _FINAL_Y.sub("i", unaccent(text).replace("_", " "))
+
+
+@lru_cache(maxsize=1 << 16)
+def has_accents(term: str) -> bool:
+    return unaccent(term) != unicodedata.normalize("NFD", term)
+
+
+def _compatible(chunk: str) -> str:
+    return unicodedata.normalize("NFKC", chunk).replace(" ", "\t")
+
+
+@lru_cache(maxsize=1 << 17)
+def _respell_letters(letters: str) -> str:
+    if letters.isascii() and (len(letters) > 3 or letters[-1] not in "iyIY"):
+        return letters
+    if _CYRILLIC.search(letters) and _LATIN.search(letters):
+        letters = letters.translate(_CYRILLIC_TWINS)
+    lower = letters.lower()
+    standard = _standard_syllable(lower)
+    if standard == lower:
+        return letters
+    return "".join(
+        new.upper() if old.isupper() else new for old, new in zip(letters, standard, strict=True)
+    )
+
+
+def _standard_syllable(syllable: str) -> str:
+    """Put the tone on the usual vowel and choose i or y. Foreign words pass through."""
+    toneless, tone = syllable, ""
+    for letter in syllable:
+        if letter in _TONED:
+            vowel, tone = _TONED[letter]
+            toneless = syllable.replace(letter, vowel, 1)
+            break
+    shape = _SYLLABLE.fullmatch(toneless)
+    if not shape:
+        return syllable
+    onset, vowels, coda = shape.groups()
+
+    if vowels in ("i", "y") and onset in _I_OR_Y_AFTER and (onset == "qu" or not coda):
+        with_y = unicodedata.normalize("NFC", onset + "y" + tone)
+        vowels = "y" if onset == "qu" or with_y in _USUALLY_Y else "i"
+
+    shaped = [place for place, vowel in enumerate(vowels) if vowel in _SHAPED_VOWELS]
+    if shaped:
+        carrier = shaped[-1]  # người, tuyến
+    elif coda:
+        carrier = len(vowels) - 1  # hoàn
+    else:
+        carrier = (len(vowels) - 1) // 2  # hòa, ngoài
+    toned = vowels[: carrier + 1] + tone + vowels[carrier + 1 :]
+    return unicodedata.normalize("NFC", onset + toned + coda)
