@@ -1,14 +1,15 @@
 """The terms of documents and queries: respelled, lower-case syllables and words, as ids."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Ints
-from tfidf_cli.text.chunks import Chunker, Pieces, Stream
+from tfidf_cli.arrays import Flags, Ints, batches
+from tfidf_cli.text.chunks import BLOCK_BYTES, Chunker, Pieces, Stream
 from tfidf_cli.text.crf import TOKEN, Tagger
 from tfidf_cli.text.model import Model
 from tfidf_cli.text.numbering import Numbering, PackedNumbering
@@ -22,6 +23,8 @@ _TRIMMED = re.compile(r"[^\W_](?:.*[^\W_])?")
 # Two syllables make a pair when the marks between them add up to less than a barrier.
 _CROSSABLE = frozenset("\n/-\u2010\u2013")
 _BARRIER = 2
+_CUTS = [re.compile(cut) for cut in (rb"(?:[.,;:!?\n]|\xe2\x80\xa9) ?\n", rb"[.,;:!?] ", rb"\s")]
+_LONGEST_BLOCK = 4 << 20
 _NO_WORD = 0  # the id of "", which is what punctuation leaves
 _LONGEST_WORD = 64  # tokens; only a list of names with no punctuation gets this far
 
@@ -30,8 +33,20 @@ class Syllables(NamedTuple):
     ids: Ints
     bounds: Ints  # by text
     paired: Flags  # whether a syllable makes a pair with the next
-    places: Ints  # where each is among the text's syllables and marks
-    chunk_bounds: Ints  # those places, bounded by chunk
+    places: Ints  # where each is among the pieces
+    pieces: Stream  # syllables and marks, bounded by chunk
+
+
+class Terms(NamedTuple):
+    """One text's terms as strings, in order."""
+
+    syllables: list[str]
+    paired: list[bool]
+    words: list[str]
+
+    def pairs(self, forms: list[str]) -> list[str]:
+        """Adjacent syllables, each written as in `forms`."""
+        return list(map(" ".join, compress(pairwise(forms), self.paired)))
 
 
 class Analyzer:
@@ -58,7 +73,30 @@ class Analyzer:
 
     @cached_property
     def _tagger(self) -> Tagger:
-        return Tagger(self._model)
+        return Tagger(self._model, calms_capitals=True)
+
+    def terms(self, texts: Sequence[bytes]) -> list[Terms]:
+        """The terms of queries and other texts that are wanted as strings."""
+        results = [Terms([], [], []) for _ in texts]
+        blocks = [
+            (block, terms)
+            for text, terms in zip(texts, results, strict=True)
+            for block in sentence_blocks(text)
+        ]
+        for part in batches((len(block) for block, _ in blocks), BLOCK_BYTES):
+            chunks = self.chunks([block for block, _ in blocks[part]])
+            ids, bounds, paired, *_ = self.syllables(chunks)
+            word_ids, word_bounds = self.words(chunks)
+            syllables = list(map(self.syllable_strings.__getitem__, ids.tolist()))
+            words = list(map(self.word_strings.__getitem__, word_ids.tolist()))
+            flags, spans = paired.tolist(), pairwise(bounds.tolist())
+            for (_, terms), (start, stop), (first, last) in zip(
+                blocks[part], spans, pairwise(word_bounds.tolist()), strict=True
+            ):
+                terms.syllables.extend(syllables[start:stop])
+                terms.paired.extend(flags[start:stop])
+                terms.words.extend(words[first:last])
+        return results
 
     def chunks(self, texts: Sequence[bytes]) -> Stream:
         """The first step, shared by `syllables` and `words`."""
@@ -75,12 +113,14 @@ class Analyzer:
         pieces_by_chunk = self._pieces.expand(chunks.ids)
         obstacles = self._obstacles.take(pieces_by_chunk.ids)
         places = (obstacles == 0).nonzero()[0]
-        ids, bounds = Stream(pieces_by_chunk.ids, pieces_by_chunk.bounds[chunks.bounds]).keep(places)
+        ids, bounds = Stream(pieces_by_chunk.ids, pieces_by_chunk.bounds[chunks.bounds]).keep(
+            places
+        )
 
         # The stream ends in a blank line, so every syllable has two pieces after it.
         first, second = obstacles[1:-1], obstacles[2:]
         paired = (first == 0) | (first + second < _BARRIER)
-        return Syllables(ids, bounds, paired.take(places), places, pieces_by_chunk.bounds)
+        return Syllables(ids, bounds, paired.take(places), places, pieces_by_chunk)
 
     def words(self, chunks: Stream) -> Stream:
         if new := self._spelled[self._tokens.chunk_count :]:
@@ -111,10 +151,26 @@ class Analyzer:
             keys, strings = np.array(new), self.word_strings
             terms = [
                 f"{strings[head]}_{strings[tail]}".strip("_")
-                for head, tail in zip((keys >> 32).tolist(), (keys & 0xFFFFFFFF).tolist(), strict=True)
+                for head, tail in zip(
+                    (keys >> 32).tolist(), (keys & 0xFFFFFFFF).tolist(), strict=True
+                )
             ]
             self._word_of_compound = np.append(self._word_of_compound, self._words.number(terms))
         return self._word_of_compound.take(compounds)
+
+
+def sentence_blocks(text: bytes) -> Iterator[bytes]:
+    """Cut a long text into blocks, at places that no word or pair crosses if there are any."""
+    start = 0
+    while len(text) - start > 2 * BLOCK_BYTES:
+        earliest = start + BLOCK_BYTES
+        cuts = (pattern.search(text, earliest, earliest + _LONGEST_BLOCK) for pattern in _CUTS)
+        cut = next(filter(None, cuts), None)
+        if cut is None or (cut.re is not _CUTS[0] and len(text) - start < _LONGEST_BLOCK):
+            break
+        yield text[start : cut.end()]
+        start = cut.end()
+    yield text[start:]
 
 
 def _obstacle(piece: str) -> int:

@@ -47,13 +47,22 @@ def blocks(data: bytes) -> Iterator[bytes]:
     yield data[start:]
 
 
+def chunks_of(text: bytes, count: int) -> list[bytes]:
+    """The first chunks of a text, placed as in its part of `Chunker.split`'s stream."""
+    return (_BLANK_LINE[1:] + _spaced(text)).split(b" ", count)[:count]
+
+
+def _spaced(text: bytes) -> bytes:
+    return text.replace(b"\n", b" \n ")
+
+
 class Chunker:
     def __init__(self) -> None:
         self._numbering = PackedNumbering()
 
     def split(self, texts: Sequence[bytes]) -> Stream:
         """The chunks of UTF-8 texts, with a blank line before and after each text."""
-        spaced = [text.replace(b"\n", b" \n ") for text in texts]
+        spaced = list(map(_spaced, texts))
         data = _BLANK_LINE.join([b"", *spaced, b"\xff" * _KEY_BYTES])
         spaces = (np.frombuffer(data, np.uint8) == ord(" ")).nonzero()[0]
         starts = spaces[:-1] + 1

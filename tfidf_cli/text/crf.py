@@ -14,7 +14,7 @@ from tfidf_cli.text.numbering import KeySet
 # The tokens that the model was trained on. The bounds keep a long run of dots linear.
 TOKEN = re.compile(
     r"""
-      [ \n] | \w++(?=\ )                                  # shortcuts for the common cases
+      [ \n] | [^\W\d]\w*+(?=\ )                           # shortcuts for the common cases
     | (?:[A-ZĐ]++|Tp|Mrs?|Ms|Dr|ThS)\.                    # abbreviation
     | ==> | -> | \.\.\. | >>
     | \w++://\S+                                          # web address
@@ -33,8 +33,9 @@ _LOWER, _CAPITAL, _NEVER = 1, 2, 3
 class Tagger:
     """Labels tokens by id. Each line of the stream is labelled as if it stood alone."""
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
+    def __init__(self, model: Model, calms_capitals: bool = False) -> None:
+        """With `calms_capitals`, syllables in CAPITALS join as they would in lower case."""
+        self._model, self._calms_capitals = model, calms_capitals
         self._syllable_ids = dict(zip(model.syllables.tobytes().decode().split(" "), count(1)))
         self._pairs, self._triples = KeySet(model.pairs), KeySet(model.triples)
 
@@ -55,8 +56,12 @@ class Tagger:
         tokens = vocabulary[len(self._ranks) :]
         if not tokens:
             return
-        lowered = map(str.lower, tokens)
+        lowered = list(map(str.lower, tokens))
         syllables = np.fromiter(map(self._syllable_ids.get, lowered, repeat(0)), np.int64)
+        if self._calms_capitals:
+            for at in (np.fromiter(map(str.isupper, tokens), bool) & (syllables > 0)).nonzero()[0]:
+                if len(tokens[at]) > 1 or tokens[at] in "YÝỞ":  # other lone capitals are labels
+                    tokens[at] = lowered[at]
         weights = self._model.lexical[:, syllables]
         for column, test in enumerate((bool, str.isupper, str.istitle, str.isdigit)):
             weights += self._model.shape[:, [column]] * np.fromiter(map(test, tokens), bool)

@@ -47,7 +47,7 @@ def compile_model(respell: Callable[[str], str] = str) -> Model:
 
     marker = "word.lower():"
     lexical_features = [
-        (*name.split(marker, 1), weights[name])
+        (name.partition(marker)[0], name.partition(marker)[2], weights[name])
         # Where two spellings merge, the weight that says more is written last.
         for name in sorted(weights, key=lambda name: abs(weights[name]))
         if marker in name

@@ -30,6 +30,10 @@ class Numbering(Generic[Key]):
         self.keys: list[Key] = []
         self.number(first)
 
+    def find(self, key: Key) -> int:
+        """A key's id, or -1 if it has none."""
+        return self._ids.get(key, -1)
+
     def number(self, keys: Iterable[Key]) -> Ints:
         ids = np.fromiter(map(self._ids.__getitem__, keys), np.intp)
         newest_first = list(islice(reversed(self._ids), len(self._ids) - len(self.keys)))

@@ -55,11 +55,15 @@ def _shared() -> tuple[Segmenter, threading.Lock]:
     return Segmenter(compile_model()), threading.Lock()
 
 
-def tokenize(text: str) -> str:
-    """The text with a space between words and `_` inside them, a line for each line."""
+def tokenize_utf8(data: bytes) -> bytes:
     segmenter, lock = _shared()
     with lock:
-        return b"".join(segmenter.tokenize(encode(text))).decode()
+        return b"".join(segmenter.tokenize(data))
+
+
+def tokenize(text: str) -> str:
+    """The text with a space between words and `_` inside them, a line for each line."""
+    return tokenize_utf8(encode(text)).decode()
 
 
 def segment(text: str) -> list[str]:

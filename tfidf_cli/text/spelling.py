@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
-INVISIBLE = "\u00ad\u034f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufe00-\ufe0f\ufeff"
+INVISIBLE = (
+    "\u00ad\u034f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufe00-\ufe0f\ufeff"
+)
 COMBINING = "\u0300-\u036f"
 
 _TONES = "\u0300\u0301\u0303\u0309\u0323"
@@ -31,7 +34,9 @@ _LATIN = re.compile("[A-Za-z]")
 _LETTERS = re.compile(r"([^\W\d_]+)")
 _MARKS = re.compile(f"[{COMBINING}]+")
 _FINAL_Y = re.compile(
-    "y(?:" + "|".join(rf"(?<=\b{onset}y)\b" for onset in _I_OR_Y_AFTER) + r"|(?<=\bquy)(?=(?:ch|nh|[npt])\b))"
+    "y(?:"
+    + "|".join(rf"(?<=\b{onset}y)\b" for onset in _I_OR_Y_AFTER)
+    + r"|(?<=\bquy)(?=(?:ch|nh|[npt])\b))"
 )
 # NFKC would glue these to the word before: `Brand™`, `6½`, `luật¹`. But `m²` is `m2`.
 _SET_APART = re.compile("[™℠¼-¾⅐-⅞¹²³⁰⁴-⁹](?<!m[²³])")
@@ -55,9 +60,15 @@ def unaccent(text: str) -> str:
     return stripped.replace("đ", "d")
 
 
+@lru_cache(maxsize=1 << 16)
 def bare(text: str) -> str:
     """What all accentings of respelled, lower-case text share: `kỹ`, `kí` and `ki` give `ki`."""
     return _FINAL_Y.sub("i", unaccent(text).replace("_", " "))
+
+
+def bare_forms(terms: Sequence[str]) -> list[str]:
+    """`bare` of many terms in one pass."""
+    return bare.__wrapped__("\t".join(terms)).split("\t") if terms else []
 
 
 @lru_cache(maxsize=1 << 16)

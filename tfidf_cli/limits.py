@@ -1,0 +1,9 @@
+"""How large input may be. `docs/files.md` states these for users."""
+
+MB = 1 << 20
+
+FILE_BYTES = 256 * MB  # any file but a collection, which is read in parts
+UNPACKED_BYTES = 1024 * MB  # the contents of a docx, pptx or xlsx file
+LINE_BYTES = 128 * MB  # a line of text, or a record of a collection
+NESTING = 5000  # HTML elements inside one another
+QUERY_CHARACTERS = 10_000

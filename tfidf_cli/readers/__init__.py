@@ -1,0 +1,1 @@
+"""Files to text: walking folders, formats, encodings and passages."""

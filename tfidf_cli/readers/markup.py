@@ -1,0 +1,131 @@
+"""HTML and Markdown, as a browser shows them. Markdown keeps its line numbers."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+
+import cmarkgfm
+from cmarkgfm.cmark import Options
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from tfidf_cli import limits
+from tfidf_cli.errors import UnreadableError
+from tfidf_cli.readers.content import Content, Layout, real_title
+from tfidf_cli.readers.decoding import decode
+
+_UNSEEN = frozenset(
+    "audio canvas datalist head iframe noembed noframes noscript object script style svg "
+    "template title video xml".split()
+)
+_HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
+_BLOCKS = _HEADINGS | frozenset(
+    "address article aside blockquote button caption center dd details dialog div dl dt "
+    "fieldset figcaption figure footer form header hr legend li main menu nav ol option p pre "
+    "section summary table textarea tr ul".split()
+)
+_CELLS = frozenset(["td", "th"])
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_CONTAINER = re.compile(
+    r"<(/?)(?:article|blockquote|center|div|dl|ol|section|span|table|ul)[\s>]", re.IGNORECASE
+)
+_WHITE_SPACE = re.compile(r"[ \t\n\f]+")
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:).*?\n(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.M)
+_FRONT_TITLE = re.compile(r"^title:[ \t]*[\"']?(.*?)[\"']?[ \t]*$", re.MULTILINE)
+
+
+def read_html(data: bytes, encoding: str | None) -> Content:
+    page = _parse(decode(data, encoding))
+    title = page.css_first("head > title")
+    return _Walker(None).walk(page).finish(real_title(title.text() if title else ""))
+
+
+def read_markdown(data: bytes, encoding: str | None) -> Content:
+    text, title = decode(data, encoding), ""
+    if front := _FRONT_MATTER.match(text):
+        title = "".join(_FRONT_TITLE.findall(front[0])[:1])
+        text = "\n" * front[0].count("\n") + text[front.end() :]
+    # "Unsafe" keeps raw HTML, which is then read like any other. Nothing is ever rendered.
+    options = Options.CMARK_OPT_SOURCEPOS | Options.CMARK_OPT_UNSAFE
+    html = cmarkgfm.markdown_to_html_with_extensions(text, options, ["table", "strikethrough"])
+    return _Walker(text.split("\n")).walk(_parse(html)).finish(title)
+
+
+def _parse(html: str) -> LexborHTMLParser:
+    """Parsing takes time quadratic in the depth, so that is checked first."""
+    if html.count("<") > limits.NESTING:
+        steps = (-1 if closing else 1 for closing in _CONTAINER.findall(html))
+        if max(accumulate(steps), default=0) > limits.NESTING:
+            raise UnreadableError(
+                f"its elements nest deeper than the limit of {limits.NESTING}; save it as text"
+            )
+    return LexborHTMLParser(html)
+
+
+class _Walker:
+    def __init__(self, source_lines: list[str] | None) -> None:
+        self._source = source_lines
+        self._layout = Layout(follows_source=source_lines is not None)
+        self._numbers: list[int | None] = []  # the next number in each open list
+        self._in_pre = 0
+        self._in_heading = 0
+
+    def walk(self, page: LexborHTMLParser) -> Layout:
+        open_elements: list[tuple[str, Iterator[LexborNode]]] = []
+        if page.body is not None:
+            open_elements.append(("body", page.body.iter(include_text=True)))
+        while open_elements:
+            parent, children = open_elements[-1]
+            for node in children:
+                tag = node.tag or ""
+                if tag == "-text":
+                    self._text(node.text_content or "")
+                elif tag not in _UNSEEN and node.is_element_node and self._open(tag, node):
+                    open_elements.append((tag, node.iter(include_text=True)))
+                    break
+            else:
+                self._close(parent)
+                open_elements.pop()
+        return self._layout
+
+    def _text(self, text: str) -> None:
+        keeps_lines = self._in_pre or self._source is not None
+        self._layout.write(text if keeps_lines else _WHITE_SPACE.sub(" ", text))
+
+    def _open(self, tag: str, node: LexborNode) -> bool:
+        """Returns whether the element is visible."""
+        attributes = node.attributes
+        if "hidden" in attributes or _HIDDEN_STYLE.search(attributes.get("style") or ""):
+            return False
+        if tag in _BLOCKS:
+            self._layout.end_block(heading=self._in_heading > 0)
+            if self._source is not None and (position := attributes.get("data-sourcepos")):
+                self._move_to(position, tag, self._source)
+        if tag in ("br", "img"):
+            self._layout.write("\n" if tag == "br" and self._source is None else " ")
+        elif tag in ("ol", "ul"):
+            start = attributes.get("start") or "1"
+            self._numbers.append(
+                None if tag == "ul" else int(start[:9]) if start.isdecimal() else 1
+            )
+        elif tag == "li" and self._numbers and (number := self._numbers[-1]) is not None:
+            self._layout.mark(f"{number}.")
+            self._numbers[-1] = number + 1
+        self._in_pre += tag == "pre"
+        self._in_heading += tag in _HEADINGS
+        return True
+
+    def _move_to(self, position: str, tag: str, source: list[str]) -> None:
+        first = position.partition(":")[0]
+        if first.isdecimal() and len(first) < 10 and 0 < (line := int(first)) <= len(source):
+            fenced = tag == "pre" and ("```" in source[line - 1] or "~~~" in source[line - 1])
+            self._layout.move_to(line + fenced)
+
+    def _close(self, tag: str) -> None:
+        if tag in _BLOCKS:
+            self._layout.end_block(heading=self._in_heading > 0)
+        elif tag in _CELLS:
+            self._layout.end_cell()
+        if tag in ("ol", "ul"):
+            self._numbers.pop()
+        self._in_pre -= tag == "pre"
+        self._in_heading -= tag in _HEADINGS

@@ -1,0 +1,80 @@
+"""What the API returns. The commands' JSON has the same fields."""
+
+from typing import NamedTuple
+
+
+class TermScore(NamedTuple):
+    term: str
+    score: float
+    form: str | None = None  # the document's own form, where it differs from the term
+
+
+class Snippet(NamedTuple):
+    text: str
+    highlights: list[tuple[int, int]]  # half-open ranges of code points
+    line: int
+    page: int | None = None
+
+
+class Hit(NamedTuple):
+    rank: int
+    id: str
+    path: str
+    title: str
+    score: float
+    terms: list[TermScore]  # they add up to the score
+    missing: list[str]
+    snippet: Snippet
+    page: int | None = None
+    stale: str | None = None  # "changed" or "gone" since it was indexed
+
+
+class Suggestion(NamedTuple):
+    word: str  # one that the index does not know
+    near: list[str]
+
+
+class Keyword(NamedTuple):
+    term: str
+    score: float
+    share: float  # of the weight of all terms
+    df: int
+
+
+class Skipped(NamedTuple):
+    path: str
+    reason: str
+
+
+class Report(NamedTuple):
+    """What an update did. The first five figures count documents."""
+
+    documents: int
+    added: int
+    updated: int
+    removed: int
+    unchanged: int
+    skipped: list[Skipped]
+    ignored: int  # files and folders left out by a rule
+    unsupported: dict[str, int]  # files, by extension
+    notes: list[str]
+    location: str
+
+
+class SourceInfo(NamedTuple):
+    path: str
+    name: str
+    documents: int
+    options: list[str]
+    forgotten: list[str]
+
+
+class Info(NamedTuple):
+    location: str
+    format: int
+    documents: int
+    syllables: int
+    segments: int
+    bytes: int
+    sources: list[SourceInfo]
+    skipped: list[Skipped]

@@ -1,0 +1,1 @@
+"""The index on disk: a catalog, stored documents and postings. Knows no formulas."""

@@ -1,0 +1,188 @@
+"""Immutable files of named arrays, mapped into memory and verified as they are read.
+
+    arrays | a checksum for each 8 KB of them | JSON directory | its size | checksum of the rest
+
+Only the blocks that a reader touches are verified, so opening a file costs almost nothing and
+damage still cannot give a wrong answer.
+"""
+
+import json
+import mmap
+import os
+import struct
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from xxhash import xxh3_64_intdigest as checksum
+
+from tfidf_cli.arrays import Array, Ints, bounds_of, narrow, ranges
+from tfidf_cli.errors import DamagedIndexError
+
+_BLOCK = 1 << 13
+_ALIGNMENT = 16
+_TRAILER = struct.Struct("<QQ")
+_WHOLE_PER_VISIT = 1 << 17  # verifying this many bytes costs about as much as a partial check
+
+
+def write_private(path: Path, parts: Iterable[bytes | memoryview], durable: bool = True) -> None:
+    """Create a file that only its owner can read. Every byte of an index passes through here."""
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.writelines(parts)
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def write_arrays(path: Path, arrays: Mapping[str, Array], durable: bool = True) -> None:
+    parts: list[bytes | memoryview] = []
+    sums: list[int] = []
+    directory, offset = {}, 0
+    for name, array in arrays.items():
+        data = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
+        directory[name] = [array.dtype.str, array.shape, offset, len(sums)]
+        sums += [checksum(data[at : at + _BLOCK]) for at in range(0, len(data), _BLOCK)]
+        parts += [data, bytes(-len(data) % _ALIGNMENT)]
+        offset += len(data) + len(parts[-1])
+    header = json.dumps({"arrays": directory, "sums": [offset, len(sums)]}).encode()
+    parts += [np.array(sums, "<u8").data, header, _TRAILER.pack(len(header), checksum(header))]
+    write_private(path, parts, durable)
+
+
+class ArrayFile:
+    def __init__(self, path: Path, damage: DamagedIndexError) -> None:
+        """`damage` is what to raise when the file is not as it was written."""
+        self.path, self._damage = path, damage
+        try:
+            with path.open("rb") as file:
+                self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            size, expected = _TRAILER.unpack(self._data[-_TRAILER.size :])
+        except (FileNotFoundError, ValueError, struct.error):
+            raise damage from None
+        header = self._data[-_TRAILER.size - size : -_TRAILER.size] if size < 1 << 20 else b""
+        if checksum(header) != expected:
+            raise damage
+        contents = json.loads(header)
+        sums_at, sum_count = contents["sums"]
+        if sums_at + 8 * sum_count + size + _TRAILER.size != len(self._data):
+            raise damage
+        self.size = len(self._data)
+        self._directory = contents["arrays"]
+        self._sums = np.frombuffer(self._data, "<u8", sum_count, sums_at)
+        self._columns: dict[str, Column] = {}
+
+    def __getitem__(self, name: str) -> "Column":
+        if name not in self._columns:
+            dtype, shape, offset, first_sum = self._directory[name]
+            values: Array = np.ndarray(shape, dtype, self._data, offset)
+            self._columns[name] = Column(values, self._sums[first_sum:], self._damage)
+        return self._columns[name]
+
+    def verify(self) -> None:
+        for name in self._directory:
+            self[name].whole()
+
+
+class Column:
+    """One array of a file. Every way to read it verifies what it returns."""
+
+    def __init__(self, values: Array, sums: Ints, damage: DamagedIndexError) -> None:
+        self._values, self._sums, self._damage = values, sums, damage
+        self._per_block = _BLOCK // values.itemsize
+        self._unverified = np.ones(-(-values.size // self._per_block), bool)
+        self._sound = False
+        self._visits = 0
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def whole(self) -> Array:
+        if not self._sound:
+            self._verify(self._unverified.nonzero()[0])
+            self._sound = True
+        return self._values
+
+    def take(self, places: Ints) -> Array:
+        if self._checks_in_parts():
+            self._verify(places // self._per_block)
+        return self._values.take(places)
+
+    def slices(self, starts: Ints, stops: Ints) -> list[Array]:
+        if self._checks_in_parts():
+            first, after_last = starts // self._per_block, -(-stops // self._per_block)
+            self._verify(ranges(first, bounds_of(after_last - first)))
+        return list(map(self._values.__getitem__, map(slice, starts.tolist(), stops.tolist())))
+
+    def search(self, keys: Array, after: bool = False) -> Ints:
+        """Binary search. A place is right if the values on both its sides are sound."""
+        keys = keys.astype(self._values.dtype, copy=False)
+        places = self._values.searchsorted(keys, "right" if after else "left")
+        if self._checks_in_parts():
+            neighbours = np.concatenate([np.maximum(places - 1, 0), places])
+            self._verify(np.minimum(neighbours, len(self) - 1) // self._per_block)
+        return places
+
+    def _checks_in_parts(self) -> bool:
+        """A small or much-used column is verified whole, once."""
+        self._visits += 1
+        if self._values.nbytes <= self._visits * _WHOLE_PER_VISIT:
+            self.whole()
+        return not self._sound
+
+    def _verify(self, blocks: Ints) -> None:
+        values, size = self._values.reshape(-1), self._per_block
+        for block in set(blocks[self._unverified[blocks]].tolist()):
+            if checksum(values[block * size : (block + 1) * size].data) != self._sums[block]:
+                raise self._damage
+        self._unverified[blocks] = False
+
+
+class Strings:
+    """A list of strings or blobs, stored as their bytes and their bounds."""
+
+    def __init__(self, file: ArrayFile, name: str) -> None:
+        self._data, self._bounds = file[name], file[f"{name}.bounds"]
+
+    @staticmethod
+    def of_blobs(name: str, blobs: list[bytes]) -> dict[str, Array]:
+        bounds = narrow(bounds_of(np.fromiter(map(len, blobs), np.intp)))
+        return {name: np.frombuffer(b"".join(blobs), np.uint8), f"{name}.bounds": bounds}
+
+    @staticmethod
+    def of(name: str, strings: Iterable[str]) -> dict[str, Array]:
+        return Strings.of_blobs(name, [to_bytes(string) for string in strings])
+
+    @staticmethod
+    def blanked(file: ArrayFile, name: str, rows: Ints) -> dict[str, Array]:
+        """The arrays of a stored list with some rows, in ascending order, made empty."""
+        data, bounds = file[name].whole(), file[f"{name}.bounds"].whole().astype(np.intp)
+        starts, stops = [0, *bounds[rows + 1].tolist()], [*bounds[rows].tolist(), len(data)]
+        sizes = np.diff(bounds)
+        sizes[rows] = 0
+        kept = np.concatenate([data[start:stop] for start, stop in zip(starts, stops, strict=True)])
+        return {name: kept, f"{name}.bounds": narrow(bounds_of(sizes))}
+
+    def blobs(self, rows: Ints) -> list[bytes]:
+        starts, stops = self._bounds.take(rows), self._bounds.take(rows + 1)
+        return [blob.tobytes() for blob in self._data.slices(starts.astype(int), stops.astype(int))]
+
+    def take(self, rows: Ints) -> list[str]:
+        return [blob.decode(errors="surrogatepass") for blob in self.blobs(rows)]
+
+    def whole(self) -> list[str]:
+        data, bounds = self._data.whole().tobytes(), self._bounds.whole().tolist()
+        return [data[start:stop].decode(errors="surrogatepass") for start, stop in pairwise(bounds)]
+
+
+def to_bytes(string: str) -> bytes:
+    return string.encode(errors="surrogatepass")  # file names may hold undecodable bytes
+
+
+def fingerprints(strings: Iterable[str]) -> Ints:
+    return np.fromiter((checksum(to_bytes(string)) for string in strings), np.uint64)
+
+
+def new_name(kind: str) -> str:
+    """A file name that no index has used, so that a name always means the same bytes."""
+    return f"{os.urandom(8).hex()}.{kind}"

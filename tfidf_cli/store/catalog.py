@@ -1,0 +1,135 @@
+"""The catalog: the one file of an index that changes. It names the sources and all other files.
+
+Every other file is immutable and is written before the catalog that names it, so replacing the
+catalog commits a whole update at once.
+"""
+
+import json
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from xxhash import xxh3_64_hexdigest
+
+from tfidf_cli.errors import DamagedIndexError, NoIndexError, TfidfError
+
+FORMAT = 1
+CATALOG = "catalog.json"
+MARKER = "tfidf-index"  # tells an index from any other folder
+
+
+class Settings(NamedTuple):
+    """How a source is read."""
+
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    no_ignore: bool = False
+    encoding: str | None = None
+    passages: bool = False
+
+
+class Source(NamedTuple):
+    """A folder or file that the user named."""
+
+    name: str  # unique, and the start of its files' names
+    path: str  # absolute
+    settings: Settings = Settings()
+    prefix: str = ""  # before its ids, when they would collide with another source's
+    forgotten: tuple[str, ...] = ()  # paths below it that were removed
+
+    def locate(self, below: str) -> str:
+        return os.path.join(self.path, *below.split("/")) if below else self.path
+
+
+class SegmentNames(NamedTuple):
+    documents: str
+    postings: str
+
+
+class Catalog(NamedTuple):
+    sources: tuple[Source, ...] = ()
+    segments: tuple[SegmentNames, ...] = ()
+    files: str = ""
+    model: str = ""
+    analysis: int = 0  # the version of the code that derived the postings and the model
+
+    def file_names(self) -> list[str]:
+        return [self.files, self.model, *(name for names in self.segments for name in names)]
+
+    def serialise(self, folder: Path) -> bytes:
+        contents = self._asdict()
+        contents["sources"] = [
+            source._asdict()
+            | {"settings": source.settings._asdict(), "relative": _relative(source.path, folder)}
+            for source in self.sources
+        ]
+        contents["folder"] = str(folder)
+        return json.dumps({"format": FORMAT, "checksum": _checksum(contents), **contents}).encode()
+
+
+def read_catalog_bytes(folder: Path) -> bytes:
+    try:
+        return (folder / CATALOG).read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        if any(folder.glob("*.documents")) and (folder / MARKER).exists():
+            raise _damage(folder) from None
+        raise no_index(folder) from None
+
+
+def no_index(folder: Path) -> NoIndexError:
+    return NoIndexError(f"There is no index at {folder}. Build one with 'tfidf index FOLDER'.")
+
+
+def parse_catalog(data: bytes, folder: Path) -> Catalog:
+    try:
+        contents = json.loads(data)
+        version = contents.pop("format")
+        if version > FORMAT:
+            raise TfidfError(
+                f"The index at {folder} has format {version}, from a newer version of tfidf. "
+                f"This one reads up to format {FORMAT}. Upgrade tfidf, or use another --index."
+            )
+        if contents.pop("checksum") != _checksum(contents) or version < 1:
+            raise _damage(folder)
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise _damage(folder) from None
+    moved = contents["folder"] != str(folder)
+    return Catalog(
+        sources=tuple(_source(fields, folder, moved) for fields in contents["sources"]),
+        segments=tuple(SegmentNames(*names) for names in contents["segments"]),
+        files=contents["files"],
+        model=contents["model"],
+        analysis=contents["analysis"],
+    )
+
+
+def _source(fields: dict[str, Any], folder: Path, moved: bool) -> Source:
+    """An index that moved takes its sources along, if they are found where it now points."""
+    beside = os.path.normpath(folder / fields["relative"])
+    settings = fields["settings"]
+    patterns = {name: tuple(settings[name]) for name in ("include", "exclude")}
+    return Source(
+        name=fields["name"],
+        path=beside if moved and os.path.exists(beside) else fields["path"],
+        settings=Settings(**(settings | patterns)),
+        prefix=fields["prefix"],
+        forgotten=tuple(fields["forgotten"]),
+    )
+
+
+def _relative(path: str, folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:  # another drive, on Windows
+        return path
+
+
+def _checksum(contents: dict[str, Any]) -> str:
+    return xxh3_64_hexdigest(json.dumps(contents).encode())
+
+
+def _damage(folder: Path) -> DamagedIndexError:
+    return DamagedIndexError(
+        f"The catalog of the index at {folder} is damaged or missing, so its sources are unknown. "
+        "Delete that folder, and run 'tfidf index FOLDER' again."
+    )

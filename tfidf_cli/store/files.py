@@ -1,0 +1,79 @@
+"""The file table: every file that was read, and the state it was in."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tfidf_cli.arrays import Ints
+from tfidf_cli.errors import DamagedIndexError
+from tfidf_cli.store.arrayfile import ArrayFile, Strings, fingerprints, write_arrays
+
+
+class FileState(NamedTuple):
+    """A file is read again when any of these changes."""
+
+    source: str  # the name of its source
+    path: str  # below that source, or empty when it is the source
+    recipe: str  # the settings that shape its documents
+    size: int
+    modified: int
+    changed: int  # st_ctime_ns, which programs cannot set back
+
+
+class FileRow(NamedTuple):
+    state: FileState
+    content: int = 0  # a hash of its bytes, where it was read whole
+    problem: str = ""  # why it was skipped
+
+
+_TEXTS = ("source", "path", "recipe")
+_NUMBERS = ("size", "modified", "changed")
+
+
+def write_file_table(path: Path, rows: Mapping[str, FileRow]) -> None:
+    """Store rows by name. The hash of a name is the key by which documents refer to a file."""
+    keys = fingerprints(rows)
+    order = keys.argsort()
+    arrays = {"key": keys[order], "row": order, **Strings.of("name", rows)}
+    states = [row.state for row in rows.values()]
+    for place, name in enumerate(FileState._fields):
+        values = [state[place] for state in states]
+        arrays |= (
+            Strings.of(name, map(str, values))
+            if name in _TEXTS
+            else {name: np.array(values, np.int64)}
+        )
+    arrays["content"] = np.array([row.content for row in rows.values()], np.uint64)
+    write_arrays(path, arrays | Strings.of("problem", (row.problem for row in rows.values())))
+
+
+class FileTable:
+    def __init__(self, path: Path) -> None:
+        damage = DamagedIndexError(
+            f"The file table {path} is damaged or missing. Run 'tfidf index --repair'."
+        )
+        self.file = ArrayFile(path, damage)
+
+    def rows(self) -> dict[str, FileRow]:
+        return self._read(None)
+
+    def find(self, keys: Ints) -> list[tuple[str, FileRow]]:
+        """The name and row of each key."""
+        places = self.file["row"].take(self.file["key"].search(keys))
+        rows = self._read(places)
+        return [(name, rows[name]) for name in Strings(self.file, "name").take(places)]
+
+    def _read(self, places: Ints | None) -> dict[str, FileRow]:
+        def texts(name: str) -> list[str]:
+            column = Strings(self.file, name)
+            return column.whole() if places is None else column.take(places)
+
+        def numbers(name: str) -> list[int]:
+            column = self.file[name]
+            return list((column.whole() if places is None else column.take(places)).tolist())
+
+        states = map(FileState, *map(texts, _TEXTS), *map(numbers, _NUMBERS))
+        rows = map(FileRow, states, numbers("content"), texts("problem"))
+        return dict(zip(texts("name"), rows, strict=True))

@@ -1,0 +1,130 @@
+"""A segment's distinct terms, ordered so that the spellings of one *group* are adjacent.
+
+A group is whatever the caller wants to look up as one: here, the accentings of a syllable.
+Terms and groups are found by their 64-bit hashes.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from tfidf_cli.arrays import Array, Flags, Ints, bounds_of, owners, ranges, run_bounds, sizes_of
+from tfidf_cli.store.arrayfile import ArrayFile, Strings
+
+
+class Wanted(NamedTuple):
+    """Terms to look up."""
+
+    groups: Ints
+    terms: Ints
+    whole_group: Flags  # where set, every term of the group matches
+
+    @staticmethod
+    def of(terms: Sequence[str], groups: Sequence[str], whole_group: Sequence[bool]) -> "Wanted":
+        return Wanted(_hashes(groups), _hashes(terms), np.array(whole_group, bool))
+
+
+class Found(NamedTuple):
+    """For each wanted term, its ids (none if it is absent) and those of its group."""
+
+    start: Ints
+    stop: Ints
+    group_start: Ints
+    group_size: Ints
+
+
+class NewLexicon:
+    """Puts a batch's terms in their stored order."""
+
+    def __init__(self, terms: Sequence[str], groups: Sequence[str]) -> None:
+        encoded = list(map(str.encode, terms))
+        self._terms = np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64)
+        self._groups = _hashes(groups)
+        self._order = np.lexsort((self._terms, self._groups))
+        self._encoded = encoded
+        self.ids: Ints = np.empty(len(terms), np.intp)  # the stored id of each given term
+        self.ids[self._order] = np.arange(len(terms))
+        start, size = _groups(self._groups[self._order])
+        self._pair_base = pair_base(np.arange(len(terms)), start, len(terms))[self.ids]
+        self._pair_step = size[self.ids]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def pair_keys(self, first: Ints, second: Ints) -> Ints:
+        """The stored keys of pairs of the given terms."""
+        keys: Ints = self.ids.take(second) * self._pair_step.take(first)
+        keys += self._pair_base.take(first)
+        return keys
+
+    def arrays(self, name: str) -> dict[str, Array]:
+        return {
+            f"{name}.group": self._groups[self._order],
+            f"{name}.hash": self._terms[self._order],
+            **Strings.of_blobs(f"{name}.text", [self._encoded[at] for at in self._order.tolist()]),
+        }
+
+
+class Lexicon:
+    def __init__(self, file: ArrayFile, name: str) -> None:
+        self.groups, self.hashes = file[f"{name}.group"], file[f"{name}.hash"]
+        self.strings = Strings(file, f"{name}.text")
+
+    def __len__(self) -> int:
+        return len(self.hashes)
+
+    def find(self, wanted: Wanted) -> Found:
+        group_start = self.groups.search(wanted.groups)
+        size = self.groups.search(wanted.groups, after=True) - group_start
+        start, stop = group_start.copy(), group_start + size * wanted.whole_group
+
+        # An exact term is one of its group's few members.
+        bounds = bounds_of(size * ~wanted.whole_group)
+        members, asked_by = ranges(group_start, bounds), owners(bounds)
+        equal = self.hashes.take(members) == wanted.terms[asked_by]
+        start[asked_by[equal]] = members[equal]
+        stop[asked_by[equal]] = members[equal] + 1
+        return Found(start, stop, group_start, size)
+
+    def spellings(self, wanted: Wanted) -> list[str]:
+        found = self.find(wanted)
+        return self.strings.take(ranges(found.start, bounds_of(found.stop - found.start)))
+
+    def pair_key_range(self, first: Found, second: Found) -> tuple[Ints, Ints]:
+        """The keys of pairs whose terms are both exact or both whole groups."""
+        base, step = pair_base(first.start, first.group_start, len(self)), first.group_size
+        start = base + second.start * step
+        last = base + (second.stop - 1) * step + (first.stop - first.start - 1)
+        present = (first.stop > first.start) & (second.stop > second.start)
+        return start * present, (last + 1) * present
+
+    def split_pair_keys(self, keys: Ints) -> tuple[Ints, Ints]:
+        starts, sizes = _groups(self.groups.whole())
+        keys = keys.astype(np.intp)
+        some_member = keys // max(len(self), 1)
+        start, size = starts[some_member], sizes[some_member]
+        second, place_in_group = np.divmod(keys - start * len(self), size)
+        return start + place_in_group, second
+
+
+def pair_base(first: Ints, group_start: Ints, term_count: int) -> Ints:
+    """A pair's key is `pair_base(first) + second × the size of first's group`.
+
+    This renumbers the square of all pairs so that those from the same two groups have
+    consecutive keys. One range of postings then holds every accenting of a pair.
+    """
+    base: Ints = group_start * term_count + (first - group_start)
+    return base
+
+
+def _groups(sorted_hashes: Ints) -> tuple[Ints, Ints]:
+    """For each term, where its group starts and how large it is."""
+    bounds = run_bounds(sorted_hashes)
+    sizes = sizes_of(bounds)
+    return bounds[:-1].repeat(sizes), sizes.repeat(sizes)
+
+
+def _hashes(strings: Sequence[str]) -> Ints:
+    return np.fromiter(map(xxh3_64_intdigest, map(str.encode, strings)), np.uint64)

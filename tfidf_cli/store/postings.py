@@ -1,0 +1,116 @@
+"""A segment's postings: for each term of each table, its documents and raw counts."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tfidf_cli.arrays import Array, Ints, narrow, run_bounds, sizes_of
+from tfidf_cli.errors import StalePostingsError
+from tfidf_cli.store.arrayfile import ArrayFile
+from tfidf_cli.store.lexicon import Found, Lexicon, Wanted
+
+MAX_DOCUMENTS = 1 << 16  # in a segment, so that a posting takes three bytes
+DOCUMENT_BITS = 16
+_LARGE_COUNT = 255  # stands for a count that is kept aside
+
+
+class Table(NamedTuple):
+    name: str
+    lexicon: str
+    of_pairs: bool = False
+
+
+SYLLABLES = Table("syllables", "syllables")
+WORDS = Table("words", "words")
+PAIRS = Table("pairs", "syllables", of_pairs=True)
+OPENING = Table("opening", "syllables")
+TITLE_PAIRS = Table("title", "syllables", of_pairs=True)
+TABLES = (SYLLABLES, WORDS, PAIRS, OPENING, TITLE_PAIRS)
+
+
+class Lists(NamedTuple):
+    """Postings lists: term `i` has `documents[bounds[i]:bounds[i + 1]]`, with those counts."""
+
+    bounds: Ints
+    documents: Ints
+    counts: Ints
+
+
+def invert(table: Table, occurrences: Ints, lengths: Ints, term_count: int) -> dict[str, Array]:
+    """A table's arrays, from one `term key << DOCUMENT_BITS | document` for each occurrence.
+
+    Sorted, equal values are one posting, and postings with the same key are one list.
+    """
+    occurrences.sort()
+    runs = run_bounds(occurrences)
+    postings, counts = occurrences.take(runs[:-1]), sizes_of(runs)
+    large = (counts >= _LARGE_COUNT).nonzero()[0]
+    arrays: dict[str, Array] = {
+        "documents": postings.astype(np.uint16),
+        "counts": np.minimum(counts, _LARGE_COUNT).astype(np.uint8),
+        "large_at": large,
+        "large": counts[large],
+        "lengths": narrow(lengths),
+    }
+    postings >>= DOCUMENT_BITS
+    if table.of_pairs:
+        bounds = run_bounds(postings)
+        arrays["keys"] = postings.take(bounds[:-1]).astype(np.min_scalar_type(term_count**2))
+    else:
+        bounds = postings.searchsorted(np.arange(term_count + 1, dtype=postings.dtype))
+    arrays["bounds"] = narrow(bounds)
+    return {f"{table.name}.{part}": array for part, array in arrays.items()}
+
+
+class Postings:
+    def __init__(self, path: Path) -> None:
+        damage = StalePostingsError(
+            f"The postings in {path} are damaged or missing. Run 'tfidf index --repair'."
+        )
+        self.file = ArrayFile(path, damage)
+
+    def lexicon(self, table: Table) -> Lexicon:
+        return Lexicon(self.file, f"lexicon.{table.lexicon}")
+
+    def lengths(self, table: Table) -> Ints:
+        return self.file[f"{table.name}.lengths"].whole()
+
+    def rows(self, table: Table, wanted: Wanted) -> tuple[Ints, Ints]:
+        """The range of lists that each term has. A pair is given as two consecutive terms."""
+        lexicon = self.lexicon(table)
+        found = lexicon.find(wanted)
+        if not table.of_pairs:
+            return found.start, found.stop
+        first, second = (Found(*(part[at::2] for part in found)) for at in (0, 1))
+        start, stop = lexicon.pair_key_range(first, second)
+        keys = self.file[f"{table.name}.keys"]
+        return keys.search(start), keys.search(stop)
+
+    def places(self, table: Table, rows: Ints) -> Ints:
+        """Where lists start among the table's postings."""
+        return self.file[f"{table.name}.bounds"].take(rows).astype(np.intp)
+
+    def read(self, table: Table, starts: Ints, stops: Ints) -> tuple[list[Ints], list[Ints]]:
+        """The documents and the counts in ranges of postings."""
+        documents = self.file[f"{table.name}.documents"].slices(starts, stops)
+        counts = self.file[f"{table.name}.counts"].slices(starts, stops)
+        large_at, large = (self.file[f"{table.name}.{p}"].whole() for p in ("large_at", "large"))
+        first, last = large_at.searchsorted(starts), large_at.searchsorted(stops)
+        for at in (first < last).nonzero()[0].tolist():
+            inside = slice(first[at], last[at])
+            counts[at] = counts[at].astype(np.uint32)
+            counts[at][large_at[inside] - starts[at]] = large[inside]
+        return documents, counts
+
+    def whole(self, table: Table) -> Lists:
+        bounds = self.file[f"{table.name}.bounds"].whole().astype(np.intp)
+        (documents,), (counts,) = self.read(table, bounds[:1], bounds[-1:])
+        return Lists(bounds, documents, counts)
+
+    def members(self, table: Table) -> tuple[Ints, ...]:
+        """The lexicon ids of each list's term: one array, or two for pairs."""
+        lexicon = self.lexicon(table)
+        if table.of_pairs:
+            return lexicon.split_pair_keys(self.file[f"{table.name}.keys"].whole())
+        return (np.arange(len(lexicon)),)

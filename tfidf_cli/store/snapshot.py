@@ -1,0 +1,191 @@
+"""One committed state of an index, seen as a single collection.
+
+Documents are numbered across segments. Deleted ones keep their numbers, but appear in no
+postings list and no statistic.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from xxhash import xxh3_64_hexdigest
+
+from tfidf_cli.arrays import Array, Flags, Ints, batches, bounds_of, join, owners, run_bounds
+from tfidf_cli.errors import DamagedIndexError, StalePostingsError
+from tfidf_cli.store.arrayfile import ArrayFile, fingerprints, new_name, write_arrays
+from tfidf_cli.store.catalog import Catalog
+from tfidf_cli.store.documents import Document, Documents
+from tfidf_cli.store.files import FileRow, FileTable
+from tfidf_cli.store.lexicon import Wanted
+from tfidf_cli.store.postings import Lists, Postings, Table
+
+Item = TypeVar("Item")
+
+_POSTINGS_AT_A_TIME = 1 << 17  # so that the arrays stay in cache
+
+
+class Segment(NamedTuple):
+    documents: Documents
+    postings: Postings
+
+
+class Located(NamedTuple):
+    """The file that a document came from."""
+
+    name: str
+    path: str  # absolute
+    row: FileRow
+
+
+def open_model(path: Path) -> ArrayFile:
+    damage = StalePostingsError(
+        f"The segmenter model {path} is damaged or missing. Run 'tfidf index --repair'."
+    )
+    return ArrayFile(path, damage)
+
+
+class Snapshot:
+    """All files are opened at once, so that a later update cannot take them away."""
+
+    def __init__(self, folder: Path, catalog: Catalog) -> None:
+        self.folder, self.catalog = folder, catalog
+        self.segments = [
+            Segment(Documents(folder / names.documents), Postings(folder / names.postings))
+            for names in catalog.segments
+        ]
+        self.files = FileTable(folder / catalog.files)
+        self.model = open_model(folder / catalog.model)
+        self.bases = bounds_of([len(segment.documents) for segment in self.segments])
+        self.live: Flags = join((segment.documents.live for segment in self.segments), bool)
+        self.size = len(self.live)  # one more than the highest document number
+        self.count = int(np.count_nonzero(self.live))
+
+    def array_files(self) -> list[ArrayFile]:
+        parts = (
+            part.file for segment in self.segments for part in (segment.documents, segment.postings)
+        )
+        return [self.files.file, self.model, *parts]
+
+    def column(self, name: str, dtype: type = np.uint64) -> Array:
+        return join((segment.documents.column(name) for segment in self.segments), dtype)
+
+    def lengths(self, table: Table) -> Ints:
+        lengths = join((segment.postings.lengths(table) for segment in self.segments), np.int64)
+        return lengths * self.live
+
+    def documents(self, numbers: Sequence[int] | Ints) -> list[Document]:
+        return self._by_segment(numbers, Documents.read)
+
+    def ids(self, numbers: Sequence[int] | Ints) -> list[str]:
+        return self._by_segment(numbers, lambda documents, rows: documents.ids.take(rows))
+
+    def number_of(self, document_id: str) -> int | None:
+        equal = (self.column("id_hash") == fingerprints([document_id])[0]) & self.live
+        return int(equal.argmax()) if equal.any() else None
+
+    def locate(self, file_keys: Sequence[int] | Ints) -> list[Located]:
+        sources = {source.name: source for source in self.catalog.sources}
+        return [
+            Located(name, sources[row.state.source].locate(row.state.path), row)
+            for name, row in self.files.find(np.asarray(file_keys, np.uint64))
+        ]
+
+    @cached_property
+    def distinct_files(self) -> tuple[list[Located], Ints, Ints]:
+        """The files that hold documents; and the live documents, with the file of each."""
+        numbers = self.live.nonzero()[0]
+        keys, file_of = np.unique(self.column("file")[numbers], return_inverse=True)
+        return self.locate(keys), numbers, file_of
+
+    def postings(self, table: Table, wanted: Wanted) -> Iterator[tuple[Ints, Lists]]:
+        """The lists of the wanted terms in groups, each with the places of its terms.
+
+        Terms that no segment knows are left out.
+        """
+        if not self.segments:
+            return
+        rows = [segment.postings.rows(table, wanted) for segment in self.segments]
+        starts, stops = (
+            np.array(
+                [
+                    s.postings.places(table, r[edge])
+                    for s, r in zip(self.segments, rows, strict=True)
+                ]
+            )
+            for edge in (0, 1)
+        )
+        sizes = (stops - starts).sum(axis=0)
+        several = np.any([last - first > 1 for first, last in rows], axis=0)
+        for needs_merging in (False, True):
+            terms = ((several == needs_merging) & (sizes > 0)).nonzero()[0]
+            for part in batches(sizes[terms].tolist(), _POSTINGS_AT_A_TIME):
+                lists = self._read(table, starts[:, terms[part]], stops[:, terms[part]])
+                yield terms[part], merge_repeats(lists) if needs_merging else lists
+
+    def cached(
+        self, key: str, compute: Callable[[], Mapping[str, Array]]
+    ) -> Callable[[str], Array]:
+        """Arrays derived from this snapshot, kept on disk if the index can be written to."""
+        name = xxh3_64_hexdigest(repr((self.catalog.segments, key)).encode())
+        path = self.folder / f"{name}.cache"
+        with suppress(DamagedIndexError, OSError):
+            file = ArrayFile(path, DamagedIndexError())
+            file.verify()
+            return lambda name: file[name].whole()
+        arrays = compute()
+        with suppress(OSError):
+            pending = self.folder / new_name("new")
+            write_arrays(pending, arrays, durable=False)
+            os.replace(pending, path)
+        return arrays.__getitem__
+
+    def without_deleted(self, lists: Lists) -> Lists:
+        if self.count == self.size:
+            return lists
+        kept = self.live.take(lists.documents).nonzero()[0]
+        return Lists(kept.searchsorted(lists.bounds), lists.documents[kept], lists.counts[kept])
+
+    def _read(self, table: Table, starts: Ints, stops: Ints) -> Lists:
+        """Join each term's ranges of postings, given by segment and term."""
+        parts = [
+            segment.postings.read(table, first, last)
+            for segment, first, last in zip(self.segments, starts, stops, strict=True)
+        ]
+        documents, counts = (
+            np.concatenate([*chain.from_iterable(zip(*column, strict=True))], dtype=np.intp)
+            for column in zip(*parts, strict=True)
+        )
+        sizes = (stops - starts).T
+        documents += np.tile(self.bases[:-1], len(sizes)).repeat(sizes.ravel())
+        return self.without_deleted(Lists(bounds_of(sizes.sum(axis=1)), documents, counts))
+
+    def _by_segment(
+        self, numbers: Sequence[int] | Ints, read: Callable[[Documents, Ints], list[Item]]
+    ) -> list[Item]:
+        numbers = np.asarray(numbers, np.intp)
+        homes = self.bases.searchsorted(numbers, "right") - 1
+        items = {
+            home: iter(
+                read(self.segments[home].documents, numbers[homes == home] - self.bases[home])
+            )
+            for home in set(homes.tolist())
+        }
+        return [next(items[home]) for home in homes.tolist()]
+
+
+def merge_repeats(lists: Lists) -> Lists:
+    """Sort each list, and add up the counts of a document that it holds more than once."""
+    document_bits = int(lists.documents.max(initial=0)).bit_length()
+    count_bits = int(lists.counts.max(initial=0)).bit_length()
+    packed = (owners(lists.bounds) << document_bits | lists.documents) << count_bits | lists.counts
+    packed.sort()
+    entries = packed >> count_bits
+    runs = run_bounds(entries)
+    totals = bounds_of(packed & (1 << count_bits) - 1).take(runs)
+    documents = entries.take(runs[:-1]) & (1 << document_bits) - 1
+    return Lists(runs.searchsorted(lists.bounds), documents, totals[1:] - totals[:-1])

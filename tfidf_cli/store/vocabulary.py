@@ -1,0 +1,78 @@
+"""A whole table across all segments: for document norms, matrices and collection statistics."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from tfidf_cli.arrays import Ints, bounds_of, join, run_bounds, sizes_of
+from tfidf_cli.store.postings import Lists, Table
+from tfidf_cli.store.snapshot import Snapshot, merge_repeats
+
+_POSTINGS_AT_A_TIME = 1 << 16
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Vocabulary:
+    """The terms that live documents hold, numbered from 0 in no useful order."""
+
+    def __init__(self, snapshot: Snapshot, table: Table, by_group: bool = False) -> None:
+        """With `by_group`, the spellings of a group are one term."""
+        self._snapshot, self._table = snapshot, table
+        self._rows: list[Ints] = []  # by segment: the bounds of each term's rows
+        hashes = []
+        for segment in snapshot.segments:
+            lexicon = segment.postings.lexicon(table)
+            member_hashes = (lexicon.groups if by_group else lexicon.hashes).whole()
+            first, *others = (member_hashes[ids] for ids in segment.postings.members(table))
+            row_hashes = first * _ODD + others[0] if others else first
+            self._rows.append(run_bounds(row_hashes))
+            hashes.append(row_hashes[self._rows[-1][:-1]])
+
+        # An entry is a term in one segment. Entries with equal hashes are the same term.
+        self._bounds = bounds_of([len(part) for part in hashes])
+        entry_df = join((sizes_of(lists.bounds) for _, lists in self._entries()), np.intp)
+        held = entry_df.nonzero()[0]
+        _, firsts, terms = np.unique(
+            join(hashes, np.uint64)[held], return_index=True, return_inverse=True
+        )
+        self._first_entries = held[firsts]
+        self._terms = np.zeros(len(entry_df), np.intp)
+        self._terms[held] = terms
+        self.df: Ints = np.bincount(terms, entry_df[held], len(firsts)).astype(np.intp)
+
+    def __len__(self) -> int:
+        return len(self.df)
+
+    def scan(self) -> Iterator[tuple[Ints, Ints, Ints]]:
+        """All live postings in parts, as their terms, documents and counts."""
+        for entries, lists in self._entries():
+            yield self._terms[entries].repeat(sizes_of(lists.bounds)), lists.documents, lists.counts
+
+    def strings(self, terms: Ints) -> list[str]:
+        """The text of the given terms. A pair has a space in it."""
+        entries = self._first_entries[terms]
+        homes = self._bounds.searchsorted(entries, "right") - 1
+        strings = np.empty(len(terms), object)
+        for home in set(homes.tolist()):
+            postings, asked = self._snapshot.segments[home].postings, homes == home
+            rows = self._rows[home][entries[asked] - self._bounds[home]]
+            spelled = postings.lexicon(self._table).strings
+            members = [spelled.take(ids[rows]) for ids in postings.members(self._table)]
+            strings[asked] = list(map(" ".join, zip(*members, strict=True)))
+        return list(strings)
+
+    def _entries(self) -> Iterator[tuple[slice, Lists]]:
+        for home, segment in enumerate(self._snapshot.segments):
+            whole, rows = segment.postings.whole(self._table), self._rows[home]
+            bounds = whole.bounds[rows]
+            cuts = bounds.searchsorted(np.arange(0, bounds[-1], _POSTINGS_AT_A_TIME)).tolist()
+            edges = sorted({0, *cuts, len(rows) - 1})
+            for start, stop in pairwise(edges):
+                span = slice(bounds[start], bounds[stop])
+                documents = whole.documents[span] + self._snapshot.bases[home]
+                lists = Lists(bounds[start : stop + 1] - span.start, documents, whole.counts[span])
+                if rows[stop] - rows[start] > stop - start:
+                    lists = merge_repeats(lists)
+                first = self._bounds[home]
+                yield slice(first + start, first + stop), self._snapshot.without_deleted(lists)

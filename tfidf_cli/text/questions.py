@@ -1,0 +1,36 @@
+"""The words that make a sentence a question, and that its answer rarely holds."""
+
+from collections import defaultdict
+
+from tfidf_cli.text.analyzer import Terms
+from tfidf_cli.text.spelling import unaccent
+
+_PHRASES = (
+    "gì, nào, đâu, mấy, là gì, là ai, của ai, do ai, bao nhiêu, bao lâu, bao giờ, khi nào, ở đâu, "
+    "như thế nào, thế nào, ra sao, tại sao, vì sao, làm sao, hay không, phải không, đúng hay sai"
+).split(", ")
+# Without accents these are also `não`, `đầu`, `dầu` and `máy`.
+_AMBIGUOUS = ("nao", "dau", "may", "o dau")
+
+_BY_FIRST_SYLLABLE: defaultdict[str, list[list[str]]] = defaultdict(list)
+for _phrase in sorted({*_PHRASES, *map(unaccent, _PHRASES)}.difference(_AMBIGUOUS)):
+    _BY_FIRST_SYLLABLE[_phrase.split()[0]].append(_phrase.split())
+
+
+def fillers(terms: Terms) -> Terms:
+    """The part of a query that only asks."""
+    syllables = terms.syllables
+    places = {
+        place
+        for start, syllable in enumerate(syllables)
+        if syllable in _BY_FIRST_SYLLABLE
+        for phrase in _BY_FIRST_SYLLABLE[syllable]
+        if syllables[start : start + len(phrase)] == phrase
+        for place in range(start, start + len(phrase))
+    }
+    if not places:
+        return Terms([], [], [])
+    asking = [syllables[place] for place in sorted(places)]
+    paired = [terms.paired[place] and place + 1 in places for place in sorted(places)]
+    is_filler = set(asking).issuperset
+    return Terms(asking, paired, [word for word in terms.words if is_filler(word.split("_"))])

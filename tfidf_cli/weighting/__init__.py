@@ -1,0 +1,1 @@
+"""Weighting formulas over arrays. Knows nothing of files or of Vietnamese."""
