@@ -1,1 +1,28 @@
+"""Fast search for Vietnamese text that accounts for every score."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tfidf_cli.api import Index
+    from tfidf_cli.errors import TfidfError
+    from tfidf_cli.results import Hit
+    from tfidf_cli.text.segmenter import segment, tokenize
+
 __version__ = "0.1.0"
+__all__ = ["Hit", "Index", "TfidfError", "segment", "tokenize"]
+
+# Loaded on first use, so that `--help` and shell completion do not wait for numpy.
+_HOMES = {
+    "Hit": "results",
+    "Index": "api",
+    "TfidfError": "errors",
+    "segment": "text.segmenter",
+    "tokenize": "text.segmenter",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

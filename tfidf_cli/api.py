@@ -1,0 +1,391 @@
+"""`Index`, the Python API. Every command is a thin shell over one of its methods."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, Unpack, overload
+
+from tfidf_cli.errors import (
+    DamagedIndexError,
+    NoIndexError,
+    UsageError,
+)
+from tfidf_cli.ranking.engine import Engine, Ranked, Request, Variant
+from tfidf_cli.ranking.families import families_of
+from tfidf_cli.ranking.hits import from_here, hits
+from tfidf_cli.results import Hit, Info, Keyword, Report, Skipped, Suggestion
+from tfidf_cli.store.catalog import Source, parse_catalog, read_catalog_bytes
+from tfidf_cli.store.location import nearest_index
+from tfidf_cli.weighting.options import Parts, parse_schemes
+
+# What a search does not need is imported where it is used: start-up is most of a search's time.
+if TYPE_CHECKING:
+    from tfidf_cli.evaluation.evaluate import Evaluation
+    from tfidf_cli.indexing.draft import Draft
+    from tfidf_cli.ranking.explain import Comparison, Explanation
+    from tfidf_cli.ranking.matrix import Matrix
+    from tfidf_cli.ranking.vectors import Overview
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Names: TypeAlias = str | Sequence[str]
+
+
+class Index:
+    """An index in a folder, which `add` creates. Each call sees the latest committed update."""
+
+    def __init__(self, path: PathLike | None = None) -> None:
+        """Without a path: `TFIDF_INDEX`, or the nearest `.tfidf` at or above the current folder."""
+        self.path = Path(os.path.realpath(os.path.expanduser(path or nearest_index())))
+        self._opened: tuple[bytes, Engine] | None = None
+        self._lock = threading.RLock()  # an engine's caches are for one thread at a time
+
+    def __repr__(self) -> str:
+        return f"Index({str(self.path)!r})"
+
+    def __len__(self) -> int:
+        with self._reading() as engine:
+            return engine.snapshot.count
+
+    def __bool__(self) -> bool:
+        return True
+
+    def add(
+        self,
+        *paths: PathLike,
+        jobs: int = 1,
+        include: Names | None = None,
+        exclude: Names | None = None,
+        no_ignore: bool | None = None,
+        encoding: str | None = None,
+        passages: bool | None = None,
+        repair: bool = False,
+        progress: Callable[[int, int], None] = lambda done, total: None,
+        on_wait: Callable[[str], None] = lambda message: None,
+    ) -> Report:
+        """Add folders or files, and bring the index up to date with them.
+
+        With no paths, refresh everything. Settings are remembered, and `None` keeps them.
+        """
+        from tfidf_cli.indexing import sources, update
+
+        changes = sources.setting_changes(
+            include=None if include is None else _listed(include),
+            exclude=None if exclude is None else _listed(exclude),
+            no_ignore=no_ignore,
+            encoding=encoding,
+            passages=passages,
+        )
+        targets = [sources.absolute(path) for path in paths]
+        if not paths or not all(map(os.path.exists, paths)):
+            followed = [source.path for source in self._sources(required=not paths)]
+            paths = tuple(p for p, t in zip(paths, targets, strict=True) if t not in followed)
+        for path in paths:
+            sources.check_usable(path)
+        with self._drafting(_at_least_one("--jobs", jobs), progress, on_wait, repair) as draft:
+            return _from_here(update.add(draft, targets, changes))
+
+    def remove(
+        self, *paths: PathLike, jobs: int = 1, on_wait: Callable[[str], None] = lambda message: None
+    ) -> Report:
+        """Forget folders or files, given by path or id, and erase their text from the index."""
+        from tfidf_cli.indexing import sources, update
+
+        targets = [sources.resolve(path, self._sources(required=True)) for path in paths]
+        with self._drafting(jobs, lambda done, total: None, on_wait, repair=False) as draft:
+            return _from_here(update.remove(draft, targets))
+
+    def search(
+        self,
+        query: str,
+        k: int = 10,
+        scheme: str = "bm25",
+        terms: str = "mixed",
+        *,
+        within: Names = (),
+        **parts: Unpack[Parts],
+    ) -> list[Hit]:
+        """The best `k` hits. `within` takes globs, as `--in` does."""
+        (variant,) = _variants(scheme, terms, parts)
+        with self._reading() as engine:
+            request = engine.request(query, variant, _listed(within))
+            return hits(engine, request, engine.rank([request], _at_least_one("-k", k))[0])
+
+    def search_many(
+        self,
+        queries: Iterable[str],
+        k: int = 10,
+        scheme: str = "bm25",
+        terms: str = "mixed",
+        *,
+        within: Names = (),
+        **parts: Unpack[Parts],
+    ) -> Iterator[list[Hit]]:
+        """The hits of each plain-text query, as they become ready."""
+        for engine, request, ranking in self._rank_many(queries, k, scheme, terms, within, parts):
+            with self._lock:
+                found = hits(engine, request, ranking)
+            yield found
+
+    def rank_many(
+        self,
+        queries: Iterable[str],
+        k: int = 10,
+        scheme: str = "bm25",
+        terms: str = "mixed",
+        *,
+        within: Names = (),
+        **parts: Unpack[Parts],
+    ) -> Iterator[list[tuple[str, float]]]:
+        """Like `search_many`, but only ids and scores, which is much faster."""
+        for _, _, ranking in self._rank_many(queries, k, scheme, terms, within, parts):
+            yield [(entry.id, entry.score) for entry in ranking]
+
+    def suggest(self, query: str, terms: str = "mixed") -> list[Suggestion]:
+        """The words of a query that the index does not know, each with near ones."""
+        from tfidf_cli.ranking.suggest import suggestions
+
+        with self._reading() as engine:
+            return suggestions(engine, query, *_variants("bm25", terms, {}))
+
+    @overload
+    def explain(
+        self,
+        query: str,
+        k: int = ...,
+        scheme: str | None = ...,
+        terms: str | None = ...,
+        *,
+        docs: Names = ...,
+        within: Names = ...,
+        **parts: Unpack[Parts],
+    ) -> Explanation: ...
+
+    @overload
+    def explain(
+        self,
+        query: None = ...,
+        k: int = ...,
+        scheme: str | None = ...,
+        terms: str | None = ...,
+        *,
+        docs: Names = ...,
+        within: Names = ...,
+        **parts: Unpack[Parts],
+    ) -> Overview: ...
+
+    def explain(
+        self,
+        query: str | None = None,
+        k: int = 10,
+        scheme: str | None = None,
+        terms: str | None = None,
+        *,
+        docs: Names = (),
+        within: Names = (),
+        **parts: Unpack[Parts],
+    ) -> Explanation | Overview:
+        """The calculation for the top `k` or for `docs`. With no query, the collection's tables."""
+        if query is not None:
+            both = self.compare(
+                query, k, scheme or "bm25", terms or "mixed", docs=docs, within=within, **parts
+            )
+            return both.variants[0]
+        from tfidf_cli.ranking.lookup import numbers_of
+        from tfidf_cli.ranking.vectors import overview
+
+        if within:
+            raise UsageError("--in narrows a search. Give a query, or name documents with --doc.")
+        (variant,) = _variants(scheme or "tfidf", terms or "words", parts)
+        with self._reading() as engine:
+            chosen = numbers_of(engine.snapshot, _listed(docs))
+            return overview(engine, variant, chosen, _at_least_one("-k", k))
+
+    def compare(
+        self,
+        query: str,
+        k: int = 10,
+        scheme: Names = "bm25",
+        terms: Names = "mixed",
+        *,
+        docs: Names = (),
+        within: Names = (),
+        **parts: Unpack[Parts],
+    ) -> Comparison:
+        """Explain a query under every combination of several schemes and terms."""
+        from tfidf_cli.ranking.explain import compare
+        from tfidf_cli.ranking.lookup import numbers_of
+
+        variants = _variants(scheme, terms, parts)
+        with self._reading() as engine:
+            chosen = numbers_of(engine.snapshot, _listed(docs))
+            return compare(engine, query, variants, _listed(within), chosen, _at_least_one("-k", k))
+
+    def similar(
+        self,
+        doc: PathLike,
+        k: int = 10,
+        scheme: str = "tfidf",
+        terms: str = "words",
+        *,
+        within: Names = (),
+        **parts: Unpack[Parts],
+    ) -> list[Hit]:
+        """The documents most like one in the index, or like any readable file."""
+        from tfidf_cli.ranking.lookup import similar
+
+        (variant,) = _variants(scheme, terms, parts)
+        with self._reading() as engine:
+            return similar(engine, os.fspath(doc), variant, _listed(within), _at_least_one("-k", k))
+
+    def keywords(
+        self,
+        doc: PathLike | None = None,
+        k: int = 10,
+        scheme: str = "tfidf",
+        terms: str = "words",
+        **parts: Unpack[Parts],
+    ) -> list[Keyword]:
+        """The heaviest terms of a document or file, or of the whole collection."""
+        from tfidf_cli.ranking.lookup import text_of
+        from tfidf_cli.ranking.vectors import collection_keywords, text_keywords
+
+        (variant,), k = _variants(scheme, terms, parts), _at_least_one("-k", k)
+        with self._reading() as engine:
+            if doc is None:
+                return collection_keywords(engine, variant, k)
+            return text_keywords(engine, variant, text_of(engine, os.fspath(doc))[0], k)
+
+    def matrix(
+        self,
+        scheme: str = "tfidf",
+        terms: str = "words",
+        *,
+        min_df: float = 1,
+        max_df: float = 1.0,
+        max_features: int | None = None,
+        **parts: Unpack[Parts],
+    ) -> Matrix:
+        """The sparse document × term matrix. The limits mean what they do in scikit-learn."""
+        from tfidf_cli.ranking.matrix import Matrix
+
+        if max_features is not None:
+            _at_least_one("max_features", max_features)
+        with self._reading() as engine:
+            return Matrix(engine, _variants(scheme, terms, parts)[0], min_df, max_df, max_features)
+
+    def evaluate(
+        self,
+        queries: PathLike | Mapping[str, str],
+        qrels: PathLike | dict[str, dict[str, int]],
+        k: int = 10,
+        scheme: Names = "bm25",
+        terms: Names = "mixed",
+        *,
+        worst: int = 0,
+        **parts: Unpack[Parts],
+    ) -> Evaluation:
+        """Measure every combination of the schemes and terms, on files or on dictionaries."""
+        from tfidf_cli.evaluation.evaluate import evaluate
+        from tfidf_cli.evaluation.files import read_judgements, read_queries
+
+        variants = _variants(scheme, terms, parts)
+        texts = queries if isinstance(queries, Mapping) else read_queries(queries)
+        grades = qrels if isinstance(qrels, dict) else read_judgements(qrels)
+        with self._reading() as engine:
+            return evaluate(engine, texts, grades, variants, _at_least_one("-k", k), max(worst, 0))
+
+    def info(self, check: bool = False) -> Info:
+        """What the index holds. With `check`, verify every byte of it first."""
+        from tfidf_cli.ranking.inventory import inventory
+
+        if check:
+            self._opened = None  # what was verified earlier may have been damaged since
+        with self._reading() as engine:
+            for file in engine.snapshot.array_files() if check else ():
+                file.verify()
+            return inventory(engine.snapshot)
+
+    def _rank_many(
+        self, queries: Iterable[str], k: int, scheme: str, terms: str, within: Names, parts: Parts
+    ) -> Iterator[tuple[Engine, Request, list[Ranked]]]:
+        (variant,), k = _variants(scheme, terms, parts), _at_least_one("-k", k)
+        with self._reading() as engine:
+            blocks = engine.plain_requests(
+                _listed(queries) if isinstance(queries, str) else queries, variant, _listed(within)
+            )
+        while True:
+            with self._lock:
+                requests = next(blocks, [])
+                rankings = engine.rank(requests, k)
+            if not requests:
+                return
+            yield from ((engine, *pair) for pair in zip(requests, rankings, strict=True))
+
+    def _sources(self, required: bool) -> Sequence[Source]:
+        try:
+            catalog = parse_catalog(read_catalog_bytes(self.path), self.path)
+        except NoIndexError:
+            if required:
+                raise
+            return ()
+        return catalog.sources
+
+    @contextmanager
+    def _reading(self) -> Iterator[Engine]:
+        with self._lock:
+            latest = read_catalog_bytes(self.path)
+            while self._opened is None or self._opened[0] != latest:
+                try:
+                    self._opened = latest, Engine(self.path, parse_catalog(latest, self.path))
+                except DamagedIndexError:
+                    # An update may have replaced files between our reading of the catalog and now.
+                    tried, latest = latest, read_catalog_bytes(self.path)
+                    if latest == tried:
+                        raise
+            yield self._opened[1]
+
+    @contextmanager
+    def _drafting(
+        self,
+        jobs: int,
+        progress: Callable[[int, int], None],
+        on_wait: Callable[[str], None],
+        repair: bool,
+    ) -> Iterator[Draft]:
+        from tfidf_cli.indexing.draft import Draft
+        from tfidf_cli.store.writer import writing
+
+        with self._lock:
+            self._opened = None  # unmap its files, so that Windows can delete those replaced
+        with writing(self.path, on_wait) as writer:
+            yield Draft(writer, jobs, progress, repair)
+
+
+def _variants(schemes: Names, terms: Names, parts: Parts) -> list[Variant]:
+    return [
+        Variant(scheme, name.lower(), families_of(name))
+        for scheme in parse_schemes(_listed(schemes), **parts)
+        for name in _listed(terms)
+    ]
+
+
+def _listed(names: Names) -> tuple[str, ...]:
+    return (
+        (os.fspath(names),)
+        if isinstance(names, str | os.PathLike)
+        else tuple(map(os.fspath, names))
+    )
+
+
+def _at_least_one(name: str, value: int) -> int:
+    if value < 1:
+        raise UsageError(f"{name} must be at least 1, not {value}.")
+    return min(value, 1 << 31)
+
+
+def _from_here(report: Report) -> Report:
+    return report._replace(skipped=[Skipped(from_here(path), why) for path, why in report.skipped])

@@ -1,0 +1,128 @@
+"""The command tree, and the way from any outcome to a message and an exit status."""
+
+import errno
+import os
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import wraps
+from typing import Annotated
+
+import typer
+
+from tfidf_cli import __version__
+from tfidf_cli.cli import building, searching, studying
+from tfidf_cli.cli.output import say, use_utf8
+from tfidf_cli.errors import TfidfError
+
+ERROR, INTERRUPTED = 2, 130
+
+COMMANDS: dict[str, tuple[str, Callable[..., int | None]]] = {
+    "index": ("Build", building.index),
+    "remove": ("Build", building.remove),
+    "info": ("Build", building.info),
+    "search": ("Search", searching.search),
+    "similar": ("Search", searching.similar),
+    "explain": ("Study", studying.explain),
+    "keywords": ("Study", studying.keywords),
+    "eval": ("Study", studying.evaluate),
+    "export": ("Study", studying.export),
+    "tokenize": ("Study", studying.tokenize),
+}
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"tfidf {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    context: typer.Context,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Search Vietnamese text, and see what each term adds to each score.
+
+    Example: tfidf index ./docs && tfidf search "quên mật khẩu"
+    """
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help())
+
+
+def build(names: Sequence[str] = tuple(COMMANDS)) -> typer.Typer:
+    app = typer.Typer(
+        context_settings={"help_option_names": ["-h", "--help"]},
+        pretty_exceptions_enable=False,
+        rich_markup_mode="rich",
+    )
+    app.callback(invoke_without_command=True)(_root)
+    for name in names:
+        group, command = COMMANDS[name]
+        app.command(name, rich_help_panel=group)(_quiet_on_closed_pipe(command))
+    return app
+
+
+def run(arguments: Sequence[str]) -> int:
+    use_utf8()
+    # typer inspects every command that it is given, so give it only the one that is called.
+    name = arguments[0] if arguments and arguments[0] in COMMANDS else None
+    app = build([name] if name else list(COMMANDS))
+    try:
+        return int(app(list(arguments), prog_name="tfidf", standalone_mode=False) or 0)
+    except TfidfError as error:
+        message = str(error)
+    except typer.TyperException as error:
+        message = _usage_message(error.format_message(), name, arguments)
+    except OSError as error:
+        message = _system_message(error)
+    except MemoryError:
+        message = "There is not enough memory. Close other programs, or index with --jobs 1."
+    except (KeyboardInterrupt, typer.Abort):
+        return INTERRUPTED
+    say(message, label="Error")
+    return ERROR
+
+
+def _quiet_on_closed_pipe(command: Callable[..., int | None]) -> Callable[..., int | None]:
+    @wraps(command)
+    def guarded(**options: object) -> int | None:
+        try:
+            status = command(**options)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            _drop_output()
+            return 0
+        return status
+
+    return guarded
+
+
+def _drop_output() -> None:
+    """Python would try to flush again at exit, and complain."""
+    with suppress(OSError, ValueError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _usage_message(cause: str, name: str | None, arguments: Sequence[str]) -> str:
+    message = f"{cause.rstrip('.')}{'' if cause.endswith(('?', '?)')) else '.'}"
+    dashed = [word for word in arguments if len(word) > 2 and word[0] == "-" and word[1].isalnum()]
+    if name in ("search", "explain") and dashed:
+        message += (
+            f" To exclude a word, put it inside the quoted query or after --, as in:"
+            f' tfidf {name} "mật khẩu {dashed[0]}".'
+        )
+    return f"{message} See 'tfidf {name + ' ' if name else ''}--help'."
+
+
+def _system_message(error: OSError) -> str:
+    where = f" ({error.filename})" if error.filename else ""
+    step = "Fix that and try again."
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        _drop_output()
+        step = "Free some space and try again."
+    elif error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+        step = "Check its permissions, or use another --index."
+    return f"{error.strerror or error}{where}. {step}"

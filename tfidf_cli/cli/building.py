@@ -1,0 +1,148 @@
+"""Commands that change or describe an index."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Annotated, Any
+
+import typer
+
+from tfidf_cli.cli import options as o
+from tfidf_cli.cli.output import console, plain, print_json, say
+from tfidf_cli.results import Report
+
+_REMEMBERED = "Remembered for each path"
+_PROGRESS_FROM = 1 << 20  # less work than this is over before a bar could be read
+_MOST_DEFAULT_JOBS = 8  # each may take 400 MB
+
+
+def _remembered(flags: str, text: str, metavar: str | None = None) -> Any:
+    return typer.Option(
+        flags, metavar=metavar, help=text, rich_help_panel=_REMEMBERED, show_default=False
+    )
+
+
+def index(
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[PATH]...", help="Folders, files or .jsonl collections."),
+    ] = None,
+    index_path: o.IndexPath = None,
+    jobs: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Processes to use. Default: one a core, up to 8."),
+    ] = None,
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Verify every byte first, and rebuild what is damaged.")
+    ] = False,
+    include: Annotated[
+        list[str] | None, _remembered("--include", "Only matching files.", "GLOB")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, _remembered("--exclude", "Leave out matching files.", "GLOB")
+    ] = None,
+    no_ignore: Annotated[
+        bool | None, _remembered("--no-ignore/--ignore", "Also index what .gitignore leaves out.")
+    ] = None,
+    encoding: Annotated[
+        str | None,
+        _remembered("--encoding", "For old files: tcvn3, vni, viscii, and others.", "NAME"),
+    ] = None,
+    passages: Annotated[
+        bool | None, _remembered("--passages/--no-passages", "Make each section a hit of its own.")
+    ] = None,
+    as_json: o.Json = False,
+) -> None:
+    """Add folders or files, and bring the index up to date with them.
+
+    With no path, refresh everything. Only what changed is read.
+
+    Example: tfidf index ./laws --passages --exclude 'drafts/'
+    """
+    from tfidf_cli.store.location import index_to_write
+
+    target = o.open_index(index_path or str(index_to_write(paths or [])))
+    with _progress_bar() as progress:
+        report = target.add(
+            *paths or [],
+            jobs=_default_jobs() if jobs is None else jobs,
+            include=include or None,
+            exclude=exclude or None,
+            no_ignore=no_ignore,
+            encoding=encoding,
+            passages=passages,
+            repair=repair,
+            progress=progress,
+            on_wait=say,
+        )
+    _report(report, as_json)
+
+
+def remove(
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Folders or files.")],
+    index_path: o.IndexPath = None,
+    as_json: o.Json = False,
+) -> None:
+    """Forget a folder or file, and erase its text from the index.
+
+    Your files are never changed.
+
+    Example: tfidf remove docs/private
+    """
+    _report(o.open_index(index_path).remove(*paths, jobs=_default_jobs(), on_wait=say), as_json)
+
+
+def info(
+    check: Annotated[bool, typer.Option("--check", help="Verify every byte of the index.")] = False,
+    index_path: o.IndexPath = None,
+    as_json: o.Json = False,
+) -> None:
+    """Show what the index holds, and what was skipped.
+
+    Example: tfidf info --check
+    """
+    facts = o.open_index(index_path).info(check)
+    if as_json:
+        print_json(plain(facts) | {"checked": check})
+    else:
+        from tfidf_cli.cli.views.index import show_info
+
+        show_info(facts, check)
+
+
+def _report(report: Report, as_json: bool) -> None:
+    from tfidf_cli.cli.views.index import show_report, warn_of
+
+    warn_of(report)
+    if as_json:
+        print_json(report)
+    else:
+        show_report(report)
+
+
+def _default_jobs() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MOST_DEFAULT_JOBS)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """Drawn from the caller's thread, since workers may be forked while it is up."""
+    with ExitStack() as stack:
+        bars: list[Any] = []
+
+        def show(done: int, total: int) -> None:
+            if total < _PROGRESS_FROM or not sys.stderr.isatty():
+                return
+            if not bars:
+                from rich.progress import Progress
+
+                bar = Progress(console=console(stderr=True), transient=True, auto_refresh=False)
+                bars.append(stack.enter_context(bar))
+                bar.add_task("Indexing", total=100)
+            (task,) = bars[0].tasks
+            if (percent := 100 * done // total) != task.completed:
+                bars[0].update(task.id, completed=percent, refresh=True)
+
+        yield show

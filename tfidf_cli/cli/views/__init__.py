@@ -1,0 +1,1 @@
+"""Results as rich text and tables."""

@@ -1,0 +1,55 @@
+"""What an update did, and what an index holds."""
+
+from tfidf_cli.cli.output import count, safe, say
+from tfidf_cli.results import Info, Report
+
+_MOST_SKIPPED = 20
+
+
+def warn_of(report: Report) -> None:
+    for note in report.notes:
+        say(note)
+    for path, reason in report.skipped[:_MOST_SKIPPED]:
+        say(f"Skipped {path}: {reason}.")
+    if len(report.skipped) > _MOST_SKIPPED:
+        say(f"Skipped {len(report.skipped) - _MOST_SKIPPED:,} more. 'tfidf info' lists them all.")
+
+
+def show_report(report: Report) -> None:
+    changes = [
+        f"{number:,} {name}"
+        for name in ("added", "updated", "removed", "unchanged")
+        if (number := getattr(report, name))
+    ]
+    summary = f": {', '.join(changes)}" if changes else ""
+    print(f"{count(report.documents, 'document')} in {safe(report.location)}{summary}.")
+    left_out = []
+    if report.skipped:
+        left_out.append(f"{len(report.skipped):,} skipped")
+    if report.ignored:
+        left_out.append(f"{report.ignored:,} hidden or ignored")
+    if report.unsupported:
+        kinds = ", ".join(f"{number:,} {safe(kind)}" for kind, number in report.unsupported.items())
+        left_out.append(f"{sum(report.unsupported.values()):,} unsupported ({kinds})")
+    if left_out:
+        print(f"Left out: {', '.join(left_out)}.")
+
+
+def show_info(info: Info, checked: bool) -> None:
+    print(f"Index      {safe(info.location)}")
+    print(f"Holds      {count(info.documents, 'document')}, {count(info.syllables, 'syllable')}")
+    segments = count(info.segments, "segment")
+    print(f"On disk    {info.bytes / 1e6:,.1f} MB, {segments}, format {info.format}")
+    if checked:
+        print("Check      every file is sound")
+    print("\nSources" if info.sources else "\nNo sources. Add one with 'tfidf index FOLDER'.")
+    for source in info.sources:
+        facts = [count(source.documents, "document"), *source.options]
+        if not source.path.endswith(source.name):
+            facts.append(f"named {source.name}")
+        facts += [f"without {path}" for path in source.forgotten]
+        print(safe(f"  {source.path}: {', '.join(facts)}"))
+    if info.skipped:
+        print("\nSkipped")
+    for path, reason in info.skipped:
+        print(safe(f"  {path}: {reason}"))

@@ -1,0 +1,1 @@
+"""Judgements and the measures of a ranking."""

@@ -1,0 +1,139 @@
+"""Rankings against judgements, for several variants at once."""
+
+import unicodedata
+from collections.abc import Container, Mapping, Sequence
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import numpy as np
+
+from tfidf_cli.arrays import Floats
+from tfidf_cli.errors import InputError
+from tfidf_cli.evaluation.files import Judgements
+from tfidf_cli.evaluation.measures import HEADLINE, MEASURES
+from tfidf_cli.ranking.engine import Engine, Variant
+
+SIGNIFICANCE = 0.05
+
+
+class QueryResult(NamedTuple):
+    query_id: str
+    query: str
+    ndcg: float
+    first_hit: str | None
+    relevant: list[str]
+
+
+class Run(NamedTuple):
+    scheme: str
+    terms: str
+    measures: dict[str, float]  # means over the judged queries
+    change: float | None  # in nDCG, from the first run
+    p_value: float | None  # of a two-sided paired t-test on that change
+    significant: bool | None
+    worst: list[QueryResult]
+
+
+class Evaluation(NamedTuple):
+    k: int
+    queries: int  # that are judged, and so count
+    unjudged_queries: int
+    unknown_queries: int  # judgements that name a query that is not in the query file
+    unknown_documents: int  # judgements that name a document that is not in the index
+    runs: list[Run]
+
+
+def evaluate(
+    engine: Engine,
+    queries: Mapping[str, str],
+    judgements: Judgements,
+    variants: Sequence[Variant],
+    k: int,
+    worst: int,
+) -> Evaluation:
+    by_query = {_known_as(key, queries): grades for key, grades in judgements.items()}
+    ids = set(engine.snapshot.ids(engine.snapshot.live.nonzero()[0]))
+    judged = {
+        key: {_known_as(document, ids): grade for document, grade in by_query[key].items()}
+        for key in queries
+        if by_query.get(key)
+    }
+    if not judged:
+        raise InputError(
+            f"No judgement names a known query: the judgements have ids such as "
+            f"'{next(iter(judgements), '')}', and the queries '{next(iter(queries), '')}'. "
+            "Make them agree."
+        )
+    named = [document for grades in judged.values() for document in grades]
+    unknown_documents = sum(document not in ids for document in named)
+    if unknown_documents == len(named):
+        raise InputError(
+            f"No judgement names a document of the index: they have ids such as '{named[0]}', "
+            f"and the index '{min(ids, default='')}'. Make them agree."
+        )
+
+    runs: list[Run] = []
+    baseline = None
+    for variant in variants:
+        blocks = engine.plain_requests((queries[key] for key in judged), variant)
+        rankings = [[hit.id for hit in hits] for block in blocks for hits in engine.rank(block, k)]
+        values = _measure(rankings, list(judged.values()), k)
+        headline = values[HEADLINE]
+        results = [
+            QueryResult(key, queries[key], value, next(iter(ranking), None), _relevant(grades))
+            for (key, grades), value, ranking in zip(
+                judged.items(), headline.tolist(), rankings, strict=True
+            )
+        ]
+        change = p_value = None
+        if baseline is None:
+            baseline = headline
+        else:
+            change, p_value = float((headline - baseline).mean()), paired_test(headline - baseline)
+        runs.append(
+            Run(
+                scheme=variant.scheme.name,
+                terms=variant.terms,
+                measures={name: float(column.mean()) for name, column in values.items()},
+                change=change,
+                p_value=p_value,
+                significant=None if p_value is None else p_value < SIGNIFICANCE,
+                worst=sorted(results, key=lambda result: result.ndcg)[:worst],
+            )
+        )
+    unknown_queries = sum(map(len, judgements.values())) - len(named)
+    return Evaluation(
+        k, len(judged), len(queries) - len(judged), unknown_queries, unknown_documents, runs
+    )
+
+
+def paired_test(differences: Floats) -> float:
+    """The two-sided p-value of Student's t-test that the mean difference is 0."""
+    from scipy.special import stdtr
+
+    if len(differences) < 2 or not differences.any():
+        return 1.0
+    error = differences.std(ddof=1) / np.sqrt(len(differences))
+    return (
+        float(2 * stdtr(len(differences) - 1, -abs(differences.mean()) / error)) if error else 0.0
+    )
+
+
+def _known_as(written: str, known: Container[str]) -> str:
+    """TREC files percent-encode ids, BEIR files do not, and macOS decomposes file names."""
+    decoded = unquote(written)
+    forms = (decoded, written, unicodedata.normalize("NFC", decoded))
+    return next((form for form in forms if form in known), written)
+
+
+def _measure(rankings: list[list[str]], judged: list[dict[str, int]], k: int) -> dict[str, Floats]:
+    values = np.zeros((len(MEASURES), len(rankings)))
+    for column, (ranking, grades) in enumerate(zip(rankings, judged, strict=True)):
+        if positive := [grade for grade in grades.values() if grade > 0]:
+            found = [grades.get(document, 0) for document in ranking]
+            values[:, column] = [measure(found, positive, k) for measure in MEASURES.values()]
+    return dict(zip(MEASURES, values, strict=True))
+
+
+def _relevant(grades: dict[str, int]) -> list[str]:
+    return sorted((key for key in grades if grades[key] > 0), key=lambda key: -grades[key])

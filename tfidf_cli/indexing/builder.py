@@ -1,0 +1,124 @@
+"""Documents to one segment. Text is analysed a block at a time, and inverted once at the end."""
+
+from pathlib import Path
+
+import numpy as np
+
+from tfidf_cli.arrays import Array, Flags, Ints, batches, bounds_of, owners, ranges, sizes_of
+from tfidf_cli.store import postings
+from tfidf_cli.store.arrayfile import new_name, write_arrays
+from tfidf_cli.store.catalog import SegmentNames
+from tfidf_cli.store.documents import Document, write_documents
+from tfidf_cli.store.lexicon import NewLexicon
+from tfidf_cli.store.postings import DOCUMENT_BITS, MAX_DOCUMENTS, Table
+from tfidf_cli.text.analyzer import Analyzer, sentence_blocks
+from tfidf_cli.text.chunks import BLOCK_BYTES
+from tfidf_cli.text.model import Model
+from tfidf_cli.text.spelling import bare_forms
+
+SEGMENT_BYTES = 30 << 20  # of text; this bounds a worker's memory
+OPENING_SYLLABLES = 30
+
+
+class _Occurrences:
+    """The terms of one table as analyzer ids, a block at a time."""
+
+    def __init__(self) -> None:
+        # The terms (two arrays for pairs), the documents of the block, and how many each has.
+        self.blocks: list[tuple[list[Ints], Ints, Ints]] = []
+
+    def add(self, terms: list[Ints], documents: Ints, bounds: Ints) -> None:
+        self.blocks.append(([ids.astype(np.int32) for ids in terms], documents, sizes_of(bounds)))
+
+    def add_pairs(self, syllables: Ints, paired: Flags, documents: Ints, bounds: Ints) -> None:
+        firsts = paired.nonzero()[0]
+        pairs = [syllables.take(firsts), syllables.take(firsts + 1)]
+        self.add(pairs, documents, firsts.searchsorted(bounds))
+
+    def invert(self, table: Table, lexicon: NewLexicon, document_count: int) -> dict[str, Array]:
+        key_count = len(lexicon) ** 2 if table.of_pairs else len(lexicon)
+        bounds = bounds_of([len(terms[0]) for terms, _, _ in self.blocks])
+        fits_32_bits = key_count < 1 << 32 - DOCUMENT_BITS  # they sort twice as fast
+        packed = np.empty(bounds[-1], np.uint32 if fits_32_bits else np.uint64)
+        lengths = np.zeros(document_count, np.intp)
+        while self.blocks:
+            terms, documents, sizes = self.blocks.pop()
+            keys = lexicon.pair_keys(*terms) if table.of_pairs else lexicon.ids.take(terms[0])
+            keys <<= DOCUMENT_BITS
+            keys |= documents.repeat(sizes)
+            packed[bounds[len(self.blocks)] :][: len(keys)] = keys
+            np.add.at(lengths, documents, sizes)
+        return postings.invert(table, packed, lengths, len(lexicon))
+
+
+class SegmentBuilder:
+    def __init__(self, model: Model) -> None:
+        self.documents: list[Document] = []
+        self._analyzer = Analyzer(model)
+        self._tables = {table: _Occurrences() for table in postings.TABLES}
+        self._analysed = 0
+        self._bytes = self._waiting_bytes = 0
+
+    @property
+    def is_full(self) -> bool:
+        return self._bytes >= SEGMENT_BYTES or len(self.documents) == MAX_DOCUMENTS
+
+    def add(self, document: Document) -> None:
+        self.documents.append(document)
+        self._bytes += len(document.text)
+        self._waiting_bytes += len(document.text)
+        if self._waiting_bytes >= BLOCK_BYTES:
+            self._analyse_waiting()
+
+    def write(self, folder: Path) -> SegmentNames:
+        self._analyse_waiting()
+        self._analyse_headings()
+        strings = {
+            "syllables": self._analyzer.syllable_strings,
+            "words": self._analyzer.word_strings,
+        }
+        lexicons = {name: NewLexicon(terms, bare_forms(terms)) for name, terms in strings.items()}
+        arrays: dict[str, Array] = {}
+        for name, lexicon in lexicons.items():
+            arrays |= lexicon.arrays(f"lexicon.{name}")
+        for table, occurrences in self._tables.items():
+            arrays |= occurrences.invert(table, lexicons[table.lexicon], len(self.documents))
+        names = SegmentNames(new_name("documents"), new_name("postings"))
+        write_arrays(folder / names.postings, arrays)
+        write_documents(folder / names.documents, self.documents)
+        return names
+
+    def _analyse_waiting(self) -> None:
+        blocks = [
+            (block, number, place == 0)
+            for number, document in enumerate(self.documents[self._analysed :], self._analysed)
+            for place, block in enumerate(sentence_blocks(document.body))
+        ]
+        for part in batches((len(block) for block, _, _ in blocks), 2 * BLOCK_BYTES):
+            texts, numbers, opens_document = zip(*blocks[part], strict=True)
+            self._analyse_bodies(list(texts), np.array(numbers), np.array(opens_document))
+        self._analysed, self._waiting_bytes = len(self.documents), 0
+
+    def _analyse_bodies(self, texts: list[bytes], documents: Ints, opens_document: Flags) -> None:
+        chunks = self._analyzer.chunks(texts)
+        words = self._analyzer.words(chunks)
+        ids, bounds, paired, *_ = self._analyzer.syllables(chunks)
+        self._tables[postings.WORDS].add([words.ids], documents, words.bounds)
+        self._tables[postings.SYLLABLES].add([ids], documents, bounds)
+        self._tables[postings.PAIRS].add_pairs(ids, paired, documents, bounds)
+        opening = bounds_of(np.minimum(sizes_of(bounds), OPENING_SYLLABLES) * opens_document)
+        self._tables[postings.OPENING].add([ids[ranges(bounds[:-1], opening)]], documents, opening)
+
+    def _analyse_headings(self) -> None:
+        headings = [document.heading for document in self.documents]
+        is_file = np.array([bool(document.name) for document in self.documents])
+        for part in batches(map(len, headings), BLOCK_BYTES):
+            documents = np.arange(part.start, part.stop)
+            ids, bounds, paired, *_ = self._analyzer.syllables(
+                self._analyzer.chunks(headings[part])
+            )
+            self._tables[postings.TITLE_PAIRS].add_pairs(ids, paired, documents, bounds)
+            # A record's title already opens its text.
+            of_files = is_file[part][owners(bounds)].nonzero()[0]
+            opening = of_files.searchsorted(bounds)
+            self._tables[postings.OPENING].add([ids[of_files]], documents, opening)

@@ -1,0 +1,104 @@
+"""Shares inputs out among processes, when there is enough work to pay for them."""
+
+import os
+import signal
+import threading
+from collections.abc import Callable
+from itertools import accumulate, groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from tfidf_cli.errors import TfidfError
+from tfidf_cli.indexing.builder import SEGMENT_BYTES
+from tfidf_cli.indexing.jobs import Input, Outcome, run_job
+from tfidf_cli.text.model import Model
+
+if TYPE_CHECKING:
+    from collections.abc import MutableSequence
+
+Progress: TypeAlias = Callable[[int, int], None]  # work done, and work in all
+
+WORTH_A_PROCESS = 2 << 20
+_CANCELLED = -1  # the last slot of the shared counters
+
+_counters: "MutableSequence[int]"  # in a worker: each job's work done
+
+
+def run_jobs(
+    inputs: list[Input], folder: Path, model: Model, processes: int, progress: Progress
+) -> list[Outcome]:
+    total = sum(item.effort for item in inputs)
+    processes = min(processes, total // WORTH_A_PROCESS, len(inputs))
+    jobs = _share(inputs, total, max(processes, 1))
+    if processes > 1:
+        return _run_in_workers(jobs, folder, model, processes, lambda done: progress(done, total))
+    done = 0
+
+    def advance(effort: int) -> None:
+        nonlocal done
+        done += effort
+        progress(done, total)
+
+    return [run_job(job, folder, model, advance) for job in jobs]
+
+
+def _share(inputs: list[Input], total: int, processes: int) -> list[list[Input]]:
+    """Equal jobs of at most a segment each, and the same number for every process."""
+    count = processes * -(-total // (SEGMENT_BYTES * processes * 19 // 20))
+    starts = accumulate((item.effort for item in inputs), initial=0)
+    placed = zip((start * count // max(total, 1) for start in starts), inputs, strict=False)
+    return [[item for _, item in job] for _, job in groupby(placed, key=lambda pair: pair[0])]
+
+
+def _run_in_workers(
+    jobs: list[list[Input]], folder: Path, model: Model, processes: int, done: Callable[[int], None]
+) -> list[Outcome]:
+    import multiprocessing
+    from concurrent.futures import FIRST_EXCEPTION, BrokenExecutor, ProcessPoolExecutor, wait
+
+    counters = multiprocessing.RawArray("q", len(jobs) + 1)
+    pool = ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(counters,))
+    try:
+        futures = [pool.submit(_work, at, job, folder, model) for at, job in enumerate(jobs)]
+        pending = set(futures)
+        while pending:
+            finished, pending = wait(pending, 0.1, FIRST_EXCEPTION)
+            for future in finished:
+                future.result()
+            done(sum(counters))
+        return [future.result() for future in futures]
+    except BrokenExecutor:
+        raise TfidfError(
+            "A worker process died, perhaps for lack of memory. The index is as it was. "
+            "Try again with --jobs 1."
+        ) from None
+    finally:
+        counters[_CANCELLED] = 1
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(counters: "MutableSequence[int]") -> None:
+    import gc
+    import multiprocessing
+
+    global _counters
+    _counters = counters
+    gc.disable()  # a job makes many objects and no cycles
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent cancels
+
+    def exit_with_parent() -> None:
+        """An orphan would keep the index locked."""
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+
+
+def _work(number: int, job: list[Input], folder: Path, model: Model) -> Outcome:
+    def advance(effort: int) -> None:
+        if _counters[_CANCELLED]:
+            raise InterruptedError
+        _counters[number] += effort
+
+    return run_job(job, folder, model, advance)

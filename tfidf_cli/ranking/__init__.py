@@ -1,0 +1,1 @@
+"""A query, the store and a scheme to hits, explanations and vectors."""

@@ -1,0 +1,101 @@
+"""A score as a person reads it: by the query's own words, spelled as they were typed."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+
+import numpy as np
+
+from tfidf_cli.arrays import Flags, Floats, Ints
+from tfidf_cli.ranking.scorer import Weighted
+from tfidf_cli.results import TermScore
+from tfidf_cli.store.postings import WORDS
+from tfidf_cli.text.analyzer import SYLLABLE, Terms
+from tfidf_cli.text.spans import typed_forms
+from tfidf_cli.text.spelling import bare
+
+
+class Breakdown:
+    """The scores of some documents, split by term. `mixed` folds its families into words."""
+
+    def __init__(self, text: str, terms: Terms, query: Sequence[Weighted], documents: Ints) -> None:
+        self._typed = typed_forms(text)
+        self._is_mixed = len(query) > 1
+        self._terms = list(
+            dict.fromkeys(terms.words if self._is_mixed else query[0].scorer.family.terms(terms))
+        )
+        self._labels = [self.as_typed(term) for term in self._terms]
+        self.local = [family.local_in(documents) for family in query]
+
+        self.scores: Floats = np.zeros((len(self._terms), len(documents)))
+        self._matched: Flags = np.zeros(self.scores.shape, bool)
+        rows = {term: row for row, term in enumerate(self._terms)}
+        word_rows = [rows[word] for word in _word_of_each_syllable(terms)] if self._is_mixed else []
+        for family, local in zip(query, self.local, strict=True):
+            shares = _shares(family, terms, rows, word_rows)
+            into, source = (np.array([share[at] for share in shares], np.intp) for at in (0, 1))
+            factors = np.array([share[2] for share in shares]) * family.multipliers[source]
+            np.add.at(self.scores, into, local[source] * factors[:, np.newaxis])
+            np.logical_or.at(self._matched, into, local[source] > 0)
+
+    def as_typed(self, term: str) -> str:
+        typed = SYLLABLE.sub(lambda match: self._typed.get(match[0], match[0]), term)
+        return typed.replace("_", " ") if self._is_mixed else typed
+
+    def terms(self, column: int, forms: Mapping[str, str] | None = None) -> list[TermScore]:
+        """A document's matched terms, heaviest first. `forms` are its syllables by bare form."""
+        scores = self.scores[:, column].tolist()
+        matched = sorted(
+            self._matched[:, column].nonzero()[0].tolist(), key=lambda row: -scores[row]
+        )
+        return [
+            TermScore(self._labels[row], scores[row], self._form(row, forms)) for row in matched
+        ]
+
+    def missing(self, column: int) -> list[str]:
+        return [self._labels[row] for row in (~self._matched[:, column]).nonzero()[0].tolist()]
+
+    def gap(self, column: int, leader: int) -> list[TermScore]:
+        """By how much the leader is ahead on each term, most first."""
+        ahead = (self.scores[:, leader] - self.scores[:, column]).tolist()
+        gaps = [
+            TermScore(label, gap) for label, gap in zip(self._labels, ahead, strict=True) if gap
+        ]
+        return sorted(gaps, key=lambda term: -term.score)
+
+    def _form(self, row: int, forms: Mapping[str, str] | None) -> str | None:
+        if not (forms and self._is_mixed):
+            return None
+        wanted = SYLLABLE.findall(self._terms[row])
+        found = [forms[key] for key in map(bare, wanted) if key in forms]
+        return (
+            " ".join(found)
+            if found and found not in (wanted, SYLLABLE.findall(self._labels[row]))
+            else None
+        )
+
+
+def _shares(
+    family: Weighted, terms: Terms, rows: dict[str, int], word_rows: list[int]
+) -> list[tuple[int, int, float]]:
+    """Each term's row and share. A term is shared equally among the syllables that make it."""
+    kind, table = family.scorer.family, family.scorer.family.tables[0]
+    if not word_rows or table is WORDS:
+        return [(rows[term.text], source, 1.0) for source, term in enumerate(family.terms)]
+    starts = [at for at, paired in enumerate(terms.paired) if paired or not table.of_pairs]
+    homes: defaultdict[str, list[int]] = defaultdict(list)
+    for term, start in zip(kind.terms(terms), starts, strict=True):
+        homes[term] += word_rows[start : start + 1 + table.of_pairs]
+    return [
+        (row, source, 1 / len(homes[term.text]))
+        for source, term in enumerate(family.terms)
+        for row in homes[term.text]
+    ]
+
+
+def _word_of_each_syllable(terms: Terms) -> list[str]:
+    """Words and syllables cut the same letters in different places, so count letters."""
+    word_ends = np.cumsum([sum(map(len, SYLLABLE.findall(word))) for word in terms.words])
+    starts = list(accumulate(map(len, terms.syllables), initial=0))[:-1]
+    homes = np.minimum(word_ends.searchsorted(starts, "right"), len(terms.words) - 1)
+    return [terms.words[home] for home in homes.tolist()]

@@ -1,0 +1,188 @@
+"""Ranks the documents of one snapshot."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tfidf_cli.arrays import Flags, Floats, Ints, join
+from tfidf_cli.errors import StalePostingsError, UsageError
+from tfidf_cli.ranking import topk
+from tfidf_cli.ranking.families import Family
+from tfidf_cli.ranking.filters import Filter, in_scope
+from tfidf_cli.ranking.matching import Matcher, Pattern
+from tfidf_cli.ranking.query import check_length, parse
+from tfidf_cli.ranking.scorer import Scorer, Weighted
+from tfidf_cli.store.catalog import Catalog, no_index
+from tfidf_cli.store.snapshot import Snapshot
+from tfidf_cli.text import analyzer
+from tfidf_cli.text.analyzer import Analyzer, Terms
+from tfidf_cli.text.chunks import MAX_REMEMBERED, encode
+from tfidf_cli.text.model import Model
+from tfidf_cli.text.questions import fillers
+from tfidf_cli.weighting.schemes import Scheme
+
+_MOST_SCORERS = 12
+_QUERIES_BEFORE_PRUNING = 8  # dense rows pay only once terms recur
+_BLOCK_DOCUMENTS = 30_000_000  # queries weighed together × documents
+
+
+class Variant(NamedTuple):
+    """How to score."""
+
+    scheme: Scheme
+    terms: str
+    families: tuple[Family, ...]
+
+    @property
+    def name(self) -> str:
+        return f"{self.scheme.name} on {self.terms}"
+
+
+class Request(NamedTuple):
+    """A query that is ready to run."""
+
+    text: str
+    terms: Terms
+    weighted: list[Weighted]
+    filter: Filter | None = None
+
+
+class Ranked(NamedTuple):
+    score: float
+    id: str
+    number: int
+
+
+class Engine:
+    def __init__(self, folder: Path, catalog: Catalog) -> None:
+        if not catalog.files:  # the first build is still running, or never finished
+            raise no_index(folder)
+        if catalog.analysis != analyzer.VERSION:
+            raise StalePostingsError(
+                f"The postings in {folder} come from another version of tfidf. "
+                "Run 'tfidf index' to rebuild them."
+            )
+        self.snapshot = Snapshot(folder, catalog)
+        self._model = Model(*(self.snapshot.model[name].whole() for name in Model._fields))
+        self._matcher = Matcher(Analyzer(self._model))
+        self._scorers: dict[tuple[Family, Scheme], Scorer] = {}
+        self._queries_run = 0
+
+    @property
+    def matcher(self) -> Matcher:
+        if self._matcher.analyzer.remembered > MAX_REMEMBERED:
+            self._matcher = Matcher(Analyzer(self._model))
+        return self._matcher
+
+    @property
+    def model(self) -> Model:
+        return self._model
+
+    @cached_property
+    def _pruner(self) -> topk.Pruner:
+        return topk.Pruner(self.snapshot.size)
+
+    def analyse(self, texts: Iterable[str]) -> list[Terms]:
+        return self.matcher.analyzer.terms(list(map(encode, texts)))
+
+    def scorers(self, variant: Variant) -> list[Scorer]:
+        if len(self._scorers) > _MOST_SCORERS:
+            self._scorers.clear()
+        for family in variant.families:
+            if (family, variant.scheme) not in self._scorers:
+                self._scorers[family, variant.scheme] = Scorer(
+                    self.snapshot, family, variant.scheme
+                )
+        return [self._scorers[family, variant.scheme] for family in variant.families]
+
+    def request(self, text: str, variant: Variant, globs: Sequence[str] = ()) -> Request:
+        """A query with operators."""
+        query = parse(text)
+        terms, *clauses = self.analyse([query.scored, *query.required, *query.excluded])
+        if not terms.syllables:
+            raise UsageError(
+                "The query has nothing to search for. Give at least one word or number"
+                + (" that is not excluded." if query.excluded else ".")
+            )
+        tolerant = variant.families[0].tolerant
+        required, excluded = (
+            [Pattern.of(clause, tolerant) for clause in some if clause.syllables]
+            for some in (clauses[: len(query.required)], clauses[len(query.required) :])
+        )
+        weighted = self.weigh([terms], variant)[0]
+        return Request(
+            query.scored, terms, weighted, self.filter(required, excluded, self.scope(globs))
+        )
+
+    def plain_requests(
+        self, texts: Iterable[str], variant: Variant, globs: Sequence[str] = ()
+    ) -> Iterator[list[Request]]:
+        """Queries without operators, in blocks that are analysed and weighed together."""
+        only = self.filter([], [], self.scope(globs))
+        size = min(max(_BLOCK_DOCUMENTS // (self.snapshot.size + 1), 1), 512)
+        texts = iter(texts)
+        while block := list(map(check_length, islice(texts, size))):
+            analysed = self.analyse(block)
+            weighted = self.weigh(analysed, variant)
+            yield [Request(*parts, only) for parts in zip(block, analysed, weighted, strict=True)]
+
+    def weigh(
+        self, texts: list[Terms], variant: Variant, are_questions: bool = True
+    ) -> list[list[Weighted]]:
+        asking = list(map(fillers, texts)) if are_questions and variant.families[0].tolerant else []
+        by_family = [scorer.weigh(texts, asking) for scorer in self.scorers(variant)]
+        return list(map(list, zip(*by_family, strict=True)))
+
+    def scope(self, globs: Sequence[str]) -> Flags | None:
+        return in_scope(self.snapshot, globs) if globs else None
+
+    def filter(
+        self, required: list[Pattern], excluded: list[Pattern], scope: Flags | None
+    ) -> Filter | None:
+        if not (required or excluded) and scope is None:
+            return None
+        return Filter(self.snapshot, self.matcher, required, excluded, scope)
+
+    def rank(self, requests: Sequence[Request], k: int) -> list[list[Ranked]]:
+        """Each request's best `k`. Equal scores are ordered by id."""
+        self._queries_run += len(requests)
+        return self.ordered([self._best(request, k) for request in requests], k)
+
+    def ordered(self, tops: Sequence[topk.Scored], k: int) -> list[list[Ranked]]:
+        ids = iter(self.snapshot.ids(join((top.documents for top in tops), np.intp)))
+        rankings = []
+        for documents, scores in tops:
+            entries = zip((-scores).tolist(), ids, documents.tolist(), strict=False)
+            rankings.append([Ranked(-loss, key, at) for loss, key, at in sorted(entries)[:k]])
+        return rankings
+
+    def candidates(self, request: Request) -> tuple[Ints, Floats]:
+        """The documents that match, as far as postings tell; and every document's score."""
+        only, size = request.filter, self.snapshot.size
+        if only and only.required:
+            matched = only.possible
+        else:
+            matched = topk.matches(request.weighted, size) & (only.possible if only else True)
+        return matched.nonzero()[0], topk.score_all(request.weighted, size).round(topk.DECIMALS)
+
+    def _best(self, request: Request, k: int) -> topk.Scored:
+        if request.filter:
+            return self._best_admitted(request, request.filter, k)
+        if self._queries_run > _QUERIES_BEFORE_PRUNING:
+            return self._pruner.best(request.weighted, k)
+        return topk.exhaustive(request.weighted, self.snapshot.size, k)
+
+    def _best_admitted(self, request: Request, only: Filter, k: int) -> topk.Scored:
+        """Confirm candidates from the top down, in growing rounds, until `k` are admitted."""
+        waiting, scores = self.candidates(request)
+        admitted, round_size = np.empty(0, np.intp), k
+        while len(waiting) and len(admitted) < k:
+            checked = topk.top(waiting, scores[waiting], round_size)
+            admitted = np.append(admitted, checked.documents[only.admits(checked.documents)])
+            waiting = waiting[scores[waiting].round(topk.DECIMALS) < checked.scores.min()]
+            round_size *= 3
+        return topk.top(admitted, scores[admitted], k)

@@ -1,0 +1,78 @@
+"""What each `--terms` makes of a text. Every weight of `mixed` is here."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tfidf_cli.arrays import Flags, Floats
+from tfidf_cli.store.lexicon import Wanted
+from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS, WORDS, Table
+from tfidf_cli.text.analyzer import Terms
+from tfidf_cli.text.spelling import bare, has_accents
+from tfidf_cli.weighting.options import choose
+from tfidf_cli.weighting.schemes import Bm25, Scheme
+
+
+class Family(NamedTuple):
+    """Terms that share one df table, one document length and one norm."""
+
+    name: str
+    tables: tuple[Table, ...]
+    weight: float = 1.0
+    # The accent rule: a term typed without accents matches every accenting, as do all pairs.
+    tolerant: bool = False
+    k1_factor: float = 1.0
+
+    def terms(self, text: Terms) -> list[str]:
+        """Each occurrence of the family's terms. A pair has a space in it."""
+        terms: list[str] = []
+        for table in self.tables:
+            if table.of_pairs:
+                terms += text.pairs(
+                    list(map(bare, text.syllables)) if self.tolerant else text.syllables
+                )
+            else:
+                terms += text.words if table is WORDS else text.syllables
+        return terms
+
+    def wanted(self, table: Table, terms: Sequence[str]) -> Wanted:
+        members = " ".join(terms).split(" ") if table.of_pairs else terms
+        whole_group = [self.tolerant and not has_accents(member) for member in members]
+        return Wanted.of(members, list(map(bare, members)), whole_group)
+
+    def adapt(self, scheme: Scheme) -> Scheme:
+        return (
+            scheme._replace(k1=scheme.k1 * self.k1_factor) if isinstance(scheme, Bm25) else scheme
+        )
+
+
+MIXED = (
+    Family("words", (WORDS,), 0.7, tolerant=True),
+    Family("syllables", (SYLLABLES,), 1.0, tolerant=True),
+    # That a pair occurs says much, and how often says little.
+    Family("pairs", (PAIRS,), 0.6, tolerant=True, k1_factor=0.25),
+    Family("opening", (OPENING,), 0.3, tolerant=True),
+    Family("title", (TITLE_PAIRS,), 0.2, tolerant=True),
+)
+FILLER_EMPHASIS = 0.1  # for words that only ask, such as `là gì`
+RARITY_EXPONENT = 0.25  # under BM25, which unlike a cosine counts idf only once
+
+TERMS = {
+    "mixed": MIXED,
+    "words": (Family("words", (WORDS,)),),
+    "syllables": (Family("syllables", (SYLLABLES,)),),
+    "bigrams": (Family("bigrams", (SYLLABLES, PAIRS)),),
+}
+
+
+def families_of(terms: str) -> tuple[Family, ...]:
+    return TERMS[choose("--terms", terms, TERMS)]
+
+
+def emphasis(family: Family, scheme: Scheme, idf: Floats, is_filler: Flags) -> Floats:
+    """How much each term of a query counts. In the textbook families, all count alike."""
+    if not family.tolerant:
+        return np.ones(len(idf))
+    rarity = idf**RARITY_EXPONENT if isinstance(scheme, Bm25) else 1.0
+    return np.where(is_filler, FILLER_EMPHASIS, 1.0) * rarity

@@ -1,0 +1,112 @@
+"""Which documents a query admits: phrases, `+`, `-` and `--in`.
+
+Postings hold no positions. A phrase's syllables and pairs narrow down the documents, and the
+stored text of those that rank high enough confirms it.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tfidf_cli.arrays import Flags, Ints, batches
+from tfidf_cli.ranking.families import Family
+from tfidf_cli.ranking.matching import Matcher, Pattern, Scan
+from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS, Table
+from tfidf_cli.store.snapshot import Snapshot
+from tfidf_cli.text.analyzer import Terms, sentence_blocks
+from tfidf_cli.text.chunks import BLOCK_BYTES
+
+
+class Filter:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        matcher: Matcher,
+        required: Sequence[Pattern],
+        excluded: Sequence[Pattern],
+        in_scope: Flags | None,
+    ) -> None:
+        self._snapshot, self._matcher = snapshot, matcher
+        self.required = required
+        self.possible: Flags = snapshot.live.copy() if in_scope is None else in_scope.copy()
+        # Phrases that only the text can settle: where each may be, and whether it must be.
+        self._unsettled: list[tuple[Pattern, Flags, bool]] = []
+        for patterns, must_hold in ((required, True), (excluded, False)):
+            for pattern in patterns:
+                may_hold = self._may_hold(pattern)
+                if len(pattern.syllables) > 1:
+                    self._unsettled.append((pattern, may_hold, must_hold))
+                if must_hold or len(pattern.syllables) == 1:
+                    self.possible &= may_hold == must_hold
+
+    def admits(self, documents: Ints) -> Flags:
+        admitted: Flags = self.possible[documents]
+        for pattern, may_hold, must_hold in self._unsettled:
+            unsure = (admitted & may_hold[documents]).nonzero()[0]
+            admitted[unsure] = self._holds(pattern, documents[unsure]) == must_hold
+        return admitted
+
+    def _may_hold(self, pattern: Pattern) -> Flags:
+        """Where the accent rule applies, so do titles and file names."""
+        text = Terms(list(pattern.syllables), list(pattern.paired), [])
+        may_hold = self._snapshot.live.copy()
+        for body, heading in ((SYLLABLES, OPENING), (PAIRS, TITLE_PAIRS)):
+            family = Family("", (body,), tolerant=pattern.tolerant)
+            tables = (body, heading) if pattern.tolerant else (body,)
+            for term in set(family.terms(text)):
+                may_hold &= self._has_term(family, tables, term)
+        return may_hold
+
+    def _has_term(self, family: Family, tables: Sequence[Table], term: str) -> Flags:
+        has_term = np.zeros(self._snapshot.size, bool)
+        for table in tables:
+            for _, lists in self._snapshot.postings(table, family.wanted(table, [term])):
+                has_term[lists.documents] = True
+        return has_term
+
+    def _holds(self, pattern: Pattern, documents: Ints) -> Flags:
+        holds = np.zeros(len(documents), bool)
+        sizes = self._snapshot.column("size", np.intp)[documents].tolist() if len(documents) else []
+        for some in batches(sizes, 16 * BLOCK_BYTES):
+            blocks = [
+                (owner, block)
+                for owner, document in enumerate(
+                    self._snapshot.documents(documents[some]), some.start
+                )
+                for text in (
+                    (document.heading, document.body) if pattern.tolerant else [document.body]
+                )
+                for block in _overlapping(text, pattern)
+            ]
+            for part in batches((len(block) for _, block in blocks), BLOCK_BYTES):
+                if unsettled := [pair for pair in blocks[part] if not holds[pair[0]]]:
+                    owners, texts = zip(*unsettled, strict=True)
+                    holds[np.array(owners)[Scan(self._matcher, texts).holds(pattern)]] = True
+        return holds
+
+
+def _overlapping(text: bytes, pattern: Pattern) -> Iterator[bytes]:
+    """Blocks end at punctuation, which a phrase that has some in it may cross."""
+    carried = b""
+    for block in sentence_blocks(text):
+        yield carried + block
+        carried = b" ".join(block.rsplit(b" ", 4 * len(pattern.syllables))[1:])
+
+
+def in_scope(snapshot: Snapshot, globs: Sequence[str]) -> Flags:
+    """A pattern may match a file's id, its path in its source, or its path from here."""
+    from tfidf_cli.readers.globs import matcher
+
+    is_match = matcher(globs)
+    files, numbers, file_of = snapshot.distinct_files
+    here = os.path.join(os.getcwd(), "")
+    wanted = [
+        is_match(file.name)
+        or is_match(file.row.state.path)
+        or is_match(file.path.removeprefix(here))
+        for file in files
+    ]
+    scope = np.zeros(snapshot.size, bool)
+    scope[numbers] = np.array(wanted, bool)[file_of]
+    return scope

@@ -1,0 +1,104 @@
+"""Ranked documents dressed as hits: breakdown, snippet, path and freshness."""
+
+import os
+from collections.abc import Sequence
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from tfidf_cli import limits
+from tfidf_cli.arrays import Flags
+from tfidf_cli.ranking.breakdown import Breakdown
+from tfidf_cli.ranking.engine import Engine, Ranked, Request
+from tfidf_cli.ranking.matching import Pattern
+from tfidf_cli.ranking.snippets import excerpts
+from tfidf_cli.results import Hit
+from tfidf_cli.store.postings import PAIRS, SYLLABLES
+from tfidf_cli.store.snapshot import Located
+from tfidf_cli.text.analyzer import SYLLABLE
+
+_MOST_PATTERNS = 60  # a whole document as a query is shown by its heaviest terms
+_WORTH_HASHING = 16 * limits.MB
+
+
+def hits(engine: Engine, request: Request, ranking: Sequence[Ranked]) -> list[Hit]:
+    if not ranking:
+        return []
+    numbers = np.array([entry.number for entry in ranking])
+    documents = engine.snapshot.documents(numbers)
+    files = engine.snapshot.locate([document.file for document in documents])
+    states = {file.path: (from_here(file.path), _staleness(file)) for file in set(files)}
+    breakdown = Breakdown(request.text, request.terms, request.weighted, numbers)
+
+    weights, held = _patterns(request, breakdown, len(numbers))
+    attainable = sum(
+        (weights[pattern] * held[pattern] for pattern in weights), np.zeros(len(numbers))
+    )
+    shown = excerpts(engine.matcher, documents, weights, attainable.tolist())
+    return [
+        Hit(
+            rank=column + 1,
+            id=entry.id,
+            path=states[file.path][0],
+            title=document.title or document.id,
+            score=entry.score,
+            terms=breakdown.terms(column, forms),
+            missing=breakdown.missing(column),
+            snippet=snippet,
+            page=snippet.page,
+            stale=states[file.path][1],
+        )
+        for column, (entry, document, file, (snippet, forms)) in enumerate(
+            zip(ranking, documents, files, shown, strict=True)
+        )
+    ]
+
+
+def from_here(path: str) -> str:
+    """A path that opens from the current folder: relative, unless that is the long way round."""
+    try:
+        relative = os.path.relpath(path)
+    except (ValueError, OSError):  # another drive, or the current folder is gone
+        return path
+    return relative if len(relative) <= len(path) else path
+
+
+def _patterns(
+    request: Request, breakdown: Breakdown, count: int
+) -> tuple[dict[Pattern, float], dict[Pattern, Flags]]:
+    """What to look for in the text: each pattern's weight, and the hits that hold it."""
+    found: list[tuple[float, Pattern, Flags]] = []
+    for family, local in zip(request.weighted, breakdown.local, strict=True):
+        kind = family.scorer.family
+        if kind.tolerant and kind.tables[0] not in (SYLLABLES, PAIRS):
+            continue
+        for row in (-family.multipliers * local.any(axis=1)).argsort(kind="stable")[
+            :_MOST_PATTERNS
+        ]:
+            text = family.terms[row].text
+            syllables = tuple(SYLLABLE.findall(text))
+            adjacent = text.replace("_", "").replace(" ", "").isalnum()
+            pattern = Pattern(syllables, (adjacent,) * len(syllables), kind.tolerant)
+            # A term that scores nothing still deserves a snippet.
+            found.append((float(family.multipliers[row]) + 1e-4, pattern, local[row] > 0))
+    everything = sum(weight for weight, _, _ in found) + 1
+    for phrase in request.filter.required if request.filter else ():
+        found.append((everything / 2, phrase, np.ones(count, bool)))
+    return {pattern: weight for weight, pattern, _ in found}, {p: held for _, p, held in found}
+
+
+def _staleness(file: Located) -> str | None:
+    state = file.row.state
+    try:
+        status = os.stat(file.path)
+        if (status.st_size, status.st_mtime_ns) == (state.size, state.modified):
+            return None
+        if status.st_size == state.size <= _WORTH_HASHING and os.path.isfile(file.path):
+            with open(file.path, "rb") as copy:  # copying a folder changes only the times
+                if xxh3_64_intdigest(copy.read()) == file.row.content:
+                    return None
+    except (FileNotFoundError, NotADirectoryError):
+        return "gone"
+    except OSError:
+        return None
+    return "changed"

@@ -1,0 +1,75 @@
+"""Finding a query's syllables in stored text, for phrases and snippets."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tfidf_cli.arrays import Flags, Ints
+from tfidf_cli.text.analyzer import Analyzer, Terms
+from tfidf_cli.text.numbering import Numbering
+from tfidf_cli.text.spelling import bare, bare_forms, has_accents
+
+
+class Pattern(NamedTuple):
+    """Syllables in a row."""
+
+    syllables: tuple[str, ...]
+    paired: tuple[bool, ...]  # whether each must make a pair with the next
+    tolerant: bool  # one without accents matches every accenting
+
+    @staticmethod
+    def of(terms: Terms, tolerant: bool) -> "Pattern":
+        return Pattern(tuple(terms.syllables), tuple(terms.paired), tolerant)
+
+
+class Matcher:
+    def __init__(self, analyzer: Analyzer) -> None:
+        self.analyzer = analyzer
+        self.exact, self.groups = Numbering[str](), Numbering[str]()
+        self._group_of: Ints = np.empty(0, np.intp)
+
+    def group_of(self) -> Ints:
+        """The bare form of each of the analyzer's syllables, as an id in `groups`."""
+        if new := self.analyzer.syllable_strings[len(self._group_of) :]:
+            self.exact.number(new)
+            self._group_of = np.append(self._group_of, self.groups.number(bare_forms(new)))
+        return self._group_of
+
+
+class Scan:
+    """Some texts, analysed as they were when indexed."""
+
+    def __init__(self, matcher: Matcher, texts: Sequence[bytes]) -> None:
+        self._matcher = matcher
+        self.chunks = matcher.analyzer.chunks(texts)
+        self.syllables = matcher.analyzer.syllables(self.chunks)
+        self._groups = matcher.group_of().take(self.syllables.ids)
+
+    def find(self, pattern: Pattern) -> Ints:
+        """Where the pattern starts, as places among the syllables of all the texts."""
+        bounds, paired = self.syllables.bounds, self.syllables.paired
+        starts = self._is(pattern.syllables[0], pattern.tolerant, slice(None)).nonzero()[0]
+        for step, syllable in enumerate(pattern.syllables[1:]):
+            if pattern.paired[step]:
+                starts = starts[paired[starts + step]]
+            else:
+                ends = bounds[bounds.searchsorted(starts, "right")]
+                starts = starts[starts + step + 1 < ends]
+            starts = starts[self._is(syllable, pattern.tolerant, starts + step + 1)]
+        return starts
+
+    def holds(self, pattern: Pattern) -> Flags:
+        """For each text, whether the pattern is in it."""
+        return np.diff(self.find(pattern).searchsorted(self.syllables.bounds)) > 0
+
+    def spelled(self, place: int) -> str:
+        return str(self._matcher.analyzer.syllable_strings[self.syllables.ids[place]])
+
+    def _is(self, syllable: str, tolerant: bool, places: Ints | slice) -> Flags:
+        if tolerant and not has_accents(syllable):
+            ids, wanted = self._groups, self._matcher.groups.find(bare(syllable))
+        else:
+            ids, wanted = self.syllables.ids, self._matcher.exact.find(syllable)
+        equal: Flags = ids[places] == wanted
+        return equal

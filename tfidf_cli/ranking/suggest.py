@@ -1,0 +1,81 @@
+"""The words of a query that the index does not know, and near ones that it does."""
+
+import math
+import unicodedata
+from difflib import SequenceMatcher
+
+from tfidf_cli.ranking.engine import Engine, Variant
+from tfidf_cli.ranking.families import Family
+from tfidf_cli.ranking.query import parse
+from tfidf_cli.ranking.scorer import Scorer
+from tfidf_cli.results import Suggestion
+from tfidf_cli.store.lexicon import Wanted
+from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES
+from tfidf_cli.text.analyzer import SYLLABLE
+from tfidf_cli.text.spans import typed_forms
+from tfidf_cli.text.spelling import bare
+from tfidf_cli.text.typos import from_telex, one_edit_away
+
+_MOST_WORDS, _MOST_NEAR, _LONGEST_WORD = 10, 3, 30
+
+
+def suggestions(engine: Engine, text: str, variant: Variant) -> list[Suggestion]:
+    scored = parse(text).scored
+    terms, typed = engine.analyse([scored])[0], typed_forms(scored)
+    tolerant = variant.families[0].tolerant
+
+    def frequencies(family: Family, texts: list[str]) -> dict[str, int]:
+        return Scorer(engine.snapshot, family, variant.scheme).frequencies(texts)
+
+    known = frequencies(Family("", (SYLLABLES,), tolerant=tolerant), terms.syllables)
+    if tolerant:
+        known |= frequencies(Family("", (OPENING,), tolerant=True), terms.syllables)
+    unknown = [syllable for syllable in dict.fromkeys(terms.syllables) if syllable not in known]
+
+    results = []
+    for word in unknown[:_MOST_WORDS]:
+        telex = from_telex(word[:_LONGEST_WORD])
+        df = frequencies(Family("", (SYLLABLES,)), _spellings(engine, word, telex))
+        # A candidate that the index has next to the same neighbour is the likeliest.
+        at = terms.syllables.index(word)
+        before, after = terms.syllables[max(at - 1, 0) : at], terms.syllables[at + 1 : at + 2]
+        contexts = {
+            near: [f"{bare(b)} {bare(near)}" for b in before]
+            + [f"{bare(near)} {bare(a)}" for a in after]
+            for near in df
+        }
+        pairs = frequencies(
+            Family("", (PAIRS,), tolerant=True), sorted({p for c in contexts.values() for p in c})
+        )
+        merit = {
+            near: _likeness(word, near)
+            + 0.01 * math.log(df[near])
+            + 0.05 * math.log1p(sum(pairs.get(pair, 0) for pair in contexts[near]))
+            for near in df
+        }
+        nearest = [telex] if telex in df else sorted(df, key=lambda near: (-merit[near], near))
+        results.append(Suggestion(typed.get(word, word), nearest[:_MOST_NEAR]))
+
+    if variant.terms == "words" and not unknown:
+        known = frequencies(variant.families[0], terms.words)
+        unknown = [word for word in dict.fromkeys(terms.words) if word not in known]
+        for word in unknown[:_MOST_WORDS]:
+            parts = frequencies(variant.families[0], SYLLABLE.findall(word))
+            results.append(Suggestion(word, list(parts)))
+    return results
+
+
+def _spellings(engine: Engine, word: str, telex: str) -> list[str]:
+    """Every stored syllable whose bare form is at most one slip away."""
+    slips = (
+        one_edit_away(bare(word)) if 1 < len(word) <= _LONGEST_WORD and not word.isdigit() else ()
+    )
+    groups = sorted({bare(word), bare(telex), *slips})
+    wanted = Wanted.of(groups, groups, [True] * len(groups))
+    lexicons = (segment.postings.lexicon(SYLLABLES) for segment in engine.snapshot.segments)
+    return sorted({spelling for lexicon in lexicons for spelling in lexicon.spellings(wanted)})
+
+
+def _likeness(first: str, second: str) -> float:
+    first, second = (unicodedata.normalize("NFD", word) for word in (first, second))
+    return SequenceMatcher(None, first, second).ratio()
