@@ -1,0 +1,44 @@
+"""Print every table of docs/performance.md and docs/quality.md.
+
+DATA holds `viwiki/` (text files), `files/` (PDF and Word files), and a folder in BEIR's layout
+for each of legal, zalo-wiki, xquad, alqac and vimedaqa.
+"""
+
+import argparse
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+from benchmarks import breadth, quality, scale, speed
+
+PARTS = {
+    "segmenter": speed.segmenter,
+    "indexing": speed.indexing,
+    "searching": speed.searching,
+    "updating": speed.updating,
+    "scale": scale.scale,
+    "breadth": breadth.breadth,
+    "quality": quality.quality,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--work", type=Path, help="keep the indexes in this folder")
+    options = parser.parse_args()
+    print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
+    with tempfile.TemporaryDirectory() as scratch:
+        work = options.work or Path(scratch)
+        work.mkdir(exist_ok=True)
+        if "searching" in options.only and not (work / "viwiki-tantivy-pyvi").exists():
+            options.only.append("indexing")
+        for name, part in PARTS.items():
+            if name in options.only:
+                part(options.data.resolve(), work.resolve())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,81 @@
+"""Time and memory as collections grow."""
+
+import json
+import re
+import subprocess
+import time
+from contextlib import suppress
+
+import numpy as np
+import psutil
+
+from benchmarks import peers
+from benchmarks.harness import TFIDF, clear, row, seconds, shown, size_of, table
+from benchmarks.speed import QUESTIONS, sources
+
+_NAME = re.compile(r"\b[A-Z][a-z]{4,}\b")
+
+
+def growing_texts(data):
+    """Both collections, shuffled and repeated. In each round, a share of the names is new.
+
+    The share falls with the square root of the round, so the vocabulary follows Heaps' law.
+    """
+    texts = [text for source in sources(data).values() for text in peers.read_source(source)[1]]
+    random = np.random.default_rng(0)
+    for round_number in range(1000):
+        suffix = "".join("abcdefghij"[int(digit)] for digit in str(round_number))
+        for at in random.permutation(len(texts)):
+            is_new = round_number and random.random() < round_number**-0.5
+            yield _NAME.sub(rf"\g<0>{suffix}", texts[at]) if is_new else texts[at]
+
+
+def write_texts(path, data, size, line_of):
+    with path.open("wb") as file:
+        for text in growing_texts(data):
+            if file.tell() >= size:
+                return path
+            file.write(line_of(text).encode() + b"\n")
+    return path
+
+
+def build(source, folder):
+    """Seconds, and the peak of the resident memory of all processes together."""
+    command = [*TFIDF, "index", source, "--index", clear(folder), "--jobs", str(peers.CORES)]
+    started, peak = time.perf_counter(), 0
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children(True)]))
+        time.sleep(0.05)
+    assert process.returncode == 0
+    return time.perf_counter() - started, peak
+
+
+def scale(data, work):
+    table("Scale", "Input", "Build", "Per MB", "Peak memory", "Index / text", "Cold `search`")
+
+    def measure(label, source):
+        duration, peak = build(source, work / "scale")
+        size = size_of(source)
+        search = seconds([*TFIDF, "search", QUESTIONS["legal"], "--index", work / "scale"], 7)
+        ratio = size_of(work / "scale") / size
+        row(label, shown(duration), shown(duration / size * 1e6), f"{peak / 1e6:.0f} MB", f"{ratio:.2f}×", shown(search))
+
+    def record(text):
+        return json.dumps({"text": text}, ensure_ascii=False)
+
+    for megabytes in (20, 200, 2000):
+        measure(f"{megabytes:,} MB", write_texts(work / "grown.jsonl", data, megabytes * 1e6, record))
+    (work / "grown.jsonl").unlink()
+    measure("One 100 MB file", write_texts(work / "large.txt", data, 100e6, str))
+
+    tiny = clear(work / "tiny")
+    lines = (line for text in growing_texts(data) for line in text.split("\n") if len(line) > 40)
+    for number, line in zip(range(200_000), lines, strict=False):
+        folder = tiny / str(number // 1000)
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{number}.txt").write_text(line[:200], "utf-8")
+    measure("200,000 tiny files", tiny)
+    clear(tiny)
+    clear(work / "scale")
