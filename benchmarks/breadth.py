@@ -38,14 +38,18 @@ def _column(name, source, files, work):
 
     def both(arguments, call, before=lambda: None, repeats=5):
         command = [*TFIDF, *arguments, "--index", folder]
-        return seconds(command, repeats, before), seconds(lambda: call(Index(folder)), repeats, before)
+        return seconds(command, repeats, before), seconds(
+            lambda: call(Index(folder)), repeats, before
+        )
 
     bare, cosine = unaccent(question.lower()), {"scheme": "tfidf", "terms": "words"}
     return {
         "`search`": both(["search", question], lambda i: i.search(question)),
         "without accents": both(["search", bare], lambda i: i.search(bare)),
         "phrases of common words": both(["search", PHRASE], lambda i: i.search(PHRASE)),
-        "`-k 1000`": both(["search", question, "-k", 1000], lambda i: i.search(question, 1000), repeats=3),
+        "`-k 1000`": both(
+            ["search", question, "-k", 1000], lambda i: i.search(question, 1000), repeats=3
+        ),
         "`--queries --json`": both(
             ["search", "--queries", queries, "--json"],
             lambda i: list(i.search_many(peers.read_source(queries)[1])),
@@ -57,7 +61,11 @@ def _column(name, source, files, work):
         "`keywords DOC`": both(["keywords", doc], lambda i: i.keywords(doc)),
         "`keywords`": both(["keywords"], lambda i: i.keywords()),
         "`export`": both(["export", out], lambda i: i.matrix().save(out), partial(clear, out), 3),
-        "`eval`": both(["eval", "--queries", queries, "--qrels", qrels], lambda i: i.evaluate(queries, qrels), repeats=3),
+        "`eval`": both(
+            ["eval", "--queries", queries, "--qrels", qrels],
+            lambda i: i.evaluate(queries, qrels),
+            repeats=3,
+        ),
         "`info --check`": both(["info", "--check"], lambda i: i.info(check=True)),
         "cosine on words after an update": both(
             ["search", question, "--scheme", "tfidf", "--terms", "words"],
@@ -65,7 +73,10 @@ def _column(name, source, files, work):
             edit,
         ),
         "cosine on mixed after an update": both(
-            ["search", question, "--scheme", "tfidf"], lambda i: i.search(question, scheme="tfidf"), edit, 3
+            ["search", question, "--scheme", "tfidf"],
+            lambda i: i.search(question, scheme="tfidf"),
+            edit,
+            3,
         ),
         "`remove` a new file": both(["remove", note], lambda i: i.remove(note), edit),
     }
@@ -79,7 +90,10 @@ def _other_work(data, work):
     line.write_text("khôi phục mật khẩu\n", "utf-8")
     row("`--help`", shown(seconds([*TFIDF, "--help"])))
     row("`tokenize`, one line", shown(seconds([*TFIDF, "tokenize", line])))
-    row("`segment()`, one line, after the first call", shown(seconds(lambda: segment("khôi phục mật khẩu"), 101)))
+    row(
+        "`segment()`, one line, after the first call",
+        shown(seconds(lambda: segment("khôi phục mật khẩu"), 101)),
+    )
 
     def build(label, source, *options):
         command = [*TFIDF, "index", source, "--index", work / "other", *options]
@@ -94,18 +108,32 @@ def _other_work(data, work):
     folder = shutil.copytree(data / "viwiki", clear(work / "copy"))
     run(*TFIDF, "index", folder, "--index", clear(work / "other"))
     files = iter(sorted(folder.iterdir())[::1000])
-    row("`remove` one file of viwiki", shown(seconds(lambda: run(*TFIDF, "remove", next(files), "--index", work / "other"), 3)))
+    row(
+        "`remove` one file of viwiki",
+        shown(seconds(lambda: run(*TFIDF, "remove", next(files), "--index", work / "other"), 3)),
+    )
 
     texts = peers.read_source(data / "legal" / "corpus.jsonl")[1]
     long = work / "long.txt"
     long.write_text("\n\n".join(texts[:7000]), "utf-8")
     run(*TFIDF, "index", long, "--index", clear(work / "other"))
     search = [*TFIDF, "search", QUESTIONS["legal"], "--index", work / "other"]
-    row(f"`search`, a snippet from a {long.stat().st_size / 1e6:.0f} MB document", shown(seconds(search)))
+    row(
+        f"`search`, a snippet from a {long.stat().st_size / 1e6:.0f} MB document",
+        shown(seconds(search)),
+    )
 
     table("Export", "Work", "Text", "tfidf", "Peer", "Its time", "Ratio")
     segmented = tokenize("\n".join(t.replace("\n", " ") for t in texts)).split("\n")
     theirs = seconds(lambda: TfidfVectorizer(token_pattern=peers.TOKEN).fit_transform(segmented), 1)
-    export = [*TFIDF, "export", work / "exported", "--scheme", "sklearn", "--index", work / "breadth-legal"]
+    export = [
+        *TFIDF,
+        "export",
+        work / "exported",
+        "--scheme",
+        "sklearn",
+        "--index",
+        work / "breadth-legal",
+    ]
     ours = seconds(export, 3, partial(clear, work / "exported"))
     versus("`export`", "legal", ours, "`fit_transform` on segmented text", theirs)

@@ -32,10 +32,16 @@ def quality(data, work):
             ("**tfidf**, no accents", bare, {}),
             ("tfidf `--terms words`", typed, {"terms": "words"}),
             ("tfidf `--terms syllables`", typed, {"terms": "syllables"}),
-            ("tfidf `--terms words --scheme sklearn`", typed, {"terms": "words", "scheme": "sklearn"}),
+            (
+                "tfidf `--terms words --scheme sklearn`",
+                typed,
+                {"terms": "words", "scheme": "sklearn"},
+            ),
         ):
             own = index.evaluate(queries, qrels, **options).runs[0].measures["ndcg"]
-            largest_gap = max(largest_gap, abs(own - ndcg(index.rank_many(queries.values(), **options))))
+            largest_gap = max(
+                largest_gap, abs(own - ndcg(index.rank_many(queries.values(), **options)))
+            )
             results.setdefault(label, []).append(own)
 
         for segmenter, label in (("pyvi", "pyvi + bm25s"), ("none", "syllables + bm25s")):

@@ -60,13 +60,22 @@ def scale(data, work):
         size = size_of(source)
         search = seconds([*TFIDF, "search", QUESTIONS["legal"], "--index", work / "scale"], 7)
         ratio = size_of(work / "scale") / size
-        row(label, shown(duration), shown(duration / size * 1e6), f"{peak / 1e6:.0f} MB", f"{ratio:.2f}×", shown(search))
+        row(
+            label,
+            shown(duration),
+            shown(duration / size * 1e6),
+            f"{peak / 1e6:.0f} MB",
+            f"{ratio:.2f}×",
+            shown(search),
+        )
 
     def record(text):
         return json.dumps({"text": text}, ensure_ascii=False)
 
     for megabytes in (20, 200, 2000):
-        measure(f"{megabytes:,} MB", write_texts(work / "grown.jsonl", data, megabytes * 1e6, record))
+        measure(
+            f"{megabytes:,} MB", write_texts(work / "grown.jsonl", data, megabytes * 1e6, record)
+        )
     (work / "grown.jsonl").unlink()
     measure("One 100 MB file", write_texts(work / "large.txt", data, 100e6, str))
 

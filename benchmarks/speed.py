@@ -9,7 +9,19 @@ from functools import partial
 
 from benchmarks import peers
 from benchmarks.harness import (
-    IMPORTS, PEERS, SAMPLE, SEGMENTERS, TFIDF, clear, row, run, seconds, shown, side_by_side, size_of, table,
+    IMPORTS,
+    PEERS,
+    SAMPLE,
+    SEGMENTERS,
+    TFIDF,
+    clear,
+    row,
+    run,
+    seconds,
+    shown,
+    side_by_side,
+    size_of,
+    table,
 )
 from tfidf_cli import Index
 
@@ -89,7 +101,9 @@ def indexing(data, work):
     print()
     for name, source in sources(data).items():
         text = sum(len(text.encode()) for text in peers.read_source(source)[1])
-        print(f"{name}: {text / 1e6:.0f} MB of text, index {size_of(work / name) / text:.2f}× that.")
+        print(
+            f"{name}: {text / 1e6:.0f} MB of text, index {size_of(work / name) / text:.2f}× that."
+        )
 
 
 def searching(data, work):
@@ -97,7 +111,11 @@ def searching(data, work):
     table("Searching", "Work", "Text", "tfidf", "Peer", "Its time", "Ratio")
     queries = {"legal": data / "legal" / "queries.jsonl", "viwiki": work / "questions.jsonl"}
     with queries["viwiki"].open("w") as file:  # Wikipedia questions from two other collections
-        texts = [t for c in ("zalo-wiki", "xquad") for t in peers.read_source(data / c / "queries.jsonl")[1]]
+        texts = [
+            t
+            for c in ("zalo-wiki", "xquad")
+            for t in peers.read_source(data / c / "queries.jsonl")[1]
+        ]
         file.writelines(json.dumps({"_id": str(n), "text": t}) + "\n" for n, t in enumerate(texts))
 
     for name, question in QUESTIONS.items():
@@ -107,9 +125,18 @@ def searching(data, work):
             folder = work / f"{name}-{engine.removesuffix('-numba')}-pyvi"
             return [*PEERS, "search", engine, "pyvi", folder, query]
 
-        ours, imports, theirs = side_by_side([[*search, question], IMPORTS, peer("tantivy", question)], 15)
+        ours, imports, theirs = side_by_side(
+            [[*search, question], IMPORTS, peer("tantivy", question)], 15
+        )
         versus("One cold `search`", name, ours, "pyvi + tantivy", theirs)
-        row("", name, shown(ours), "importing numpy, typer, rich", shown(imports), f"takes {ours / imports:.2f}×")
+        row(
+            "",
+            name,
+            shown(ours),
+            "importing numpy, typer, rich",
+            shown(imports),
+            f"takes {ours / imports:.2f}×",
+        )
 
         engines = ("tantivy", "bm25s")
         batch = [*search, "--queries", queries[name], "--trec"]
@@ -136,13 +163,22 @@ def updating(data, work):
             file.write("Một dòng mới.\n")
 
     def report(work, duration, other, base):
-        row(work, shown(duration), other, shown(base), f"{duration / base:.{0 if duration < base else 1}{'%' if duration < base else 'f'}}" + "×" * (duration >= base))
+        row(
+            work,
+            shown(duration),
+            other,
+            shown(base),
+            f"{duration / base:.{0 if duration < base else 1}{'%' if duration < base else 'f'}}"
+            + "×" * (duration >= base),
+        )
 
     whole_build = seconds(command, 3, partial(clear, index.path))
     report("Nothing to do", seconds(command), "a build", whole_build)
     report("One file changed", seconds(command, 9, edit), "a build", whole_build)
     build = seconds(partial(index.add, folder, jobs=peers.CORES), 3, partial(clear, index.path))
-    idle, walk = side_by_side([index.add, lambda: [entry.stat() for entry in os.scandir(folder)]], 9)
+    idle, walk = side_by_side(
+        [index.add, lambda: [entry.stat() for entry in os.scandir(folder)]], 9
+    )
     report("Nothing to do, no start-up", idle, "`scandir` and `stat`", walk)
     report("One file changed, no start-up", seconds(index.add, 9, edit), "a build", build)
 

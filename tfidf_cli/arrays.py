@@ -16,6 +16,23 @@ Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
 
 
+class Growing:
+    """An array that is extended many times, at a cost in proportion to what is added."""
+
+    def __init__(self, dtype: type) -> None:
+        self._room: Array = np.empty(0, dtype)
+        self.values = self._room
+
+    def extend(self, more: ArrayLike) -> None:
+        start = len(self.values)
+        stop = start + np.size(more)
+        if stop > len(self._room):
+            self._room = np.empty(2 * stop, self._room.dtype)
+            self._room[:start] = self.values
+        self._room[start:stop] = more
+        self.values = self._room[:stop]
+
+
 def bounds_of(sizes: ArrayLike) -> Ints:
     """Turn sizes `[2, 0, 3]` into bounds `[0, 2, 2, 5]`."""
     sizes = np.asarray(sizes)

@@ -16,7 +16,7 @@ from tfidf_cli.text.chunks import BLOCK_BYTES
 from tfidf_cli.text.model import Model
 from tfidf_cli.text.spelling import bare_forms
 
-SEGMENT_BYTES = 30 << 20  # of text; this bounds a worker's memory
+SEGMENT_BYTES = 44 << 20  # of text; this bounds a worker's memory
 OPENING_SYLLABLES = 30
 
 
@@ -71,21 +71,19 @@ class SegmentBuilder:
             self._analyse_waiting()
 
     def write(self, folder: Path) -> SegmentNames:
+        """Write the segment's two files. The builder is then spent."""
         self._analyse_waiting()
         self._analyse_headings()
-        strings = {
-            "syllables": self._analyzer.syllable_strings,
-            "words": self._analyzer.word_strings,
-        }
-        lexicons = {name: NewLexicon(terms, bare_forms(terms)) for name, terms in strings.items()}
-        arrays: dict[str, Array] = {}
-        for name, lexicon in lexicons.items():
-            arrays |= lexicon.arrays(f"lexicon.{name}")
-        for table, occurrences in self._tables.items():
-            arrays |= occurrences.invert(table, lexicons[table.lexicon], len(self.documents))
         names = SegmentNames(new_name("documents"), new_name("postings"))
-        write_arrays(folder / names.postings, arrays)
         write_documents(folder / names.documents, self.documents)
+        count, terms = len(self.documents), self._analyzer.strings
+        del self.documents, self._analyzer  # inverting needs the room
+
+        lexicon = NewLexicon(terms, bare_forms(terms))
+        arrays = lexicon.arrays()
+        for table, occurrences in self._tables.items():
+            arrays |= occurrences.invert(table, lexicon, count)
+        write_arrays(folder / names.postings, arrays)
         return names
 
     def _analyse_waiting(self) -> None:

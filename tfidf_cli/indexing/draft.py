@@ -18,7 +18,7 @@ from tfidf_cli.store.snapshot import open_model
 from tfidf_cli.store.writer import Writer
 from tfidf_cli.text import analyzer
 from tfidf_cli.text.model import Model, compile_model
-from tfidf_cli.text.spelling import respell
+from tfidf_cli.text.spelling import respell_all
 
 _SMALL_SEGMENT = 8 << 20  # bytes of text; larger ones are never merged
 _MERGE_AT = 4
@@ -137,7 +137,7 @@ class Draft:
 
     def _write_model(self) -> str:
         name = new_name("model")
-        write_arrays(self.folder / name, compile_model(respell)._asdict())
+        write_arrays(self.folder / name, compile_model(respell_all)._asdict())
         return name
 
 

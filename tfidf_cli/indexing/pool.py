@@ -44,7 +44,7 @@ def run_jobs(
 
 def _share(inputs: list[Input], total: int, processes: int) -> list[list[Input]]:
     """Equal jobs of at most a segment each, and the same number for every process."""
-    count = processes * -(-total // (SEGMENT_BYTES * processes * 19 // 20))
+    count = processes * -(-total // (SEGMENT_BYTES * processes * 49 // 50))
     starts = accumulate((item.effort for item in inputs), initial=0)
     placed = zip((start * count // max(total, 1) for start in starts), inputs, strict=False)
     return [[item for _, item in job] for _, job in groupby(placed, key=lambda pair: pair[0])]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Ints
+from tfidf_cli.arrays import Flags, Growing, Ints
 from tfidf_cli.text.analyzer import Analyzer, Terms
 from tfidf_cli.text.numbering import Numbering
 from tfidf_cli.text.spelling import bare, bare_forms, has_accents
@@ -26,15 +26,14 @@ class Pattern(NamedTuple):
 class Matcher:
     def __init__(self, analyzer: Analyzer) -> None:
         self.analyzer = analyzer
-        self.exact, self.groups = Numbering[str](), Numbering[str]()
-        self._group_of: Ints = np.empty(0, np.intp)
+        self.groups = Numbering[str]()
+        self._group_of = Growing(np.intp)
 
     def group_of(self) -> Ints:
-        """The bare form of each of the analyzer's syllables, as an id in `groups`."""
-        if new := self.analyzer.syllable_strings[len(self._group_of) :]:
-            self.exact.number(new)
-            self._group_of = np.append(self._group_of, self.groups.number(bare_forms(new)))
-        return self._group_of
+        """The bare form of each of the analyzer's terms, as an id in `groups`."""
+        new = self.analyzer.strings[len(self._group_of.values) :]
+        self._group_of.extend(self.groups.number(bare_forms(new)))
+        return self._group_of.values
 
 
 class Scan:
@@ -64,12 +63,12 @@ class Scan:
         return np.diff(self.find(pattern).searchsorted(self.syllables.bounds)) > 0
 
     def spelled(self, place: int) -> str:
-        return str(self._matcher.analyzer.syllable_strings[self.syllables.ids[place]])
+        return str(self._matcher.analyzer.strings[self.syllables.ids[place]])
 
     def _is(self, syllable: str, tolerant: bool, places: Ints | slice) -> Flags:
         if tolerant and not has_accents(syllable):
             ids, wanted = self._groups, self._matcher.groups.find(bare(syllable))
         else:
-            ids, wanted = self.syllables.ids, self._matcher.exact.find(syllable)
+            ids, wanted = self.syllables.ids, self._matcher.analyzer.numbering.find(syllable)
         equal: Flags = ids[places] == wanted
         return equal

@@ -72,7 +72,7 @@ def _spellings(engine: Engine, word: str, telex: str) -> list[str]:
     )
     groups = sorted({bare(word), bare(telex), *slips})
     wanted = Wanted.of(groups, groups, [True] * len(groups))
-    lexicons = (segment.postings.lexicon(SYLLABLES) for segment in engine.snapshot.segments)
+    lexicons = (segment.postings.lexicon for segment in engine.snapshot.segments)
     return sorted({spelling for lexicon in lexicons for spelling in lexicon.spellings(wanted)})
 
 

@@ -26,7 +26,7 @@ def decode(data: bytes, encoding: str | None = None) -> str:
     if "\0" in text[:_SAMPLE] or (match is not None and match.encoding == "cp1258"):
         text = _single_byte_text(data, text, encoding)
     text = text.removeprefix("\ufeff")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return text.replace("\r\n", "\n").replace("\r", "\n") if b"\r" in data else text
 
 
 def _single_byte_text(data: bytes, as_1258: str, encoding: str | None) -> str:

@@ -10,7 +10,17 @@ from typing import NamedTuple
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from tfidf_cli.arrays import Array, Flags, Ints, bounds_of, owners, ranges, run_bounds, sizes_of
+from tfidf_cli.arrays import (
+    Array,
+    Flags,
+    Ints,
+    bounds_of,
+    narrow,
+    owners,
+    ranges,
+    run_bounds,
+    sizes_of,
+)
 from tfidf_cli.store.arrayfile import ArrayFile, Strings
 
 
@@ -36,14 +46,16 @@ class Found(NamedTuple):
 
 
 class NewLexicon:
-    """Puts a batch's terms in their stored order."""
+    """Puts a batch's terms in their stored order. None may hold a tab."""
 
     def __init__(self, terms: Sequence[str], groups: Sequence[str]) -> None:
-        encoded = list(map(str.encode, terms))
-        self._terms = np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64)
-        self._groups = _hashes(groups)
-        self._order = np.lexsort((self._terms, self._groups))
-        self._encoded = encoded
+        self._terms, self._groups = _hashes(terms), _hashes(groups)
+        # By group, and within the few groups that have several terms, by term.
+        self._order = self._groups.argsort()
+        shared = (_groups(self._groups[self._order])[1] > 1).nonzero()[0]
+        members = self._order[shared]
+        self._order[shared] = members[np.lexsort((self._terms[members], self._groups[members]))]
+        self._text = np.frombuffer("\t".join([*terms, ""]).encode(), np.uint8)
         self.ids: Ints = np.empty(len(terms), np.intp)  # the stored id of each given term
         self.ids[self._order] = np.arange(len(terms))
         start, size = _groups(self._groups[self._order])
@@ -59,18 +71,21 @@ class NewLexicon:
         keys += self._pair_base.take(first)
         return keys
 
-    def arrays(self, name: str) -> dict[str, Array]:
+    def arrays(self) -> dict[str, Array]:
+        ends = np.append(-1, (self._text == ord("\t")).nonzero()[0])
+        bounds = bounds_of((sizes_of(ends) - 1)[self._order])
         return {
-            f"{name}.group": self._groups[self._order],
-            f"{name}.hash": self._terms[self._order],
-            **Strings.of_blobs(f"{name}.text", [self._encoded[at] for at in self._order.tolist()]),
+            "lexicon.group": self._groups[self._order],
+            "lexicon.hash": self._terms[self._order],
+            "lexicon.text": self._text.take(ranges(ends[self._order] + 1, bounds)),
+            "lexicon.text.bounds": narrow(bounds),
         }
 
 
 class Lexicon:
-    def __init__(self, file: ArrayFile, name: str) -> None:
-        self.groups, self.hashes = file[f"{name}.group"], file[f"{name}.hash"]
-        self.strings = Strings(file, f"{name}.text")
+    def __init__(self, file: ArrayFile) -> None:
+        self.groups, self.hashes = file["lexicon.group"], file["lexicon.hash"]
+        self.strings = Strings(file, "lexicon.text")
 
     def __len__(self) -> int:
         return len(self.hashes)

@@ -1,5 +1,8 @@
 """A segment's postings: for each term of each table, its documents and raw counts."""
 
+from collections import defaultdict
+from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,20 +15,20 @@ from tfidf_cli.store.lexicon import Found, Lexicon, Wanted
 
 MAX_DOCUMENTS = 1 << 16  # in a segment, so that a posting takes three bytes
 DOCUMENT_BITS = 16
+_AT_A_TIME = 1 << 16
 _LARGE_COUNT = 255  # stands for a count that is kept aside
 
 
 class Table(NamedTuple):
     name: str
-    lexicon: str
     of_pairs: bool = False
 
 
-SYLLABLES = Table("syllables", "syllables")
-WORDS = Table("words", "words")
-PAIRS = Table("pairs", "syllables", of_pairs=True)
-OPENING = Table("opening", "syllables")
-TITLE_PAIRS = Table("title", "syllables", of_pairs=True)
+SYLLABLES = Table("syllables")
+WORDS = Table("words")
+PAIRS = Table("pairs", of_pairs=True)
+OPENING = Table("opening")
+TITLE_PAIRS = Table("title", of_pairs=True)
 TABLES = (SYLLABLES, WORDS, PAIRS, OPENING, TITLE_PAIRS)
 
 
@@ -43,23 +46,30 @@ def invert(table: Table, occurrences: Ints, lengths: Ints, term_count: int) -> d
     Sorted, equal values are one posting, and postings with the same key are one list.
     """
     occurrences.sort()
-    runs = run_bounds(occurrences)
-    postings, counts = occurrences.take(runs[:-1]), sizes_of(runs)
-    large = (counts >= _LARGE_COUNT).nonzero()[0]
-    arrays: dict[str, Array] = {
-        "documents": postings.astype(np.uint16),
-        "counts": np.minimum(counts, _LARGE_COUNT).astype(np.uint8),
-        "large_at": large,
-        "large": counts[large],
-        "lengths": narrow(lengths),
-    }
-    postings >>= DOCUMENT_BITS
-    if table.of_pairs:
-        bounds = run_bounds(postings)
-        arrays["keys"] = postings.take(bounds[:-1]).astype(np.min_scalar_type(term_count**2))
-    else:
-        bounds = postings.searchsorted(np.arange(term_count + 1, dtype=postings.dtype))
-    arrays["bounds"] = narrow(bounds)
+    parts: dict[str, list[Array]] = defaultdict(list)
+    key_type, written = np.min_scalar_type(term_count**2 + 1), 0
+    # A slice of whole lists at a time, so that the work in between stays in the cache.
+    cuts = occurrences.searchsorted(occurrences[::_AT_A_TIME] >> DOCUMENT_BITS << DOCUMENT_BITS)
+    for start, stop in pairwise([0, *cuts.tolist(), len(occurrences)]):
+        runs = run_bounds(occurrences[start:stop])
+        postings, counts = occurrences[start:stop].take(runs[:-1]), sizes_of(runs)
+        large = (counts >= _LARGE_COUNT).nonzero()[0]
+        keys = postings >> DOCUMENT_BITS
+        firsts = run_bounds(keys)[:-1]
+        parts["documents"].append(postings.astype(np.uint16))
+        parts["counts"].append(np.minimum(counts, _LARGE_COUNT).astype(np.uint8))
+        parts["large_at"].append(large + written)
+        parts["large"].append(counts[large])
+        parts["keys"].append(keys.take(firsts).astype(key_type))
+        parts["bounds"].append(narrow(firsts + written))
+        written += len(postings)
+    parts["bounds"].append(narrow([written]))
+    arrays = {name: np.concatenate(pieces) for name, pieces in parts.items()}
+    arrays["lengths"] = narrow(lengths)
+    if not table.of_pairs:  # a term's id is its row, so no keys are stored
+        arrays["bounds"] = arrays["bounds"][
+            arrays.pop("keys").searchsorted(np.arange(term_count + 1, dtype=key_type))
+        ]
     return {f"{table.name}.{part}": array for part, array in arrays.items()}
 
 
@@ -70,15 +80,16 @@ class Postings:
         )
         self.file = ArrayFile(path, damage)
 
-    def lexicon(self, table: Table) -> Lexicon:
-        return Lexicon(self.file, f"lexicon.{table.lexicon}")
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self.file)
 
     def lengths(self, table: Table) -> Ints:
         return self.file[f"{table.name}.lengths"].whole()
 
     def rows(self, table: Table, wanted: Wanted) -> tuple[Ints, Ints]:
         """The range of lists that each term has. A pair is given as two consecutive terms."""
-        lexicon = self.lexicon(table)
+        lexicon = self.lexicon
         found = lexicon.find(wanted)
         if not table.of_pairs:
             return found.start, found.stop
@@ -110,7 +121,7 @@ class Postings:
 
     def members(self, table: Table) -> tuple[Ints, ...]:
         """The lexicon ids of each list's term: one array, or two for pairs."""
-        lexicon = self.lexicon(table)
+        lexicon = self.lexicon
         if table.of_pairs:
             return lexicon.split_pair_keys(self.file[f"{table.name}.keys"].whole())
         return (np.arange(len(lexicon)),)

@@ -22,7 +22,7 @@ class Vocabulary:
         self._rows: list[Ints] = []  # by segment: the bounds of each term's rows
         hashes = []
         for segment in snapshot.segments:
-            lexicon = segment.postings.lexicon(table)
+            lexicon = segment.postings.lexicon
             member_hashes = (lexicon.groups if by_group else lexicon.hashes).whole()
             first, *others = (member_hashes[ids] for ids in segment.postings.members(table))
             row_hashes = first * _ODD + others[0] if others else first
@@ -57,7 +57,7 @@ class Vocabulary:
         for home in set(homes.tolist()):
             postings, asked = self._snapshot.segments[home].postings, homes == home
             rows = self._rows[home][entries[asked] - self._bounds[home]]
-            spelled = postings.lexicon(self._table).strings
+            spelled = postings.lexicon.strings
             members = [spelled.take(ids[rows]) for ids in postings.members(self._table)]
             strings[asked] = list(map(" ".join, zip(*members, strict=True)))
         return list(strings)

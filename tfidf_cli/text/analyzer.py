@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import compress, pairwise
+from itertools import compress, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Ints, batches
+from tfidf_cli.arrays import Flags, Growing, Ints, batches
 from tfidf_cli.text.chunks import BLOCK_BYTES, Chunker, Pieces, Stream
 from tfidf_cli.text.crf import TOKEN, Tagger
 from tfidf_cli.text.model import Model
-from tfidf_cli.text.numbering import Numbering, PackedNumbering
-from tfidf_cli.text.spelling import respell
+from tfidf_cli.text.numbering import PackedNumbering
+from tfidf_cli.text.spelling import respell_all
 
 VERSION = 1  # raise it when the same text gives other terms, so that postings are rebuilt
 
@@ -25,7 +25,6 @@ _CROSSABLE = frozenset("\n/-\u2010\u2013")
 _BARRIER = 2
 _CUTS = [re.compile(cut) for cut in (rb"(?:[.,;:!?\n]|\xe2\x80\xa9) ?\n", rb"[.,;:!?] ", rb"\s")]
 _LONGEST_BLOCK = 4 << 20
-_NO_WORD = 0  # the id of "", which is what punctuation leaves
 _LONGEST_WORD = 64  # tokens; only a list of names with no punctuation gets this far
 
 
@@ -57,15 +56,16 @@ class Analyzer:
         self._chunker = Chunker()
         self._spelled: list[str] = []
         self._pieces = Pieces(_SYLLABLE_OR_MARK)
-        self._obstacles: Ints = np.empty(0, np.int8)  # by piece; 0 for a syllable
+        self._obstacles = Growing(np.int8)  # by term; 0 for a syllable
         self._tokens = Pieces(TOKEN)
-        self._words = Numbering([""])
-        self._word_of_token: Ints = np.empty(0, np.intp)
+        self._word_of_token = Growing(np.intp)
         self._compounds = PackedNumbering()  # of (word so far, next token's word)
-        self._word_of_compound: Ints = np.empty(0, np.intp)
+        self._word_of_compound = Growing(np.intp)
 
-        self.syllable_strings = self._pieces.strings
-        self.word_strings = self._words.keys
+        # Syllables, words and the marks between them share one numbering.
+        self.numbering = self._pieces.numbering
+        self.strings = self.numbering.keys
+        (self._no_word,) = self.numbering.number([""])  # what punctuation leaves
 
     @property
     def remembered(self) -> int:
@@ -87,8 +87,8 @@ class Analyzer:
             chunks = self.chunks([block for block, _ in blocks[part]])
             ids, bounds, paired, *_ = self.syllables(chunks)
             word_ids, word_bounds = self.words(chunks)
-            syllables = list(map(self.syllable_strings.__getitem__, ids.tolist()))
-            words = list(map(self.word_strings.__getitem__, word_ids.tolist()))
+            syllables = list(map(self.strings.__getitem__, ids.tolist()))
+            words = list(map(self.strings.__getitem__, word_ids.tolist()))
             flags, spans = paired.tolist(), pairwise(bounds.tolist())
             for (_, terms), (start, stop), (first, last) in zip(
                 blocks[part], spans, pairwise(word_bounds.tolist()), strict=True
@@ -102,16 +102,15 @@ class Analyzer:
         """The first step, shared by `syllables` and `words`."""
         chunks = self._chunker.split(texts)
         if new := self._chunker.since(len(self._spelled)):
-            self._spelled += respell(" ".join(new)).split(" ")
+            self._spelled += respell_all(new)
         return chunks
 
     def syllables(self, chunks: Stream) -> Syllables:
         if new := self._spelled[self._pieces.chunk_count :]:
-            self._pieces.learn(" ".join([*new, ""]).lower())
-            pieces = self._pieces.strings[len(self._obstacles) :]
-            self._obstacles = np.append(self._obstacles, np.fromiter(map(_obstacle, pieces), "i1"))
+            self._pieces.learn(list(map(str.lower, new)))
+            self._obstacles.extend(_obstacles(self.strings[len(self._obstacles.values) :]))
         pieces_by_chunk = self._pieces.expand(chunks.ids)
-        obstacles = self._obstacles.take(pieces_by_chunk.ids)
+        obstacles = self._obstacles.values.take(pieces_by_chunk.ids)
         places = (obstacles == 0).nonzero()[0]
         ids, bounds = Stream(pieces_by_chunk.ids, pieces_by_chunk.bounds[chunks.bounds]).keep(
             places
@@ -127,36 +126,37 @@ class Analyzer:
             self._learn_tokens(new)
         tokens, by_chunk = self._tokens.expand(chunks.ids)
         joined = self._tagger.joins(tokens)
-        words = self._word_of_token.take(tokens)
+        words = self._word_of_token.values.take(tokens)
 
         # Grow all compounds together, a token at a time, in the place of their first token.
         firsts = (joined[1:] & ~joined[:-1]).nonzero()[0]
         length = 1
         while len(firsts) and length < _LONGEST_WORD:
             words[firsts] = self._compound(words[firsts], words[firsts + length])
-            words[firsts + length] = _NO_WORD
+            words[firsts + length] = self._no_word
             length += 1
             firsts = firsts[joined[firsts + length]]
-        return Stream(words, by_chunk[chunks.bounds]).keep((words != _NO_WORD).nonzero()[0])
+        return Stream(words, by_chunk[chunks.bounds]).keep((words != self._no_word).nonzero()[0])
 
     def _learn_tokens(self, chunks: list[str]) -> None:
-        self._tokens.learn(" ".join([*chunks, ""]))
-        self._tagger.learn(self._tokens.strings)
-        terms = map(_word_term, self._tokens.strings[len(self._word_of_token) :])
-        self._word_of_token = np.append(self._word_of_token, self._words.number(terms))
+        self._tokens.learn(chunks)
+        tokens = self._tokens.numbering.keys
+        self._tagger.learn(tokens)
+        lowered = map(str.lower, tokens[len(self._word_of_token.values) :])
+        terms = [token if token.isalnum() else _trimmed(token) for token in lowered]
+        self._word_of_token.extend(self.numbering.number(terms))
 
     def _compound(self, heads: Ints, tails: Ints) -> Ints:
         compounds = self._compounds.number_packed(heads << 32 | tails)
-        if new := self._compounds.keys[len(self._word_of_compound) :]:
-            keys, strings = np.array(new), self.word_strings
-            terms = [
-                f"{strings[head]}_{strings[tail]}".strip("_")
-                for head, tail in zip(
-                    (keys >> 32).tolist(), (keys & 0xFFFFFFFF).tolist(), strict=True
-                )
-            ]
-            self._word_of_compound = np.append(self._word_of_compound, self._words.number(terms))
-        return self._word_of_compound.take(compounds)
+        if new := self._compounds.keys[len(self._word_of_compound.values) :]:
+            halves = (half.tolist() for half in np.divmod(np.array(new), 1 << 32))
+            joined = map(
+                "_".join, zip(*(map(self.strings.__getitem__, h) for h in halves), strict=True)
+            )
+            self._word_of_compound.extend(
+                self.numbering.number(map(str.strip, joined, repeat("_")))
+            )
+        return self._word_of_compound.values.take(compounds)
 
 
 def sentence_blocks(text: bytes) -> Iterator[bytes]:
@@ -173,16 +173,12 @@ def sentence_blocks(text: bytes) -> Iterator[bytes]:
     yield text[start:]
 
 
-def _obstacle(piece: str) -> int:
-    if piece.isalnum():
-        return 0
-    return 1 if piece in _CROSSABLE else _BARRIER
+def _obstacles(pieces: list[str]) -> Ints:
+    is_mark = ~np.fromiter(map(str.isalnum, pieces), bool)
+    return is_mark * (_BARRIER - np.fromiter(map(_CROSSABLE.__contains__, pieces), np.int8))
 
 
-def _word_term(token: str) -> str:
-    """A token without the punctuation at its ends: `TP.` gives `tp`, and `1.000` stays."""
-    token = token.lower()
-    if token.isalnum():
-        return token
+def _trimmed(token: str) -> str:
+    """A token without the punctuation at its ends: `tp.` gives `tp`, and `1.000` stays."""
     inner = _TRIMMED.search(token)
     return inner[0] if inner else ""

@@ -7,17 +7,19 @@ is spread over their occurrences with array operations.
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Ints, bounds_of, ranges, sizes_of
+from tfidf_cli.arrays import Growing, Ints, bounds_of, ranges, sizes_of
 from tfidf_cli.text.numbering import Numbering, PackedNumbering
 
 LINE_BREAK = 0  # the id of "\n" among any `Pieces`
 BLOCK_BYTES = 1 << 18  # text handled at a time, so that its arrays stay in cache
 MAX_REMEMBERED = 1 << 20  # distinct chunks that a long-lived reader of text keeps
 
+_SPACE = 1
 _KEY_BYTES = 8
 # A short chunk is its own key, padded with 0xFF, a byte that UTF-8 never uses.
 _PADDING = np.array([-1 << 8 * size for size in range(_KEY_BYTES)] + [0, -1], np.int64)
@@ -86,37 +88,44 @@ class Chunker:
             key if isinstance(key, bytes) else key.to_bytes(_KEY_BYTES, "little", signed=True)
             for key in self._numbering.keys[first:]
         ]
-        return b" ".join(raw).replace(b"\xff", b"").decode().split(" ") if raw else []
+        return b" ".join(raw).translate(None, b"\xff").decode().split(" ") if raw else []
 
 
 class Pieces:
     """How each distinct chunk splits under a pattern, and the distinct pieces that result.
 
-    The pattern must match a space by itself, which ends a chunk, and a line break.
+    The pattern must match a space by itself, a line break, and a chunk of letters and digits.
     """
 
     def __init__(self, pattern: re.Pattern[str]) -> None:
         self._pattern = pattern
-        self._numbering = Numbering(["\n", " "])
-        self.strings = self._numbering.keys
-        self._pieces: Ints = np.empty(0, np.intp)
-        self._starts: Ints = np.empty(0, np.intp)
-        self._sizes: Ints = np.empty(0, np.intp)
+        self.numbering = Numbering(["\n", " "])
+        self._pieces = Growing(np.intp)
+        self._starts = Growing(np.intp)
+        self._sizes = Growing(np.intp)
 
     @property
     def chunk_count(self) -> int:
-        return len(self._sizes)
+        return len(self._sizes.values)
 
-    def learn(self, chunks: str) -> None:
-        """Take the next distinct chunks, each followed by one space."""
-        ids = self._numbering.number(self._pattern.findall(chunks))
-        ends: Flags = ids == self.strings.index(" ")
-        sizes = sizes_of(np.concatenate([[-1], ends.nonzero()[0]])) - 1
-        self._starts = np.concatenate([self._starts, bounds_of(sizes)[:-1] + len(self._pieces)])
-        self._sizes = np.concatenate([self._sizes, sizes])
-        self._pieces = np.concatenate([self._pieces, ids[~ends]])
+    def learn(self, chunks: list[str]) -> None:
+        """Take the next distinct chunks. Most are one piece, and need no pattern."""
+        is_whole = np.fromiter(map(str.isalnum, chunks), bool, len(chunks))
+        wholes = self.numbering.number(compress(chunks, is_whole.tolist()))
+        others = " ".join([*compress(chunks, (~is_whole).tolist()), ""])
+        split = self.numbering.number(self._pattern.findall(others))
+        ends = np.append(-1, (split == _SPACE).nonzero()[0])
+
+        starts, sizes = np.ones((2, len(chunks)), np.intp)
+        starts[~is_whole], sizes[~is_whole] = ends[:-1] + 1, sizes_of(ends) - 1
+        starts[is_whole] = len(split) + np.arange(len(wholes))
+        self._starts.extend(starts + len(self._pieces.values))
+        self._sizes.extend(sizes)
+        self._pieces.extend(np.concatenate([split, wholes]))
 
     def expand(self, chunks: Ints) -> Stream:
         """The pieces of the given chunks, bounded by chunk."""
-        bounds = bounds_of(self._sizes.take(chunks))
-        return Stream(self._pieces.take(ranges(self._starts.take(chunks), bounds)), bounds)
+        bounds = bounds_of(self._sizes.values.take(chunks))
+        return Stream(
+            self._pieces.values.take(ranges(self._starts.values.take(chunks), bounds)), bounds
+        )

@@ -6,7 +6,7 @@ from itertools import count, repeat
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Floats, Ints
+from tfidf_cli.arrays import Flags, Floats, Growing, Ints
 from tfidf_cli.text.chunks import LINE_BREAK
 from tfidf_cli.text.model import NEXT, OWN, PREVIOUS, SYLLABLE_BITS, Model
 from tfidf_cli.text.numbering import KeySet
@@ -14,7 +14,7 @@ from tfidf_cli.text.numbering import KeySet
 # The tokens that the model was trained on. The bounds keep a long run of dots linear.
 TOKEN = re.compile(
     r"""
-      [ \n] | [^\W\d]\w*+(?=\ )                           # shortcuts for the common cases
+      [ \n,()] | [^\W\d]\w*+(?=[ ,)])                    # shortcuts for the common cases
     | (?:[A-ZĐ]++|Tp|Mrs?|Ms|Dr|ThS)\.                    # abbreviation
     | ==> | -> | \.\.\. | >>
     | \w++://\S+                                          # web address
@@ -47,13 +47,12 @@ class Tagger:
         self._after_begin = begin_inside - begin_begin
         self._after_inside = inside_inside - inside_begin
 
-        self._weights: Floats = np.empty((3, 0))
-        self._syllables: Ints = np.empty(0, np.int64)
-        self._ranks: Ints = np.empty(0, np.int8)
+        self._weights = [Growing(np.float64) for _ in (OWN, PREVIOUS, NEXT)]
+        self._syllables, self._ranks = Growing(np.int64), Growing(np.int8)
 
     def learn(self, vocabulary: list[str]) -> None:
         """Work out the features of the tokens that the vocabulary has gained."""
-        tokens = vocabulary[len(self._ranks) :]
+        tokens = vocabulary[len(self._ranks.values) :]
         if not tokens:
             return
         lowered = list(map(str.lower, tokens))
@@ -62,33 +61,36 @@ class Tagger:
             for at in (np.fromiter(map(str.isupper, tokens), bool) & (syllables > 0)).nonzero()[0]:
                 if len(tokens[at]) > 1 or tokens[at] in "YÝỞ":  # other lone capitals are labels
                     tokens[at] = lowered[at]
-        weights = self._model.lexical[:, syllables]
-        for column, test in enumerate((bool, str.isupper, str.istitle, str.isdigit)):
+        weights = self._model.lexical[:, syllables] + self._model.shape[:, :1]
+        for column, test in enumerate((str.isupper, str.istitle, str.isdigit), 1):
             weights += self._model.shape[:, [column]] * np.fromiter(map(test, tokens), bool)
         ranks = np.fromiter(map(_rank, tokens), np.int8)
 
-        if not len(self._ranks):
+        if not len(self._ranks.values):
             # A line break always begins, and cancels the transitions on both its sides.
             weights[[OWN, PREVIOUS, NEXT], LINE_BREAK] = -1e9, -self._after_begin, self._low
             syllables[LINE_BREAK], ranks[LINE_BREAK] = 0, _NEVER
-        self._weights = np.concatenate([self._weights, weights], axis=1)
-        self._syllables = np.concatenate([self._syllables, syllables])
-        self._ranks = np.concatenate([self._ranks, ranks])
+        for table, more in zip(
+            [*self._weights, self._syllables, self._ranks],
+            [*weights, syllables, ranks],
+            strict=True,
+        ):
+            table.extend(more)
 
     def joins(self, tokens: Ints) -> Flags:
         """Whether each token joins the one before. The stream starts and ends in line breaks."""
         joined = self._viterbi(self._evidence(tokens))
-        ranks = self._ranks.take(tokens)
+        ranks = self._ranks.values.take(tokens)
         joined[1:] &= (ranks[1:] <= ranks[:-1]) & (ranks[:-1] != _NEVER)
         return joined
 
     def _evidence(self, tokens: Ints) -> Floats:
         """The sum of each token's feature weights."""
-        evidence: Floats = self._weights[OWN].take(tokens)
-        evidence[1:] += self._weights[PREVIOUS].take(tokens[:-1])
-        evidence[:-1] += self._weights[NEXT].take(tokens[1:])
+        evidence: Floats = self._weights[OWN].values.take(tokens)
+        evidence[1:] += self._weights[PREVIOUS].values.take(tokens[:-1])
+        evidence[:-1] += self._weights[NEXT].values.take(tokens[1:])
 
-        syllables = self._syllables.take(tokens)
+        syllables = self._syllables.values.take(tokens)
         pairs = syllables[:-1] << SYLLABLE_BITS | syllables[1:]
         triples = pairs[:-1] << SYLLABLE_BITS | syllables[2:]
         ends_pair, starts_pair, ends_triple, starts_triple = self._model.listed

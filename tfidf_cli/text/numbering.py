@@ -11,15 +11,20 @@ from tfidf_cli.arrays import Flags, Ints, locate
 
 Key = TypeVar("Key", bound=Hashable)
 
-_SLOT_BITS = 17
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+_SLOTS_PER_KEY = 4
+_VACANT = -2  # neither packed ids nor UTF-8 can give this key
 
 
-def _slots(keys: Ints) -> Ints:
-    """Fibonacci hashing of 64-bit keys into a table that stays in the processor's cache."""
+def _slots(keys: Ints, table_size: int) -> Ints:
+    """Fibonacci hashing of 64-bit keys into a table whose size is a power of two."""
     mixed: Ints = keys.view(np.uint64) * _GOLDEN_RATIO
-    mixed >>= np.uint64(64 - _SLOT_BITS)
+    mixed >>= np.uint64(65 - table_size.bit_length())
     return mixed.view(np.intp)
+
+
+def _table_size(key_count: int) -> int:
+    return 1 << (_SLOTS_PER_KEY * max(key_count, 1)).bit_length()
 
 
 class Numbering(Generic[Key]):
@@ -50,21 +55,32 @@ class PackedNumbering(Numbering[int | bytes]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._cached_keys = np.zeros(1 << _SLOT_BITS, np.int64)
-        self._cached_keys[0] = 1  # key 0 belongs in this slot, and must not seem cached
-        self._cached_ids = np.zeros(1 << _SLOT_BITS, np.int32)
+        self._resize(1 << 10)
 
     def number_packed(self, keys: Ints) -> Ints:
-        slots = _slots(keys)
+        if len(self._cached_keys) < _SLOTS_PER_KEY * len(self.keys):
+            known = self._cached_keys != _VACANT
+            cached = self._cached_keys[known], self._cached_ids[known]
+            self._resize(_table_size(2 * len(self.keys)))
+            self._remember(*cached)
+        slots = _slots(keys, len(self._cached_keys))
         ids = self._cached_ids.take(slots).astype(np.intp)
         missed = (self._cached_keys.take(slots) != keys).nonzero()[0]
-        keys, slots = keys[missed], slots[missed]
+        keys = keys[missed]
         ids[missed] = found = self.number(keys.tolist())
-        # Misses may share a slot. Whichever key stays there, its own id must go with it.
+        self._remember(keys, found)
+        return ids
+
+    def _resize(self, size: int) -> None:
+        self._cached_keys: Ints = np.full(size, _VACANT, np.int64)
+        self._cached_ids: Ints = np.empty(size, np.int32)
+
+    def _remember(self, keys: Ints, ids: Ints) -> None:
+        """Keys may share a slot. Whichever stays there, its own id must go with it."""
+        slots = _slots(keys, len(self._cached_keys))
         self._cached_keys[slots] = keys
         stayed = self._cached_keys[slots] == keys
-        self._cached_ids[slots[stayed]] = found[stayed]
-        return ids
+        self._cached_ids[slots[stayed]] = ids[stayed]
 
 
 class KeySet:
@@ -74,13 +90,13 @@ class KeySet:
 
     def __init__(self, sorted_keys: Ints) -> None:
         self._keys = sorted_keys.astype(np.int64)
-        slots = _slots(self._keys)
-        self._table = np.full(1 << _SLOT_BITS, -2, np.int64)
+        self._table = np.full(_table_size(len(self._keys)), _VACANT, np.int64)
+        slots = _slots(self._keys, len(self._table))
         self._table[slots] = self._keys
         self._table[slots[self._table[slots] != self._keys]] = self._CROWDED
 
     def contains(self, keys: Ints) -> Flags:
-        occupants = self._table.take(_slots(keys))
+        occupants = self._table.take(_slots(keys, len(self._table)))
         found: Flags = occupants == keys
         unsure = (occupants == self._CROWDED).nonzero()[0]
         found[unsure] = locate(self._keys, keys[unsure])[1]

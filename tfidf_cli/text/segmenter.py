@@ -3,16 +3,14 @@
 import threading
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
-from tfidf_cli.arrays import Array
+from tfidf_cli.arrays import Growing, bounds_of, ranges, sizes_of
 from tfidf_cli.text.chunks import LINE_BREAK, MAX_REMEMBERED, Chunker, Pieces, blocks, encode
 from tfidf_cli.text.crf import TOKEN, Tagger
 from tfidf_cli.text.model import Model, compile_model
-
-_SEPARATORS = (b"", b" ", b"_")  # at the edge of a line, between words, inside a word
 
 
 class Segmenter:
@@ -22,7 +20,8 @@ class Segmenter:
 
     def _forget(self) -> None:
         self._chunker, self._tokens, self._tagger = Chunker(), Pieces(TOKEN), Tagger(self._model)
-        self._written: Array = np.empty((0, len(_SEPARATORS)), object)
+        self._spelled = Growing(np.uint8)  # each distinct token in UTF-8, after a space
+        self._starts, self._sizes = Growing(np.intp), Growing(np.intp)
 
     def tokenize(self, data: bytes) -> Iterator[bytes]:
         """Segment UTF-8 text line by line, and yield it in blocks."""
@@ -36,18 +35,27 @@ class Segmenter:
             self._learn(new)
         tokens = self._tokens.expand(chunks.ids).ids
 
-        mid_line = tokens != LINE_BREAK
-        forms = tokens * len(_SEPARATORS) + self._tagger.joins(tokens)
-        forms[1:] += mid_line[1:] & mid_line[:-1]
-        without_padding = forms[2:-2]
-        return b"".join(self._written.take(without_padding).tolist())
+        joined = self._tagger.joins(tokens)[2:-2]
+        opens_line = ((tokens[1:] == LINE_BREAK) | (tokens[:-1] == LINE_BREAK))[1:-2]
+        tokens = tokens[2:-2]  # without the blank lines that the chunker adds
+
+        # Copy each token with the space before it, unless it opens a line. Then mark the joins.
+        bounds = bounds_of(self._sizes.values.take(tokens) - opens_line)
+        written = self._spelled.values.take(
+            ranges(self._starts.values.take(tokens) + opens_line, bounds)
+        )
+        written[bounds.take(joined.nonzero()[0])] = ord("_")
+        return written.tobytes()
 
     def _learn(self, chunks: list[str]) -> None:
-        self._tokens.learn(" ".join([*(unicodedata.normalize("NFC", c) for c in chunks), ""]))
-        self._tagger.learn(self._tokens.strings)
-        new = np.array([*map(str.encode, self._tokens.strings[len(self._written) :])], object)
-        forms = np.array(_SEPARATORS, object) + new[:, np.newaxis]
-        self._written = np.concatenate([self._written, forms])
+        self._tokens.learn(list(map(partial(unicodedata.normalize, "NFC"), chunks)))
+        tokens = self._tokens.numbering.keys
+        self._tagger.learn(tokens)
+        new = list(map(str.encode, tokens[len(self._sizes.values) :]))
+        bounds = bounds_of(np.fromiter(map(len, new), np.intp) + 1)
+        self._starts.extend(bounds[:-1] + len(self._spelled.values))
+        self._sizes.extend(sizes_of(bounds))
+        self._spelled.extend(np.frombuffer(b" ".join([b"", *new]), np.uint8))
 
 
 @cache

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tfidf_cli.text.analyzer import SYLLABLE
-from tfidf_cli.text.spelling import COMBINING, INVISIBLE, respell
+from tfidf_cli.text.spelling import COMBINING, INVISIBLE, respell_all
 
 _RUN = re.compile(rf"(?:[^\W_]|[{COMBINING}{INVISIBLE}])+|\S")
 
@@ -42,4 +42,4 @@ def lowered(text: str) -> str:
 
 
 def _syllables(text: str) -> list[str]:
-    return SYLLABLE.findall(respell(text).lower())
+    return SYLLABLE.findall(respell_all([text])[0].lower())

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
+import numpy as np
+
 INVISIBLE = (
     "\u00ad\u034f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufe00-\ufe0f\ufeff"
 )
@@ -24,15 +26,21 @@ _SYLLABLE = re.compile(f"(qu|gi|[bcdđghklmnprstvx]{{0,3}})([{_VOWELS}]{{1,3}})(
 _I_OR_Y_AFTER = ("h", "k", "l", "m", "qu", "s", "t", "v")
 _USUALLY_Y = frozenset("hy hỷ kỳ ký kỷ kỹ kỵ ly lý mỹ ty tỷ".split())
 
-_LOOK_ALIKES = dict(zip("ÐðƉƢƣǍǎ", "ĐđĐƯưĂă", strict=True))
+_LOOK_ALIKES = str.maketrans("ÐðƉƢƣǍǎ", "ĐđĐƯưĂă")
 _CYRILLIC_TWINS = str.maketrans("аеіорсухАВЕІКМНОРСТХ", "aeiopcyxABEIKMHOPCTX")
 
+_ANY_VOWEL = "".join([_VOWELS, _VOWELS.upper(), *_TONED])
+_UNUSUAL = re.compile(f"[^\0-\x7fđĐ{_ANY_VOWEL}]")
+# All other chunks are in the standard spelling already.
+_DOUBTFUL = re.compile(
+    rf"{_UNUSUAL.pattern}"
+    rf"|[{''.join(_TONED)}](?:[{_ANY_VOWEL}]|(?<=[{_ANY_VOWEL}].))"
+    rf"|[iyIYìíỉĩịỳýỷỹỵÌÍỈĨỊỲÝỶỸỴ](?<=[hklmstuvHKLMSTUV].)(?:(?![^\W\d_])|(?<=[qQ]..))"
+)
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
-_LOOK_ALIKE = re.compile(f"[{''.join(_LOOK_ALIKES)}]")
 _CYRILLIC = re.compile("[\u0400-\u04ff]")
 _LATIN = re.compile("[A-Za-z]")
-_LETTERS = re.compile(r"([^\W\d_]+)")
-_MARKS = re.compile(f"[{COMBINING}]+")
+_LETTERS = re.compile(r"[^\W\d_]+")
 _FINAL_Y = re.compile(
     "y(?:"
     + "|".join(rf"(?<=\b{onset}y)\b" for onset in _I_OR_Y_AFTER)
@@ -42,22 +50,29 @@ _FINAL_Y = re.compile(
 _SET_APART = re.compile("[™℠¼-¾⅐-⅞¹²³⁰⁴-⁹](?<!m[²³])")
 
 
-def respell(text: str) -> str:
+def respell_all(chunks: list[str]) -> list[str]:
+    is_doubtful = _DOUBTFUL.search
+    return [respell(chunk) if is_doubtful(chunk) else chunk for chunk in chunks]
+
+
+def respell(chunk: str) -> str:
     """Normalise Unicode forms, look-alikes, tone placement and i/y. Case is kept.
 
-    No space or line break is added or removed, so chunks can be respelled together.
+    A chunk holds no spaces, and gains none: where one is needed, it is a tab.
     """
-    text = _SET_APART.sub("\t\\g<0>", _INVISIBLE.sub("", text))
-    text = _LOOK_ALIKE.sub(lambda match: _LOOK_ALIKES[match[0]], text)
-    parts = _LETTERS.split(" ".join(map(_compatible, text.split(" "))))
-    parts[1::2] = map(_respell_letters, parts[1::2])
-    return "".join(parts)
+    if _UNUSUAL.search(chunk):
+        chunk = _SET_APART.sub("\t\\g<0>", _INVISIBLE.sub("", chunk))
+        chunk = unicodedata.normalize("NFKC", chunk.translate(_LOOK_ALIKES)).replace(" ", "\t")
+    return _LETTERS.sub(lambda letters: _respell_letters(letters[0]), chunk)
 
 
 def unaccent(text: str) -> str:
     """Lower-case text as it is typed without Vietnamese input."""
-    stripped = _MARKS.sub("", unicodedata.normalize("NFD", text))
-    return stripped.replace("đ", "d")
+    if text.isascii():
+        return text
+    points = np.frombuffer(unicodedata.normalize("NFD", text).encode("utf-32-le"), "<u4")
+    unmarked = points[(points < 0x300) | (points > 0x36F)]
+    return unmarked.tobytes().decode("utf-32-le").replace("đ", "d")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -76,19 +91,13 @@ def has_accents(term: str) -> bool:
     return unaccent(term) != unicodedata.normalize("NFD", term)
 
 
-def _compatible(chunk: str) -> str:
-    return unicodedata.normalize("NFKC", chunk).replace(" ", "\t")
-
-
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 16)
 def _respell_letters(letters: str) -> str:
-    if letters.isascii() and (len(letters) > 3 or letters[-1] not in "iyIY"):
-        return letters
     if _CYRILLIC.search(letters) and _LATIN.search(letters):
         letters = letters.translate(_CYRILLIC_TWINS)
     lower = letters.lower()
     standard = _standard_syllable(lower)
-    if standard == lower:
+    if standard == lower or len(lower) != len(letters):
         return letters
     return "".join(
         new.upper() if old.isupper() else new for old, new in zip(letters, standard, strict=True)
