@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+from functools import cache
 from typing import TypeAlias
 from urllib.parse import quote
 
@@ -15,11 +16,13 @@ Judgements: TypeAlias = dict[str, dict[str, int]]  # grades, by query id and doc
 _TABBED_QUERY = re.compile(r"(\S+)\t+(.*\S.*)")
 _ID_HEADER = re.compile(r"(q|query|topic)?[-_ ]?id|query|topic", re.IGNORECASE)
 _GRADE = re.compile(r"[+-]?\d{1,9}(?:[.,]0*)?")
+_UNFIT_FOR_TREC = re.compile(r"[\s%\x00-\x1f\x7f-\x9f]")
+_quoted = cache(quote)
 _MOST_HEADER_LINES = 3
 
 
 def trec_id(identifier: str) -> str:
-    return re.sub(r"[\s%]", lambda match: quote(match[0]), identifier)
+    return _UNFIT_FOR_TREC.sub(lambda match: _quoted(match[0]), identifier)
 
 
 def read_queries(path: str | os.PathLike[str]) -> dict[str, str]:

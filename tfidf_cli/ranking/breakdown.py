@@ -1,18 +1,19 @@
 """A score as a person reads it: by the query's own words, spelled as they were typed."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints
+from tfidf_cli.ranking.matching import Forms
 from tfidf_cli.ranking.scorer import Weighted
 from tfidf_cli.results import TermScore
 from tfidf_cli.store.postings import WORDS
 from tfidf_cli.text.analyzer import SYLLABLE, Terms
 from tfidf_cli.text.spans import typed_forms
-from tfidf_cli.text.spelling import bare
+from tfidf_cli.text.spelling import bare, has_accents
 
 
 class Breakdown:
@@ -25,25 +26,26 @@ class Breakdown:
             dict.fromkeys(terms.words if self._is_mixed else query[0].scorer.family.terms(terms))
         )
         self._labels = [self.as_typed(term) for term in self._terms]
-        self.local = [family.local_in(documents) for family in query]
+        self.by_family = [family.breakdown(documents) for family in query]
 
         self.scores: Floats = np.zeros((len(self._terms), len(documents)))
         self._matched: Flags = np.zeros(self.scores.shape, bool)
         rows = {term: row for row, term in enumerate(self._terms)}
         word_rows = [rows[word] for word in _word_of_each_syllable(terms)] if self._is_mixed else []
-        for family, local in zip(query, self.local, strict=True):
+        self._word_rows, self._syllables = word_rows, terms.syllables
+        for family, (counts, scores) in zip(query, self.by_family, strict=True):
             shares = _shares(family, terms, rows, word_rows)
             into, source = (np.array([share[at] for share in shares], np.intp) for at in (0, 1))
-            factors = np.array([share[2] for share in shares]) * family.multipliers[source]
-            np.add.at(self.scores, into, local[source] * factors[:, np.newaxis])
-            np.logical_or.at(self._matched, into, local[source] > 0)
+            factors = np.array([share[2] for share in shares])
+            np.add.at(self.scores, into, scores[source] * factors[:, np.newaxis])
+            np.logical_or.at(self._matched, into, counts[source] > 0)
 
     def as_typed(self, term: str) -> str:
         typed = SYLLABLE.sub(lambda match: self._typed.get(match[0], match[0]), term)
         return typed.replace("_", " ") if self._is_mixed else typed
 
-    def terms(self, column: int, forms: Mapping[str, str] | None = None) -> list[TermScore]:
-        """A document's matched terms, heaviest first. `forms` are its syllables by bare form."""
+    def terms(self, column: int, forms: Forms | None = None) -> list[TermScore]:
+        """A document's matched terms, heaviest first."""
         scores = self.scores[:, column].tolist()
         matched = sorted(
             self._matched[:, column].nonzero()[0].tolist(), key=lambda row: -scores[row]
@@ -63,16 +65,27 @@ class Breakdown:
         ]
         return sorted(gaps, key=lambda term: -term.score)
 
-    def _form(self, row: int, forms: Mapping[str, str] | None) -> str | None:
-        if not (forms and self._is_mixed):
+    def _form(self, row: int, forms: Forms | None) -> str | None:
+        """How the document writes a word, if it has other accents or only a part of it."""
+        if not forms or row not in self._word_rows:
             return None
-        wanted = SYLLABLE.findall(self._terms[row])
-        found = [forms[key] for key in map(bare, wanted) if key in forms]
-        return (
-            " ".join(found)
-            if found and found not in (wanted, SYLLABLE.findall(self._labels[row]))
-            else None
-        )
+        start, wanted = self._word_rows.index(row), SYLLABLE.findall(self._terms[row])
+        places = range(start, min(start + len(wanted), len(self._syllables)))
+        found = list(filter(None, (self._syllable_form(place, forms) for place in places)))
+        is_as_typed = found in (wanted, SYLLABLE.findall(self._labels[row]))
+        return " ".join(found) if found and not is_as_typed else None
+
+    def _syllable_form(self, place: int, forms: Forms) -> str | None:
+        """Without accents, a match beside its neighbour is likelier the one that was meant."""
+        syllable = self._syllables[place]
+        alone = forms.get((syllable,), [None])[0]
+        if alone and has_accents(syllable):
+            return alone
+        for start in (place, place - 1):
+            pair = tuple(map(bare, self._syllables[start : start + 2]))
+            if len(pair) == 2 and pair in forms:
+                return forms[pair][place - start]
+        return alone
 
 
 def _shares(

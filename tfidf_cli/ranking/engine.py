@@ -1,7 +1,6 @@
 """Ranks the documents of one snapshot."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -26,7 +25,6 @@ from tfidf_cli.text.questions import fillers
 from tfidf_cli.weighting.schemes import Scheme
 
 _MOST_SCORERS = 12
-_QUERIES_BEFORE_PRUNING = 8  # dense rows pay only once terms recur
 _BLOCK_DOCUMENTS = 30_000_000  # queries weighed together × documents
 
 
@@ -70,7 +68,6 @@ class Engine:
         self._model = Model(*(self.snapshot.model[name].whole() for name in Model._fields))
         self._matcher = Matcher(Analyzer(self._model))
         self._scorers: dict[tuple[Family, Scheme], Scorer] = {}
-        self._queries_run = 0
 
     @property
     def matcher(self) -> Matcher:
@@ -81,10 +78,6 @@ class Engine:
     @property
     def model(self) -> Model:
         return self._model
-
-    @cached_property
-    def _pruner(self) -> topk.Pruner:
-        return topk.Pruner(self.snapshot.size)
 
     def analyse(self, texts: Iterable[str]) -> list[Terms]:
         return self.matcher.analyzer.terms(list(map(encode, texts)))
@@ -149,7 +142,6 @@ class Engine:
 
     def rank(self, requests: Sequence[Request], k: int) -> list[list[Ranked]]:
         """Each request's best `k`. Equal scores are ordered by id."""
-        self._queries_run += len(requests)
         return self.ordered([self._best(request, k) for request in requests], k)
 
     def ordered(self, tops: Sequence[topk.Scored], k: int) -> list[list[Ranked]]:
@@ -172,9 +164,7 @@ class Engine:
     def _best(self, request: Request, k: int) -> topk.Scored:
         if request.filter:
             return self._best_admitted(request, request.filter, k)
-        if self._queries_run > _QUERIES_BEFORE_PRUNING:
-            return self._pruner.best(request.weighted, k)
-        return topk.exhaustive(request.weighted, self.snapshot.size, k)
+        return topk.pruned(request.weighted, self.snapshot.size, k)
 
     def _best_admitted(self, request: Request, only: Filter, k: int) -> topk.Scored:
         """Confirm candidates from the top down, in growing rounds, until `k` are admitted."""

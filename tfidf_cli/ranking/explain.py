@@ -8,10 +8,11 @@ import numpy as np
 from tfidf_cli.arrays import Floats, Ints
 from tfidf_cli.ranking.breakdown import Breakdown
 from tfidf_cli.ranking.engine import Engine, Request, Variant
+from tfidf_cli.ranking.families import FILLER_EMPHASIS
 from tfidf_cli.ranking.hits import from_here
 from tfidf_cli.ranking.scorer import Weighted
 from tfidf_cli.results import TermScore
-from tfidf_cli.weighting.schemes import Bm25, Counts, Scheme, Side, VectorScheme
+from tfidf_cli.weighting.schemes import Bm25, Counts, Scheme, Side
 
 _FEW_DOCUMENTS = 5  # few enough to name
 
@@ -150,8 +151,8 @@ def _explain(
     ]
     ids = [document.id for document in documents]
     families = [
-        _family_steps(family, request, np.array(numbers, int), ids, local[:, : len(numbers)])
-        for family, local in zip(request.weighted, breakdown.local, strict=True)
+        _family_steps(family, request, np.array(numbers, int), ids, *parts)
+        for family, parts in zip(request.weighted, breakdown.by_family, strict=True)
     ]
     return Explanation(
         query=text,
@@ -182,23 +183,25 @@ def _rank(
 
 
 def _family_steps(
-    family: Weighted, request: Request, numbers: Ints, ids: list[str], local: Floats
+    family: Weighted, request: Request, numbers: Ints, ids: list[str], counts: Ints, parts: Floats
 ) -> FamilySteps:
     scorer, scheme = family.scorer, family.scorer.scheme
     texts = [term.text for term in family.terms]
     df = np.array([term.df for term in family.terms], int)
     idf = scorer.idfs(df)
     query = _query_vector(family, texts, df)
-    query_weights = np.array([cell.weight for cell in query.terms]) * family.emphasis
-    counts = scorer.counts(texts, numbers)
+    emphasis = scorer.family.rarity(scheme, idf) * np.where(family.is_filler, FILLER_EMPHASIS, 1)
+    query_weights = np.array([cell.weight for cell in query.terms]) * emphasis
 
     vectors = []
     for column, number in enumerate(numbers.tolist()):
         f, owner = counts[:, column], np.full(len(texts), number)
-        tf = local[:, column].copy()
-        if isinstance(scheme, VectorScheme):
+        tf = np.zeros(len(texts))
+        if isinstance(scheme, Bm25):
+            tf[f > 0] = scorer.local(f[f > 0], owner[f > 0])
+        else:
             tf[f > 0] = scheme.document.tfs(f[f > 0], owner[f > 0], scorer.profile)
-        weights, scores = tf * idf, local[:, column] * family.multipliers
+        weights, scores = tf * idf, parts[:, column]
         products = weights * query_weights
         cells = list(
             map(Cell, texts, *(part.tolist() for part in (f, tf, idf, weights, products, scores)))
@@ -213,7 +216,7 @@ def _family_steps(
             top, mean, norm = (float(measure[number]) for measure in scorer.profile)
             vectors.append(_measured(vector, scheme.document, top, mean, norm))
 
-    facts = list(map(TermFacts, texts, df.tolist(), idf.tolist(), family.emphasis.tolist()))
+    facts = list(map(TermFacts, texts, df.tolist(), idf.tolist(), emphasis.tolist()))
     unknown = [
         term for term in dict.fromkeys(scorer.family.terms(request.terms)) if term not in texts
     ]
@@ -224,11 +227,12 @@ def _family_steps(
 def _query_vector(family: Weighted, texts: list[str], df: Ints) -> Vector:
     scheme, size = family.scorer.scheme, family.scorer.snapshot.count
     if isinstance(scheme, Bm25):
-        counts = family.counts.tolist()
         return Vector(
-            "query", [Cell(t, f, 1, 1, 1, 0, 0) for t, f in zip(texts, counts, strict=True)], 1
+            "query",
+            [Cell(t, f, 1, 1, 1, 0, 0) for t, f in zip(texts, family.counts, strict=True)],
+            1,
         )
-    counted = Counts(family.counts, np.zeros(len(df), int), df)
+    counted = Counts(np.array(family.counts, int), np.zeros(len(df), int), df)
     profile = scheme.query.profile(lambda: [counted], 1, size)
     tf, idf = scheme.query.tfs(counted.f, counted.texts, profile), scheme.query.idfs(size, df)
     columns = (counted.f, tf, idf, tf * idf, 0 * tf, 0 * tf)

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from tfidf_cli.arrays import Flags, Floats
+from tfidf_cli.arrays import Floats
 from tfidf_cli.store.lexicon import Wanted
 from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS, WORDS, Table
 from tfidf_cli.text.analyzer import Terms
@@ -41,6 +39,10 @@ class Family(NamedTuple):
         whole_group = [self.tolerant and not has_accents(member) for member in members]
         return Wanted.of(members, list(map(bare, members)), whole_group)
 
+    def rarity(self, scheme: Scheme, idf: Floats) -> Floats:
+        """Extra emphasis on rare terms. The textbook families have none."""
+        return idf ** (RARITY_EXPONENT if self.tolerant and isinstance(scheme, Bm25) else 0.0)
+
     def adapt(self, scheme: Scheme) -> Scheme:
         return (
             scheme._replace(k1=scheme.k1 * self.k1_factor) if isinstance(scheme, Bm25) else scheme
@@ -68,11 +70,3 @@ TERMS = {
 
 def families_of(terms: str) -> tuple[Family, ...]:
     return TERMS[choose("--terms", terms, TERMS)]
-
-
-def emphasis(family: Family, scheme: Scheme, idf: Floats, is_filler: Flags) -> Floats:
-    """How much each term of a query counts. In the textbook families, all count alike."""
-    if not family.tolerant:
-        return np.ones(len(idf))
-    rarity = idf**RARITY_EXPONENT if isinstance(scheme, Bm25) else 1.0
-    return np.where(is_filler, FILLER_EMPHASIS, 1.0) * rarity

@@ -68,19 +68,20 @@ def _patterns(
 ) -> tuple[dict[Pattern, float], dict[Pattern, Flags]]:
     """What to look for in the text: each pattern's weight, and the hits that hold it."""
     found: list[tuple[float, Pattern, Flags]] = []
-    for family, local in zip(request.weighted, breakdown.local, strict=True):
+    for family, (counts, _) in zip(request.weighted, breakdown.by_family, strict=True):
         kind = family.scorer.family
         if kind.tolerant and kind.tables[0] not in (SYLLABLES, PAIRS):
             continue
-        for row in (-family.multipliers * local.any(axis=1)).argsort(kind="stable")[
-            :_MOST_PATTERNS
-        ]:
+        weights = np.array([term.scale for term in family.terms]) * family.weights
+        held = counts > 0
+        shown = held.any(axis=1).nonzero()[0]
+        for row in shown[(-weights[shown]).argsort(kind="stable")[:_MOST_PATTERNS]].tolist():
             text = family.terms[row].text
             syllables = tuple(SYLLABLE.findall(text))
             adjacent = text.replace("_", "").replace(" ", "").isalnum()
             pattern = Pattern(syllables, (adjacent,) * len(syllables), kind.tolerant)
             # A term that scores nothing still deserves a snippet.
-            found.append((float(family.multipliers[row]) + 1e-4, pattern, local[row] > 0))
+            found.append((float(weights[row]) + 1e-4, pattern, held[row]))
     everything = sum(weight for weight, _, _ in found) + 1
     for phrase in request.filter.required if request.filter else ():
         found.append((everything / 2, phrase, np.ones(count, bool)))

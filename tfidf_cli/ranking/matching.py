@@ -1,7 +1,7 @@
 """Finding a query's syllables in stored text, for phrases and snippets."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -9,6 +9,9 @@ from tfidf_cli.arrays import Flags, Growing, Ints
 from tfidf_cli.text.analyzer import Analyzer, Terms
 from tfidf_cli.text.numbering import Numbering
 from tfidf_cli.text.spelling import bare, bare_forms, has_accents
+
+# A document's own form of each sequence of syllables that was found in it.
+Forms: TypeAlias = dict[tuple[str, ...], list[str]]
 
 
 class Pattern(NamedTuple):

@@ -1,42 +1,31 @@
 """The one piece of scoring code, which search, explain and the vector views all use.
 
-A document's score is the sum over the query's terms of `multiplier × local weight`. The
-multiplier holds everything that is the same for all documents.
+A document's score is the sum over the query's terms of `query weight × impact`. An impact is the
+term's local weight in the document times its *scale*: its idf and its family's weight. Impacts do
+not depend on the query, so they are kept.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import chain, compress, pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import chain, compress, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Floats, Ints, bounds_of, locate, owners, sizes_of
-from tfidf_cli.ranking.families import Family, emphasis
+from tfidf_cli.arrays import Flags, Floats, Ints, bounds_of, owners, sizes_of
+from tfidf_cli.ranking.families import FILLER_EMPHASIS, Family
+from tfidf_cli.ranking.term import Local, Term
 from tfidf_cli.store.postings import Lists
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.store.vocabulary import Vocabulary
 from tfidf_cli.text.analyzer import Terms
 from tfidf_cli.weighting.schemes import Bm25, Counts, Profile, Scheme, VectorScheme
 
-_CACHED_POSTINGS = 24_000_000  # at 12 bytes each
+COMMON_SHARE = 1 / 5  # a term in more of the documents than this is common,
+FEWEST_COMMON = 500  # if those are at least this many
+_CACHED_POSTINGS = 24_000_000
 _CACHED_TERMS = 500_000
-
-
-class Term:
-    """A term's live postings, with its local weight in each document."""
-
-    __slots__ = ("df", "documents", "local", "peak", "text")
-
-    def __init__(self, text: str, documents: Ints, local: Floats, peak: float) -> None:
-        self.text, self.documents, self.local, self.peak = text, documents, local, peak
-        self.df = len(documents)
-
-    def local_in(self, documents: Ints) -> Floats:
-        places, found = locate(self.documents, documents.astype(self.documents.dtype))
-        local: Floats = self.local[places] * found
-        return local
 
 
 class Weighted(NamedTuple):
@@ -44,14 +33,17 @@ class Weighted(NamedTuple):
 
     scorer: "Scorer"
     terms: list[Term]
-    counts: Ints
-    emphasis: Floats
-    multipliers: Floats
+    counts: list[int]
+    is_filler: list[bool]
+    weights: list[float]
 
-    def local_in(self, documents: Ints) -> Floats:
-        """A row for each term and a column for each document, with 0 where the term is absent."""
-        rows = [term.local_in(documents) for term in self.terms]
-        return np.array(rows).reshape(len(rows), len(documents))
+    def breakdown(self, documents: Ints) -> tuple[Ints, Floats]:
+        """Each term's count in each document, and what it adds there: a row for each term."""
+        shape = (len(self.terms), len(documents))
+        counts, scores = np.zeros(shape, np.intp), np.zeros(shape)
+        for row, term in enumerate(self.terms):
+            counts[row], scores[row] = term.find(documents)
+        return counts, scores * np.array(self.weights)[:, np.newaxis]
 
 
 class Scorer:
@@ -59,6 +51,7 @@ class Scorer:
 
     def __init__(self, snapshot: Snapshot, family: Family, scheme: Scheme) -> None:
         self.snapshot, self.family, self.scheme = snapshot, family, family.adapt(scheme)
+        self.common_df = max(COMMON_SHARE * snapshot.size, FEWEST_COMMON)
         self._terms: dict[str, Term | None] = {}
         self._cached_postings = 0
 
@@ -103,10 +96,12 @@ class Scorer:
     def idfs(self, df: Ints) -> Floats:
         return self.scheme.idfs(self.snapshot.count, df)
 
-    def local(self, counts: Ints, documents: Ints) -> Floats:
-        if isinstance(self.scheme, Bm25):
-            return self.scheme.local(counts, self.length_factors.take(documents))
-        return self.scheme.document.local(counts, documents, self.profile)
+    @cached_property
+    def local(self) -> Local:
+        if isinstance(scheme := self.scheme, Bm25):
+            factors = self.length_factors
+            return lambda counts, documents: scheme.local(counts, factors.take(documents))
+        return partial(scheme.document.local, profile=self.profile)
 
     def read(self, terms: Sequence[str]) -> Iterator[tuple[list[str], Lists]]:
         """The postings of those terms that the store knows, in groups."""
@@ -124,16 +119,6 @@ class Scorer:
             if df
         }
 
-    def counts(self, terms: Sequence[str], documents: Ints) -> Ints:
-        """A row for each term and a column for each document."""
-        rows = dict.fromkeys(terms, np.zeros(len(documents), np.intp))
-        for texts, lists in self.read(terms):
-            for text, (start, stop) in zip(texts, pairwise(lists.bounds.tolist()), strict=True):
-                if start < stop:
-                    places, found = locate(lists.documents[start:stop], documents)
-                    rows[text] = lists.counts[start:stop][places] * found
-        return np.array(list(rows.values()), np.intp).reshape(len(rows), len(documents))
-
     def weigh(self, queries: Sequence[Terms], fillers: Sequence[Terms]) -> list[Weighted]:
         """Weight many queries at once. `fillers` are their parts that only ask."""
         counted = [Counter(self.family.terms(query)) for query in queries]
@@ -146,13 +131,15 @@ class Scorer:
         bounds = known.searchsorted(bounds_of(list(map(len, counted))))
         f = np.fromiter(chain.from_iterable(map(Counter.values, counted)), np.intp)[known]
         df = np.array([term.df for term in terms], np.intp)
-        idf = self.idfs(df)
-        stress = emphasis(self.family, self.scheme, idf, self._only_ask(counted, fillers)[known])
+        is_filler = self._only_ask(counted, fillers)[known]
         counts = Counts(f, owners(bounds), df)
         weights = self.scheme.query_weights(counts, len(queries), self.snapshot.count)
-        multipliers = self.family.weight * stress * weights * idf
-        spans = (slice(*span) for span in pairwise(bounds.tolist()))
-        return [Weighted(self, terms[at], f[at], stress[at], multipliers[at]) for at in spans]
+        weights[is_filler] *= FILLER_EMPHASIS
+        columns = terms, f.tolist(), is_filler.tolist(), weights.tolist()
+        return [
+            Weighted(self, *(column[start:stop] for column in columns))
+            for start, stop in pairwise(bounds.tolist())
+        ]
 
     def _only_ask(self, counted: list[Counter[str]], fillers: Sequence[Terms]) -> Flags:
         """For each term of each query, whether all its occurrences are fillers."""
@@ -171,16 +158,25 @@ class Scorer:
             self._terms, self._cached_postings = {}, 0
         loaded: dict[str, Term | None] = dict.fromkeys(t for t in texts if t not in self._terms)
         for group, lists in self.read(list(loaded)):
-            held = sizes_of(lists.bounds) > 0
-            starts, stops = lists.bounds[:-1][held], lists.bounds[1:][held]
-            documents, local = (
-                lists.documents.astype(np.int32),
-                self.local(lists.counts, lists.documents),
-            )
-            peaks = np.maximum.reduceat(local, starts).tolist()
-            for text, start, stop, peak in zip(
-                compress(group, held), starts.tolist(), stops.tolist(), peaks, strict=True
-            ):
-                loaded[text] = Term(text, documents[start:stop], local[start:stop], peak)
-            self._cached_postings += len(documents)
+            loaded |= {term.text: term for term in self._terms_of(group, lists)}
+            self._cached_postings += len(lists.documents)
         self._terms |= loaded
+
+    def _terms_of(self, texts: list[str], lists: Lists) -> list[Term]:
+        held = sizes_of(lists.bounds) > 0
+        starts, stops = lists.bounds[:-1][held], lists.bounds[1:][held]
+        df, spans = stops - starts, list(map(slice, starts.tolist(), stops.tolist()))
+        idf = self.idfs(df)
+        scales = self.family.weight * self.family.rarity(self.scheme, idf) * idf
+        impacts: Iterable[Floats | None] = repeat(None)
+        if isinstance(self.scheme, Bm25) and (df > self.common_df).all():
+            # Most of their impacts will never be needed, and BM25 has a ceiling.
+            peaks = scales * (self.scheme.k1 + 1)
+        else:
+            together = self.local(lists.counts, lists.documents) * scales.repeat(df)
+            impacts, peaks = map(together.__getitem__, spans), np.maximum.reduceat(together, starts)
+        columns = (map(column.__getitem__, spans) for column in (lists.documents, lists.counts))
+        known = compress(texts, held.tolist())
+        return list(
+            map(Term, known, *columns, repeat(self.local), scales.tolist(), peaks.tolist(), impacts)
+        )

@@ -7,16 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints, batches, join
-from tfidf_cli.ranking.matching import Matcher, Pattern, Scan
+from tfidf_cli.ranking.matching import Forms, Matcher, Pattern, Scan
 from tfidf_cli.results import Snippet
 from tfidf_cli.store.documents import Document
 from tfidf_cli.text.analyzer import sentence_blocks
 from tfidf_cli.text.chunks import BLOCK_BYTES, LINE_BREAK, chunks_of
 from tfidf_cli.text.spans import lowered, spans
-from tfidf_cli.text.spelling import bare
 
 WINDOW = 26  # syllables
-_LEAD_IN = 7
+_LEAD_IN, _RUN_OUT = 7, 3
 _MOST_CHARACTERS = 500
 _FEW_PATTERNS = 12  # in a longer query, the lightest terms are not highlighted
 _LIGHT_SHARE = 0.1
@@ -25,7 +24,7 @@ _AS_SPACES = str.maketrans("\u2029\f", "  ")
 
 class Excerpt(NamedTuple):
     snippet: Snippet
-    forms: dict[str, str]  # the document's form of each matched syllable, by its bare form
+    forms: Forms
 
 
 class _Block(NamedTuple):
@@ -93,7 +92,9 @@ class _Windows:
         places = join(self._found.values(), np.intp)
         previous = join((np.append(-1, starts)[:-1] for starts in self._found.values()), np.intp)
         weights = np.repeat(list(patterns.values()), list(map(len, self._found.values())))
-        earliest = np.maximum.reduce([previous + 1, places - WINDOW + 4, self._line_start(places)])
+        earliest = np.maximum.reduce(
+            [previous + 1, places - WINDOW + _RUN_OUT + 2, self._line_start(places)]
+        )
         marks = np.bincount(earliest, weights, size + 1) - np.bincount(
             places + 1, weights, size + 1
         )
@@ -116,8 +117,15 @@ class _Windows:
             return Excerpt(Snippet("", [], document.line, document.page or None), {})
         anchor = self.best(text)[1]
         line_start = int(self._line_start(np.array([anchor]))[0])
-        first = line_start if anchor - line_start <= _LEAD_IN else anchor - _LEAD_IN // 2
-        last = min(anchor + WINDOW, stop) - 1
+        # Start and end at punctuation, if there is some nearby.
+        paired = self._syllables.paired
+        lead_in = range(anchor, max(line_start, anchor - _LEAD_IN) - 1, -1)
+        openings = [at for at in lead_in if at == line_start or not paired[at - 1]]
+        first = openings[-1] if openings else anchor - _LEAD_IN // 2
+        last = min(anchor + WINDOW - _RUN_OUT, stop) - 1
+        last = next(
+            (at for at in range(last, min(last + 2 * _RUN_OUT, stop)) if not paired[at]), last
+        )
 
         # From syllables to the chunks that hold them, and from chunks to characters.
         places, pieces = self._syllables.places, self._syllables.pieces
@@ -150,16 +158,17 @@ class _Windows:
         snippet = Snippet(*_trimmed(shown.translate(_AS_SPACES), highlights), line, page)
         return Excerpt(snippet, self._forms(first, start, stop, own_forms))
 
-    def _forms(self, first: int, start: int, stop: int, shown: dict[int, str]) -> dict[str, str]:
-        """The longest patterns have the last word, and matches in the window come first."""
+    def _forms(self, first: int, start: int, stop: int, shown: dict[int, str]) -> Forms:
+        """Of each pattern's first match in the window, or else its nearest one."""
         forms = {}
-        for pattern in sorted(self._found, key=lambda pattern: len(pattern.syllables)):
-            starts = self._found[pattern]
+        for pattern, starts in self._found.items():
             earliest, in_window, end = starts.searchsorted((start, first, stop)).tolist()
             if earliest < end:
                 place = int(starts[min(in_window, end - 1)])
-                for at, syllable in enumerate(pattern.syllables, place):
-                    forms[bare(syllable)] = shown.get(at) or self._scan.spelled(at)
+                places = range(place, place + len(pattern.syllables))
+                forms[pattern.syllables] = [
+                    shown.get(at) or self._scan.spelled(at) for at in places
+                ]
         return forms
 
 

@@ -15,7 +15,18 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from tfidf_cli.arrays import Array, Flags, Ints, batches, bounds_of, join, owners, run_bounds
+from tfidf_cli.arrays import (
+    Array,
+    Flags,
+    Ints,
+    batches,
+    bounds_of,
+    join,
+    narrow,
+    owners,
+    run_bounds,
+    sizes_of,
+)
 from tfidf_cli.errors import DamagedIndexError, StalePostingsError
 from tfidf_cli.store.arrayfile import ArrayFile, fingerprints, new_name, write_arrays
 from tfidf_cli.store.catalog import Catalog
@@ -123,6 +134,7 @@ class Snapshot:
         several = np.any([last - first > 1 for first, last in rows], axis=0)
         for needs_merging in (False, True):
             terms = ((several == needs_merging) & (sizes > 0)).nonzero()[0]
+            terms = terms[(-sizes[terms]).argsort()]  # so that a group's lists are alike in length
             for part in batches(sizes[terms].tolist(), _POSTINGS_AT_A_TIME):
                 lists = self._read(table, starts[:, terms[part]], stops[:, terms[part]])
                 yield terms[part], merge_repeats(lists) if needs_merging else lists
@@ -157,11 +169,11 @@ class Snapshot:
             for segment, first, last in zip(self.segments, starts, stops, strict=True)
         ]
         documents, counts = (
-            np.concatenate([*chain.from_iterable(zip(*column, strict=True))], dtype=np.intp)
-            for column in zip(*parts, strict=True)
+            np.concatenate([*chain.from_iterable(zip(*column, strict=True))], dtype=dtype)
+            for column, dtype in zip(zip(*parts, strict=True), (np.int32, None), strict=True)
         )
         sizes = (stops - starts).T
-        documents += np.tile(self.bases[:-1], len(sizes)).repeat(sizes.ravel())
+        documents += np.tile(self.bases[:-1].astype(np.int32), len(sizes)).repeat(sizes.ravel())
         return self.without_deleted(Lists(bounds_of(sizes.sum(axis=1)), documents, counts))
 
     def _by_segment(
@@ -188,4 +200,6 @@ def merge_repeats(lists: Lists) -> Lists:
     runs = run_bounds(entries)
     totals = bounds_of(packed & (1 << count_bits) - 1).take(runs)
     documents = entries.take(runs[:-1]) & (1 << document_bits) - 1
-    return Lists(runs.searchsorted(lists.bounds), documents, totals[1:] - totals[:-1])
+    return Lists(
+        runs.searchsorted(lists.bounds), documents.astype(np.int32), narrow(sizes_of(totals))
+    )
