@@ -36,7 +36,7 @@ from tfidf_cli.evaluation.files import read_queries
 index, queries = Index(sys.argv[1]), list(read_queries(sys.argv[2]).values())
 list(index.rank_many(queries[:2], terms="words"))
 started = time.perf_counter()
-list(index.rank_many(queries, terms="words"))
+list(index.rank_many(queries, terms="words", jobs=2))
 print(time.perf_counter() - started, file=sys.stderr)
 """
 

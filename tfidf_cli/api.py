@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import os
-import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, Unpack, overload
 
 from tfidf_cli.errors import (
-    DamagedIndexError,
     NoIndexError,
     UsageError,
 )
-from tfidf_cli.ranking.engine import Engine, Ranked, Request, Variant
+from tfidf_cli.ranking.engine import Engine, Variant, open_engine
 from tfidf_cli.ranking.families import families_of
 from tfidf_cli.ranking.hits import from_here, hits
 from tfidf_cli.results import Hit, Info, Keyword, Report, Skipped, Suggestion
@@ -26,6 +24,7 @@ from tfidf_cli.weighting.options import Parts, parse_schemes
 if TYPE_CHECKING:
     from tfidf_cli.evaluation.evaluate import Evaluation
     from tfidf_cli.indexing.draft import Draft
+    from tfidf_cli.ranking.batch import Dress, Result
     from tfidf_cli.ranking.explain import Comparison, Explanation
     from tfidf_cli.ranking.matrix import Matrix
     from tfidf_cli.ranking.vectors import Overview
@@ -40,8 +39,7 @@ class Index:
     def __init__(self, path: PathLike | None = None) -> None:
         """Without a path: `TFIDF_INDEX`, or the nearest `.tfidf` at or above the current folder."""
         self.path = Path(os.path.realpath(os.path.expanduser(path or nearest_index())))
-        self._opened: tuple[bytes, Engine] | None = None
-        self._lock = threading.RLock()  # an engine's caches are for one thread at a time
+        self._engine: Engine | None = None
 
     def __repr__(self) -> str:
         return f"Index({str(self.path)!r})"
@@ -122,13 +120,11 @@ class Index:
         terms: str = "mixed",
         *,
         within: Names = (),
+        jobs: int = 1,
         **parts: Unpack[Parts],
     ) -> Iterator[list[Hit]]:
         """The hits of each plain-text query, as they become ready."""
-        for engine, request, ranking in self._rank_many(queries, k, scheme, terms, within, parts):
-            with self._lock:
-                found = hits(engine, request, ranking)
-            yield found
+        return self._run_batch(queries, _variants(scheme, terms, parts)[0], k, within, jobs, hits)
 
     def rank_many(
         self,
@@ -138,11 +134,13 @@ class Index:
         terms: str = "mixed",
         *,
         within: Names = (),
+        jobs: int = 1,
         **parts: Unpack[Parts],
     ) -> Iterator[list[tuple[str, float]]]:
         """Like `search_many`, but only ids and scores, which is much faster."""
-        for _, _, ranking in self._rank_many(queries, k, scheme, terms, within, parts):
-            yield [(entry.id, entry.score) for entry in ranking]
+        from tfidf_cli.ranking.batch import scores
+
+        return self._run_batch(queries, _variants(scheme, terms, parts)[0], k, within, jobs, scores)
 
     def suggest(self, query: str, terms: str = "mixed") -> list[Suggestion]:
         """The words of a query that the index does not know, each with near ones."""
@@ -286,6 +284,7 @@ class Index:
         terms: Names = "mixed",
         *,
         worst: int = 0,
+        jobs: int = 1,
         **parts: Unpack[Parts],
     ) -> Evaluation:
         """Measure every combination of the schemes and terms, on files or on dictionaries."""
@@ -296,34 +295,35 @@ class Index:
         texts = queries if isinstance(queries, Mapping) else read_queries(queries)
         grades = qrels if isinstance(qrels, dict) else read_judgements(qrels)
         with self._reading() as engine:
-            return evaluate(engine, texts, grades, variants, _at_least_one("-k", k), max(worst, 0))
+            k, jobs = _at_least_one("-k", k), _at_least_one("--jobs", jobs)
+            return evaluate(engine, texts, grades, variants, k, max(worst, 0), jobs)
 
     def info(self, check: bool = False) -> Info:
         """What the index holds. With `check`, verify every byte of it first."""
         from tfidf_cli.ranking.inventory import inventory
 
         if check:
-            self._opened = None  # what was verified earlier may have been damaged since
+            self._engine = None  # what was verified earlier may have been damaged since
         with self._reading() as engine:
             for file in engine.snapshot.array_files() if check else ():
                 file.verify()
             return inventory(engine.snapshot)
 
-    def _rank_many(
-        self, queries: Iterable[str], k: int, scheme: str, terms: str, within: Names, parts: Parts
-    ) -> Iterator[tuple[Engine, Request, list[Ranked]]]:
-        (variant,), k = _variants(scheme, terms, parts), _at_least_one("-k", k)
+    def _run_batch(
+        self,
+        queries: Iterable[str],
+        variant: Variant,
+        k: int,
+        within: Names,
+        jobs: int,
+        dress: Dress[Result],
+    ) -> Iterator[Result]:
+        from tfidf_cli.ranking.batch import Batch, run_batch
+
+        batch = Batch(variant, _at_least_one("-k", k), _listed(within))
+        texts = [queries] if isinstance(queries, str) else queries
         with self._reading() as engine:
-            blocks = engine.plain_requests(
-                _listed(queries) if isinstance(queries, str) else queries, variant, _listed(within)
-            )
-        while True:
-            with self._lock:
-                requests = next(blocks, [])
-                rankings = engine.rank(requests, k)
-            if not requests:
-                return
-            yield from ((engine, *pair) for pair in zip(requests, rankings, strict=True))
+            return run_batch(engine, texts, batch, dress, _at_least_one("--jobs", jobs))
 
     def _sources(self, required: bool) -> Sequence[Source]:
         try:
@@ -336,17 +336,9 @@ class Index:
 
     @contextmanager
     def _reading(self) -> Iterator[Engine]:
-        with self._lock:
-            latest = read_catalog_bytes(self.path)
-            while self._opened is None or self._opened[0] != latest:
-                try:
-                    self._opened = latest, Engine(self.path, parse_catalog(latest, self.path))
-                except DamagedIndexError:
-                    # An update may have replaced files between our reading of the catalog and now.
-                    tried, latest = latest, read_catalog_bytes(self.path)
-                    if latest == tried:
-                        raise
-            yield self._opened[1]
+        self._engine = engine = open_engine(self.path, self._engine)
+        with engine.lock:
+            yield engine
 
     @contextmanager
     def _drafting(
@@ -359,8 +351,7 @@ class Index:
         from tfidf_cli.indexing.draft import Draft
         from tfidf_cli.store.writer import writing
 
-        with self._lock:
-            self._opened = None  # unmap its files, so that Windows can delete those replaced
+        self._engine = None  # unmap its files, so that Windows can delete those replaced
         with writing(self.path, on_wait) as writer:
             yield Draft(writer, jobs, progress, repair)
 

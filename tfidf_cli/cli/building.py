@@ -1,6 +1,5 @@
 """Commands that change or describe an index."""
 
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,7 +13,6 @@ from tfidf_cli.results import Report
 
 _REMEMBERED = "Remembered for each path"
 _PROGRESS_FROM = 1 << 20  # less work than this is over before a bar could be read
-_MOST_DEFAULT_JOBS = 8  # each may take 400 MB
 
 
 def _remembered(flags: str, text: str, metavar: str | None = None) -> Any:
@@ -29,10 +27,7 @@ def index(
         typer.Argument(metavar="[PATH]...", help="Folders, files or .jsonl collections."),
     ] = None,
     index_path: o.IndexPath = None,
-    jobs: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="Processes to use. Default: one a core, up to 8."),
-    ] = None,
+    jobs: o.Jobs = None,
     repair: Annotated[
         bool, typer.Option("--repair", help="Verify every byte first, and rebuild what is damaged.")
     ] = False,
@@ -66,7 +61,7 @@ def index(
     with _progress_bar() as progress:
         report = target.add(
             *paths or [],
-            jobs=_default_jobs() if jobs is None else jobs,
+            jobs=o.processes(jobs),
             include=include or None,
             exclude=exclude or None,
             no_ignore=no_ignore,
@@ -90,7 +85,7 @@ def remove(
 
     Example: tfidf remove docs/private
     """
-    _report(o.open_index(index_path).remove(*paths, jobs=_default_jobs(), on_wait=say), as_json)
+    _report(o.open_index(index_path).remove(*paths, jobs=o.processes(None), on_wait=say), as_json)
 
 
 def info(
@@ -119,11 +114,6 @@ def _report(report: Report, as_json: bool) -> None:
         print_json(report)
     else:
         show_report(report)
-
-
-def _default_jobs() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MOST_DEFAULT_JOBS)
 
 
 @contextmanager

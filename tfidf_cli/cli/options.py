@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
@@ -9,6 +10,7 @@ if TYPE_CHECKING:
     from tfidf_cli.weighting.options import Parts
 
 SCORING, OUTPUT = "Scoring", "Output"
+_MOST_DEFAULT_JOBS = 8  # each may take 450 MB
 _COMMON_LETTERS = ["lnc.ltc", "ltc", "nnc"]
 
 
@@ -35,6 +37,9 @@ IndexPath = Annotated[
         metavar="DIR",
         help="The index. Default: TFIDF_INDEX, or the nearest .tfidf at or above this folder.",
     ),
+]
+Jobs = Annotated[
+    int | None, typer.Option(metavar="N", help="Processes to use. Default: one a core, up to 8.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.", rich_help_panel=OUTPUT)]
 K = Annotated[
@@ -65,6 +70,11 @@ def parts(context: typer.Context) -> "Parts":
     from tfidf_cli.weighting.options import Parts
 
     return cast(Parts, {name: context.params[name] for name in Parts.__annotations__})
+
+
+def processes(jobs: int | None) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MOST_DEFAULT_JOBS) if jobs is None else jobs
 
 
 def open_index(path: str | None) -> "Index":

@@ -29,6 +29,7 @@ def search(
         str | None,
         typer.Option(metavar="FILE", help="Run many plain queries: one a line, or JSON Lines."),
     ] = None,
+    jobs: o.Jobs = None,
     within: o.Within = None,
     index_path: o.IndexPath = None,
     k: o.K = 10,
@@ -62,7 +63,7 @@ def search(
     how: dict[str, Any] = {"k": k, "scheme": scheme, "terms": terms, "within": within or ()}
     how |= o.parts(context)
     if queries is not None:
-        _search_many(index, queries, how, as_json, trec)
+        _search_many(index, queries, how | {"jobs": o.processes(jobs)}, as_json, trec)
         return 0
 
     query = " ".join(words or [])
@@ -129,15 +130,16 @@ def _search_many(index: "Index", path: str, how: dict[str, Any], as_json: bool, 
     from tfidf_cli.evaluation.files import read_queries, trec_id
 
     queries = read_queries("/dev/stdin" if path == "-" else path)
+    texts = list(queries.values())
     if trec:
-        for key, ranking in zip(queries, index.rank_many(queries.values(), **how), strict=True):
+        for key, ranking in zip(queries, index.rank_many(texts, **how), strict=True):
             topic = trec_id(key)
             sys.stdout.writelines(
                 f"{topic} Q0 {trec_id(document)} {rank} {score} tfidf\n"
                 for rank, (document, score) in enumerate(ranking, 1)
             )
         return
-    results = index.search_many(queries.values(), **how)
+    results = index.search_many(texts, **how)
     for (key, query), hits in zip(queries.items(), results, strict=True):
         if as_json:
             print_json({"query_id": key, "query": query, "hits": hits})

@@ -123,6 +123,7 @@ def evaluate(
     qrels: Annotated[
         str, typer.Option(metavar="FILE", help="Judgements, in BEIR's or TREC's format.")
     ],
+    jobs: o.Jobs = None,
     index_path: o.IndexPath = None,
     k: Annotated[
         int,
@@ -153,7 +154,14 @@ def evaluate(
     from tfidf_cli.cli.views.evaluation import show_evaluation, warn_of
 
     evaluation = o.open_index(index_path).evaluate(
-        queries, qrels, k, scheme or "bm25", terms or "mixed", worst=worst, **o.parts(context)
+        queries,
+        qrels,
+        k,
+        scheme or "bm25",
+        terms or "mixed",
+        worst=worst,
+        jobs=o.processes(jobs),
+        **o.parts(context),
     )
     warn_of(evaluation)
     if as_json:

@@ -11,6 +11,7 @@ from tfidf_cli.arrays import Floats
 from tfidf_cli.errors import InputError
 from tfidf_cli.evaluation.files import Judgements
 from tfidf_cli.evaluation.measures import HEADLINE, MEASURES
+from tfidf_cli.ranking.batch import Batch, run_batch, scores
 from tfidf_cli.ranking.engine import Engine, Variant
 
 SIGNIFICANCE = 0.05
@@ -50,6 +51,7 @@ def evaluate(
     variants: Sequence[Variant],
     k: int,
     worst: int,
+    jobs: int,
 ) -> Evaluation:
     by_query = {_known_as(key, queries): grades for key, grades in judgements.items()}
     ids = set(engine.snapshot.ids(engine.snapshot.live.nonzero()[0]))
@@ -75,8 +77,8 @@ def evaluate(
     runs: list[Run] = []
     baseline = None
     for variant in variants:
-        blocks = engine.plain_requests((queries[key] for key in judged), variant)
-        rankings = [[hit.id for hit in hits] for block in blocks for hits in engine.rank(block, k)]
+        found = run_batch(engine, [queries[key] for key in judged], Batch(variant, k), scores, jobs)
+        rankings = [[key for key, _ in hits] for hits in found]
         values = _measure(rankings, list(judged.values()), k)
         headline = values[HEADLINE]
         results = [

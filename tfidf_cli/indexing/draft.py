@@ -17,8 +17,7 @@ from tfidf_cli.store.postings import Postings
 from tfidf_cli.store.snapshot import open_model
 from tfidf_cli.store.writer import Writer
 from tfidf_cli.text import analyzer
-from tfidf_cli.text.model import Model, compile_model
-from tfidf_cli.text.spelling import respell_all
+from tfidf_cli.text.model import load_model, stored_models
 
 _SMALL_SEGMENT = 8 << 20  # bytes of text; larger ones are never merged
 _MERGE_AT = 4
@@ -71,8 +70,7 @@ class Draft:
         """Read inputs into new segments, which follow the present ones."""
         if not inputs:
             return []
-        file = open_model(self.folder / self._model_name)
-        model = Model(*(file[name].whole() for name in Model._fields))
+        model = load_model(open_model(self.folder / self._model_name).whole)
         outcomes = run_jobs(inputs, self.folder, model, self._processes, self._progress)
         for outcome in outcomes:
             for names in outcome.segments:
@@ -137,7 +135,7 @@ class Draft:
 
     def _write_model(self) -> str:
         name = new_name("model")
-        write_arrays(self.folder / name, compile_model(respell_all)._asdict())
+        write_arrays(self.folder / name, stored_models())
         return name
 
 

@@ -1,27 +1,20 @@
 """Shares inputs out among processes, when there is enough work to pay for them."""
 
-import os
-import signal
-import threading
-from collections.abc import Callable
+from collections.abc import Callable, MutableSequence
 from itertools import accumulate, groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
-from tfidf_cli.errors import TfidfError
 from tfidf_cli.indexing.builder import SEGMENT_BYTES
 from tfidf_cli.indexing.jobs import Input, Outcome, run_job
 from tfidf_cli.text.model import Model
-
-if TYPE_CHECKING:
-    from collections.abc import MutableSequence
 
 Progress: TypeAlias = Callable[[int, int], None]  # work done, and work in all
 
 WORTH_A_PROCESS = 2 << 20
 _CANCELLED = -1  # the last slot of the shared counters
 
-_counters: "MutableSequence[int]"  # in a worker: each job's work done
+_counters: MutableSequence[int]  # in a worker: each job's work done
 
 
 def run_jobs(
@@ -53,46 +46,29 @@ def _share(inputs: list[Input], total: int, processes: int) -> list[list[Input]]
 def _run_in_workers(
     jobs: list[list[Input]], folder: Path, model: Model, processes: int, done: Callable[[int], None]
 ) -> list[Outcome]:
-    import multiprocessing
-    from concurrent.futures import FIRST_EXCEPTION, BrokenExecutor, ProcessPoolExecutor, wait
+    from concurrent.futures import FIRST_EXCEPTION, wait
+    from multiprocessing import RawArray
 
-    counters = multiprocessing.RawArray("q", len(jobs) + 1)
-    pool = ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(counters,))
-    try:
-        futures = [pool.submit(_work, at, job, folder, model) for at, job in enumerate(jobs)]
-        pending = set(futures)
-        while pending:
-            finished, pending = wait(pending, 0.1, FIRST_EXCEPTION)
-            for future in finished:
-                future.result()
-            done(sum(counters))
-        return [future.result() for future in futures]
-    except BrokenExecutor:
-        raise TfidfError(
-            "A worker process died, perhaps for lack of memory. The index is as it was. "
-            "Try again with --jobs 1."
-        ) from None
-    finally:
-        counters[_CANCELLED] = 1
-        pool.shutdown(cancel_futures=True)
+    from tfidf_cli.workers import process_pool
+
+    counters = RawArray("q", len(jobs) + 1)
+    with process_pool(processes, _share_counters, counters) as pool:
+        try:
+            futures = [pool.submit(_work, at, job, folder, model) for at, job in enumerate(jobs)]
+            pending = set(futures)
+            while pending:
+                finished, pending = wait(pending, 0.1, FIRST_EXCEPTION)
+                for future in finished:
+                    future.result()
+                done(sum(counters))
+            return [future.result() for future in futures]
+        finally:
+            counters[_CANCELLED] = 1
 
 
-def _start_worker(counters: "MutableSequence[int]") -> None:
-    import gc
-    import multiprocessing
-
+def _share_counters(counters: MutableSequence[int]) -> None:
     global _counters
     _counters = counters
-    gc.disable()  # a job makes many objects and no cycles
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent cancels
-
-    def exit_with_parent() -> None:
-        """An orphan would keep the index locked."""
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
 def _work(number: int, job: list[Input], folder: Path, model: Model) -> Outcome:

@@ -1,31 +1,31 @@
 """Ranks the documents of one snapshot."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints, join
-from tfidf_cli.errors import StalePostingsError, UsageError
+from tfidf_cli.errors import DamagedIndexError, StalePostingsError, UsageError
 from tfidf_cli.ranking import topk
 from tfidf_cli.ranking.families import Family
 from tfidf_cli.ranking.filters import Filter, in_scope
 from tfidf_cli.ranking.matching import Matcher, Pattern
-from tfidf_cli.ranking.query import check_length, parse
+from tfidf_cli.ranking.query import parse
 from tfidf_cli.ranking.scorer import Scorer, Weighted
-from tfidf_cli.store.catalog import Catalog, no_index
+from tfidf_cli.store.catalog import no_index, parse_catalog, read_catalog_bytes
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text import analyzer
 from tfidf_cli.text.analyzer import Analyzer, Terms
 from tfidf_cli.text.chunks import MAX_REMEMBERED, encode
-from tfidf_cli.text.model import Model
+from tfidf_cli.text.model import load_model
 from tfidf_cli.text.questions import fillers
+from tfidf_cli.text.spelling import has_accents
 from tfidf_cli.weighting.schemes import Scheme
 
 _MOST_SCORERS = 12
-_BLOCK_DOCUMENTS = 30_000_000  # queries weighed together × documents
 
 
 class Variant(NamedTuple):
@@ -36,8 +36,8 @@ class Variant(NamedTuple):
     families: tuple[Family, ...]
 
     @property
-    def name(self) -> str:
-        return f"{self.scheme.name} on {self.terms}"
+    def tolerant(self) -> bool:
+        return self.families[0].tolerant
 
 
 class Request(NamedTuple):
@@ -56,7 +56,8 @@ class Ranked(NamedTuple):
 
 
 class Engine:
-    def __init__(self, folder: Path, catalog: Catalog) -> None:
+    def __init__(self, folder: Path, stored_catalog: bytes) -> None:
+        catalog = parse_catalog(stored_catalog, folder)
         if not catalog.files:  # the first build is still running, or never finished
             raise no_index(folder)
         if catalog.analysis != analyzer.VERSION:
@@ -64,23 +65,27 @@ class Engine:
                 f"The postings in {folder} come from another version of tfidf. "
                 "Run 'tfidf index' to rebuild them."
             )
-        self.snapshot = Snapshot(folder, catalog)
-        self._model = Model(*(self.snapshot.model[name].whole() for name in Model._fields))
-        self._matcher = Matcher(Analyzer(self._model))
+        self.stored_catalog, self.snapshot = stored_catalog, Snapshot(folder, catalog)
+        self.lock = threading.RLock()  # its caches are for one thread at a time
+        self.model = load_model(self.snapshot.model.whole)
+        self._matchers: dict[bool, Matcher] = {}
         self._scorers: dict[tuple[Family, Scheme], Scorer] = {}
 
-    @property
-    def matcher(self) -> Matcher:
-        if self._matcher.analyzer.remembered > MAX_REMEMBERED:
-            self._matcher = Matcher(Analyzer(self._model))
-        return self._matcher
+    def matcher(self, unaccented: bool = False) -> Matcher:
+        """The reader of texts, or the one that finds words in text typed without accents."""
+        kept = self._matchers.get(unaccented)
+        if kept is None or kept.analyzer.remembered > MAX_REMEMBERED:
+            model = load_model(self.snapshot.model.whole, unaccented)
+            self._matchers[unaccented] = Matcher(Analyzer(model))
+        return self._matchers[unaccented]
 
-    @property
-    def model(self) -> Model:
-        return self._model
-
-    def analyse(self, texts: Iterable[str]) -> list[Terms]:
-        return self.matcher.analyzer.terms(list(map(encode, texts)))
+    def analyse(self, queries: Sequence[str], variant: Variant) -> list[Terms]:
+        is_bare = [variant.tolerant and not has_accents(query.lower()) for query in queries]
+        analysed = {}
+        for kind in set(is_bare):
+            texts = [encode(q) for q, own in zip(queries, is_bare, strict=True) if own == kind]
+            analysed[kind] = iter(self.matcher(kind).analyzer.terms(texts))
+        return [next(analysed[kind]) for kind in is_bare]
 
     def scorers(self, variant: Variant) -> list[Scorer]:
         if len(self._scorers) > _MOST_SCORERS:
@@ -95,15 +100,14 @@ class Engine:
     def request(self, text: str, variant: Variant, globs: Sequence[str] = ()) -> Request:
         """A query with operators."""
         query = parse(text)
-        terms, *clauses = self.analyse([query.scored, *query.required, *query.excluded])
+        terms, *clauses = self.analyse([query.scored, *query.required, *query.excluded], variant)
         if not terms.syllables:
             raise UsageError(
                 "The query has nothing to search for. Give at least one word or number"
                 + (" that is not excluded." if query.excluded else ".")
             )
-        tolerant = variant.families[0].tolerant
         required, excluded = (
-            [Pattern.of(clause, tolerant) for clause in some if clause.syllables]
+            [Pattern.of(clause, variant.tolerant) for clause in some if clause.syllables]
             for some in (clauses[: len(query.required)], clauses[len(query.required) :])
         )
         weighted = self.weigh([terms], variant)[0]
@@ -111,22 +115,10 @@ class Engine:
             query.scored, terms, weighted, self.filter(required, excluded, self.scope(globs))
         )
 
-    def plain_requests(
-        self, texts: Iterable[str], variant: Variant, globs: Sequence[str] = ()
-    ) -> Iterator[list[Request]]:
-        """Queries without operators, in blocks that are analysed and weighed together."""
-        only = self.filter([], [], self.scope(globs))
-        size = min(max(_BLOCK_DOCUMENTS // (self.snapshot.size + 1), 1), 512)
-        texts = iter(texts)
-        while block := list(map(check_length, islice(texts, size))):
-            analysed = self.analyse(block)
-            weighted = self.weigh(analysed, variant)
-            yield [Request(*parts, only) for parts in zip(block, analysed, weighted, strict=True)]
-
     def weigh(
         self, texts: list[Terms], variant: Variant, are_questions: bool = True
     ) -> list[list[Weighted]]:
-        asking = list(map(fillers, texts)) if are_questions and variant.families[0].tolerant else []
+        asking = list(map(fillers, texts)) if are_questions and variant.tolerant else []
         by_family = [scorer.weigh(texts, asking) for scorer in self.scorers(variant)]
         return list(map(list, zip(*by_family, strict=True)))
 
@@ -138,13 +130,13 @@ class Engine:
     ) -> Filter | None:
         if not (required or excluded) and scope is None:
             return None
-        return Filter(self.snapshot, self.matcher, required, excluded, scope)
+        return Filter(self.snapshot, self.matcher(), required, excluded, scope)
 
     def rank(self, requests: Sequence[Request], k: int) -> list[list[Ranked]]:
         """Each request's best `k`. Equal scores are ordered by id."""
-        return self.ordered([self._best(request, k) for request in requests], k)
+        return self._ordered([self._best(request, k) for request in requests], k)
 
-    def ordered(self, tops: Sequence[topk.Scored], k: int) -> list[list[Ranked]]:
+    def _ordered(self, tops: Sequence[topk.Scored], k: int) -> list[list[Ranked]]:
         ids = iter(self.snapshot.ids(join((top.documents for top in tops), np.intp)))
         rankings = []
         for documents, scores in tops:
@@ -176,3 +168,17 @@ class Engine:
             waiting = waiting[scores[waiting].round(topk.DECIMALS) < checked.scores.min()]
             round_size *= 3
         return topk.top(admitted, scores[admitted], k)
+
+
+def open_engine(folder: Path, known: Engine | None = None) -> Engine:
+    """An engine on the latest commit, which is `known` if nothing has changed."""
+    latest = read_catalog_bytes(folder)
+    while known is None or known.stored_catalog != latest:
+        try:
+            known = Engine(folder, latest)
+        except DamagedIndexError:
+            # An update may have replaced files since the catalog was read.
+            tried, latest = latest, read_catalog_bytes(folder)
+            if latest == tried:
+                raise
+    return known

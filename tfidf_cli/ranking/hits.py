@@ -34,7 +34,7 @@ def hits(engine: Engine, request: Request, ranking: Sequence[Ranked]) -> list[Hi
     attainable = sum(
         (weights[pattern] * held[pattern] for pattern in weights), np.zeros(len(numbers))
     )
-    shown = excerpts(engine.matcher, documents, weights, attainable.tolist())
+    shown = excerpts(engine.matcher(), documents, weights, attainable.tolist())
     return [
         Hit(
             rank=column + 1,
@@ -74,7 +74,7 @@ def _patterns(
             continue
         weights = np.array([term.scale for term in family.terms]) * family.weights
         held = counts > 0
-        shown = held.any(axis=1).nonzero()[0]
+        shown = np.flatnonzero(held.any(axis=1))
         for row in shown[(-weights[shown]).argsort(kind="stable")[:_MOST_PATTERNS]].tolist():
             text = family.terms[row].text
             syllables = tuple(SYLLABLE.findall(text))

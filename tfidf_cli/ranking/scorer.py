@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain, compress, pairwise, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -135,7 +135,7 @@ class Scorer:
         counts = Counts(f, owners(bounds), df)
         weights = self.scheme.query_weights(counts, len(queries), self.snapshot.count)
         weights[is_filler] *= FILLER_EMPHASIS
-        columns = terms, f.tolist(), is_filler.tolist(), weights.tolist()
+        columns: tuple[Any, ...] = terms, f.tolist(), is_filler.tolist(), weights.tolist()
         return [
             Weighted(self, *(column[start:stop] for column in columns))
             for start, stop in pairwise(bounds.tolist())

@@ -103,7 +103,8 @@ class _Windows:
         return worth
 
     def _line_start(self, places: Ints) -> Ints:
-        return self._line_starts.take(self._line_starts.searchsorted(places, "right") - 1)
+        starts: Ints = self._line_starts[self._line_starts.searchsorted(places, "right") - 1]
+        return starts
 
     def best(self, text: int) -> tuple[float, int]:
         """The worth and the start of a text's first best window."""

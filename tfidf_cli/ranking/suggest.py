@@ -21,8 +21,8 @@ _MOST_WORDS, _MOST_NEAR, _LONGEST_WORD = 10, 3, 30
 
 def suggestions(engine: Engine, text: str, variant: Variant) -> list[Suggestion]:
     scored = parse(text).scored
-    terms, typed = engine.analyse([scored])[0], typed_forms(scored)
-    tolerant = variant.families[0].tolerant
+    terms, typed = engine.analyse([scored], variant)[0], typed_forms(scored)
+    tolerant = variant.tolerant
 
     def frequencies(family: Family, texts: list[str]) -> dict[str, int]:
         return Scorer(engine.snapshot, family, variant.scheme).frequencies(texts)

@@ -13,9 +13,7 @@ _LOOKUPS_BEFORE_DENSE = 6
 
 
 class Term:
-    __slots__ = (
-        "_dense", "_impacts", "_local", "_lookups", "counts", "df", "documents", "peak", "scale", "text",
-    )  # fmt: skip
+    __slots__ = "_dense _impacts _local _lookups counts df documents peak scale text".split()
 
     def __init__(
         self,

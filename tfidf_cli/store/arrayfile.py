@@ -79,9 +79,12 @@ class ArrayFile:
             self._columns[name] = Column(values, self._sums[first_sum:], self._damage)
         return self._columns[name]
 
+    def whole(self, name: str) -> Array:
+        return self[name].whole()
+
     def verify(self) -> None:
         for name in self._directory:
-            self[name].whole()
+            self.whole(name)
 
 
 class Column:

@@ -148,7 +148,7 @@ class Snapshot:
         with suppress(DamagedIndexError, OSError):
             file = ArrayFile(path, DamagedIndexError())
             file.verify()
-            return lambda name: file[name].whole()
+            return file.whole
         arrays = compute()
         with suppress(OSError):
             pending = self.folder / new_name("new")

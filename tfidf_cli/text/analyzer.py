@@ -175,7 +175,8 @@ def sentence_blocks(text: bytes) -> Iterator[bytes]:
 
 def _obstacles(pieces: list[str]) -> Ints:
     is_mark = ~np.fromiter(map(str.isalnum, pieces), bool)
-    return is_mark * (_BARRIER - np.fromiter(map(_CROSSABLE.__contains__, pieces), np.int8))
+    is_crossable = np.fromiter(map(_CROSSABLE.__contains__, pieces), bool)
+    return np.where(is_crossable, 1, _BARRIER * is_mark)
 
 
 def _trimmed(token: str) -> str:

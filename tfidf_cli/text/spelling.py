@@ -86,7 +86,7 @@ def bare_forms(terms: Sequence[str]) -> list[str]:
     return bare.__wrapped__("\t".join(terms)).split("\t") if terms else []
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def has_accents(term: str) -> bool:
     return unaccent(term) != unicodedata.normalize("NFD", term)
 

@@ -1,6 +1,7 @@
 """The steps of a calculation as tables, with each formula's numbers filled in."""
 
 from collections.abc import Callable, Iterator, Sequence
+from math import fsum
 
 from rich.console import Console
 from rich.text import Text
@@ -75,13 +76,13 @@ class Steps:
                 ("query", family.query),
                 *zip(self._names, family.documents, strict=False),
             ):
-                squares = [sum((c.weight**2 for c in vector.terms), 0.0), vector.outside or 0.0]
+                squares = [fsum(cell.weight**2 for cell in vector.terms), vector.outside or 0.0]
                 written = NORM[side_of(vector, family).norm].written(
                     sum_of_squares=" + ".join(map(number, squares))
                 )
                 outside = (
-                    f"{squares[1] / sum(squares):.0%}"
-                    if vector.outside is not None and sum(squares)
+                    f"{squares[1] / fsum(squares):.0%}"
+                    if vector.outside is not None and fsum(squares)
                     else ""
                 )
                 yield [name, _equation(written, vector.length), outside]
