@@ -1,0 +1,167 @@
+"""The commands as scripts and people meet them."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from scipy import sparse
+
+from tests.helpers import COMMAND, write_files
+from tfidf_cli.cli.app import COMMANDS
+
+HOSTILE = "\x1b[31m\x9b2J\u202e[bold]x[/]"
+
+
+def test_the_main_job(tfidf, tmp_path):
+    write_files(tmp_path / "docs", {"a": "quên mật khẩu", "b.pdf": "no", "c.png": ""})
+    status, out, err = tfidf("index", "docs")
+    assert (status, "1 added" in out, "1 .png" in out, "b.pdf" in err) == (0, True, True, True)
+    report = tfidf("index", "--json").json
+    assert report["unchanged"] == report["documents"] == 1
+    assert list(report["skipped"][0]) == ["path", "reason"]
+    result = tfidf("search", "quên", "mật", "khẩu", "--json").json
+    assert result["query"] == "quên mật khẩu"
+    assert result["hits"][0]["snippet"] == {
+        "text": "quên mật khẩu",
+        "highlights": [[0, 13]],
+        "line": 1,
+    }
+
+
+def test_no_hits(example, tfidf):
+    status, out, err = tfidf("search", "maatj")
+    assert (status, out, "Did you mean mật?" in err) == (1, "", True)
+    assert tfidf("search", "maatj", "--json").json["hits"] == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("index nowhere", "does not exist"),
+        ("index empty", "no files to index"),
+        ("index docs --encoding klingon", "tcvn3"),
+        ("index docs --jobs 0", "at least 1"),
+        ("index docs --index docs", "not an index"),
+        ("search x --index nowhere", "tfidf index"),
+        ("search", "Give either a query"),
+        ("search ...", "nothing to search for"),
+        ("search x -quên", "inside the quoted query or after --"),
+        ("search x -khẩu", "inside the quoted query or after --"),
+        ("search x -k many", "-k"),
+        ("search x --trec", "--queries"),
+        ("search --queries nowhere", "Cannot read nowhere"),
+        ("explain x --doc nowhere", "No document"),
+        ("export out --terms mixed", "not one matrix"),
+        ("export out --min-df 9", "No term is left"),
+        ("export out --min-df some", "--min-df"),
+        ("tokenize docs", "Cannot read docs"),
+        ("serach x", "search"),
+    ],
+)
+def test_errors_are_one_line_with_status_2(example, tfidf, arguments, message):
+    os.mkdir("empty")
+    status, out, err = tfidf(*arguments.split())
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+
+
+def test_the_index_is_found_from_below(example, tfidf, tmp_path, monkeypatch):
+    monkeypatch.chdir(write_files(tmp_path / "docs" / "sub", {"e": "quên"}))
+    assert tfidf("index", ".", "--json").json["location"] == str(example.path)
+    assert all(Path(hit["path"]).exists() for hit in tfidf("search", "quên", "--json").json["hits"])
+    monkeypatch.chdir(write_files(tmp_path / "private", {"f": "quên"}))
+    assert tfidf("index", ".", "--json").json["location"] == str(Path(".tfidf").resolve())
+    monkeypatch.setenv("TFIDF_INDEX", str(example.path))
+    assert tfidf("info", "--json").json["documents"] == 4
+
+
+def test_many_queries(indexed, tfidf, tmp_path):
+    indexed({"a b%": "thuế"})
+    write_files(tmp_path, {"q": "zzz\nthuế\n"})
+    status, out, _ = tfidf("search", "--queries", "q.txt", "--json")
+    results = [json.loads(line) for line in out.splitlines()]
+    assert (status, [(r["query_id"], len(r["hits"])) for r in results]) == (0, [("1", 0), ("2", 1)])
+    score = str(results[1]["hits"][0]["score"])
+    run = tfidf("search", "--queries", "q.txt", "--trec").out.split()
+    assert run == ["2", "Q0", "docs/a%20b%25.txt", "1", score, "tfidf"]
+
+
+def test_export(example, tfidf):
+    assert tfidf("export", "out", "--scheme", "sklearn").status == 0
+    matrix = example.matrix("sklearn")
+    assert (sparse.load_npz("out/matrix.npz") != matrix.values).nnz == 0
+    assert json.loads(Path("out/vocabulary.json").read_bytes()) == matrix.vocabulary
+    assert json.loads(Path("out/ids.json").read_bytes()) == [f"docs/d{n}.txt" for n in (1, 2, 3)]
+    assert "already has" in tfidf("export", "out").err
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs control characters in a file name")
+@pytest.mark.parametrize("as_json", [[], ["--json"]])
+def test_users_text_stays_text(indexed, tfidf, as_json):
+    name = HOSTILE.replace("/", "")
+    indexed({f"{name}.md": f"# {HOSTILE}\n\nthuế {HOSTILE}", f"{name}.pdf": "", "b": "thuế x"})
+    query, doc = f"thuế {HOSTILE}", f"docs/{name}.md"
+    for command in (
+        ["search", query],
+        ["explain", query, "--doc", doc],
+        ["explain"],
+        ["similar", "docs/b.txt"],
+        ["info"],
+        ["index"],
+        ["keywords", HOSTILE],
+    ):
+        shown = "".join(tfidf(*command, *as_json)[1:])
+        assert "[bold]" in shown
+        assert not set(shown) & set("\x1b\x9b\u202e")
+
+
+def test_colour_and_links(example, tfidf, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    out = tfidf("search", "quên").out
+    assert "\x1b[1;35mquên" in out
+    assert Path("docs/d2.txt").absolute().as_uri() in out
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert "\x1b[1mquên" in tfidf("search", "quên").out
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_has_an_example(tfidf, command):
+    status, out, _ = tfidf(command, "-h")
+    assert (status, "Example: " in out) == (0, True)
+
+
+def test_vietnamese_survives_a_pipe_in_any_locale():
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C"}
+    text = "khôi phục mật khẩu\r\n\r\nhoà bình".encode()
+    done = subprocess.run([*COMMAND, "tokenize"], input=text, capture_output=True, env=environment)
+    assert done.stdout.decode() == "khôi_phục mật_khẩu\n\nhoà_bình\n"
+
+
+@pytest.mark.parametrize("command", [["search", "mật"], ["explain", "mật"], ["info", "--json"]])
+def test_a_closed_pipe_is_silent(example, command):
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run([*COMMAND, *command], stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_search_imports_nothing_heavy(example):
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], "search", "mật khẩu"]
+    report = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stderr
+    imported = {line.split("|")[-1].strip() for line in report.splitlines()}
+    assert "numpy" in imported
+    assert not imported & {"pyvi", "sklearn", "scipy", "pydantic", "multiprocessing"}
+
+
+def test_completion_knows_the_schemes():
+    words = {
+        "_TFIDF_COMPLETE": "complete_bash",
+        "COMP_WORDS": "tfidf search --scheme s",
+        "COMP_CWORD": "3",
+    }
+    done = subprocess.run(COMMAND, capture_output=True, text=True, env=os.environ | words)
+    assert done.stdout.split() == ["sklearn"]

@@ -1,0 +1,93 @@
+import ir_measures
+import numpy as np
+import pytest
+from ir_measures import AP, RR, P, R, nDCG
+from scipy import stats
+
+from tests.helpers import SAMPLE, write_files
+from tfidf_cli import TfidfError
+from tfidf_cli.evaluation.evaluate import paired_test
+from tfidf_cli.evaluation.files import read_judgements, read_queries
+
+QUERIES, QRELS = SAMPLE / ".golden" / "queries.jsonl", SAMPLE / ".golden" / "qrels.tsv"
+
+
+@pytest.mark.parametrize("k", [1, 3, 10])
+@pytest.mark.parametrize("terms", ["mixed", "words"])
+def test_against_ir_measures(help_centre, k, terms):
+    queries, qrels = read_queries(QUERIES), read_judgements(QRELS)
+    qrels["q1"] |= {"help/doi-mat-khau.md": -1, "help/elsewhere.md": 3}
+    qrels["q2"] = {"help/quen-mat-khau.md": 0}
+    rankings = help_centre.rank_many(queries.values(), k, terms=terms)
+    run = {
+        q: {key: -at for at, (key, _) in enumerate(hits)}
+        for q, hits in zip(queries, rankings, strict=True)
+    }
+    oracles = {"precision": P @ k, "recall": R @ k, "mrr": RR, "map": AP, "ndcg": nDCG @ k}
+    expected = ir_measures.calc_aggregate(oracles.values(), qrels, run)
+    measures = help_centre.evaluate(queries, qrels, k, terms=terms).runs[0].measures
+    assert measures == pytest.approx({name: expected[oracles[name]] for name in oracles}, abs=1e-9)
+
+
+def test_the_paired_test_is_scipys():
+    before, after = np.random.default_rng(0).random((2, 30))
+    assert paired_test(after - before) == pytest.approx(stats.ttest_rel(after, before).pvalue)
+
+
+def test_mixed_terms_win_on_the_golden_set(help_centre):
+    words, mixed = help_centre.evaluate(QUERIES, QRELS, terms=["words", "mixed"], worst=2).runs
+    assert mixed.change == pytest.approx(mixed.measures["ndcg"] - words.measures["ndcg"])
+    assert mixed.change > 0.1
+    assert mixed.significant
+    assert [result.ndcg for result in words.worst] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "q1\tdocs/a b.txt\t2\n",
+        "\ufeffquery-id\tcorpus-id\tscore\r\n\r\nq1\tdocs/a b.txt\t2\r\n",
+        "q1 0 docs/a%20b.txt 2",
+        "  q1   Q0\tdocs/a%20b.txt  2.0 \n",
+        'Judgements\nquery,document,grade\n"q1","docs/a b.txt",2\n,,\n',
+        "q1;docs/a b.txt;2\n",
+        "q1\tdocs/a b.txt\t2\n".encode("utf-16"),
+    ],
+)
+def test_judgements_as_people_save_them(indexed, tmp_path, saved):
+    index = indexed({"a b": "thuế", "c": "đất"})
+    write_files(tmp_path, {"qrels.tsv": saved})
+    evaluation = index.evaluate({"q1": "thuế"}, "qrels.tsv")
+    assert (evaluation.runs[0].measures["ndcg"], evaluation.unknown_documents) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("saved", "expected"),
+    [
+        ("\ufeffmột\r\n\r\nhai ba\r\n", {"1": "một", "3": "hai ba"}),
+        ("qid\tquery\na\tmột\nb\thai ba\n", {"a": "một", "b": "hai ba"}),
+        ('{"_id": 7, "text": "một"}\n\n', {"7": "một"}),
+    ],
+)
+def test_queries_as_people_save_them(tmp_path, saved, expected):
+    assert read_queries(write_files(tmp_path, {"q.txt": saved}) / "q.txt") == expected
+
+
+def test_strays_are_counted_and_are_an_error_when_alone(example):
+    qrels = {
+        "a": {"docs/d2.txt": 1, "nowhere": 1},
+        "b": {"docs/d1.txt": 1},
+        "z": {"docs/d1.txt": 1},
+    }
+    evaluation = example.evaluate({"a": "quên", "b": "xyz", "c": "lớp"}, qrels)
+    assert evaluation[1:5] == (2, 1, 1, 1)
+    assert evaluation.runs[0].measures["mrr"] == 0.5
+    with pytest.raises(TfidfError, match="names a document"):
+        example.evaluate({"a": "quên"}, {"a": {"nowhere": 1}})
+    with pytest.raises(TfidfError, match="names a known query"):
+        example.evaluate({"x": "quên"}, qrels)
+
+
+def test_a_bad_row_is_named(tmp_path):
+    with pytest.raises(TfidfError, match="line 2"):
+        read_judgements(write_files(tmp_path, {"q.tsv": "a b 1\na c high\n"}) / "q.tsv")

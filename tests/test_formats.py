@@ -1,0 +1,195 @@
+"""Each format and encoding gives what a reader would see."""
+
+import io
+import zipfile
+
+import pytest
+
+from tests import savers
+from tests.helpers import marked, names, nfd, write_files, write_jsonl
+from tfidf_cli import Index, TfidfError, limits
+
+PARAGRAPHS = ["Cộng hòa xã hội chủ nghĩa", "Người lao động được nghỉ phép", "Tiền lương tối thiểu"]
+TEXT = "\n\n".join(PARAGRAPHS)
+SAVED = {
+    "crlf.txt": TEXT.replace("\n", "\r\n"),
+    "cr.TXT": TEXT.replace("\n", "\r"),
+    "bom.txt": TEXT.encode("utf-8-sig"),
+    "utf16.txt": TEXT.encode("utf-16"),
+    "utf16be.txt": ("\ufeff" + TEXT).encode("utf-16-be"),
+    "nfd.txt": nfd(TEXT),
+    "1258.txt": savers.as_windows_1258(TEXT),
+    "a.md": "---\ndate: hôm qua\n---\n# {}\n- [{}](http://x.example)\n<!-- ẩn -->\n> {} ![ảnh](a.png)".format(
+        *PARAGRAPHS
+    ).replace("nghỉ", "ng**hỉ**"),
+    "a.html": "<style>p{{}}</style><div>{}</div><script>ẩn</script><table><tr><td>{}<td>{}</table>"
+    "<p hidden>ẩn<!-- ẩn -->".format(*PARAGRAPHS).replace("nghỉ ", "ng<b>h&#7881;</b>\n\n"),
+    "1258.htm": savers.as_windows_1258("<p>" + "<p>".join(PARAGRAPHS)),
+    "web.doc": "<html><p>" + "<p>".join(PARAGRAPHS),
+    "comma.csv": '{},"{}"\n{}'.format(*PARAGRAPHS),
+    "semicolon.csv": "sep=;\r\n{};{}\r\n;\r\n{}".format(*PARAGRAPHS),
+    "tab.csv": "{}\t{}\n{}".format(*PARAGRAPHS).encode("utf-16"),
+    "a.DOCX": savers.as_docx(PARAGRAPHS),
+    "a.pptx": savers.as_pptx(PARAGRAPHS),
+    "a.xlsx": savers.as_xlsx(PARAGRAPHS),
+}
+
+
+def terms(index, name):
+    return {
+        k.term
+        for unit in ("bigrams", "words")
+        for k in index.keywords(f"docs/{name}", 99, terms=unit)
+    }
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_one_text_gives_the_same_terms(indexed, name):
+    index = indexed({"clean": TEXT, name: SAVED[name]})
+    assert terms(index, name) == terms(index, "clean.txt")
+
+
+@pytest.mark.parametrize("font", ["tcvn3", "vni", "viscii"])
+@pytest.mark.parametrize("name", ["old.txt", "utf8.txt", "old.docx"])
+def test_old_fonts_are_refused_until_named(tmp_path, font, name):
+    latin = savers.in_old_font(TEXT, font)
+    ways = {
+        "old.txt": latin.encode("latin-1"),
+        "utf8.txt": latin,
+        "old.docx": savers.as_docx(latin.split("\n\n")),
+    }
+    files = {"clean": TEXT, "1258": SAVED["1258.txt"], name: ways[name]}
+    index = Index("index")
+    ((_, reason),) = index.add(write_files(tmp_path / "docs", files)).skipped
+    assert f"--encoding {font}" in reason
+    assert index.add("docs", encoding=font).skipped == []
+    assert terms(index, name) == terms(index, "clean.txt") == terms(index, "1258.txt")
+
+
+def test_an_old_heading_in_a_unicode_document_is_converted(indexed):
+    heading = savers.in_old_font("Quyết định về việc bổ nhiệm", "vni")
+    assert names(indexed({"p": f"{heading}\n{TEXT}"}).search('"bổ nhiệm"')) == ["p"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Où est le garçon ? Là, près de la forêt, à côté du château où il dîne à Noël.",
+        "Für größere Änderungen müssen die Bürger fünf Tage früher wählen.",
+        "Não há ações; o coração é só ilusão. El niño sueña mañana.",
+        "Giá 5 µg ± 2°C © «Köln» và München",
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_other_languages_are_left_alone(indexed, text, encoding):
+    assert indexed({"p": text.encode(encoding)}).search(text)[0].snippet.text[:25] == text[:25]
+
+
+def test_a_pdf_hit_has_its_page(indexed):
+    pages = ["Trang mot", "", "Dong dau\n" + savers.in_old_font(TEXT, "vni")]
+    index = indexed({"a.pdf": savers.as_pdf(pages)}, encoding="vni")
+    (hit,) = index.search('"lao động"')
+    assert (hit.page, marked(hit.snippet)) == (3, ["lao động"])
+    assert "1 of 3 pages have no text" in index.add(passages=True).notes[0]
+    assert [hit.page for hit in index.search("lương")] == [3]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("scan.pdf", savers.as_pdf([""]), "OCR"),
+        ("locked.pdf", savers.as_pdf(["x"], "secret"), "password"),
+        ("cut.pdf", savers.as_pdf(["x"])[:200], "damaged"),
+        ("cut.docx", SAVED["a.DOCX"][:900], "damaged"),
+        ("empty.xlsx", b"", "damaged"),
+        ("binary.txt", bytes(range(256)), "--encoding"),
+        ("stray.txt", TEXT.encode() + b"\xff", "--encoding utf-8"),
+        ("deep.html", "<div>" * 100_000, "limit of 5000"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
+)
+def test_an_unreadable_file_is_skipped_with_its_cause(indexed, name, content, cause):
+    index = indexed({"good": TEXT, name: content})
+    ((path, reason),) = index.info().skipped
+    assert path.endswith(name)
+    assert cause in reason
+    assert index.add().skipped == index.info().skipped
+    assert len(index) == 1
+
+
+def test_limits_are_named(indexed, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 2 * limits.MB)
+    monkeypatch.setattr(limits, "LINE_BYTES", limits.MB)
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 3 * limits.MB)
+    with zipfile.ZipFile(bomb := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as package:
+        package.writestr("word/document.xml", bytes(4 * limits.MB))
+    index = indexed(
+        {"a": "a" * (limits.MB + 1), "b": "b\n" * 2 * limits.MB, "c.docx": bomb.getvalue()}
+    )
+    for size, (_, reason) in enumerate(index.info().skipped, 1):
+        assert f"limit of {size} MB" in reason
+    assert len(index.info().skipped) == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "title"),
+    [
+        ("a.md", "# Nội *quy*\n\nthuế", "Nội quy"),
+        ("a.md", '---\ntitle: "Nội quy"\n---\n# Khác\nthuế', "Nội quy"),
+        ("a.html", "<title> Nội\nquy</title><h1>Khác</h1>thuế", "Nội quy"),
+        ("a.html", "<title>Untitled Document</title>thuế", "a"),
+        ("a.docx", savers.as_docx(["thuế"], "Nội quy"), "Nội quy"),
+        ("a.pptx", savers.as_pptx(["thuế"]), "a"),
+    ],
+    ids=range(6),
+)
+def test_titles(indexed, name, content, title):
+    assert indexed({name: content}).search("thuế")[0].title == title
+
+
+def test_markdown_keeps_its_line_numbers(indexed):
+    source = "---\na: b\n---\n# w4\n<!--\nx\n-->\nw8\nw9\n\n1. w11\n\n   w13\n```\nw15\n```\n\n|w18|\n|-|\n|w20|\n\n<div>\n\nw24\n</div>\n\n<p>w27</p>"
+    index = indexed({"a.md": source})
+    for line in (4, 8, 9, 11, 13, 15, 18, 20, 24, 27):
+        assert index.search(f"w{line}")[0].snippet.line == line
+
+
+def test_passages(indexed):
+    law = "LUẬT\n\nĐiều 1. Phạm vi\nÁp dụng theo\nĐiều 2 của Luật này.\n\nĐiều 2. Thuế suất\nMười\n\nphần trăm."
+    index = indexed(
+        {"luat": nfd(law), "b.md": "# Sổ tay\nmở\n## Lương\ntrăm", "c": "một\n\ntrăm"},
+        passages=True,
+    )
+    assert sorted((hit.id, nfd(hit.title), hit.snippet.line) for hit in index.search("trăm")) == [
+        ("docs/b.md#3", nfd("Sổ tay › Lương"), 4),
+        ("docs/c.txt#3", "c", 3),
+        ("docs/luat.txt#7", nfd("luat › Điều 2. Thuế suất"), 10),
+    ]
+    assert len(index) == 7
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_collections(tmp_path, encoding, line_end):
+    lines = [
+        '{"id": 0, "title": "Thuế", "text": "a"}',
+        "",
+        '{"title": NaN, "text": "thuế \\ud83d"}',
+    ]
+    write_files(tmp_path, {"c.jsonl": line_end.join(lines).encode(encoding)})
+    index = Index("index")
+    index.add("c.jsonl")
+    hits = index.search("thuế", terms="syllables")
+    assert sorted((hit.id, hit.path, hit.snippet.line) for hit in hits) == [
+        ("0", "c.jsonl", 1),
+        ("c.jsonl:3", "c.jsonl", 3),
+    ]
+
+
+@pytest.mark.parametrize("line", ['{"text": "a"', "[1]", '{"body": "a"}', "[" * 5000])
+def test_a_bad_record_names_its_file_and_line(tmp_path, line):
+    path = write_jsonl(tmp_path / "c.jsonl", [{"text": "a " * 400}] * 2000)
+    path.write_text(path.read_text() + line)
+    with pytest.raises(TfidfError, match=r"c\.jsonl, line 2001"):
+        Index("index").add(path)
+    assert not (tmp_path / "index").exists()

@@ -1,0 +1,292 @@
+"""No failure loses or garbles an index, and deleted text is gone."""
+
+import contextlib
+import errno
+import itertools
+import os
+import random
+import shutil
+import stat
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import ROOT, names, ranking, sample_texts, write_files
+from tfidf_cli import Index, TfidfError
+from tfidf_cli.errors import BusyError, DamagedIndexError, StalePostingsError
+from tfidf_cli.store import arrayfile, writer
+from tfidf_cli.text import analyzer
+
+on_posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and permissions")
+SECRET = "tuyetmatqz"
+
+
+def state(path=".tfidf"):
+    return [ranking(Index(path).search("mật khẩu mới", scheme=name)) for name in ("bm25", "tfidf")]
+
+
+def data_files(folder=".tfidf"):
+    return sorted(path.name for path in Path(folder).iterdir() if path.suffix != ".cache")
+
+
+@pytest.fixture
+def pending(example, tmp_path):
+    """An index with an update to do. Returns its state before and after."""
+    shutil.copytree(".tfidf", "before")
+    old = state()
+    write_files(tmp_path / "docs", {"d1": "mật khẩu mới", "d4": "mới"})
+    Index("fresh").add("docs")
+    return old, state("fresh")
+
+
+def restore():
+    shutil.rmtree(".tfidf")
+    shutil.copytree("before", ".tfidf")
+
+
+def assert_recovers(new):
+    index = Index(".tfidf")
+    index.add()
+    assert state() == new
+    assert len(data_files()) == 6 + 2 * index.info(check=True).segments
+
+
+@pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])
+def test_a_failure_at_each_write(pending, monkeypatch, failure):
+    for fail_at in itertools.count():
+        restore()
+        steps = itertools.count()
+
+        def failing(real, steps=steps, fail_at=fail_at):
+            def step(*arguments, **options):
+                if next(steps) == fail_at:
+                    raise failure
+                return real(*arguments, **options)
+
+            return step
+
+        with monkeypatch.context() as patch, contextlib.suppress(type(failure)):
+            for name in ("open", "fsync", "replace", "unlink"):
+                patch.setattr(os, name, failing(getattr(os, name)))
+            Index(".tfidf").add()
+        assert state() in pending
+        assert_recovers(pending[1])
+        if next(steps) <= fail_at:
+            break
+    assert fail_at > 15
+
+
+_KILLED = """
+import os, sys, time
+from tfidf_cli import Index
+from tfidf_cli.indexing import pool, update
+import tfidf_cli.store.writer, tfidf_cli.workers
+pool.WORTH_A_PROCESS = 1
+for line in sys.stdin:
+    if not (child := os.fork()):
+        Index(".tfidf").add(jobs=2)
+        os._exit(0)
+    started = time.perf_counter()
+    if float(line):
+        time.sleep(float(line))
+        os.kill(child, 9)
+    os.waitpid(child, 0)
+    print(time.perf_counter() - started, flush=True)
+"""
+
+
+@on_posix
+def test_a_hundred_kills(pending):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", _KILLED], **pipes) as killer:
+
+        def update(kill_after):
+            restore()
+            print(kill_after, file=killer.stdin, flush=True)
+            return float(killer.stdout.readline())
+
+        whole, moments = update(0), random.Random(0)
+        for _ in range(100):
+            update(moments.uniform(1e-4, whole))
+            assert state() in pending
+            assert_recovers(pending[1])
+
+
+@pytest.mark.parametrize("method", ["spawn", "forkserver"][: 1 + (os.name == "posix")])
+def test_workers_start_in_every_way(pending, method):
+    script = (
+        f"import multiprocessing; multiprocessing.set_start_method('{method}');"
+        "from tfidf_cli import Index; from tfidf_cli.indexing import pool;"
+        "pool.WORTH_A_PROCESS = 1; index = Index('.tfidf'); index.add(jobs=2);"
+        "assert len(list(index.rank_many(['mới'] * 700, jobs=2))) == 700"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
+    assert state() == pending[1]
+
+
+def die(*arguments):
+    os._exit(1)
+
+
+def test_a_dead_worker(pending, monkeypatch):
+    monkeypatch.setattr("tfidf_cli.indexing.pool.WORTH_A_PROCESS", 1)
+    monkeypatch.setattr("tfidf_cli.indexing.pool._work", die)
+    with pytest.raises(TfidfError, match="worker process died"):
+        Index(".tfidf").add(jobs=2)
+    assert state() == pending[0]
+
+
+def flip(path):
+    data = bytearray(path.read_bytes())
+    data[3] ^= 1
+    path.write_bytes(data)
+
+
+@pytest.mark.parametrize(
+    "harm", [Path.unlink, flip, lambda p: os.truncate(p, 0), lambda p: os.truncate(p, 99)]
+)
+@pytest.mark.parametrize("kind", [".documents", ".postings", ".files", ".model", ".json"])
+def test_damage_is_reported_and_repaired(example, tfidf, kind, harm):
+    good = state()
+    example.info(check=True)
+    (path,) = Path(".tfidf").glob(f"*{kind}")
+    harm(path)
+    status, _, err = tfidf("info", "--check")
+    assert (status, "damaged" in err) == (2, True)
+    if kind == ".json":
+        assert "Delete that folder" in tfidf("index", "docs").err
+    else:
+        assert tfidf("index", "--repair").status == 0
+        assert_recovers(good)
+
+
+def test_no_flipped_bit_gives_a_wrong_answer(indexed, monkeypatch):
+    monkeypatch.setattr(arrayfile, "_BLOCK", 64)
+    monkeypatch.setattr(arrayfile, "_WHOLE_PER_VISIT", 0)
+    indexed({f"{at}.md": text for at, text in enumerate(sample_texts()[:5])})
+    query, places, noticed = "đơn hàng bao hanh", random.Random(0), 0
+    good = Index(".tfidf").search(query)
+    for path in Path(".tfidf").glob("*.[dpf]*s"):
+        sound = path.read_bytes()
+        for place in places.sample(range(len(sound)), 120):
+            path.write_bytes(sound[:place] + bytes([sound[place] ^ 0x41]) + sound[place + 1 :])
+            try:
+                assert Index(".tfidf").search(query) == good
+            except DamagedIndexError:
+                noticed += 1
+        path.write_bytes(sound)
+    assert noticed > 50
+
+
+def test_a_damaged_cache_is_recomputed(example):
+    good = state()
+    for path in Path(".tfidf").glob("*.cache"):
+        flip(path)
+    assert state() == good
+
+
+def test_outdated_postings_are_rebuilt_without_the_sources(example, monkeypatch):
+    good = state()
+    shutil.rmtree("docs")
+    monkeypatch.setattr(analyzer, "VERSION", analyzer.VERSION + 1)
+    with pytest.raises(StalePostingsError, match="tfidf index"):
+        state()
+    assert_recovers(good)
+
+
+def test_an_index_of_format_1_opens():
+    """Its segmenter model has no weights, so that none of pyvi's data is kept here."""
+    index = Index(shutil.copytree(ROOT / "tests" / "format-1", "index"))
+    index.add()
+    hits = index.search("quên mật khẩu", scheme="tfidf", terms="syllables")
+    assert [(hit.id, round(hit.score, 3)) for hit in hits] == [
+        ("docs/d2.txt", 0.607),
+        ("docs/d1.txt", 0.105),
+    ]
+    assert hits[0].snippet.text == "khôi phục mật khẩu khi quên mật khẩu"
+    assert index.info(check=True).sources[0].options == ["--exclude drafts/"]
+
+
+def test_a_newer_format_is_left_alone(example, tfidf):
+    catalog = Path(".tfidf/catalog.json")
+    catalog.write_text(catalog.read_text().replace('"format": 1', '"format": 99'))
+    before = data_files()
+    for command in (["search", "x"], ["index", "docs"]):
+        assert "newer version" in tfidf(*command).err
+    assert data_files() == before
+
+
+def test_searches_work_during_updates(pending, tmp_path):
+    def keep_updating():
+        for number in range(25):
+            write_files(tmp_path / "docs", {"d3": f"bật xác thực hai lớp{number}"})
+            Index(".tfidf").add()
+
+    updater = threading.Thread(target=keep_updating)
+    updater.start()
+    while updater.is_alive():
+        assert ranking(Index(".tfidf").search("mật khẩu mới")) in (pending[0][0], pending[1][0])
+
+
+def test_a_second_writer_is_told(example, monkeypatch):
+    monkeypatch.setattr(writer, "LOCK_WAIT_SECONDS", 0.05)
+    told = []
+    with writer.writing(example.path, told.append), pytest.raises(BusyError):
+        example.add(on_wait=told.append)
+    assert "Waiting" in told[0]
+
+
+def test_a_read_only_index_works(example, monkeypatch):
+    def refuse(*arguments, **options):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    before = sorted(os.listdir(".tfidf"))
+    with monkeypatch.context() as patch:
+        patch.setattr(arrayfile, "write_private", refuse)
+        assert names(example.similar("docs/d1.txt")) == ["d2"]
+    assert sorted(os.listdir(".tfidf")) == before
+
+
+def test_other_files_are_never_touched(example, tmp_path):
+    write_files(tmp_path, {"mine/catalog.json": "{}", ".tfidf/notes.txt": "x", "docs/d1": "mới"})
+    with pytest.raises(TfidfError, match="not an index"):
+        Index("mine").add("docs")
+    example.add()
+    assert os.listdir("mine") == ["catalog.json"]
+    assert Path(".tfidf/notes.txt").exists()
+
+
+@on_posix
+def test_only_the_owner_can_read_it(example):
+    state()
+    assert not any(
+        stat.S_IMODE(p.stat().st_mode) & 0o77 for p in [example.path, *example.path.iterdir()]
+    )
+    assert (example.path / ".gitignore").read_text() == "*\n"
+
+
+@pytest.mark.parametrize("is_deleted_first", [False, True])
+def test_deleted_text_is_gone(indexed, is_deleted_first):
+    def traces(pattern):
+        return [
+            path for path in Path(".tfidf").glob(pattern) if SECRET.encode() in path.read_bytes()
+        ]
+
+    index = indexed({SECRET: SECRET} | dict.fromkeys("abcdef", "một hai"))
+    assert traces("*.documents")
+    if is_deleted_first:
+        os.remove(f"docs/{SECRET}.txt")
+        index.add()
+        assert not traces("*.documents") + traces("*.files")
+        shown = [
+            index.suggest(SECRET[:-1]),
+            index.explain(),
+            index.keywords(),
+            index.matrix().vocabulary,
+        ]
+        assert SECRET not in repr(shown)
+    index.remove(f"docs/{SECRET}.txt")
+    assert [path.name for path in traces("*")] == ["catalog.json"] * (not is_deleted_first)

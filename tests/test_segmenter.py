@@ -1,0 +1,83 @@
+"""The segmenter against pyvi itself."""
+
+import warnings
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.helpers import nfd, sample_texts
+from tfidf_cli import segment, tokenize
+from tfidf_cli.text import chunks, segmenter
+from tfidf_cli.text.numbering import KeySet, PackedNumbering
+
+with warnings.catch_warnings(action="ignore"):
+    from pyvi import ViTokenizer
+
+SYLLABLES = sorted({chunk for text in sample_texts() for chunk in text.split()})
+ODDITIES = [
+    *"TP. Tp. ThS. Mrs. A.B.C ... .... -> ==> >> 1.000,5 12_2018_dinh 1.5kg 3, a_b _ “ ” – …".split(),
+    *"http://a.vn/b,c) ten.ho+x@thu.vn, a@b ĐỘNG. Hà Nội Nguyễn Văn İ ǅ ² 漢字 😀".split(),
+    *["\0", "\t", "\r", "\u00a0", "\u200b", "\x1f", nfd("khẩu")],
+]
+
+
+def assert_as_pyvi(text):
+    lines = text.split("\n")
+    expected = [ViTokenizer.tokenize(line) if line.strip() else "" for line in lines]
+    assert tokenize(text).split("\n") == expected
+
+
+def test_a_short_line():
+    assert segment("khôi phục mật khẩu") == ["khôi_phục", "mật_khẩu"]
+    assert segment("") == []
+
+
+@pytest.mark.parametrize("case", [str, str.upper, str.title, nfd])
+def test_real_prose(case):
+    assert_as_pyvi(case("".join(sample_texts())))
+
+
+@settings(max_examples=400)
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(SYLLABLES) | st.sampled_from(ODDITIES),
+            st.sampled_from([" ", " ", " ", "", "  ", "\n"]),
+        ),
+        max_size=30,
+    )
+)
+def test_any_mix_of_tokens(parts):
+    assert_as_pyvi("".join(map("".join, parts)))
+
+
+@given(st.text(st.characters(exclude_categories=["Cs"])))
+def test_any_characters(text):
+    assert_as_pyvi(text)
+
+
+def test_runs_of_one_syllable_need_the_whole_recurrence():
+    assert_as_pyvi("\n".join(" ".join([syllable] * 7) for syllable in SYLLABLES))
+
+
+def test_blocks_and_forgetting_change_nothing(monkeypatch):
+    text = "".join(sample_texts())
+    whole = tokenize(text)
+    monkeypatch.setattr(chunks, "BLOCK_BYTES", 200)
+    monkeypatch.setattr(segmenter, "MAX_REMEMBERED", 100)
+    assert tokenize(text) == whole
+
+
+def test_array_lookups_agree_with_a_dictionary():
+    random, numbering, expected = np.random.default_rng(0), PackedNumbering(), {}
+    for _ in range(20):
+        keys = random.integers(0, 30_000, 5000) ** 3
+        ids = numbering.number_packed(keys).tolist()
+        assert [expected.setdefault(k, i) for k, i in zip(keys.tolist(), ids, strict=True)] == ids
+    assert sorted(expected.values()) == list(range(len(expected)))
+    probes = np.arange(30_000) ** 3
+    assert KeySet(np.array(sorted(expected))).contains(probes).tolist() == [
+        probe in expected for probe in probes.tolist()
+    ]

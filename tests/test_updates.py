@@ -1,0 +1,158 @@
+"""After any updates, an index answers as a fresh build does."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.helpers import names, ranking, sample_texts, texts, write_files, write_jsonl
+from tfidf_cli import Index, TfidfError
+from tfidf_cli.indexing import builder, jobs, pool
+
+files = st.sampled_from(["a.txt", "b.txt", "ban.md", "sub/d.txt", "sub/e.txt"])
+steps = st.tuples(
+    st.sampled_from(["write", "write", "delete", "rename", "remove"]), files, files, texts
+)
+
+
+def answers(index):
+    variants = [("bm25", "mixed"), ("tfidf", "mixed"), ("lnc.ltc", "words"), ("anc", "bigrams")]
+    queries = ["học sinh ban xe", "mat khau bàn 7", '"học sinh" -xe']
+    matrix = index.matrix(terms="bigrams")
+    return (
+        [ranking(index.search(query, 99, *variant)) for query in queries for variant in variants],
+        (matrix.ids, matrix.vocabulary, matrix.values.toarray().round(9).tolist()),
+        [(word.term, round(word.score, 9)) for word in index.keywords(k=99)],
+        index.suggest("bám hocj"),
+    )
+
+
+@settings(max_examples=40)
+@given(st.lists(steps, min_size=4, max_size=14), st.booleans())
+def test_any_history_equals_a_fresh_build(history, passages):
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        docs = write_files(Path(scratch, "docs"), {"base": "học xe", "sub/base": ""})
+        index, removed = Index(Path(scratch, "index")), set()
+        index.add(docs, passages=passages)
+        for action, name, other, text in history:
+            if action == "write":
+                write_files(docs, {name: text.replace(".", "\n\n")})
+            elif not (docs / name).exists():
+                continue
+            elif action == "delete":
+                (docs / name).unlink()
+            elif action == "rename":
+                (docs / name).replace(docs / other)
+            elif name not in removed:
+                index.remove(docs / name)
+                removed.add(name)
+            index.add()
+        fresh = Index(Path(scratch, "fresh"))
+        fresh.add(docs, passages=passages, exclude=[f"/{name}" for name in removed])
+        assert answers(index) == answers(fresh)
+
+
+def test_many_segments_and_processes_equal_one(indexed, monkeypatch):
+    one = indexed({f"{at}.md": text for at, text in enumerate(sample_texts())})
+    monkeypatch.setattr(pool, "WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(builder, "MAX_DOCUMENTS", 15)
+    monkeypatch.setattr("tfidf_cli.indexing.draft._SMALL_SEGMENT", 0)
+    many = Index("many")
+    many.add("docs", jobs=2)
+    assert many.info().segments > one.info().segments
+    assert answers(many) == answers(one)
+
+
+def test_a_long_document_equals_its_analysis_in_one_piece(indexed, monkeypatch):
+    whole = answers(indexed({"long": "".join(sample_texts()), "b": "học sinh"}))
+    monkeypatch.setattr("tfidf_cli.text.analyzer.BLOCK_BYTES", 100)
+    cut = Index("cut")
+    cut.add("docs")
+    assert answers(cut) == whole
+
+
+def test_only_what_changed_is_read(indexed, tmp_path, monkeypatch):
+    docs = write_files(
+        tmp_path / "docs", {"same": "một", "edited": "hai", "gone": "ba", "touched": "tư"}
+    )
+    for file in docs.iterdir():
+        os.utime(file, ns=(5, 5))
+    index = indexed({})
+    write_files(docs, {"edited": "nam", "new": "sáu", "touched": "tư"})
+    os.utime(docs / "edited.txt", ns=(5, 5))  # the same size and time
+    (docs / "gone.txt").unlink()
+    read, read_bytes = [], jobs.read_bytes
+    monkeypatch.setattr(
+        jobs, "read_bytes", lambda path: read.append(Path(path).stem) or read_bytes(path)
+    )
+    assert index.add()[:5] == (4, 1, 1, 1, 2)
+    assert read == ["edited", "new", "touched"]
+
+
+def test_records_are_updated_one_by_one(tmp_path):
+    def save(*records):
+        return write_jsonl(
+            tmp_path / "c.jsonl", [{"_id": key, "text": text} for key, text in records]
+        )
+
+    index = Index("index")
+    index.add(save(("a", "một"), ("b", "hai"), ("c", "ba")))
+    assert index.add(save(("c", "ba"), ("b", "khác"), ("d", "tư")))[:5] == (3, 1, 1, 1, 1)
+    assert index.search("ba")[0].snippet.line == 1
+    for repeat in [("c", "ba"), ("c", "mới")]:
+        with pytest.raises(TfidfError, match="line 1 and line 3 have the same id, 'c'"):
+            index.add(save(("c", "ba"), ("b", "khác"), repeat))
+    assert names(index.search("tư")) == ["d"]
+
+
+def test_small_updates_leave_few_segments(indexed):
+    for number in range(40):
+        index = indexed({str(number): "một hai " * 50})
+    assert index.info().segments < 5
+
+
+@pytest.mark.parametrize("leaves_mount_point", [False, True])
+def test_an_unplugged_folder_keeps_its_documents(example, leaves_mount_point):
+    shutil.rmtree("docs")
+    if leaves_mount_point:
+        os.mkdir("docs")
+    for paths in ([], ["docs"]):
+        report = example.add(*paths)
+        assert report.documents == 3
+        assert "missing or empty" in report.skipped[0].reason
+    assert example.remove("docs").documents == 0
+    assert example.search("mật khẩu") == []
+
+
+def test_a_file_that_cannot_be_read_just_now_keeps_its_documents(example, tmp_path, monkeypatch):
+    def refuse(path):
+        raise PermissionError(13, "Permission denied")
+
+    write_files(tmp_path / "docs", {"d2": "nội dung mới"})
+    with monkeypatch.context() as patch:
+        patch.setattr(jobs, "read_bytes", refuse)
+        assert "earlier text is kept" in example.add().skipped[0].reason
+    assert [hit.stale for hit in example.search("quên")] == ["changed"]
+    assert (example.add().updated, example.info().skipped) == (1, [])
+
+
+def test_a_removed_file_stays_out_until_it_is_named(example):
+    assert example.remove("docs/d2.txt").removed == 1
+    assert example.add("docs").documents == 2
+    assert example.add("docs/d2.txt").documents == 3
+    with pytest.raises(TfidfError, match="not in the index"):
+        example.remove("elsewhere")
+
+
+def test_an_index_moves_with_its_folder(tmp_path):
+    Index(write_files(tmp_path / "old", {"docs/a": "thuế"}) / ".tfidf").add("old/docs")
+    shutil.copytree("old", "new", copy_function=shutil.copy)
+    moved = Index("new/.tfidf")
+    assert [(Path(hit.path), hit.stale) for hit in moved.search("thuế")] == [
+        (Path("new/docs/a.txt"), None)
+    ]
+    assert moved.add().unchanged == 1
