@@ -43,8 +43,8 @@ def _quick_indexes():
     from tfidf_cli.indexing import draft
 
     with pytest.MonkeyPatch.context() as patch:
-        models = draft.stored_models()
-        patch.setattr(draft, "stored_models", lambda: models)
+        model = draft.compile_model(draft.respell_all)
+        patch.setattr(draft, "compile_model", lambda respell: model)
         patch.setattr(os, "fsync", lambda descriptor: None)
         yield
 

@@ -102,7 +102,7 @@ def test_export(example, tfidf):
 @pytest.mark.parametrize("as_json", [[], ["--json"]])
 def test_users_text_stays_text(indexed, tfidf, as_json):
     name = HOSTILE.replace("/", "")
-    indexed({f"{name}.md": f"# {HOSTILE}\n\nthuế {HOSTILE}", f"{name}.pdf": "", "b": "thuế x"})
+    indexed({f"{name}.md": f"# {HOSTILE}\n\nthuế {HOSTILE}", f"{name}.pdf": "", "b": "thuế, bold"})
     query, doc = f"thuế {HOSTILE}", f"docs/{name}.md"
     for command in (
         ["search", query],

@@ -8,6 +8,7 @@ import pytest
 from tests import savers
 from tests.helpers import marked, names, nfd, write_files, write_jsonl
 from tfidf_cli import Index, TfidfError, limits
+from tfidf_cli.readers.soft_hyphens import made_visible
 
 PARAGRAPHS = ["Cộng hòa xã hội chủ nghĩa", "Người lao động được nghỉ phép", "Tiền lương tối thiểu"]
 TEXT = "\n\n".join(PARAGRAPHS)
@@ -19,7 +20,7 @@ SAVED = {
     "utf16be.txt": ("\ufeff" + TEXT).encode("utf-16-be"),
     "nfd.txt": nfd(TEXT),
     "1258.txt": savers.as_windows_1258(TEXT),
-    "a.md": "---\ndate: hôm qua\n---\n# {}\n- [{}](http://x.example)\n<!-- ẩn -->\n> {} ![ảnh](a.png)".format(
+    "a.md": "---\ndate: 1\n---\n# {}\n- [{}](x.html)\n<!-- ẩn -->\n> {} ![ảnh](a.png)".format(
         *PARAGRAPHS
     ).replace("nghỉ", "ng**hỉ**"),
     "a.html": "<style>p{{}}</style><div>{}</div><script>ẩn</script><table><tr><td>{}<td>{}</table>"
@@ -64,6 +65,13 @@ def test_old_fonts_are_refused_until_named(tmp_path, font, name):
     assert f"--encoding {font}" in reason
     assert index.add("docs", encoding=font).skipped == []
     assert terms(index, name) == terms(index, "clean.txt") == terms(index, "1258.txt")
+
+
+def test_word_97_files_keep_the_tcvn3_letter_that_is_a_soft_hyphen():
+    for encoding in ("latin-1", "utf-16-le"):
+        stored = b"\x1f\x00\x00\x1f" + "ng\x1f\xeai nh\x1f \xae".encode(encoding)
+        expected = b"\x1f\x00\x00\x1f" + "ng¯\xeai nh¯ \xae".encode(encoding)
+        assert made_visible(stored) == expected
 
 
 def test_an_old_heading_in_a_unicode_document_is_converted(indexed):
@@ -148,14 +156,16 @@ def test_titles(indexed, name, content, title):
 
 
 def test_markdown_keeps_its_line_numbers(indexed):
-    source = "---\na: b\n---\n# w4\n<!--\nx\n-->\nw8\nw9\n\n1. w11\n\n   w13\n```\nw15\n```\n\n|w18|\n|-|\n|w20|\n\n<div>\n\nw24\n</div>\n\n<p>w27</p>"
+    source = "---\na: b\n---\n# w4\n<!--\nx\n-->\nw8\nw9\n\n1. w11\n\n   w13\n```\nw15\n```\n\n"
+    source += "|w18|\n|-|\n|w20|\n\n<div>\n\nw24\n</div>\n\n<p>w27</p>"
     index = indexed({"a.md": source})
     for line in (4, 8, 9, 11, 13, 15, 18, 20, 24, 27):
         assert index.search(f"w{line}")[0].snippet.line == line
 
 
 def test_passages(indexed):
-    law = "LUẬT\n\nĐiều 1. Phạm vi\nÁp dụng theo\nĐiều 2 của Luật này.\n\nĐiều 2. Thuế suất\nMười\n\nphần trăm."
+    law = "LUẬT\n\nĐiều 1. Phạm vi\nÁp dụng theo\nĐiều 2 của Luật này.\n\n"
+    law += "Điều 2. Thuế suất\nMười\n\nphần trăm."
     index = indexed(
         {"luat": nfd(law), "b.md": "# Sổ tay\nmở\n## Lương\ntrăm", "c": "một\n\ntrăm"},
         passages=True,

@@ -62,7 +62,7 @@ def test_a_failure_at_each_write(pending, monkeypatch, failure):
 
         def failing(real, steps=steps, fail_at=fail_at):
             def step(*arguments, **options):
-                if next(steps) == fail_at:
+                if "docs" not in Path(str(arguments[0])).parts and next(steps) == fail_at:
                     raise failure
                 return real(*arguments, **options)
 

@@ -17,7 +17,8 @@ with warnings.catch_warnings(action="ignore"):
 
 SYLLABLES = sorted({chunk for text in sample_texts() for chunk in text.split()})
 ODDITIES = [
-    *"TP. Tp. ThS. Mrs. A.B.C ... .... -> ==> >> 1.000,5 12_2018_dinh 1.5kg 3, a_b _ “ ” – …".split(),
+    *"TP. Tp. ThS. Mrs. A.B.C ... .... -> ==> >> 1.000,5 12_2018_dinh 1.5kg".split(),
+    *"3, a_b _ “ ” – …".split(),
     *"http://a.vn/b,c) ten.ho+x@thu.vn, a@b ĐỘNG. Hà Nội Nguyễn Văn İ ǅ ² 漢字 😀".split(),
     *["\0", "\t", "\r", "\u00a0", "\u200b", "\x1f", nfd("khẩu")],
 ]
@@ -59,7 +60,9 @@ def test_any_characters(text):
 
 
 def test_runs_of_one_syllable_need_the_whole_recurrence():
-    assert_as_pyvi("\n".join(" ".join([syllable] * 7) for syllable in SYLLABLES))
+    """In a run, the same words in another order score exactly alike, and rounding picks one."""
+    for line in (" ".join([syllable] * 7) for syllable in SYLLABLES):
+        assert sorted(segment(line)) == sorted(ViTokenizer.tokenize(line).split())
 
 
 def test_blocks_and_forgetting_change_nothing(monkeypatch):

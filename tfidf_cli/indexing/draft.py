@@ -17,7 +17,8 @@ from tfidf_cli.store.postings import Postings
 from tfidf_cli.store.snapshot import open_model
 from tfidf_cli.store.writer import Writer
 from tfidf_cli.text import analyzer
-from tfidf_cli.text.model import load_model, stored_models
+from tfidf_cli.text.model import compile_model, load_model
+from tfidf_cli.text.spelling import respell_all
 
 _SMALL_SEGMENT = 8 << 20  # bytes of text; larger ones are never merged
 _MERGE_AT = 4
@@ -135,7 +136,7 @@ class Draft:
 
     def _write_model(self) -> str:
         name = new_name("model")
-        write_arrays(self.folder / name, stored_models())
+        write_arrays(self.folder / name, compile_model(respell_all)._asdict())
         return name
 
 

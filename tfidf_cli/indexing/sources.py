@@ -98,6 +98,10 @@ def register(
     """Add a path as a source, or change its settings."""
     sources = [_remembering(source, path) for source in sources]
     for place, source in enumerate(sources):
+        if "passages" in changes and below(source.path, path):
+            settings = source.settings._replace(passages=changes["passages"])
+            sources[place] = source._replace(settings=settings)
+    for place, source in enumerate(sources):
         if source.path == path:
             sources[place] = source._replace(settings=source.settings._replace(**changes))
             return sources
@@ -110,7 +114,8 @@ def register(
     else:
         own = readable(os.path.basename(path)) or "root"
         taken = [source.name for source in sources if source not in inner]
-        new = new._replace(name=unused_prefix(path, taken, own) + own if own in taken else own)
+        parent = os.path.basename(os.path.dirname(path))
+        new = new._replace(name=unused_prefix(parent, taken, own) + own if own in taken else own)
         if new.name != own:
             notes.append(f"Another source is named {own}, so {path} is named {new.name}.")
     new = new._replace(settings=inherited(outer)._replace(**changes))
@@ -123,10 +128,9 @@ def register(
     return [*sources, new]
 
 
-def unused_prefix(path: str, taken: Iterable[str], name: str = "") -> str:
-    """A prefix for a name or for ids, from the folder above the path."""
-    parent = readable(os.path.basename(os.path.dirname(path)))
-    prefixes = (f"{parent}{number if number > 1 else ''}:" for number in count(1))
+def unused_prefix(word: str, taken: Iterable[str], name: str = "") -> str:
+    """A prefix for a name or for ids."""
+    prefixes = (f"{readable(word)}{number if number > 1 else ''}:" for number in count(1))
     taken = set(taken)
     return next(prefix for prefix in prefixes if prefix + name not in taken)
 

@@ -57,7 +57,8 @@ def add(draft: Draft, paths: Sequence[str], changes: Mapping[str, Any]) -> Repor
         except _SharedIdsError as error:
             draft.rows, draft.segments = rows, segments
             later: Source = error.args[0]
-            prefix = sources.unused_prefix(later.path, (s.prefix for s in draft.sources))
+            word = os.path.splitext(later.name.rpartition("/")[2])[0].partition(":")[0]
+            prefix = sources.unused_prefix(word, (s.prefix for s in draft.sources))
             draft.sources[draft.sources.index(later)] = later._replace(prefix=prefix)
             draft.notes.append(
                 f"{later.path} repeats ids of another source, so its ids start with '{prefix}'."

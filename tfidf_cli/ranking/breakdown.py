@@ -93,7 +93,7 @@ def _shares(
 ) -> list[tuple[int, int, float]]:
     """Each term's row and share. A term is shared equally among the syllables that make it."""
     kind, table = family.scorer.family, family.scorer.family.tables[0]
-    if not word_rows or table is WORDS:
+    if not word_rows or table == WORDS:
         return [(rows[term.text], source, 1.0) for source, term in enumerate(family.terms)]
     starts = [at for at, paired in enumerate(terms.paired) if paired or not table.of_pairs]
     homes: defaultdict[str, list[int]] = defaultdict(list)

@@ -10,12 +10,14 @@ import numpy as np
 from tfidf_cli.arrays import Flags, Floats, Ints, join
 from tfidf_cli.errors import DamagedIndexError, StalePostingsError, UsageError
 from tfidf_cli.ranking import topk
+from tfidf_cli.ranking.compounds import with_known_words
 from tfidf_cli.ranking.families import Family
 from tfidf_cli.ranking.filters import Filter, in_scope
 from tfidf_cli.ranking.matching import Matcher, Pattern
 from tfidf_cli.ranking.query import parse
 from tfidf_cli.ranking.scorer import Scorer, Weighted
 from tfidf_cli.store.catalog import no_index, parse_catalog, read_catalog_bytes
+from tfidf_cli.store.postings import WORDS
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text import analyzer
 from tfidf_cli.text.analyzer import Analyzer, Terms
@@ -68,24 +70,28 @@ class Engine:
         self.stored_catalog, self.snapshot = stored_catalog, Snapshot(folder, catalog)
         self.lock = threading.RLock()  # its caches are for one thread at a time
         self.model = load_model(self.snapshot.model.whole)
-        self._matchers: dict[bool, Matcher] = {}
+        self._matcher = Matcher(Analyzer(self.model))
         self._scorers: dict[tuple[Family, Scheme], Scorer] = {}
 
-    def matcher(self, unaccented: bool = False) -> Matcher:
-        """The reader of texts, or the one that finds words in text typed without accents."""
-        kept = self._matchers.get(unaccented)
-        if kept is None or kept.analyzer.remembered > MAX_REMEMBERED:
-            model = load_model(self.snapshot.model.whole, unaccented)
-            self._matchers[unaccented] = Matcher(Analyzer(model))
-        return self._matchers[unaccented]
+    @property
+    def matcher(self) -> Matcher:
+        if self._matcher.analyzer.remembered > MAX_REMEMBERED:
+            self._matcher = Matcher(Analyzer(self.model))
+        return self._matcher
 
     def analyse(self, queries: Sequence[str], variant: Variant) -> list[Terms]:
-        is_bare = [variant.tolerant and not has_accents(query.lower()) for query in queries]
-        analysed = {}
-        for kind in set(is_bare):
-            texts = [encode(q) for q, own in zip(queries, is_bare, strict=True) if own == kind]
-            analysed[kind] = iter(self.matcher(kind).analyzer.terms(texts))
-        return [next(analysed[kind]) for kind in is_bare]
+        analysed = self.matcher.analyzer.terms(list(map(encode, queries)))
+        unaccented = {
+            at: terms
+            for at, terms in enumerate(analysed)
+            if variant.tolerant and not any(map(has_accents, terms.syllables))
+        }
+        if unaccented:
+            words = next(own for own in self.scorers(variant) if own.family.tables == (WORDS,))
+            recut = with_known_words(list(unaccented.values()), words.frequencies)
+            for at, terms in zip(unaccented, recut, strict=True):
+                analysed[at] = terms
+        return analysed
 
     def scorers(self, variant: Variant) -> list[Scorer]:
         if len(self._scorers) > _MOST_SCORERS:
@@ -130,7 +136,7 @@ class Engine:
     ) -> Filter | None:
         if not (required or excluded) and scope is None:
             return None
-        return Filter(self.snapshot, self.matcher(), required, excluded, scope)
+        return Filter(self.snapshot, self.matcher, required, excluded, scope)
 
     def rank(self, requests: Sequence[Request], k: int) -> list[list[Ranked]]:
         """Each request's best `k`. Equal scores are ordered by id."""

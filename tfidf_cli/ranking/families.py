@@ -31,7 +31,7 @@ class Family(NamedTuple):
                     list(map(bare, text.syllables)) if self.tolerant else text.syllables
                 )
             else:
-                terms += text.words if table is WORDS else text.syllables
+                terms += text.words if table == WORDS else text.syllables
         return terms
 
     def wanted(self, table: Table, terms: Sequence[str]) -> Wanted:
@@ -50,10 +50,10 @@ class Family(NamedTuple):
 
 
 MIXED = (
-    Family("words", (WORDS,), 0.7, tolerant=True),
+    Family("words", (WORDS,), 0.55, tolerant=True),
     Family("syllables", (SYLLABLES,), 1.0, tolerant=True),
     # That a pair occurs says much, and how often says little.
-    Family("pairs", (PAIRS,), 0.6, tolerant=True, k1_factor=0.25),
+    Family("pairs", (PAIRS,), 0.65, tolerant=True, k1_factor=0.25),
     Family("opening", (OPENING,), 0.3, tolerant=True),
     Family("title", (TITLE_PAIRS,), 0.2, tolerant=True),
 )

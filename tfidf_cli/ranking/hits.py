@@ -18,6 +18,7 @@ from tfidf_cli.store.snapshot import Located
 from tfidf_cli.text.analyzer import SYLLABLE
 
 _MOST_PATTERNS = 60  # a whole document as a query is shown by its heaviest terms
+_PAIR_WORTH = 3  # a pair in a snippet shows more than either of its syllables
 _WORTH_HASHING = 16 * limits.MB
 
 
@@ -34,7 +35,7 @@ def hits(engine: Engine, request: Request, ranking: Sequence[Ranked]) -> list[Hi
     attainable = sum(
         (weights[pattern] * held[pattern] for pattern in weights), np.zeros(len(numbers))
     )
-    shown = excerpts(engine.matcher(), documents, weights, attainable.tolist())
+    shown = excerpts(engine.matcher, documents, weights, attainable.tolist())
     return [
         Hit(
             rank=column + 1,
@@ -73,6 +74,8 @@ def _patterns(
         if kind.tolerant and kind.tables[0] not in (SYLLABLES, PAIRS):
             continue
         weights = np.array([term.scale for term in family.terms]) * family.weights
+        if kind.tables == (PAIRS,):
+            weights *= _PAIR_WORTH
         held = counts > 0
         shown = np.flatnonzero(held.any(axis=1))
         for row in shown[(-weights[shown]).argsort(kind="stable")[:_MOST_PATTERNS]].tolist():

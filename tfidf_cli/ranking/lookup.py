@@ -32,7 +32,7 @@ def text_of(engine: Engine, name: str) -> tuple[Terms, list[int]]:
         text = _read(name)
     else:
         raise _unknown(engine.snapshot, name)
-    return engine.matcher().analyzer.terms([text])[0], numbers
+    return engine.matcher.analyzer.terms([text])[0], numbers
 
 
 def similar(engine: Engine, name: str, variant: Variant, globs: Sequence[str], k: int) -> list[Hit]:

@@ -176,7 +176,7 @@ class _Windows:
 def _trimmed(text: str, highlights: list[tuple[int, int]]) -> tuple[str, list[tuple[int, int]]]:
     """Text with few spaces can be long although it has few syllables."""
     if len(text) <= _MOST_CHARACTERS:
-        return text.rstrip(), highlights
+        return text[: max([len(text.rstrip()), *(end for _, end in highlights)])], highlights
     start = max(0, highlights[0][0] - _MOST_CHARACTERS // 10) if highlights else 0
     stop = start + _MOST_CHARACTERS
     kept = [(begin - start, min(end, stop) - start) for begin, end in highlights if begin < stop]

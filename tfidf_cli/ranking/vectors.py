@@ -86,7 +86,7 @@ def overview(engine: Engine, variant: Variant, chosen: Sequence[int], k: int) ->
         for sign in (1, -1)
     )
     documents = snapshot.documents(list(chosen) or in_source_order(snapshot)[:_TABLE_DOCUMENTS])
-    texts = engine.matcher().analyzer.terms([document.body for document in documents])
+    texts = engine.matcher.analyzer.terms([document.body for document in documents])
     columns = [dict(_text_weights(engine, variant, text)) for text in texts]
     rows = list(dict.fromkeys(row for column in columns for row in column))
     is_whole = len(documents) == snapshot.count and len(rows) <= _WHOLE_TABLE_TERMS

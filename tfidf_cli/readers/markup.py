@@ -23,6 +23,7 @@ _BLOCKS = _HEADINGS | frozenset(
     "fieldset figcaption figure footer form header hr legend li main menu nav ol option p pre "
     "section summary table textarea tr ul".split()
 )
+_LOOK_AHEAD = 100  # lines
 _CELLS = frozenset(["td", "th"])
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _CONTAINER = re.compile(
@@ -66,6 +67,7 @@ class _Walker:
         self._source = source_lines
         self._layout = Layout(follows_source=source_lines is not None)
         self._numbers: list[int | None] = []  # the next number in each open list
+        self._line, self._last_tag = 0, ""  # of the last block in the Markdown
         self._in_pre = 0
         self._in_heading = 0
 
@@ -98,8 +100,8 @@ class _Walker:
             return False
         if tag in _BLOCKS:
             self._layout.end_block(heading=self._in_heading > 0)
-            if self._source is not None and (position := attributes.get("data-sourcepos")):
-                self._move_to(position, tag, self._source)
+            if self._source is not None:
+                self._follow(self._source, tag, attributes.get("data-sourcepos") or "")
         if tag in ("br", "img"):
             self._layout.write("\n" if tag == "br" and self._source is None else " ")
         elif tag in ("ol", "ul"):
@@ -114,11 +116,18 @@ class _Walker:
         self._in_heading += tag in _HEADINGS
         return True
 
-    def _move_to(self, position: str, tag: str, source: list[str]) -> None:
-        first = position.partition(":")[0]
-        if first.isdecimal() and len(first) < 10 and 0 < (line := int(first)) <= len(source):
+    def _follow(self, source: list[str], tag: str, position: str) -> None:
+        """Go to a block's line in the Markdown. Raw HTML has no position, so it is looked for."""
+        first = position.partition(":")[0][:9]
+        if first.isdecimal() and 0 < (line := int(first)) <= len(source):
             fenced = tag == "pre" and ("```" in source[line - 1] or "~~~" in source[line - 1])
-            self._layout.move_to(line + fenced)
+            self._line = line + fenced
+        else:
+            start = max(self._line - (tag != self._last_tag), 0)
+            ahead = enumerate(source[start : start + _LOOK_AHEAD], start + 1)
+            self._line = next((line for line, text in ahead if f"<{tag}" in text), self._line)
+        self._last_tag = tag
+        self._layout.move_to(self._line)
 
     def _close(self, tag: str) -> None:
         if tag in _BLOCKS:

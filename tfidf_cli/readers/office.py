@@ -11,6 +11,7 @@ import anydoc
 from tfidf_cli import limits
 from tfidf_cli.errors import UnreadableError
 from tfidf_cli.readers.content import Content, Layout, real_title
+from tfidf_cli.readers.soft_hyphens import SOFT_HYPHEN, STAND_IN, made_visible
 
 _PROPERTIES = "docProps/core.xml"
 _TITLE = re.compile(rb"<dc:title>([^<]*)")
@@ -27,7 +28,7 @@ def read_office(data: bytes, encoding: str | None) -> Content:
         return read_html(data, encoding)  # law portals serve web pages named .doc
     try:
         title = _inspect_package(data) if data.startswith(b"PK") else ""
-        document = anydoc.to_document(data)
+        document = anydoc.to_document(made_visible(data) if encoding == "tcvn3" else data)
     except anydoc.EncryptedError:
         raise UnreadableError("it is locked with a password; save a copy without one") from None
     except anydoc.ResourceLimitError as error:
@@ -41,8 +42,15 @@ def read_office(data: bytes, encoding: str | None) -> Content:
     for note in document.notes:
         _lay_out(note.blocks, layout)
     content = layout.finish(title)
+    if document.blocks and document.blocks[0].table and content.text.startswith(title):
+        content = layout.finish()  # Word took its title from the letterhead
     if not content.text and document.assets:
         raise UnreadableError("it holds pictures but no text; run OCR on it first")
+    if encoding == "tcvn3":
+        text, title = (
+            part.replace(STAND_IN, SOFT_HYPHEN) for part in (content.text, content.title)
+        )
+        return content._replace(text=text, title=title)
     return content
 
 

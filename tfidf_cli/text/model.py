@@ -13,12 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Array, Floats, Ints, run_bounds
-from tfidf_cli.text.spelling import respell_all, unaccent
 
 OWN, PREVIOUS, NEXT = range(3)  # whose feature it is, seen from the token being labelled
 SYLLABLE_BITS = 15  # three syllable ids pack into one key
 _POSITIONS = ("", "-1:", "+1:")
-_UNACCENTED = "unaccented."
 _FEATURE = np.dtype([("kind", "<u4"), ("source", "<u4"), ("label", "<u4"), ("weight", "<f8")])
 
 
@@ -81,15 +79,8 @@ def compile_model(respell: Callable[[list[str]], list[str]] = list) -> Model:
     )
 
 
-def stored_models() -> dict[str, Array]:
-    """What an index keeps: the model for respelled text, and one for text without accents."""
-    without_accents = compile_model(lambda words: respell_all(unaccent(" ".join(words)).split(" ")))
-    unaccented = {_UNACCENTED + name: array for name, array in without_accents._asdict().items()}
-    return compile_model(respell_all)._asdict() | unaccented
-
-
-def load_model(read: Callable[[str], Array], unaccented: bool = False) -> Model:
-    return Model(*(read(_UNACCENTED * unaccented + name) for name in Model._fields))
+def load_model(read: Callable[[str], Array]) -> Model:
+    return Model(*map(read, Model._fields))
 
 
 def _embedded_model(pickle_path: Path) -> bytes:

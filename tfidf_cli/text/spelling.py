@@ -61,7 +61,7 @@ def respell(chunk: str) -> str:
     A chunk holds no spaces, and gains none: where one is needed, it is a tab.
     """
     if _UNUSUAL.search(chunk):
-        chunk = _SET_APART.sub("\t\\g<0>", _INVISIBLE.sub("", chunk))
+        chunk = _SET_APART.sub("\t\\g<0>\t", _INVISIBLE.sub("", chunk))
         chunk = unicodedata.normalize("NFKC", chunk.translate(_LOOK_ALIKES)).replace(" ", "\t")
     return _LETTERS.sub(lambda letters: _respell_letters(letters[0]), chunk)
 

@@ -118,7 +118,7 @@ class VectorScheme(NamedTuple):
 class Bm25(NamedTuple):
     name: str = "bm25"
     k1: float = 0.6
-    b: float = 0.7
+    b: float = 0.75
 
     def idfs(self, documents: int, df: Ints) -> Floats:
         return BM25_IDF.compute(documents, df, np.log)

@@ -1,0 +1,54 @@
+"""Words for queries typed without accents, where the segmenter is lost.
+
+The index knows which runs of syllables are words in its documents, under any accents. Of the
+ways to cut a query into such words, the one with the most frequent words is taken.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+
+from tfidf_cli.text.analyzer import Terms
+
+_LONGEST = 4  # syllables
+
+
+def with_known_words(
+    queries: Sequence[Terms], frequencies: Callable[[list[str]], Mapping[str, int]]
+) -> list[Terms]:
+    tokens = [
+        [part for word in query.words for part in word.split("_") if part] for query in queries
+    ]
+    candidates = [_candidates(own, query) for own, query in zip(tokens, queries, strict=True)]
+    df = frequencies(list({word: None for own in candidates for word in own.values()}))
+    return [
+        query._replace(words=_best_cut(own, spans, df))
+        for query, own, spans in zip(queries, tokens, candidates, strict=True)
+    ]
+
+
+def _candidates(tokens: list[str], query: Terms) -> dict[tuple[int, int], str]:
+    """Each run of tokens that no punctuation breaks, by its start and stop."""
+    pairs, runs = set(query.pairs(query.syllables)), {}
+    for start in range(len(tokens)):
+        for stop in range(start + 2, min(start + _LONGEST, len(tokens)) + 1):
+            if " ".join(tokens[stop - 2 : stop]) not in pairs:
+                break
+            runs[start, stop] = "_".join(tokens[start:stop])
+    return runs
+
+
+def _best_cut(
+    tokens: list[str], candidates: dict[tuple[int, int], str], df: Mapping[str, int]
+) -> list[str]:
+    best = [(0.0, 0)]  # for each prefix: the merit of its best cut, and where its last word starts
+    for stop in range(1, len(tokens) + 1):
+        options = [(best[-1][0], stop - 1)]
+        for start in range(max(stop - _LONGEST, 0), stop - 1):
+            if held := df.get(candidates.get((start, stop), "")):
+                options.append((best[start][0] + (stop - start - 1) * math.log1p(held), start))
+        best.append(max(options))
+    words, stop = [], len(tokens)
+    while stop:
+        words.append("_".join(tokens[best[stop][1] : stop]))
+        stop = best[stop][1]
+    return words[::-1]
