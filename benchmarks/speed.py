@@ -32,7 +32,7 @@ QUESTIONS = {
 _TIMED_IN_PROCESS = """
 import sys, time
 from tfidf_cli import Index
-from tfidf_cli.evaluation.files import read_queries
+from tfidf_cli.evaluation.queries import read_queries
 index, queries = Index(sys.argv[1]), list(read_queries(sys.argv[2]).values())
 list(index.rank_many(queries[:2], terms="words"))
 started = time.perf_counter()

@@ -7,7 +7,8 @@ from scipy import stats
 from tests.helpers import SAMPLE, write_files
 from tfidf_cli import TfidfError
 from tfidf_cli.evaluation.evaluate import paired_test
-from tfidf_cli.evaluation.files import read_judgements, read_queries
+from tfidf_cli.evaluation.judgements import read_judgements
+from tfidf_cli.evaluation.queries import read_queries
 
 QUERIES, QRELS = SAMPLE / ".golden" / "queries.jsonl", SAMPLE / ".golden" / "qrels.tsv"
 
@@ -50,6 +51,7 @@ def test_mixed_terms_win_on_the_golden_set(help_centre):
         "q1 0 docs/a%20b.txt 2",
         "  q1   Q0\tdocs/a%20b.txt  2.0 \n",
         'Judgements\nquery,document,grade\n"q1","docs/a b.txt",2\n,,\n',
+        "Report 2024\nscore\tnote\tdoc_id\tqid\n2e0\t\tdocs/a b.txt\tq1\n",
         "q1;docs/a b.txt;2\n",
         "q1\tdocs/a b.txt\t2\n".encode("utf-16"),
     ],
@@ -88,6 +90,7 @@ def test_strays_are_counted_and_are_an_error_when_alone(example):
         example.evaluate({"x": "quên"}, qrels)
 
 
-def test_a_bad_row_is_named(tmp_path):
+@pytest.mark.parametrize("saved", ["a b 1\na c high\n", "qid docid rel\na c NaN\na b 1"])
+def test_a_bad_row_is_named(tmp_path, saved):
     with pytest.raises(TfidfError, match="line 2"):
-        read_judgements(write_files(tmp_path, {"q.tsv": "a b 1\na c high\n"}) / "q.tsv")
+        read_judgements(write_files(tmp_path, {"q.tsv": saved}) / "q.tsv")

@@ -15,6 +15,7 @@ TEXT = "\n\n".join(PARAGRAPHS)
 SAVED = {
     "crlf.txt": TEXT.replace("\n", "\r\n"),
     "cr.TXT": TEXT.replace("\n", "\r"),
+    "nul.txt": TEXT + "\0",
     "bom.txt": TEXT.encode("utf-8-sig"),
     "utf16.txt": TEXT.encode("utf-16"),
     "utf16be.txt": ("\ufeff" + TEXT).encode("utf-16-be"),

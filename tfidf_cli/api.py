@@ -289,7 +289,8 @@ class Index:
     ) -> Evaluation:
         """Measure every combination of the schemes and terms, on files or on dictionaries."""
         from tfidf_cli.evaluation.evaluate import evaluate
-        from tfidf_cli.evaluation.files import read_judgements, read_queries
+        from tfidf_cli.evaluation.judgements import read_judgements
+        from tfidf_cli.evaluation.queries import read_queries
 
         variants = _variants(scheme, terms, parts)
         texts = queries if isinstance(queries, Mapping) else read_queries(queries)

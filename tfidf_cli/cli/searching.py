@@ -127,7 +127,7 @@ def _each_word_found(hits: Sequence[Hit]) -> bool:
 
 
 def _search_many(index: "Index", path: str, how: dict[str, Any], as_json: bool, trec: bool) -> None:
-    from tfidf_cli.evaluation.files import read_queries, trec_id
+    from tfidf_cli.evaluation.queries import read_queries, trec_id
 
     queries = read_queries("/dev/stdin" if path == "-" else path)
     texts = list(queries.values())

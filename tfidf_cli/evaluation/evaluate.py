@@ -9,7 +9,7 @@ import numpy as np
 
 from tfidf_cli.arrays import Floats
 from tfidf_cli.errors import InputError
-from tfidf_cli.evaluation.files import Judgements
+from tfidf_cli.evaluation.judgements import Judgements
 from tfidf_cli.evaluation.measures import HEADLINE, MEASURES
 from tfidf_cli.ranking.batch import Batch, run_batch, scores
 from tfidf_cli.ranking.engine import Engine, Variant

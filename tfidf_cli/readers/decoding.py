@@ -23,7 +23,8 @@ def decode(data: bytes, encoding: str | None = None) -> str:
         data, 1, 1, threshold=10, cp_isolation=_ORDINARY, preemptive_behaviour=False
     ).best()
     text = str(match) if match is not None else "\0"
-    if "\0" in text[:_SAMPLE] or (match is not None and match.encoding == "cp1258"):
+    is_binary = 10 * text.count("\0", 0, _SAMPLE) > min(len(text), _SAMPLE)
+    if match is None or match.encoding == "cp1258" or is_binary:
         text = _single_byte_text(data, text, encoding)
     text = text.removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n") if b"\r" in data else text
