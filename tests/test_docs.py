@@ -1,0 +1,70 @@
+"""The manual's examples run, print what it shows, and cover every command and option."""
+
+import os
+import re
+import shlex
+import shutil
+
+import pytest
+import typer
+
+from tests.helpers import ROOT, SAMPLE
+from tfidf_cli import Index
+from tfidf_cli.cli.app import build
+from tfidf_cli.ranking.families import MIXED
+from tfidf_cli.weighting.formulas import IDF, TF
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text("utf-8")
+
+
+def blocks(path):
+    return re.findall(r"^```(sh|console|python)\n(.*?)^```", path.read_text("utf-8"), re.S | re.M)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [p for p in PAGES if any("tfidf" in code for _, code in blocks(p))],
+    ids=lambda p: p.name,
+)
+def test_examples(path, tfidf):
+    shutil.copytree(SAMPLE, "sample_corpus")
+    names = {}
+    for language, code in blocks(path):
+        if language == "python":
+            exec(code, names)
+            continue
+        steps = re.findall(r"^(?:\$ )?tfidf (.*)\n((?:(?!\$ |tfidf ).*\n)*)", code, re.M)
+        for command, shown in steps:
+            status, out, err = tfidf(*shlex.split(command))
+            assert status == 0, err
+            if language == "console" and shown:
+                assert shown.split() == out.replace(os.sep, "/").split()
+
+
+def test_the_reference_is_complete():
+    reference, root = page("commands.md"), typer.main.get_command(build())
+    for name, command in [("", root), *root.commands.items()]:
+        assert f"`tfidf {name}".strip() in reference
+        flags = (flag for option in command.params for flag in option.opts + option.secondary_opts)
+        assert [f for f in flags if f[0] == "-" and not re.search(f"`{f}[ `]", reference)] == []
+    assert [
+        name for name in vars(Index) if name[0] != "_" and f"`{name}(" not in page("python.md")
+    ] == []
+
+
+def test_formulas_and_weights_are_the_codes_own():
+    for name, formula in (*TF.items(), *IDF.items()):
+        assert f"`{name}` | {formula.letter or ''}".strip() in page("weighting.md")
+        assert f"`{formula.written(log='ln')}`" in page("weighting.md")
+    for family in MIXED:
+        assert re.search(rf"`{family.name}` \|.*\| {family.weight:g} \|", page("matching.md"))
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", path.read_text("utf-8"))
+    assert [target for target in targets if not (path.parent / target).exists()] == []
