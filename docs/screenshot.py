@@ -26,5 +26,7 @@ with tempfile.TemporaryDirectory() as scratch:
 console = Console(record=True, width=WIDTH, file=io.StringIO())
 console.print(f'$ tfidf search "{QUERY}" -k 3\n', highlight=False)
 console.print(Text.from_ansi(re.sub(r"\x1b\]8;.*?\x1b\\", "", output.decode().rstrip())))
-picture = console.export_svg(title="tfidf")
-Path("docs/search.svg").write_text(re.sub(r"@font-face \{.*?\}", "", picture, flags=re.S), "utf-8")
+picture = console.export_svg(title="tfidf").replace("<svg ", '<svg xml:space="preserve" ', 1)
+# No web fonts, and no clipping of lines, which would cut off stacked accents.
+picture = re.sub(r'@font-face \{.*?\}| clip-path="[^"]*"', "", picture, flags=re.S)
+Path("docs/search.svg").write_text(picture, "utf-8")

@@ -7,6 +7,7 @@ import shutil
 
 import pytest
 import typer
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from tests.helpers import ROOT, SAMPLE
 from tfidf_cli import Index
@@ -37,11 +38,14 @@ def test_examples(path, tfidf):
         if language == "python":
             exec(code, names)
             continue
-        steps = re.findall(r"^(?:\$ )?tfidf (.*)\n((?:(?!\$ |tfidf ).*\n)*)", code, re.M)
+        pattern = (
+            r"^\$ tfidf (.*)\n((?:(?!\$ ).*\n)*)" if language == "console" else r"^tfidf (.*)()"
+        )
+        steps = re.findall(pattern, code, re.M)
         for command, shown in steps:
             status, out, err = tfidf(*shlex.split(command))
             assert status == 0, err
-            if language == "console" and shown:
+            if shown:
                 assert shown.split() == out.replace(os.sep, "/").split()
 
 
@@ -54,6 +58,15 @@ def test_the_reference_is_complete():
     assert [
         name for name in vars(Index) if name[0] != "_" and f"`{name}(" not in page("python.md")
     ] == []
+
+
+def test_scikit_learns_figures_for_the_worked_example():
+    vectorizer = TfidfVectorizer()
+    texts = [file.read_text("utf-8") for file in sorted((SAMPLE / "example").iterdir())]
+    d1, d2, _ = (
+        vectorizer.fit_transform(texts) @ vectorizer.transform(["quên mật khẩu"]).toarray()[0]
+    )
+    assert f"gives d2 {d2:.3f} and d1 {d1:.3f}" in page("weighting.md")
 
 
 def test_formulas_and_weights_are_the_codes_own():

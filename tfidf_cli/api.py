@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from tfidf_cli.evaluation.evaluate import Evaluation
     from tfidf_cli.indexing.draft import Draft
     from tfidf_cli.ranking.batch import Dress, Result
-    from tfidf_cli.ranking.explain import Comparison, Explanation
+    from tfidf_cli.ranking.explanation import Comparison, Explanation
     from tfidf_cli.ranking.matrix import Matrix
     from tfidf_cli.ranking.vectors import Overview
 

@@ -1,13 +1,17 @@
 """Options that several commands share."""
 
 import os
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, Signature, signature
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
 if TYPE_CHECKING:
     from tfidf_cli.api import Index
-    from tfidf_cli.weighting.options import Parts
+
+Result = TypeVar("Result")
 
 SCORING, OUTPUT = "Scoring", "Output"
 _MOST_DEFAULT_JOBS = 8  # each may take 450 MB
@@ -55,21 +59,34 @@ Schemes = Annotated[
     list[str] | None, _scoring("--scheme", "NAME", f"{_SCHEMES} Repeat to compare.")
 ]
 TermsList = Annotated[list[str] | None, _scoring("--terms", "NAME", f"{_TERMS} Repeat to compare.")]
-K1 = Annotated[float | None, _scoring("--k1", "X", "BM25: how much repeats of a term count.")]
-B = Annotated[float | None, _scoring("--b", "X", "BM25: how much length counts, from 0 to 1.")]
-Tf = Annotated[str | None, _scoring("--tf", "NAME", "The tf form, such as raw, log or binary.")]
-Idf = Annotated[str | None, _scoring("--idf", "NAME", "The idf form, such as classic or smooth.")]
-Norm = Annotated[str | None, _scoring("--norm", "NAME", "l2 or none.")]
-LogBase = Annotated[
-    float | None, _scoring("--log-base", "X", "The base of logarithms, in place of e.")
-]
+_PARTS = {
+    "k1": (float, "BM25: how much repeats of a term count."),
+    "b": (float, "BM25: how much length counts, from 0 to 1."),
+    "tf": (str, "The tf form, such as raw, log or binary."),
+    "idf": (str, "The idf form, such as classic or smooth."),
+    "norm": (str, "l2 or none."),
+    "log_base": (float, "The base of logarithms, in place of e."),
+}
 
 
-def parts(context: typer.Context) -> "Parts":
-    """The values of the six options above that change one part of a scheme."""
-    from tfidf_cli.weighting.options import Parts
+def with_parts(command: Callable[..., Result]) -> Callable[..., Result]:
+    """Give a command the options that change one part of a scheme, as its first argument."""
 
-    return cast(Parts, {name: context.params[name] for name in Parts.__annotations__})
+    @wraps(command)
+    def collecting(**options: Any) -> Result:
+        parts = {name: options.pop(name) for name in _PARTS}
+        return command(parts, **options)
+
+    parameters = list(signature(command).parameters.values())[1:]
+    for name, (kind, text) in _PARTS.items():
+        option = _scoring(f"--{name.replace('_', '-')}", "NAME" if kind is str else "X", text)
+        annotation: Any = Annotated[kind | None, option]
+        parameters.append(
+            Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+        )
+    vars(collecting)["__signature__"] = Signature(parameters)
+    collecting.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return collecting
 
 
 def processes(jobs: int | None) -> int:

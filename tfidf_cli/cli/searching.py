@@ -13,12 +13,14 @@ from tfidf_cli.results import Hit
 
 if TYPE_CHECKING:
     from tfidf_cli.api import Index
+    from tfidf_cli.weighting.options import Parts
 
 NO_HITS = 1
 
 
+@o.with_parts
 def search(
-    context: typer.Context,
+    parts: "Parts",
     words: Annotated[
         list[str] | None,
         typer.Argument(
@@ -40,12 +42,6 @@ def search(
     ] = False,
     scheme: o.Scheme = "bm25",
     terms: o.Terms = "mixed",
-    k1: o.K1 = None,
-    b: o.B = None,
-    tf: o.Tf = None,
-    idf: o.Idf = None,
-    norm: o.Norm = None,
-    log_base: o.LogBase = None,
 ) -> int:
     """Print ranked hits, each with a snippet and its score split by term.
 
@@ -61,7 +57,7 @@ def search(
         raise UsageError("--trec needs --queries FILE, and does not go with --json.")
     index = o.open_index(index_path)
     how: dict[str, Any] = {"k": k, "scheme": scheme, "terms": terms, "within": within or ()}
-    how |= o.parts(context)
+    how |= parts
     if queries is not None:
         _search_many(index, queries, how | {"jobs": o.processes(jobs)}, as_json, trec)
         return 0
@@ -87,8 +83,9 @@ def search(
     return 0 if hits else NO_HITS
 
 
+@o.with_parts
 def similar(
-    context: typer.Context,
+    parts: "Parts",
     doc: Annotated[
         str, typer.Argument(metavar="DOC", help="An id, or the path of any readable file.")
     ],
@@ -98,19 +95,13 @@ def similar(
     as_json: o.Json = False,
     scheme: o.Scheme = "tfidf",
     terms: o.Terms = "words",
-    k1: o.K1 = None,
-    b: o.B = None,
-    tf: o.Tf = None,
-    idf: o.Idf = None,
-    norm: o.Norm = None,
-    log_base: o.LogBase = None,
 ) -> int:
     """Print the documents most like one in the index, or like any file.
 
     Example: tfidf similar help/quen-mat-khau.md -k 3
     """
     index = o.open_index(index_path)
-    hits = index.similar(doc, k, scheme, terms, within=within or (), **o.parts(context))
+    hits = index.similar(doc, k, scheme, terms, within=within or (), **parts)
     if as_json:
         print_json({"doc": doc, "hits": hits})
     else:

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,11 +10,15 @@ from tfidf_cli.cli import options as o
 from tfidf_cli.cli.output import count, print_json, safe
 from tfidf_cli.errors import UsageError
 
+if TYPE_CHECKING:
+    from tfidf_cli.weighting.options import Parts
+
 _DOCUMENTS_IN_DETAIL = 3
 
 
+@o.with_parts
 def explain(
-    context: typer.Context,
+    parts: "Parts",
     words: Annotated[
         list[str] | None,
         typer.Argument(metavar="[QUERY]...", help="Without one, show the collection's own tables."),
@@ -39,12 +43,6 @@ def explain(
     as_json: o.Json = False,
     scheme: o.Schemes = None,
     terms: o.TermsList = None,
-    k1: o.K1 = None,
-    b: o.B = None,
-    tf: o.Tf = None,
-    idf: o.Idf = None,
-    norm: o.Norm = None,
-    log_base: o.LogBase = None,
 ) -> None:
     """Print the whole calculation of a search, step by step.
 
@@ -52,7 +50,7 @@ def explain(
 
     Example: tfidf explain "quên mật khẩu" --scheme tfidf --terms syllables
     """
-    index, parts, top = o.open_index(index_path), o.parts(context), 10 if k is None else k
+    index, top = o.open_index(index_path), 10 if k is None else k
     if not words:
         if len(scheme or []) > 1 or len(terms or []) > 1:
             raise UsageError("Comparing needs a query. Give one, or only one --scheme and --terms.")
@@ -86,8 +84,9 @@ def explain(
     return show_explanation(first, in_detail, shows_gaps=bool(docs))
 
 
+@o.with_parts
 def keywords(
-    context: typer.Context,
+    parts: "Parts",
     doc: Annotated[
         str | None,
         typer.Argument(metavar="[DOC]", help="An id or a path. Default: the collection."),
@@ -97,18 +96,12 @@ def keywords(
     as_json: o.Json = False,
     scheme: o.Scheme = "tfidf",
     terms: o.Terms = "words",
-    k1: o.K1 = None,
-    b: o.B = None,
-    tf: o.Tf = None,
-    idf: o.Idf = None,
-    norm: o.Norm = None,
-    log_base: o.LogBase = None,
 ) -> None:
     """Print the heaviest terms of a document, or of the collection.
 
     Example: tfidf keywords help/quen-mat-khau.md
     """
-    found = o.open_index(index_path).keywords(doc, k, scheme, terms, **o.parts(context))
+    found = o.open_index(index_path).keywords(doc, k, scheme, terms, **parts)
     if as_json:
         print_json({"doc": doc, "terms": found})
     else:
@@ -117,8 +110,9 @@ def keywords(
         show_keywords(found)
 
 
+@o.with_parts
 def evaluate(
-    context: typer.Context,
+    parts: "Parts",
     queries: Annotated[str, typer.Option(metavar="FILE", help="One query a line, or JSON Lines.")],
     qrels: Annotated[
         str, typer.Option(metavar="FILE", help="Judgements, in BEIR's or TREC's format.")
@@ -140,12 +134,6 @@ def evaluate(
     as_json: o.Json = False,
     scheme: o.Schemes = None,
     terms: o.TermsList = None,
-    k1: o.K1 = None,
-    b: o.B = None,
-    tf: o.Tf = None,
-    idf: o.Idf = None,
-    norm: o.Norm = None,
-    log_base: o.LogBase = None,
 ) -> None:
     """Measure precision, recall, MRR, MAP and nDCG against judgements.
 
@@ -161,7 +149,7 @@ def evaluate(
         terms or "mixed",
         worst=worst,
         jobs=o.processes(jobs),
-        **o.parts(context),
+        **parts,
     )
     warn_of(evaluation)
     if as_json:
@@ -170,8 +158,9 @@ def evaluate(
         show_evaluation(evaluation)
 
 
+@o.with_parts
 def export(
-    context: typer.Context,
+    parts: "Parts",
     folder: Annotated[
         str, typer.Argument(metavar="FOLDER", help="Where to write the three files.")
     ],
@@ -189,12 +178,6 @@ def export(
     as_json: o.Json = False,
     scheme: o.Scheme = "tfidf",
     terms: o.Terms = "words",
-    k1: o.K1 = None,
-    b: o.B = None,
-    tf: o.Tf = None,
-    idf: o.Idf = None,
-    norm: o.Norm = None,
-    log_base: o.LogBase = None,
 ) -> None:
     """Write the sparse document × term matrix, its vocabulary and its ids.
 
@@ -205,7 +188,7 @@ def export(
     check_export(Path(folder))
     low, high = _count_or_share("--min-df", min_df), _count_or_share("--max-df", max_df)
     matrix = o.open_index(index_path).matrix(
-        scheme, terms, min_df=low, max_df=high, max_features=max_features, **o.parts(context)
+        scheme, terms, min_df=low, max_df=high, max_features=max_features, **parts
     )
     files = [str(path) for path in matrix.save(folder)]
     rows, columns = matrix.values.shape

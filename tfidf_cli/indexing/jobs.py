@@ -25,8 +25,8 @@ class FileInput(NamedTuple):
     key: int
     path: str
     source: Source
-    effort: int  # in bytes of plain text
     known: Ints | None  # the digests of the documents that the index has from this file
+    effort: int  # in bytes of plain text
     part: Part | None = None  # of a collection
 
 

@@ -41,10 +41,9 @@ def is_under(path: str, tops: Iterable[str]) -> bool:
 
 def readable(name: str) -> str:
     """A file name as ids have it: composed, and with undecodable bytes spelled out."""
-    if name.isascii():
-        return name
-    spelled = name.encode(errors="surrogateescape").decode(errors="backslashreplace")
-    return unicodedata.normalize("NFC", spelled)
+    if not name.isprintable():
+        name = name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    return unicodedata.normalize("NFC", name)
 
 
 def outer_of(source: Source, sources: Iterable[Source]) -> Source | None:

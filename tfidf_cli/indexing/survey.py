@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from tfidf_cli.indexing.jobs import unreachable
 from tfidf_cli.indexing.sources import inherited, is_under, outer_of, readable
 from tfidf_cli.readers.formats import COLLECTION, FORMATS, extension
-from tfidf_cli.readers.walking import Listing, walk
+from tfidf_cli.readers.walking import Listing, stamp, walk
 from tfidf_cli.results import Skipped
 from tfidf_cli.store.catalog import MARKER, Source
 from tfidf_cli.store.files import FileState
@@ -62,14 +62,14 @@ class Survey:
 
         settings = source.settings
         recipe = f"{READERS_VERSION} {settings.encoding} {settings.passages:d} {source.prefix}"
-        for path, status in listing.files.items():
+        for path, (size, modified, changed) in listing.files.items():
             if source.forgotten and is_under(path, source.forgotten):
                 continue
             name = readable(path)
             if name != path and name in listing.files:
                 name = path  # two files that differ only in Unicode form
             self.files[f"{source.name}/{name}" if path else source.name] = FileState(
-                source.name, path, recipe, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+                source.name, path, recipe, size, modified, changed
             )
 
     def _is_unplugged(self, path: str) -> bool:
@@ -86,6 +86,6 @@ class Survey:
 
 def _list(source: Source) -> Listing:
     if not os.path.isdir(source.path):
-        return Listing({"": os.stat(source.path)}, {}, [], Counter())
+        return Listing({"": stamp(os.stat(source.path))}, {}, [], Counter())
     include, exclude, no_ignore, *_ = source.settings
     return walk(source.path, include=include, exclude=exclude, no_ignore=no_ignore, marker=MARKER)

@@ -19,7 +19,7 @@ _LEAD_IN, _RUN_OUT = 7, 3
 _MOST_CHARACTERS = 500
 _FEW_PATTERNS = 12  # in a longer query, the lightest terms are not highlighted
 _LIGHT_SHARE = 0.1
-_AS_SPACES = str.maketrans("\u2029\f", "  ")
+_AS_WHITE_SPACE = str.maketrans("\u2029\f", "\n ")
 
 
 class Excerpt(NamedTuple):
@@ -156,7 +156,7 @@ class _Windows:
         before = b"".join([document.text[: block.offset], *upto[2 : homes[0] + 1]])
         line = document.line + before.count(b"\n") * bool(document.name)  # a record is one line
         page = document.page + before.count(b"\f") if document.page else None
-        snippet = Snippet(*_trimmed(shown.translate(_AS_SPACES), highlights), line, page)
+        snippet = Snippet(*_trimmed(shown.translate(_AS_WHITE_SPACE), highlights), line, page)
         return Excerpt(snippet, self._forms(first, start, stop, own_forms))
 
     def _forms(self, first: int, start: int, stop: int, shown: dict[int, str]) -> Forms:

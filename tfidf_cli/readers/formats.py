@@ -33,8 +33,8 @@ COLLECTION = ".jsonl"
 
 
 def extension(path: str) -> str:
-    dot = path.rfind(".")
-    return path[dot:].lower() if dot > max(path.rfind("/"), path.rfind("\\")) else ""
+    _, dot, end = path.rpartition(".")
+    return dot + end.lower() if dot and "/" not in end and "\\" not in end else ""
 
 
 def read_content(data: bytes, path: str, encoding: str | None = None) -> Content:

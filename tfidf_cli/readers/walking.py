@@ -21,10 +21,15 @@ _Rule = Callable[[str], bool | None]
 class Listing(NamedTuple):
     """Paths are below the walked folder, with `/` between their parts."""
 
-    files: dict[str, os.stat_result]
+    files: dict[str, tuple[int, int, int]]  # see `stamp`
     unreachable: dict[str, str]  # folders and files, with the cause
     ignored: list[str]
     unsupported: Counter[str]
+
+
+def stamp(status: os.stat_result) -> tuple[int, int, int]:
+    """What tells that a file has changed."""
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def walk(
@@ -73,7 +78,7 @@ def walk(
                 listing.unsupported[kind or "no extension"] += 1
             else:
                 try:
-                    listing.files[path] = entry.stat(follow_symlinks=False)
+                    listing.files[path] = stamp(entry.stat(follow_symlinks=False))
                 except OSError as error:
                     listing.unreachable[path] = error.strerror or str(error)
     return listing

@@ -11,7 +11,6 @@ import mmap
 import os
 import struct
 from collections.abc import Iterable, Mapping
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -174,8 +173,10 @@ class Strings:
         return [blob.decode(errors="surrogatepass") for blob in self.blobs(rows)]
 
     def whole(self) -> list[str]:
-        data, bounds = self._data.whole().tobytes(), self._bounds.whole().tolist()
-        return [data[start:stop].decode(errors="surrogatepass") for start, stop in pairwise(bounds)]
+        """For strings without NUL, which can be decoded together."""
+        ends = self._bounds.whole()[1:].astype(np.intp)
+        ended = np.insert(self._data.whole(), ends, 0).tobytes()
+        return ended.decode(errors="surrogatepass").split("\0")[:-1]
 
 
 def to_bytes(string: str) -> bytes:

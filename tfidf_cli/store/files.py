@@ -46,7 +46,10 @@ def write_file_table(path: Path, rows: Mapping[str, FileRow]) -> None:
             else {name: np.array(values, np.int64)}
         )
     arrays["content"] = np.array([row.content for row in rows.values()], np.uint64)
-    write_arrays(path, arrays | Strings.of("problem", (row.problem for row in rows.values())))
+    write_arrays(
+        path,
+        arrays | Strings.of("problem", (row.problem.replace("\0", "") for row in rows.values())),
+    )
 
 
 class FileTable:

@@ -92,12 +92,16 @@ def _location(hit: Hit, pen: _Pen) -> str:
 def _snippet_words(snippet: Snippet, pen: _Pen) -> Iterator[_Styled]:
     edges = [0, *(edge for span in snippet.highlights for edge in span), len(snippet.text)]
     word: list[_Styled] = []
+    last_letter = ""
     for place, start in enumerate(edges[:-1]):
         for piece in _WORD_OR_SPACE.findall(snippet.text[start : edges[place + 1]]):
             if piece[0] not in " \t\n\r\u00a0":
                 word.append(pen(piece, _MARKED if place % 2 else ""))
+                last_letter = unicodedata.normalize("NFC", piece)[-1]
             elif word:
                 yield _joined(*word)
+                if piece.count("\n") > 1 and last_letter.isalnum():
+                    yield pen("·", _DIM)  # a heading or a row ends without punctuation
                 word = []
     if word:
         yield _joined(*word)

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from tfidf_cli.cli.views.tables import Row, heading, number, table
-from tfidf_cli.ranking.explain import Cell, Explanation, FamilySteps, TermFacts, Vector
+from tfidf_cli.ranking.explanation import Cell, Explanation, FamilySteps, TermFacts, Vector
 from tfidf_cli.weighting.formulas import BM25_IDF, BM25_LENGTH, BM25_TF, IDF, NORM, TF
 from tfidf_cli.weighting.schemes import Bm25, Side, VectorScheme
 
