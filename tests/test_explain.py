@@ -39,7 +39,9 @@ def test_a_named_document_has_its_true_rank_and_gap(help_centre):
 
 def test_a_document_that_is_no_hit(example, tfidf):
     assert "docs/d3.txt is not a hit" in tfidf(*QUERY, "--doc", "docs/d3.txt").out
-    assert "rules it out" in tfidf("explain", "mật khẩu -quên", "--doc", "docs/d2.txt").out
+    assert (
+        "has the excluded 'quên'" in tfidf("explain", "mật khẩu -quên", "--doc", "docs/d2.txt").out
+    )
 
 
 def test_a_comparison_names_what_differs(example, tfidf):

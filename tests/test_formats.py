@@ -3,12 +3,14 @@
 import io
 import zipfile
 
+import docx
 import pytest
 
 from tests import savers
-from tests.helpers import marked, names, nfd, write_files, write_jsonl
+from tests.helpers import ROOT, marked, names, nfd, write_files, write_jsonl
 from tfidf_cli import Index, TfidfError, limits
-from tfidf_cli.readers.soft_hyphens import made_visible
+from tfidf_cli.readers.formats import read_content
+from tfidf_cli.readers.packages import mend
 
 PARAGRAPHS = ["Cộng hòa xã hội chủ nghĩa", "Người lao động được nghỉ phép", "Tiền lương tối thiểu"]
 TEXT = "\n\n".join(PARAGRAPHS)
@@ -32,6 +34,7 @@ SAVED = {
     "semicolon.csv": "sep=;\r\n{};{}\r\n;\r\n{}".format(*PARAGRAPHS),
     "tab.csv": "{}\t{}\n{}".format(*PARAGRAPHS).encode("utf-16"),
     "a.DOCX": savers.as_docx(PARAGRAPHS),
+    "a.doc": (ROOT / "tests" / "word-97.doc").read_bytes(),  # a.DOCX, saved by LibreOffice
     "a.pptx": savers.as_pptx(PARAGRAPHS),
     "a.xlsx": savers.as_xlsx(PARAGRAPHS),
 }
@@ -52,7 +55,7 @@ def test_one_text_gives_the_same_terms(indexed, name):
 
 
 @pytest.mark.parametrize("font", ["tcvn3", "vni", "viscii"])
-@pytest.mark.parametrize("name", ["old.txt", "utf8.txt", "old.docx"])
+@pytest.mark.parametrize("name", ["old.txt", "utf8.txt", "old.docx", "old.xlsx"])
 def test_old_fonts_are_refused_until_named(tmp_path, font, name):
     latin = savers.in_old_font(TEXT, font)
     ways = {
@@ -60,6 +63,7 @@ def test_old_fonts_are_refused_until_named(tmp_path, font, name):
         "utf8.txt": latin,
         "old.docx": savers.as_docx(latin.split("\n\n")),
     }
+    ways["old.xlsx"] = savers.as_xlsx(latin.split("\n\n"))
     files = {"clean": TEXT, "1258": SAVED["1258.txt"], name: ways[name]}
     index = Index("index")
     ((_, reason),) = index.add(write_files(tmp_path / "docs", files)).skipped
@@ -72,12 +76,47 @@ def test_word_97_files_keep_the_tcvn3_letter_that_is_a_soft_hyphen():
     for encoding in ("latin-1", "utf-16-le"):
         stored = b"\x1f\x00\x00\x1f" + "ng\x1f\xeai nh\x1f \xae".encode(encoding)
         expected = b"\x1f\x00\x00\x1f" + "ng¯\xeai nh¯ \xae".encode(encoding)
-        assert made_visible(stored) == expected
+        assert mend(stored, is_tcvn3=True).data == expected
+
+
+@pytest.mark.parametrize(
+    ("data", "encoding", "text"),
+    [
+        ("Coäng hoøa xaõ hoäi chuû nghóa".encode("cp1252"), "vni", "Cộng hòa xã hội chủ nghĩa"),
+        ("Cao ñaúng, ñoät quî".encode("cp1252"), "vni", "Cao đẳng, đột quỵ"),
+        ("Ng-êi ch-a ®-îc nh- vËy".encode(), "tcvn3", "Người chưa được như vậy"),
+        ("Céng hßa x· héi\nBáo cáo\nđược".encode(), "tcvn3", "Cộng hòa xã hội\nBáo cáo\nđược"),
+        ("Größe für Bäcker".encode("cp1252"), "tcvn3", "Größe für Bäcker"),
+        *(
+            (savers.as_windows_1258(text), None, text)
+            for text in ("Hà Nội, năm 2014", "mật khẩu", "Đắk Lắk")
+        ),
+    ],
+)
+def test_short_texts(data, encoding, text):
+    assert nfd(read_content(data, "a.txt", encoding).text) == nfd(text)
+
+
+def test_words_in_word_files_are_neither_lost_nor_glued():
+    document = docx.Document()
+    document.sections[0].header.paragraphs[0].text = "đầu trang"
+    paragraph = document.add_paragraph("Hà Nội")
+    paragraph.add_run("1").font.superscript = True
+    paragraph.add_run("ẩn").font.hidden = True
+    paragraph.add_run(" Covid").element.append(docx.oxml.OxmlElement("w:noBreakHyphen"))
+    paragraph.add_run("19")
+    text = read_content(savers.saved(document), "a.docx").text
+    assert text.split() == ["Hà", "Nội¹", "Covid-19", "đầu", "trang"]
+
+
+def test_markdown_keeps_what_only_looks_like_markup():
+    text = read_content("List<Object> và <title> a[^1]\n\nb\n\n[^1]: Wiki".encode(), "a.md").text
+    assert text.split() == ["List<Object>", "và", "<title>", "a", "1", "b", "1.", "Wiki"]
 
 
 def test_an_old_heading_in_a_unicode_document_is_converted(indexed):
     heading = savers.in_old_font("Quyết định về việc bổ nhiệm", "vni")
-    assert names(indexed({"p": f"{heading}\n{TEXT}"}).search('"bổ nhiệm"')) == ["p"]
+    assert names(indexed({"p": f"{TEXT * 3000}\n{heading}"}).search('"bổ nhiệm"')) == ["p"]
 
 
 @pytest.mark.parametrize(
@@ -113,6 +152,7 @@ def test_a_pdf_hit_has_its_page(indexed):
         ("empty.xlsx", b"", "damaged"),
         ("binary.txt", bytes(range(256)), "--encoding"),
         ("stray.txt", TEXT.encode() + b"\xff", "--encoding utf-8"),
+        ("russian.txt", "Здравствуйте, товарищи".encode("cp1251"), "--encoding"),
         ("deep.html", "<div>" * 100_000, "limit of 5000"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
@@ -168,15 +208,21 @@ def test_passages(indexed):
     law = "LUẬT\n\nĐiều 1. Phạm vi\nÁp dụng theo\nĐiều 2 của Luật này.\n\n"
     law += "Điều 2. Thuế suất\nMười\n\nphần trăm."
     index = indexed(
-        {"luat": nfd(law), "b.md": "# Sổ tay\nmở\n## Lương\ntrăm", "c": "một\n\ntrăm"},
+        {
+            "luat": nfd(law),
+            "b.md": "# Sổ tay\nmở\n## Lương\ntrăm",
+            "c": "một\n\ntrăm",
+            "d.md": "# Phí\n\ntrăm\n\nnữa",
+        },
         passages=True,
     )
     assert sorted((hit.id, nfd(hit.title), hit.snippet.line) for hit in index.search("trăm")) == [
         ("docs/b.md#3", nfd("Sổ tay › Lương"), 4),
         ("docs/c.txt#3", "c", 3),
+        ("docs/d.md#1", nfd("Phí"), 3),
         ("docs/luat.txt#7", nfd("luat › Điều 2. Thuế suất"), 10),
     ]
-    assert len(index) == 7
+    assert len(index) == 9
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -133,3 +133,21 @@ def test_a_search_says_when_a_file_changed_or_went(example, tmp_path):
     one.write_text("new")
     two.unlink()
     assert [hit.stale for hit in example.search("mật khẩu")] == ["gone", "changed"]
+
+
+def test_in_takes_paths_as_a_shell_does(indexed, tmp_path, monkeypatch):
+    index = indexed({"a/p": "x", "b/q": "x"})
+    monkeypatch.chdir(tmp_path / "docs" / "a")
+    for within, found in [
+        (".", "p"),
+        ("../b/", "q"),
+        ("../b/*.txt", "q"),
+        (tmp_path / "docs/b", "q"),
+    ]:
+        assert names(index.search("x", within=within)) == [found]
+
+
+def test_a_word_found_in_part_says_so(indexed):
+    index = indexed({"p": "mật ong", "q": "Thái Nguyên, cộng sản", "r": "thai sản"})
+    assert index.search("mật khẩu")[0].missing == ["khẩu"]
+    assert index.search("thai sản")[1].terms[0].form == "thái … sản"

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.helpers import names, ranking, sample_texts, texts, write_files, write_jsonl
+from tests.helpers import names, nfd, ranking, sample_texts, texts, write_files, write_jsonl
 from tfidf_cli import Index, TfidfError
 from tfidf_cli.indexing import builder, jobs, pool
 
@@ -144,8 +144,15 @@ def test_a_removed_file_stays_out_until_it_is_named(example):
     assert example.remove("docs/d2.txt").removed == 1
     assert example.add("docs").documents == 2
     assert example.add("docs/d2.txt").documents == 3
-    with pytest.raises(TfidfError, match="not in the index"):
-        example.remove("elsewhere")
+
+
+def test_remove_finds_names_as_ids_show_them_and_no_others(indexed):
+    indexed({"sub/a": "x", nfd("sub/bí mật"): "x", "b": "x", "c": "x"})
+    index = indexed({"b": "y"})
+    with pytest.raises(TfidfError, match="not a file or folder in the index"):
+        index.remove("docs/typo.txt")
+    assert index.remove(["docs/sub/bí mật.txt"]).removed == 1
+    assert index.add("docs/sub", passages=True).documents == 3
 
 
 def test_an_index_moves_with_its_folder(tmp_path):

@@ -88,3 +88,9 @@ def test_a_path_inside_another_may_have_its_own_settings(indexed):
     assert ids(index) == ["docs/a.txt", "docs/sub/b.txt#1", "docs/sub/b.txt#3"]
     shutil.rmtree("docs/sub")
     assert index.add().removed == 2
+
+
+def test_a_named_folder_adds_what_the_outer_one_leaves_out(indexed):
+    index = indexed({"sub/a.md": "x", "sub/b": "x", "c": "x"}, include="*.md")
+    index.add("docs/sub")
+    assert ids(index) == ["docs/sub/a.md", "docs/sub/b.txt"]

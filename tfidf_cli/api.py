@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from tfidf_cli.ranking.vectors import Overview
 
 PathLike: TypeAlias = str | os.PathLike[str]
+Paths: TypeAlias = PathLike | Iterable[PathLike]
 Names: TypeAlias = str | Sequence[str]
 
 
@@ -53,7 +54,7 @@ class Index:
 
     def add(
         self,
-        *paths: PathLike,
+        *paths: Paths,
         jobs: int = 1,
         include: Names | None = None,
         exclude: Names | None = None,
@@ -77,22 +78,23 @@ class Index:
             encoding=encoding,
             passages=passages,
         )
-        targets = [sources.absolute(path) for path in paths]
-        if not paths or not all(map(os.path.exists, paths)):
-            followed = [source.path for source in self._sources(required=not paths)]
-            paths = tuple(p for p, t in zip(paths, targets, strict=True) if t not in followed)
-        for path in paths:
-            sources.check_usable(path)
+        given = _flat(paths)
+        targets = [sources.absolute(path) for path in given]
+        followed = {source.path for source in self._sources(required=not paths)}
+        for path, target in zip(given, targets, strict=True):
+            if target not in followed:
+                sources.check_usable(path, target)
         with self._drafting(_at_least_one("--jobs", jobs), progress, on_wait, repair) as draft:
             return _from_here(update.add(draft, targets, changes))
 
     def remove(
-        self, *paths: PathLike, jobs: int = 1, on_wait: Callable[[str], None] = lambda message: None
+        self, *paths: Paths, jobs: int = 1, on_wait: Callable[[str], None] = lambda message: None
     ) -> Report:
         """Forget folders or files, given by path or id, and erase their text from the index."""
         from tfidf_cli.indexing import sources, update
 
-        targets = [sources.resolve(path, self._sources(required=True)) for path in paths]
+        followed = self._sources(required=True)
+        targets = [sources.resolve(path, followed) for path in _flat(paths)]
         with self._drafting(jobs, lambda done, total: None, on_wait, repair=False) as draft:
             return _from_here(update.remove(draft, targets))
 
@@ -366,11 +368,12 @@ def _variants(schemes: Names, terms: Names, parts: Parts) -> list[Variant]:
 
 
 def _listed(names: Names) -> tuple[str, ...]:
-    return (
-        (os.fspath(names),)
-        if isinstance(names, str | os.PathLike)
-        else tuple(map(os.fspath, names))
-    )
+    return tuple(_flat([names]))
+
+
+def _flat(paths: Iterable[Paths]) -> list[str]:
+    groups = ([one] if isinstance(one, str | os.PathLike) else one for one in paths)
+    return [os.fspath(path) for group in groups for path in group]
 
 
 def _at_least_one(name: str, value: int) -> int:

@@ -109,7 +109,11 @@ def _drop_output() -> None:
 def _usage_message(cause: str, name: str | None, arguments: Sequence[str]) -> str:
     message = f"{cause.rstrip('.')}{'' if cause.endswith(('?', '?)')) else '.'}"
     dashed = [word for word in arguments if len(word) > 2 and word[0] == "-" and word[1].isalnum()]
-    if name in ("search", "explain") and dashed:
+    if name is None and arguments[0].startswith("--") and COMMANDS.keys() & arguments:
+        message += " Options go after the command."
+    elif "-json" in dashed:
+        message += " Did you mean --json?"
+    elif name in ("search", "explain") and dashed:
         message += (
             f" To exclude a word, put it inside the quoted query or after --, as in:"
             f' tfidf {name} "mật khẩu {dashed[0]}".'

@@ -55,9 +55,12 @@ def index(
 
     Example: tfidf index ./laws --passages --exclude 'drafts/'
     """
-    from tfidf_cli.store.location import index_to_write
+    from tfidf_cli.store.location import index_to_write, nearest_index
 
-    target = o.open_index(index_path or str(index_to_write(paths or [])))
+    folder = index_path or index_to_write(paths or [])
+    if not index_path and folder != (above := nearest_index()):
+        say(f"{above} does not cover this, so a new index is used here. --index names that one.")
+    target = o.open_index(str(folder))
     with _progress_bar() as progress:
         report = target.add(
             *paths or [],

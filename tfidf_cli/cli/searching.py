@@ -74,7 +74,8 @@ def search(
 
         show_hits(hits)
     if not hits:
-        say(f"Nothing matches{' within --in' if within else ''}.")
+        hint = " within --in. Check that the glob matches an indexed path" if within else ""
+        say(f"Nothing matches{hint}.")
     for word, near in suggestions:
         say(
             f"The index does not know '{word}'."

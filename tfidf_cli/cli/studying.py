@@ -80,7 +80,7 @@ def explain(
 
     if others:
         return show_comparison(comparison)
-    in_detail = len(first.documents) if docs or k else _DOCUMENTS_IN_DETAIL
+    in_detail = k or max(len(docs or []), _DOCUMENTS_IN_DETAIL)
     return show_explanation(first, in_detail, shows_gaps=bool(docs))
 
 

@@ -39,6 +39,6 @@ def read_queries(path: str | os.PathLike[str]) -> dict[str, str]:
         if first_seen.setdefault(key, at) != at:
             raise InputError(
                 f"{path}: line {first_seen[key]} and line {at} have the same id, '{key}'. "
-                "Give each query its own."
+                "Give each query its own, or check that this is the file of queries."
             )
     return {key: text for _, key, text in entries}

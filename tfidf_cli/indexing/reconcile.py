@@ -72,8 +72,8 @@ class Reconciliation:
             for name, row in draft.rows.items()
             if row.problem and name in survey.files
         ]
-        in_use = {row.state.source for row in draft.rows.values()}
-        draft.sources = [s for s in draft.sources if s not in survey.needless or s.name in in_use]
+        dropped = survey.needless - {row.state.source for row in draft.rows.values()}
+        draft.sources = [s for s in draft.sources if s.name not in dropped]
         draft.commit()
         return Report(
             documents=total,

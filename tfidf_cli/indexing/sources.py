@@ -6,8 +6,10 @@ the outer one would name them, so nothing is indexed twice.
 
 import os
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from tfidf_cli.errors import InputError
@@ -18,12 +20,14 @@ from tfidf_cli.store.catalog import Settings, Source
 
 def absolute(path: str | os.PathLike[str]) -> str:
     """A path without links in it. A link to a file keeps its own name."""
+    if os.path.isdir(path):
+        return os.path.realpath(path)
     folder, name = os.path.split(os.path.abspath(path))
-    return (
-        os.path.realpath(path)
-        if os.path.isdir(path)
-        else os.path.join(os.path.realpath(folder), name)
-    )
+    folder = absolute(folder) if name else folder
+    if not os.path.lexists(os.path.join(folder, name)):
+        with suppress(OSError):  # it may be typed as ids show it, in another Unicode form
+            name = next((n for n in os.listdir(folder) if readable(n) == readable(name)), name)
+    return os.path.join(folder, name)
 
 
 def below(path: str, folder: str) -> str | None:
@@ -34,9 +38,11 @@ def below(path: str, folder: str) -> str | None:
     return path[len(top) :].replace(os.sep, "/") if path.startswith(top) else None
 
 
-def is_under(path: str, tops: Iterable[str]) -> bool:
-    """For paths with `/`. An empty top holds everything."""
-    return any(not top or path == top or path.startswith(top + "/") for top in tops)
+def is_under(path: str, tops: Container[str]) -> bool:
+    """For paths with `/`."""
+    while path and path not in tops:
+        path = path.rpartition("/")[0]
+    return bool(path)
 
 
 def readable(name: str) -> str:
@@ -46,26 +52,25 @@ def readable(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def outer_of(source: Source, sources: Iterable[Source]) -> Source | None:
-    """The nearest source that holds this one."""
-    around = [other for other in sources if below(source.path, other.path)]
-    return max(around, key=lambda other: len(other.path), default=None)
+def around(path: str, by_path: Mapping[str, Source]) -> list[Source]:
+    """The sources that hold a path, nearest first."""
+    return [by_path[folder] for folder in map(str, Path(path).parents) if folder in by_path]
 
 
 def inherited(outer: Source | None) -> Settings:
     return outer.settings._replace(include=(), exclude=()) if outer else Settings()
 
 
-def check_usable(path: str | os.PathLike[str]) -> None:
+def check_usable(typed: str, path: str) -> None:
     if os.path.isdir(path):
         return
     if not os.path.exists(path):
-        raise InputError(f"{path} does not exist. Check the path.")
+        raise InputError(f"{typed} does not exist. Check the path.")
     if not os.path.isfile(path):
-        raise InputError(f"{path} is not a regular file or a folder. Save it to a file first.")
-    if extension(os.fspath(path)) not in (*FORMATS, COLLECTION):
+        raise InputError(f"{typed} is not a regular file or a folder. Save it to a file first.")
+    if extension(path) not in (*FORMATS, COLLECTION):
         raise InputError(
-            f"{path} is not of a supported type. Save it as one of: "
+            f"{typed} is not of a supported type. Save it as one of: "
             f"{', '.join([*FORMATS, COLLECTION])}."
         )
 
@@ -80,57 +85,62 @@ def setting_changes(**given: Any) -> dict[str, Any]:
     return changes
 
 
-def resolve(path: str | os.PathLike[str], sources: Iterable[Source]) -> str:
+def resolve(path: str | os.PathLike[str], sources: Sequence[Source]) -> str:
     """What a user means by a path, or by the start of some ids."""
-    given = absolute(path)
-    if not any(below(given, s.path) is not None or below(s.path, given) for s in sources):
-        name = os.fspath(path).rstrip("/")
+    given, name = absolute(path), os.fspath(path).rstrip("/")
+    if not os.path.lexists(given) and all(below(given, s.path) is None for s in sources):
         for source in sources:
-            if is_under(name, [source.name]) and not os.path.lexists(given):
-                return source.locate(name[len(source.name) + 1 :])
+            if is_under(name, [source.name]):
+                return absolute(source.locate(name[len(source.name) + 1 :]))
     return given
 
 
 def register(
-    sources: Sequence[Source], path: str, changes: Mapping[str, Any], notes: list[str]
+    sources: Sequence[Source], paths: Iterable[str], changes: Mapping[str, Any], notes: list[str]
 ) -> list[Source]:
-    """Add a path as a source, or change its settings."""
-    sources = [_remembering(source, path) for source in sources]
-    for place, source in enumerate(sources):
-        if "passages" in changes and below(source.path, path):
-            settings = source.settings._replace(passages=changes["passages"])
-            sources[place] = source._replace(settings=settings)
-    for place, source in enumerate(sources):
-        if source.path == path:
-            sources[place] = source._replace(settings=source.settings._replace(**changes))
-            return sources
+    """Add paths as sources, or change their settings."""
+    by_path = {source.path: source for source in sources}
+    names = {source.name for source in sources}
+    for path in paths:
+        outers = around(path, by_path)
+        for outer in outers:  # naming a path that was removed brings it back
+            forgotten = tuple(gone for gone in outer.forgotten if gone != below(path, outer.path))
+            by_path[outer.path] = outer._replace(forgotten=forgotten)
+        inners = [s for s in by_path.values() if below(s.path, path)] if os.path.isdir(path) else []
+        names.difference_update(inner.name for inner in inners)
 
-    new = Source("", path)
-    outer = outer_of(new, sources)
-    inner = [source for source in sources if below(source.path, path)]
+        source = by_path.get(path) or _new_source(path, outers[0] if outers else None, names, notes)
+        by_path[path] = source._replace(settings=source.settings._replace(**changes))
+        names.add(source.name)
+        for inner in inners:
+            name, passages = (
+                name_inside(source, inner.path),
+                changes.get("passages", inner.settings.passages),
+            )
+            by_path[inner.path] = inner._replace(
+                name=name, settings=inner.settings._replace(passages=passages)
+            )
+            if name != inner.name:
+                notes.append(f"{inner.name} is inside {source.name}, so it is now named {name}.")
+    return list(by_path.values())
+
+
+def _new_source(path: str, outer: Source | None, taken: Container[str], notes: list[str]) -> Source:
     if outer:
-        new = new._replace(name=_inside(outer, path), prefix=outer.prefix)
-    else:
-        own = readable(os.path.basename(path)) or "root"
-        taken = [source.name for source in sources if source not in inner]
-        parent = os.path.basename(os.path.dirname(path))
-        new = new._replace(name=unused_prefix(parent, taken, own) + own if own in taken else own)
-        if new.name != own:
-            notes.append(f"Another source is named {own}, so {path} is named {new.name}.")
-    new = new._replace(settings=inherited(outer)._replace(**changes))
-
-    for source in inner:
-        name = _inside(new, source.path)
-        if name != source.name:
-            sources[sources.index(source)] = source._replace(name=name)
-            notes.append(f"{source.name} is inside {new.name}, so its ids now start with {name}.")
-    return [*sources, new]
+        forgotten = tuple(
+            filter(None, (below(outer.locate(gone), path) for gone in outer.forgotten))
+        )
+        return Source(name_inside(outer, path), path, inherited(outer), outer.prefix, forgotten)
+    name = own = readable(os.path.basename(path)) or "root"
+    if own in taken:
+        name = unused_prefix(os.path.basename(os.path.dirname(path)), taken, own) + own
+        notes.append(f"Another source is named {own}, so {path} is named {name}.")
+    return Source(name, path)
 
 
-def unused_prefix(word: str, taken: Iterable[str], name: str = "") -> str:
+def unused_prefix(word: str, taken: Container[str], name: str = "") -> str:
     """A prefix for a name or for ids."""
     prefixes = (f"{readable(word)}{number if number > 1 else ''}:" for number in count(1))
-    taken = set(taken)
     return next(prefix for prefix in prefixes if prefix + name not in taken)
 
 
@@ -146,11 +156,5 @@ def forget(sources: Sequence[Source], path: str) -> list[Source]:
     return remaining
 
 
-def _remembering(source: Source, path: str) -> Source:
-    """Naming a path that was removed brings it back."""
-    inside = below(path, source.path)
-    return source._replace(forgotten=tuple(gone for gone in source.forgotten if gone != inside))
-
-
-def _inside(outer: Source, path: str) -> str:
+def name_inside(outer: Source, path: str) -> str:
     return f"{outer.name}/{readable(below(path, outer.path) or '')}"

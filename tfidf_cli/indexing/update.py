@@ -12,30 +12,26 @@ from tfidf_cli.indexing.reconcile import Reconciliation
 from tfidf_cli.indexing.survey import Survey
 from tfidf_cli.readers.formats import COLLECTION, FORMATS
 from tfidf_cli.results import Report
+from tfidf_cli.store.arrayfile import fingerprints
 from tfidf_cli.store.catalog import Source
 
 
 def add(draft: Draft, paths: Sequence[str], changes: Mapping[str, Any]) -> Report:
     """Follow new paths, and refresh the sources that hold them. With no paths, refresh all."""
-    new = [
-        path
-        for path in paths
-        if not any(sources.below(path, s.path) is not None for s in draft.sources)
-    ]
-    for path in paths or [source.path for source in draft.sources if changes]:
-        draft.sources = sources.register(draft.sources, path, changes, draft.notes)
-
-    def is_asked_for(source: Source) -> bool:
-        around = (s for s in draft.sources if sources.below(source.path, s.path) is not None)
-        return any(sources.below(path, top.path) is not None for top in around for path in paths)
+    known = {source.path: source for source in draft.sources}
+    new = {path for path in paths if path not in known and not sources.around(path, known)}
+    draft.sources = sources.register(
+        draft.sources, paths or (known if changes else []), changes, draft.notes
+    )
 
     while True:
-        asked_for = [source for source in draft.sources if not paths or is_asked_for(source)]
-        survey = _survey(draft, asked_for)
+        # A source and those inside it share the first part of their names.
+        given = set(paths)
+        tops = {_top(source.name) for source in draft.sources if not paths or source.path in given}
+        survey = _survey(draft, [source for source in draft.sources if _top(source.name) in tops])
+        filled = set(map(_top, survey.files)) if new else ()
         for source in draft.sources:
-            if source.path in new and not any(
-                sources.is_under(n, [source.name]) for n in survey.files
-            ):
+            if source.path in new and _top(source.name) not in filled:
                 raise InputError(_nothing_to_index(source, survey))
         rows, segments = dict(draft.rows), dict(draft.segments)
         try:
@@ -44,7 +40,7 @@ def add(draft: Draft, paths: Sequence[str], changes: Mapping[str, Any]) -> Repor
             draft.rows, draft.segments = rows, segments
             later: Source = error.args[0]
             word = os.path.splitext(later.name.rpartition("/")[2])[0].partition(":")[0]
-            prefix = sources.unused_prefix(word, (s.prefix for s in draft.sources))
+            prefix = sources.unused_prefix(word, {s.prefix for s in draft.sources})
             draft.sources[draft.sources.index(later)] = later._replace(prefix=prefix)
             draft.notes.append(
                 f"{later.path} repeats ids of another source, so its ids start with '{prefix}'."
@@ -54,25 +50,34 @@ def add(draft: Draft, paths: Sequence[str], changes: Mapping[str, Any]) -> Repor
 
 def remove(draft: Draft, paths: Sequence[str]) -> Report:
     """Forget paths, and rebuild every segment whose postings still know of deleted text."""
-    for path in paths:
-        by_name = {source.name: source for source in draft.sources}
-        held = [
-            name
-            for name, row in draft.rows.items()
-            if sources.below(by_name[row.state.source].locate(row.state.path), path) is not None
-        ]
-        remaining = sources.forget(draft.sources, path)
-        was_followed = any(sources.below(path, source.path) for source in draft.sources)
-        is_deleted = was_followed and not os.path.lexists(path)
-        has_leftovers = not all(documents.live.all() for documents in draft.segments.values())
-        if not held and len(remaining) == len(draft.sources) and not (is_deleted and has_leftovers):
-            raise InputError(f"{path} is not in the index. 'tfidf info' lists what is.")
-        if was_followed and not is_deleted:
+    by_name = {source.name: source for source in draft.sources}
+    by_path = {source.path: source for source in draft.sources}
+    held = {
+        by_name[row.state.source].locate(row.state.path): name for name, row in draft.rows.items()
+    }
+    for path in dict.fromkeys(paths):
+        files = [path] if path in held else [file for file in held if sources.below(file, path)]
+        outer = next(iter(sources.around(path, by_path)), None)
+        is_source = any(sources.below(source, path) is not None for source in by_path)
+        if not (files or is_source or (outer and _is_remembered(draft, outer, path))):
+            raise InputError(
+                f"{path} is not a file or folder in the index. 'tfidf info' lists the sources."
+            )
+        if outer and os.path.lexists(path):
             draft.notes.append(f"{path} stays out until you name it to 'tfidf index' again.")
-        draft.sources = remaining
-        for name in held:
-            del draft.rows[name]
+        draft.sources = sources.forget(draft.sources, path)
+        for file in files:
+            draft.rows.pop(held[file], None)
     return Reconciliation(draft, _survey(draft, [])).run(purge=True)
+
+
+def _is_remembered(draft: Draft, outer: Source, path: str) -> bool:
+    """Whether a file that the table does not list still has documents, live or deleted."""
+    return bool(fingerprints([sources.name_inside(outer, path)])[0] in draft.column("file"))
+
+
+def _top(name: str) -> str:
+    return name.partition("/")[0]
 
 
 def _survey(draft: Draft, asked_for: list[Source]) -> Survey:
@@ -83,12 +88,14 @@ def _survey(draft: Draft, asked_for: list[Source]) -> Survey:
             f"The index's file table is damaged, and repairing it needs {survey.skipped[0].path}. "
             "Bring that back, or drop it with 'tfidf remove'."
         )
-    surveyed = draft.sources if is_damaged else asked_for
-    survey.out_of_reach += [source.name for source in draft.sources if source not in surveyed]
+    if not is_damaged:
+        survey.out_of_reach |= {source.name for source in set(draft.sources).difference(asked_for)}
     return survey
 
 
 def _nothing_to_index(source: Source, survey: Survey) -> str:
+    if not os.access(source.path, os.R_OK | os.X_OK):
+        return f"Cannot read {source.path}. Check its permissions."
     hint = ""
     if COLLECTION in survey.unsupported:
         hint = f" A {COLLECTION} collection is read only when you name the file itself."

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Floats, Ints
+from tfidf_cli.arrays import Flags, Floats, Ints, bounds_of, owners
 from tfidf_cli.ranking.matching import Forms
 from tfidf_cli.ranking.scorer import Weighted
 from tfidf_cli.results import TermScore
@@ -33,12 +33,17 @@ class Breakdown:
         rows = {term: row for row, term in enumerate(self._terms)}
         word_rows = [rows[word] for word in _word_of_each_syllable(terms)] if self._is_mixed else []
         self._word_rows, self._syllables = word_rows, terms.syllables
+        self._has_syllable: Flags = np.zeros((len(word_rows), len(documents)), bool)
         for family, (counts, scores) in zip(query, self.by_family, strict=True):
-            shares = _shares(family, terms, rows, word_rows)
-            into, source = (np.array([share[at] for share in shares], np.intp) for at in (0, 1))
-            factors = np.array([share[2] for share in shares])
-            np.add.at(self.scores, into, scores[source] * factors[:, np.newaxis])
-            np.logical_or.at(self._matched, into, counts[source] > 0)
+            if word_rows and family.scorer.family.tables != (WORDS,):
+                sources, places, shares = _shares(family, terms)
+                into = np.array(word_rows)[places]
+                np.logical_or.at(self._has_syllable, places, counts[sources] > 0)
+            else:
+                into = np.array([rows[term.text] for term in family.terms], np.intp)
+                sources, shares = np.arange(len(into)), np.ones(len(into))
+            np.add.at(self.scores, into, scores[sources] * shares[:, np.newaxis])
+            np.logical_or.at(self._matched, into, counts[sources] > 0)
 
     def as_typed(self, term: str) -> str:
         typed = SYLLABLE.sub(lambda match: self._typed.get(match[0], match[0]), term)
@@ -55,7 +60,14 @@ class Breakdown:
         ]
 
     def missing(self, column: int) -> list[str]:
-        return [self._labels[row] for row in (~self._matched[:, column]).nonzero()[0].tolist()]
+        """The terms that it lacks, and the absent syllables of words that it has in part."""
+        matched = self._matched[:, column].tolist()
+        whole = [label for label, found in zip(self._labels, matched, strict=True) if not found]
+        absent = (~self._has_syllable[:, column]).nonzero()[0].tolist()
+        parts = (
+            self.as_typed(self._syllables[at]) for at in absent if matched[self._word_rows[at]]
+        )
+        return list(dict.fromkeys([*whole, *parts]))
 
     def gap(self, column: int, leader: int) -> list[TermScore]:
         """By how much the leader is ahead on each term, most first."""
@@ -72,8 +84,10 @@ class Breakdown:
         start, wanted = self._word_rows.index(row), SYLLABLE.findall(self._terms[row])
         places = range(start, min(start + len(wanted), len(self._syllables)))
         found = list(filter(None, (self._syllable_form(place, forms) for place in places)))
-        is_as_typed = found in (wanted, SYLLABLE.findall(self._labels[row]))
-        return " ".join(found) if found and not is_as_typed else None
+        if not found or found in (wanted, SYLLABLE.findall(self._labels[row])):
+            return None
+        is_together = all(pair in forms for pair in pairwise(map(bare, wanted)))
+        return (" " if is_together else " … ").join(found)
 
     def _syllable_form(self, place: int, forms: Forms) -> str | None:
         """Without accents, a match beside its neighbour is likelier the one that was meant."""
@@ -88,22 +102,21 @@ class Breakdown:
         return alone
 
 
-def _shares(
-    family: Weighted, terms: Terms, rows: dict[str, int], word_rows: list[int]
-) -> list[tuple[int, int, float]]:
-    """Each term's row and share. A term is shared equally among the syllables that make it."""
-    kind, table = family.scorer.family, family.scorer.family.tables[0]
-    if not word_rows or table == WORDS:
-        return [(rows[term.text], source, 1.0) for source, term in enumerate(family.terms)]
-    starts = [at for at, paired in enumerate(terms.paired) if paired or not table.of_pairs]
+def _shares(family: Weighted, terms: Terms) -> tuple[Ints, Ints, Floats]:
+    """Each term is shared equally among the query's syllables that make it.
+
+    Returns the term, the syllable's place and the share, for each such pairing.
+    """
+    kind = family.scorer.family
+    of_pairs = kind.tables[0].of_pairs
+    starts = [at for at, paired in enumerate(terms.paired) if paired or not of_pairs]
     homes: defaultdict[str, list[int]] = defaultdict(list)
     for term, start in zip(kind.terms(terms), starts, strict=True):
-        homes[term] += word_rows[start : start + 1 + table.of_pairs]
-    return [
-        (row, source, 1 / len(homes[term.text]))
-        for source, term in enumerate(family.terms)
-        for row in homes[term.text]
-    ]
+        homes[term] += range(start, start + 1 + of_pairs)
+    places = [homes[term.text] for term in family.terms]
+    sizes = np.array(list(map(len, places)), np.intp)
+    flat = np.fromiter(chain.from_iterable(places), np.intp)
+    return owners(bounds_of(sizes)), flat, (1 / sizes).repeat(sizes)
 
 
 def _word_of_each_syllable(terms: Terms) -> list[str]:

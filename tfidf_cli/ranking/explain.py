@@ -36,6 +36,9 @@ def compare(
     requests = [engine.request(text, variant, globs) for variant in variants]
     tops = [engine.rank([request], 1 if chosen else k)[0] for request in requests]
     numbers = list(dict.fromkeys(chosen or [entry.number for top in tops for entry in top]))
+    if chosen and len(numbers) > k:  # such as all the passages of a file
+        scores = engine.candidates(requests[0])[1]
+        numbers = sorted(numbers, key=lambda number: -scores[number])[:k]
     explanations = [
         _explain(engine, text, request, variant, numbers, [entry.number for entry in top])
         for request, variant, top in zip(requests, variants, tops, strict=True)
@@ -96,7 +99,7 @@ def _explain(
         first_hit=snapshot.ids(top[:1])[0] if top else None,
         families=families,
         documents=explained,
-        notes=_notes(engine, request, families, explained, candidates),
+        notes=_notes(engine, request, families, explained, numbers, candidates),
     )
 
 
@@ -186,6 +189,7 @@ def _notes(
     request: Request,
     families: list[FamilySteps],
     explained: list[Explained],
+    numbers: list[int],
     candidates: Ints,
 ) -> list[str]:
     """Why something is zero or absent."""
@@ -209,9 +213,9 @@ def _notes(
                 for vector in family.documents
                 if not vector.length
             ]
-    for document in explained:
-        if document.rank is None and document.terms:
-            notes.append(f"{document.id} is not a hit: a phrase, +, - or --in rules it out.")
+    for document, number in zip(explained, numbers, strict=True):
+        if not document.rank and request.filter and (cause := request.filter.objection(number)):
+            notes.append(f"{document.id} is ruled out: {cause}.")
     if not request.filter and (unmatched := snapshot.count - len(candidates)):
         who = f"{unmatched:,} documents are"
         if unmatched <= _FEW_DOCUMENTS:

@@ -5,6 +5,7 @@ stored text of those that rank high enough confirms it.
 """
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -17,6 +18,8 @@ from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import Terms, sentence_blocks
 from tfidf_cli.text.chunks import BLOCK_BYTES
 
+_FROM_ELSEWHERE = re.compile(r"(?:\.\.?(?:/|$))+|(?:\w:)?/")
+
 
 class Filter:
     def __init__(
@@ -28,7 +31,7 @@ class Filter:
         in_scope: Flags | None,
     ) -> None:
         self._snapshot, self._matcher = snapshot, matcher
-        self.required = required
+        self.required, self._excluded = required, excluded
         self.possible: Flags = snapshot.live.copy() if in_scope is None else in_scope.copy()
         # Phrases that only the text can settle: where each may be, and whether it must be.
         self._unsettled: list[tuple[Pattern, Flags, bool]] = []
@@ -46,6 +49,19 @@ class Filter:
             unsure = (admitted & may_hold[documents]).nonzero()[0]
             admitted[unsure] = self._holds(pattern, documents[unsure]) == must_hold
         return admitted
+
+    def objection(self, document: int) -> str | None:
+        """Why a document is not admitted."""
+        number = np.array([document])
+        for pattern in (*self.required, *self._excluded):
+            is_excluded, text = pattern in self._excluded, " ".join(pattern.syllables)
+            if self._holds(pattern, number)[0] == is_excluded:
+                return (
+                    f"it has the excluded '{text}'"
+                    if is_excluded
+                    else f"it lacks the required '{text}'"
+                )
+        return None if self.admits(number)[0] else "it is outside --in"
 
     def _may_hold(self, pattern: Pattern) -> Flags:
         """Where the accent rule applies, so do titles and file names."""
@@ -98,15 +114,16 @@ def in_scope(snapshot: Snapshot, globs: Sequence[str]) -> Flags:
     """A pattern may match a file's id, its path in its source, or its path from here."""
     from tfidf_cli.readers.globs import matcher
 
-    is_match = matcher(globs)
     files, numbers, file_of = snapshot.distinct_files
-    here = os.path.join(os.getcwd(), "")
-    wanted = [
-        is_match(file.name)
-        or is_match(file.row.state.path)
-        or is_match(file.path.removeprefix(here))
-        for file in files
-    ]
+    wanted = np.zeros(len(files), bool)
+    for glob in globs:
+        start = _FROM_ELSEWHERE.match(glob.replace(os.sep, "/"))
+        base = os.path.join(os.path.realpath(start[0] if start else "."), "")
+        is_match = matcher([f"/{glob[start.end() :] or '*'}" if start else glob])
+        for at, file in enumerate(files):
+            paths = [] if start else [file.name, file.row.state.path]
+            paths += [file.path[len(base) :]] * file.path.startswith(base)
+            wanted[at] |= any(map(is_match, paths))
     scope = np.zeros(snapshot.size, bool)
-    scope[numbers] = np.array(wanted, bool)[file_of]
+    scope[numbers] = wanted[file_of]
     return scope

@@ -136,5 +136,5 @@ def _in_range(df: Ints, size: int, min_df: float, max_df: float) -> Flags:
     low, high = (limit * size if isinstance(limit, float) else limit for limit in (min_df, max_df))
     kept: Flags = (df >= low) & (df <= high)
     if len(df) and not kept.any():
-        raise UsageError("No term is left. Lower min_df, or raise max_df.")
+        raise UsageError("No term is left. Lower min_df (--min-df), or raise max_df (--max-df).")
     return kept

@@ -12,6 +12,7 @@ from tfidf_cli.results import Suggestion
 from tfidf_cli.store.lexicon import Wanted
 from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES
 from tfidf_cli.text.analyzer import SYLLABLE
+from tfidf_cli.text.questions import fillers
 from tfidf_cli.text.spans import typed_forms
 from tfidf_cli.text.spelling import bare
 from tfidf_cli.text.typos import from_telex, one_edit_away
@@ -31,6 +32,9 @@ def suggestions(engine: Engine, text: str, variant: Variant) -> list[Suggestion]
     if tolerant:
         known |= frequencies(Family("", (OPENING,), tolerant=True), terms.syllables)
     unknown = [syllable for syllable in dict.fromkeys(terms.syllables) if syllable not in known]
+
+    asking = fillers(terms).syllables
+    unknown = [word for word in unknown if word not in asking or not known]
 
     results = []
     for word in unknown[:_MOST_WORDS]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 PARAGRAPH_END = "\u2029"  # no pair or phrase crosses it
 PAGE_BREAK = "\f"
 CELL_END = " | "
+SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 _PLACEHOLDER_TITLE = re.compile(
     r"microsoft \w+ - .*|.*\.(docx?|pdf|pptx?|xlsx?|html?|txt|indd|dvi|tex)|\W*"

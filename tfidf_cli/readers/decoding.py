@@ -41,7 +41,7 @@ def _single_byte_text(data: bytes, as_1258: str, encoding: str | None) -> str:
         raise UnreadableError(
             "it is UTF-8 with damaged bytes; index it with --encoding utf-8 to read around them"
         )
-    if encoding is None and "\0" in as_1258[:_SAMPLE]:
+    if encoding is None and ("\0" in as_1258[:_SAMPLE] or _is_another_script(data[:_SAMPLE])):
         raise UnreadableError(
             "it is not text in UTF-8, UTF-16 or Windows-1258; if it is text, name its encoding "
             "with --encoding (such as tcvn3, vni, viscii or utf-16-le)"
@@ -49,11 +49,18 @@ def _single_byte_text(data: bytes, as_1258: str, encoding: str | None) -> str:
     return named
 
 
+def _is_another_script(data: bytes) -> bool:
+    """Latin alphabets use few bytes above ASCII, and seldom six in a row."""
+    return 4 * sum(map(len, re.findall(rb"[\x80-\xff]{6,}", data))) > len(data)
+
+
 def _decode_as(data: bytes, encoding: str) -> str:
-    if encoding in legacy.ENCODINGS:
-        latin = data.decode("latin-1")
-        return legacy.convert(latin, legacy.identify(latin) or encoding)
-    return data.decode(encoding, errors="replace")
+    if encoding not in legacy.ENCODINGS:
+        return data.decode(encoding, errors="replace")
+    latin = data.decode("latin-1")
+    converted = legacy.convert(latin, legacy.identify(latin, encoding) or encoding)
+    is_vietnamese = legacy.fluency(converted[:_SAMPLE]) >= max(0.6, legacy.fluency(latin[:_SAMPLE]))
+    return converted if is_vietnamese else _decode_as(data, "cp1252")
 
 
 def check_encoding(name: str) -> str | None:

@@ -13,25 +13,37 @@ from tfidf_cli.readers.content import Content
 ENCODINGS = ("tcvn3", "vni", "viscii")
 
 # Latin-1 characters that these fonts use for letters, and Unicode Vietnamese does not.
-_FOREIGN = re.compile("[¡-¬®-¿Ä-ÇËÎÏÑÖ-ØÛÜÞßä-çëîïñö-øûüþ]")
-_UNICODE_ONLY = re.compile("[ĂăĐđĨĩŨũƠơƯư\u1ea0-\u1ef9\u0300-\u0323]")
+_TELLTALES = "¡-¬®-¿Ä-ÇËÎÏÑÖ-ØÛÜÞßä-çëîïñö-øûüþ"
+_UNICODE_LETTERS = "ĂăĐđĨĩŨũƠơƯư\u1ea0-\u1ef9\u0300-\u0323"
+_TELLTALE = re.compile(f"[{_TELLTALES}]")
+_TWO_TELLTALES = re.compile(f"[{_TELLTALES}][^{_UNICODE_LETTERS}]{{1,60}}?[{_TELLTALES}]")
+_UNICODE_ONLY = re.compile(f"[{_UNICODE_LETTERS}]")
+
 _WORD = re.compile(r"[^\s!-@\[-`{-~\u2010-\u2029]+")
-_SYLLABLE = re.compile(
-    "(?:[bdđhlmrsvx]|[ck]h?|g[hi]?|n(?:gh?|h)?|ph?|qu|t[hr]?)?"
-    "(?:(?:[aeiouy][\u0300-\u0323]*){1,3})(?:ch?|m|n[gh]?|p|t)?"
-)
-_VIETNAMESE_MARKS = re.compile(
-    "(?:[a-zđ]|(?<=[aeo])\u0302|(?<=a)\u0306|(?<=[ou])\u031b)*"
-    "(?:[\u0300\u0301\u0303\u0309\u0323](?:[a-z]|(?<=\u0323)[\u0302\u0306]|(?<=o)\u031b)*)?"
+_TONE = re.compile("[\u0300\u0301\u0303\u0309\u0323]")
+_ONSET = "(?:[bdđhlmrsvx]|[ck]h?|g[hi]?|n(?:gh?|h)?|ph?|qu|t[hr]?)"
+_TONELESS_SYLLABLE = re.compile(
+    f"{_ONSET}?(?:"
+    "a[iouy]?|â[uy]|eo?|êu?|i(?:a|êu|u)?|o(?:a[ioy]?|eo?|i)?|[ôơ]i?|u(?:[aêiơ]|ây|ôi|y[au]?)?"
+    "|ư(?:[aiu]|ơ[iu])?|y(?:êu)?"
+    "|(?:[aăâeêôơ]|[iy]ê?|o[aăe]?|u(?:[âêô]|yê?)?|ươ?)(?:ch?|[kmpt]|n[gh]?))"
 )
 _SAMPLE = 3000
 _FEWEST_WORDS = 2
+
+# What the library's tables lack. PDF readers show TCVN3's `ư`, a soft hyphen, as a hard one.
+_MISSING = {
+    "vni": [("aú", "ẳ"), ("A[úÚ]", "Ẳ"), ("î", "ỵ"), ("Î", "Ỵ")],
+    "tcvn3": [(rf"-(?=[¬ê-î])|(?<![^\s(])((?i:{_ONSET})|®)-(?=(?:[aiu]|ng|)(?![\w-]))", r"\1ư")],
+}
 
 
 def convert(text: str, encoding: str) -> str:
     from viparse.normalize.encodings import CHARMAPS
     from viparse.normalize.tables import convert
 
+    for pattern, letter in _MISSING.get(encoding, []):
+        text = re.sub(pattern, letter, text)
     return str(convert(text, CHARMAPS[encoding]))
 
 
@@ -39,48 +51,42 @@ def fluency(text: str, accented_only: bool = True) -> float:
     """The share of a sample's words that are possible Vietnamese syllables."""
     words = _WORD.findall(unicodedata.normalize("NFD", text.lower()))
     words = [word for word in words if not (accented_only and word.isascii())][:_SAMPLE]
-    possible = sum(bool(_SYLLABLE.fullmatch(w) and _VIETNAMESE_MARKS.fullmatch(w)) for w in words)
-    return possible / max(len(words), 1)
+    toneless = (unicodedata.normalize("NFC", _TONE.sub("", word, 1)) for word in words)
+    return sum(map(bool, map(_TONELESS_SYLLABLE.fullmatch, toneless))) / max(len(words), 1)
+
+
+def identify(text: str, named: str | None) -> str | None:
+    """The font of some text, if it has one. The one that the user named wins a tie."""
+    sample = text[:_SAMPLE]
+    # These fonts put a telltale letter in about every other word, and need several to tell.
+    words = _WORD.findall(sample)
+    telltales = [word for word in words if len(word) > 1 and _TELLTALE.search(word)]
+    if len(set(telltales)) < _FEWEST_WORDS or 6 * len(telltales) < len(words):
+        return None
+    readings = {font: convert(sample, font) for font in ENCODINGS}
+    font = max(readings, key=lambda font: (fluency(readings[font]), font == named))
+    accented, overall = fluency(readings[font]), fluency(readings[font], accented_only=False)
+    return font if accented >= max(0.75, fluency(sample) + 0.2) and overall >= 0.7 else None
 
 
 def in_unicode(content: Content, encoding: str | None) -> Content:
     """Convert text in an old font, if it was named or the rest of the document is Unicode."""
-    text = content.text
-    if text.isascii() or not _FOREIGN.search(text[:: len(text) // _SAMPLE + 1]):
+    if content.text.isascii() or not _TWO_TELLTALES.search(content.text):
         return content
-    lines = text.split("\n")
-    suspects = [at for at, line in enumerate(lines) if _is_suspect(line)]
-    font = identify("\n".join(lines[at] for at in suspects if _FOREIGN.search(lines[at])))
+    lines = [content.title, *content.text.split("\n")]
+    accented = [at for at, line in enumerate(lines) if not line.isascii()]
+    suspects = [at for at in accented if not _UNICODE_ONLY.search(lines[at])]
+    font = identify("\n".join(filter(_TELLTALE.search, (lines[at] for at in suspects))), encoding)
     if font is None:
         return content
-    if font != encoding and 2 * sum(len(lines[at]) for at in suspects) > sum(
-        len(line) for line in lines if not line.isascii()
-    ):
+    suspect_size, size = (sum(len(lines[at]) for at in some) for some in (suspects, accented))
+    if font != encoding and 2 * suspect_size > size:
         raise UnreadableError(
             f"it is in the old {font.upper()} encoding; index it with --encoding {font}"
         )
     for at in suspects:
-        # A line without a telltale letter may be Unicode already.
+        # Beside Unicode lines, one such as `Báo cáo` may be Unicode too.
         converted = convert(lines[at], font)
-        if font == encoding or fluency(converted) > fluency(lines[at]):
+        if suspect_size == size or fluency(converted) > fluency(lines[at]):
             lines[at] = converted
-    title = convert(content.title, font) if content.title in text else content.title
-    converts_title = _is_suspect(content.title) and fluency(title) >= fluency(content.title)
-    return content._replace(text="\n".join(lines), title=title if converts_title else content.title)
-
-
-def _is_suspect(line: str) -> bool:
-    return not line.isascii() and not _UNICODE_ONLY.search(line)
-
-
-def identify(suspect: str) -> str | None:
-    sample = suspect[:_SAMPLE]
-    # These fonts put a telltale letter in about every other word, and need several to tell.
-    words = _WORD.findall(sample)
-    telltales = [word for word in words if len(word) > 1 and _FOREIGN.search(word)]
-    if len(set(telltales)) < _FEWEST_WORDS or 6 * len(telltales) < len(words):
-        return None
-    readings = {font: convert(sample, font) for font in ENCODINGS}
-    font = max(readings, key=lambda font: fluency(readings[font]))
-    accented, overall = fluency(readings[font]), fluency(readings[font], accented_only=False)
-    return font if accented >= max(0.75, fluency(sample) + 0.2) and overall >= 0.7 else None
+    return content._replace(title=lines[0], text="\n".join(lines[1:]))

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from tfidf_cli import limits
 from tfidf_cli.errors import UnreadableError
-from tfidf_cli.readers.content import Content, Layout, real_title
+from tfidf_cli.readers.content import SUPERSCRIPTS, Content, Layout, real_title
 from tfidf_cli.readers.decoding import decode
 
 _UNSEEN = frozenset(
@@ -27,7 +27,10 @@ _LOOK_AHEAD = 100  # lines
 _CELLS = frozenset(["td", "th"])
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _CONTAINER = re.compile(
-    r"<(/?)(?:article|blockquote|center|div|dl|ol|section|span|table|ul)[\s>]", re.IGNORECASE
+    r"<(/?)(?:article|blockquote|center|div|dl|ol|section|table|ul)[\s>]", re.IGNORECASE
+)
+_SWALLOWING = re.compile(
+    rf"<({'|'.join(sorted(_UNSEEN))}|plaintext|textarea|xmp)[\s>]", re.IGNORECASE
 )
 _WHITE_SPACE = re.compile(r"[ \t\n\f]+")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:).*?\n(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.M)
@@ -35,7 +38,11 @@ _FRONT_TITLE = re.compile(r"^title:[ \t]*[\"']?(.*?)[\"']?[ \t]*$", re.MULTILINE
 
 
 def read_html(data: bytes, encoding: str | None) -> Content:
-    page = _parse(decode(data, encoding))
+    return html_content(decode(data, encoding))
+
+
+def html_content(html: str) -> Content:
+    page = _parse(html)
     title = page.css_first("head > title")
     return _Walker(None).walk(page).finish(real_title(title.text() if title else ""))
 
@@ -46,8 +53,12 @@ def read_markdown(data: bytes, encoding: str | None) -> Content:
         title = "".join(_FRONT_TITLE.findall(front[0])[:1])
         text = "\n" * front[0].count("\n") + text[front.end() :]
     # "Unsafe" keeps raw HTML, which is then read like any other. Nothing is ever rendered.
-    options = Options.CMARK_OPT_SOURCEPOS | Options.CMARK_OPT_UNSAFE
+    options = Options.CMARK_OPT_SOURCEPOS | Options.CMARK_OPT_UNSAFE | Options.CMARK_OPT_FOOTNOTES
     html = cmarkgfm.markdown_to_html_with_extensions(text, options, ["table", "strikethrough"])
+    # In `List<Object>`, a word that only looks like a tag would hide all that follows it.
+    for tag in {match.lower() for match in _SWALLOWING.findall(html)}:
+        if not re.search(f"</{tag}", html, re.IGNORECASE):
+            html = re.sub(rf"<(?={tag}[\s>])", "&lt;", html, flags=re.IGNORECASE)
     return _Walker(text.split("\n")).walk(_parse(html)).finish(title)
 
 
@@ -80,7 +91,8 @@ class _Walker:
             for node in children:
                 tag = node.tag or ""
                 if tag == "-text":
-                    self._text(node.text_content or "")
+                    text = node.text_content or ""
+                    self._text(text.translate(SUPERSCRIPTS) if parent == "sup" else text)
                 elif tag not in _UNSEEN and node.is_element_node and self._open(tag, node):
                     open_elements.append((tag, node.iter(include_text=True)))
                     break
@@ -96,13 +108,18 @@ class _Walker:
     def _open(self, tag: str, node: LexborNode) -> bool:
         """Returns whether the element is visible."""
         attributes = node.attributes
-        if "hidden" in attributes or _HIDDEN_STYLE.search(attributes.get("style") or ""):
+        is_hidden = attributes.get("hidden", "until-found") != "until-found"
+        if (
+            is_hidden
+            or "data-footnote-backref" in attributes
+            or _HIDDEN_STYLE.search(attributes.get("style") or "")
+        ):
             return False
         if tag in _BLOCKS:
             self._layout.end_block(heading=self._in_heading > 0)
             if self._source is not None:
                 self._follow(self._source, tag, attributes.get("data-sourcepos") or "")
-        if tag in ("br", "img"):
+        if tag in ("br", "img") or "data-footnote-ref" in attributes:
             self._layout.write("\n" if tag == "br" and self._source is None else " ")
         elif tag in ("ol", "ul"):
             start = attributes.get("start") or "1"

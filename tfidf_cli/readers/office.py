@@ -1,20 +1,14 @@
 """Word, PowerPoint and Excel files."""
 
-import html
-import io
-import re
 import zipfile
 from collections.abc import Iterable
 
 import anydoc
 
-from tfidf_cli import limits
 from tfidf_cli.errors import UnreadableError
-from tfidf_cli.readers.content import Content, Layout, real_title
-from tfidf_cli.readers.soft_hyphens import SOFT_HYPHEN, STAND_IN, made_visible
+from tfidf_cli.readers.content import Content, Layout
+from tfidf_cli.readers.packages import SOFT_HYPHEN, STAND_IN, Mended, mend
 
-_PROPERTIES = "docProps/core.xml"
-_TITLE = re.compile(rb"<dc:title>([^<]*)")
 _ROMAN = [
     *zip((1000, 900, 500, 400, 100, 90), ("m", "cm", "d", "cd", "c", "xc"), strict=True),
     *zip((50, 40, 10, 9, 5, 4, 1), ("l", "xl", "x", "ix", "v", "iv", "i"), strict=True),
@@ -27,8 +21,9 @@ def read_office(data: bytes, encoding: str | None) -> Content:
 
         return read_html(data, encoding)  # law portals serve web pages named .doc
     try:
-        title = _inspect_package(data) if data.startswith(b"PK") else ""
-        document = anydoc.to_document(made_visible(data) if encoding == "tcvn3" else data)
+        mended = mend(data, is_tcvn3=encoding == "tcvn3")
+        is_word_97 = anydoc.format_from_bytes(data) == "doc"
+        content = _read_word_97(mended.data) if is_word_97 else _read_package(mended)
     except anydoc.EncryptedError:
         raise UnreadableError("it is locked with a password; save a copy without one") from None
     except anydoc.ResourceLimitError as error:
@@ -37,15 +32,6 @@ def read_office(data: bytes, encoding: str | None) -> Content:
         raise UnreadableError(
             "it is damaged, or is not an Office file; open it and save it again"
         ) from None
-    layout = Layout()
-    _lay_out(document.blocks, layout)
-    for note in document.notes:
-        _lay_out(note.blocks, layout)
-    content = layout.finish(title)
-    if document.blocks and document.blocks[0].table and content.text.startswith(title):
-        content = layout.finish()  # Word took its title from the letterhead
-    if not content.text and document.assets:
-        raise UnreadableError("it holds pictures but no text; run OCR on it first")
     if encoding == "tcvn3":
         text, title = (
             part.replace(STAND_IN, SOFT_HYPHEN) for part in (content.text, content.title)
@@ -54,18 +40,34 @@ def read_office(data: bytes, encoding: str | None) -> Content:
     return content
 
 
-def _inspect_package(data: bytes) -> str:
-    """Check the unpacked size, and return the title from the file's properties."""
-    with zipfile.ZipFile(io.BytesIO(data)) as package:
-        if sum(entry.file_size for entry in package.infolist()) > limits.UNPACKED_BYTES:
-            raise UnreadableError(
-                f"it unpacks to over the limit of {limits.UNPACKED_BYTES // limits.MB} MB; split it"
-            )
-        if _PROPERTIES not in package.namelist():
-            return ""
-        with package.open(_PROPERTIES) as properties:
-            title = _TITLE.search(properties.read(limits.MB))
-    return real_title(html.unescape(title[1].decode(errors="replace"))) if title else ""
+def _read_word_97(data: bytes) -> Content:
+    """anydoc would lose its text boxes and headers, and show its deleted and hidden text."""
+    import office_oxide
+
+    from tfidf_cli.readers.markup import html_content
+
+    try:
+        with office_oxide.Document.from_bytes(data, "doc") as document:
+            return html_content(document.to_html())
+    except office_oxide.OfficeOxideError as error:
+        is_locked = "encrypt" in str(error).lower()
+        raise (anydoc.EncryptedError if is_locked else anydoc.MalformedError)() from None
+
+
+def _read_package(mended: Mended) -> Content:
+    document, layout = anydoc.to_document(mended.data), Layout()
+    _lay_out(document.blocks, layout)
+    for note in document.notes:
+        _lay_out(note.blocks, layout)
+    for paragraph in mended.margins:
+        layout.write(paragraph)
+        layout.end_block()
+    content = layout.finish(mended.title)
+    if document.blocks and document.blocks[0].table and content.text.startswith(mended.title):
+        content = layout.finish()  # Word took its title from the letterhead
+    if not content.text and document.assets:
+        raise UnreadableError("it holds pictures but no text; run OCR on it first")
+    return content
 
 
 def _lay_out(blocks: Iterable[anydoc.Block], layout: Layout) -> None:

@@ -33,6 +33,10 @@ def split_passages(content: Content) -> Iterator[Passage]:
     # A lone heading is the title, and leaves the text in one piece.
     is_outlined = len(headings) > 1 or any(map(str.strip, lines[: min(headings, default=0)]))
     starts = headings if is_outlined else set(_paragraph_starts(lines))
+    if headings and not is_outlined:  # it goes with the paragraph below it
+        below = (at for at in range(min(headings) + 1, len(lines)) if lines[at].strip())
+        first_text = next(below, len(lines))
+        starts = {*headings, *(at for at in starts if at > first_text)}
 
     for start, stop in pairwise(sorted({0, *starts, len(lines)})):
         heading = _shorten(lines[start]) if start in headings else ""

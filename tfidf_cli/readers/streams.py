@@ -26,7 +26,9 @@ def read_blocks(path: str, encoding: str | None) -> Iterator[bytes]:
             if text:
                 yield text.encode(errors="replace") + b"\n" * (not text.endswith("\n"))
     except OSError as error:
-        raise InputError(f"Cannot read {name}: {error.strerror}. Name a readable file.") from None
+        raise InputError(
+            f"Cannot read {name}: {error.strerror}. Name a file, or pipe the text in."
+        ) from None
     except UnreadableError as error:
         raise InputError(
             f"Cannot read {name}: {str(error).replace('index it', 'run it')}."

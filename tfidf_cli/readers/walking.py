@@ -1,6 +1,8 @@
 """The files of a folder that should be indexed."""
 
 import os
+import stat
+import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -50,18 +52,18 @@ def walk(
         try:
             with os.scandir(folder) as scan:
                 entries = {entry.name: entry for entry in scan}
+            if _IGNORE_FILE in entries and not no_ignore:
+                rules = [_rule(Path(folder), drop=len(below)), *rules]
         except OSError as error:
             listing.unreachable[below.rstrip("/")] = error.strerror or str(error)
             continue
         if marker in entries:
             continue
-        if _IGNORE_FILE in entries and not no_ignore:
-            rules = [_rule(Path(folder), drop=len(below)), *rules]
 
         for name, entry in entries.items():
             path = below + name
             is_file = entry.is_file(follow_symlinks=False)
-            if not is_file and entry.is_dir(follow_symlinks=False):
+            if not is_file and _is_folder(entry):
                 path += "/"
             if (
                 name.startswith(_LEFT_OUT)
@@ -84,6 +86,14 @@ def walk(
     return listing
 
 
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    """A Windows junction is a link too, although Python calls it a folder."""
+    if sys.platform == "win32":
+        tag = entry.stat(follow_symlinks=False).st_reparse_tag
+        return tag != stat.IO_REPARSE_TAG_MOUNT_POINT and entry.is_dir(follow_symlinks=False)
+    return entry.is_dir(follow_symlinks=False)
+
+
 def _ignored(path: str, rules: list[_Rule]) -> bool:
     """The nearest ignore file that has an opinion decides."""
     return next((verdict for rule in rules if (verdict := rule(path)) is not None), False)
@@ -96,7 +106,7 @@ def _rule(folder: Path, drop: int = 0, prefix: str = "") -> _Rule:
     from tfidf_cli.readers.decoding import decode, read_bytes
 
     valid: list[Any] = []
-    with suppress(OSError, UnreadableError):
+    with suppress(FileNotFoundError, IsADirectoryError, UnreadableError):
         for line in decode(read_bytes(str(folder / _IGNORE_FILE))).split("\n"):
             with suppress(ValueError):  # git passes over a bad pattern too
                 valid += GitIgnoreSpec.from_lines([line]).patterns
@@ -109,10 +119,12 @@ def _inherited_rules(root: Path) -> list[_Rule]:
 
     One that ignores the folder itself is passed over, since the user asked for that folder.
     """
-    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    top = next(
+        (folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), root
+    )
     rules = [
         _rule(folder, prefix=root.relative_to(folder).as_posix() + "/")
         for folder in root.parents
-        if folder.is_relative_to(top) and (folder / _IGNORE_FILE).is_file()
+        if folder.is_relative_to(top) and os.access(folder / _IGNORE_FILE, os.R_OK)
     ]
     return [rule for rule in rules if not rule("")]

@@ -71,7 +71,7 @@ def read_catalog_bytes(folder: Path) -> bytes:
     try:
         return (folder / CATALOG).read_bytes()
     except (FileNotFoundError, NotADirectoryError):
-        if any(folder.glob("*.documents")) and (folder / MARKER).exists():
+        if any(folder.glob("*.documents")):
             raise _damage(folder) from None
         raise no_index(folder) from None
 
@@ -104,13 +104,14 @@ def parse_catalog(data: bytes, folder: Path) -> Catalog:
 
 
 def _source(fields: dict[str, Any], folder: Path, moved: bool) -> Source:
-    """An index that moved takes its sources along, if they are found where it now points."""
+    """An index that moved takes its sources along, unless they are found only where they were."""
     beside = os.path.normpath(folder / fields["relative"])
+    stayed = not moved or (os.path.exists(fields["path"]) and not os.path.exists(beside))
     settings = fields["settings"]
     patterns = {name: tuple(settings[name]) for name in ("include", "exclude")}
     return Source(
         name=fields["name"],
-        path=beside if moved and os.path.exists(beside) else fields["path"],
+        path=fields["path"] if stayed else beside,
         settings=Settings(**(settings | patterns)),
         prefix=fields["prefix"],
         forgotten=tuple(fields["forgotten"]),
@@ -128,7 +129,9 @@ def _checksum(contents: dict[str, Any]) -> str:
     return xxh3_64_hexdigest(json.dumps(contents).encode())
 
 
-def _damage(folder: Path) -> DamagedIndexError:
+def _damage(folder: Path) -> TfidfError:
+    if not (folder / MARKER).exists():
+        return no_index(folder)  # someone else's file of that name
     return DamagedIndexError(
         f"The catalog of the index at {folder} is damaged or missing, so its sources are unknown. "
         "Delete that folder, and run 'tfidf index FOLDER' again."

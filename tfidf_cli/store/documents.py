@@ -16,7 +16,7 @@ from tfidf_cli.store.arrayfile import ArrayFile, Strings, fingerprints, to_bytes
 DELETED = 0  # in place of a line number
 
 _LISTS = ("id", "title", "name", "text")
-_NUMBERS = ("file", "page", "digest", "id_hash", "size")
+_NUMBERS = ("page", "digest", "id_hash", "size")
 
 
 class Document(NamedTuple):
@@ -100,7 +100,7 @@ class Documents:
     def write_revised(self, path: Path, lines: Ints) -> None:
         """Write a copy with new line numbers, in which deleted documents leave no text."""
         deleted = lines == DELETED
-        arrays = {"line": narrow(lines)}
+        arrays = {"line": narrow(lines), "file": self.column("file")}
         for name in _LISTS:
             arrays |= Strings.blanked(self.file, name, deleted.nonzero()[0])
         for name in _NUMBERS:

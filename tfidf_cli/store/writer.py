@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -32,7 +33,14 @@ class Writer:
         pending = self.folder / new_name("new")
         write_private(pending, [catalog.serialise(self.folder)])
         self._sync_folder()
-        os.replace(pending, self.folder / CATALOG)
+        for tries_left in reversed(range(20)):
+            try:
+                os.replace(pending, self.folder / CATALOG)
+                break
+            except PermissionError:  # Windows refuses for the moment that a search reads it
+                if not tries_left:
+                    raise
+                time.sleep(0.05)
         self._sync_folder()
         self.catalog = catalog
 
@@ -95,7 +103,7 @@ def writing(folder: Path, on_wait: Callable[[str], None]) -> Iterator[Writer]:
 
 def _discard_if_unused(folder: Path) -> None:
     """A first build that failed must not leave a folder that hides an index above it."""
-    with suppress(OSError, TfidfError), FileLock(folder / _LOCK, timeout=0):
+    with suppress(OSError, TfidfError), FileLock(folder / _LOCK, timeout=0, mode=0o600):
         if not (folder / CATALOG).exists() or not Writer(folder).catalog.files:
             for name in os.listdir(folder):
                 if name in (CATALOG, _IGNORE_ALL, MARKER, _LOCK) or _OURS.fullmatch(name):

@@ -37,6 +37,7 @@ class Tagger:
         """With `calms_capitals`, syllables in CAPITALS join as they would in lower case."""
         self._model, self._calms_capitals = model, calms_capitals
         self._syllable_ids = dict(zip(model.syllables.tobytes().decode().split(" "), count(1)))
+        self._syllable_ids["\0"] = self._syllable_ids.get("", 0)  # CRFsuite reads C strings
         self._pairs, self._triples = KeySet(model.pairs), KeySet(model.triples)
 
         (begin_begin, begin_inside), (inside_begin, inside_inside) = model.transitions.tolist()

@@ -31,7 +31,7 @@ def show_explanation(explanation: Explanation, in_detail: int, shows_gaps: bool)
         _show_ranking(out, documents, in_detail)
     else:
         out.print("\nNothing matches.")
-    for document in documents if shows_gaps else ():
+    for document in documents[:in_detail] if shows_gaps else ():
         _show_gap(out, document, explanation.first_hit)
 
     if explanation.notes:
@@ -104,6 +104,8 @@ def _show_gap(out: Console, document: Explained, first_hit: str | None) -> None:
     behind = sum(term.score for term in document.gap)
     if document.rank and abs(behind) < 1e-9:
         out.print(safe(f"It ties with {first_hit}, and equal scores are ordered by id."))
+    elif behind < 0:
+        out.print(safe(f"Its terms would beat the first hit, {first_hit}, by {number(-behind)}:"))
     else:
         out.print(safe(f"The first hit, {first_hit}, leads it by {number(behind)}:"))
     own = {term.term: term.score for term in document.terms}

@@ -27,7 +27,9 @@ def show_report(report: Report) -> None:
     if report.skipped:
         left_out.append(f"{len(report.skipped):,} skipped")
     if report.ignored:
-        left_out.append(f"{report.ignored:,} hidden or ignored")
+        left_out.append(
+            f"{report.ignored:,} hidden or filtered by .gitignore, --include or --exclude"
+        )
     if report.unsupported:
         kinds = ", ".join(f"{number:,} {safe(kind)}" for kind, number in report.unsupported.items())
         left_out.append(f"{sum(report.unsupported.values()):,} unsupported ({kinds})")

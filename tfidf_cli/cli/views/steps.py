@@ -11,6 +11,7 @@ from tfidf_cli.ranking.explanation import Cell, Explanation, FamilySteps, TermFa
 from tfidf_cli.weighting.formulas import BM25_IDF, BM25_LENGTH, BM25_TF, IDF, NORM, TF
 from tfidf_cli.weighting.schemes import Bm25, Side, VectorScheme
 
+_MOST_FILLED_ROWS = 30
 _ABSENT = Text("·", "dim")
 
 # A table cell, of a family, a term's place in it, and a text.
@@ -108,9 +109,13 @@ class Steps:
         self._sections(["document", kind.lower()[:-1]], cosines)
 
     def _bm25(self, scheme: Bm25) -> None:
+        rows = sum(len(family.terms) for family in self._families)
+        is_crowded = self._is_mixed and (rows > _MOST_FILLED_ROWS or self._out.width < 76)
+
         def idfs(family: FamilySteps) -> Iterator[Row]:
             for term, df, idf, emphasis in family.terms:
                 written = _equation(BM25_IDF.written(N=self._size, df=str(df)), idf)
+                written = number(idf) if is_crowded else written
                 yield [term, str(df), written, *[number(emphasis)] * self._is_mixed]
 
         heading(

@@ -80,4 +80,5 @@ def short_names(out: Console, ids: Sequence[str]) -> list[str]:
     out.print()
     for name, key in zip(names, ids, strict=True):
         out.print(Text.assemble((name, "bold"), " = ", safe(key)), soft_wrap=True)
+    out.print()
     return names
