@@ -40,14 +40,16 @@ def write_texts(path, data, size, line_of):
 
 
 def build(source, folder):
-    """Seconds, and the peak of the resident memory of all processes together."""
+    """Seconds, and the peak memory of all processes together, with shared pages counted once."""
     command = [*TFIDF, "index", source, "--index", clear(folder), "--jobs", str(peers.CORES)]
     started, peak = time.perf_counter(), 0
     process = psutil.Popen(command, stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children(True)]))
-        time.sleep(0.05)
+            peak = max(
+                peak, sum(p.memory_full_info().pss for p in [process, *process.children(True)])
+            )
+        time.sleep(0.1)
     assert process.returncode == 0
     return time.perf_counter() - started, peak
 

@@ -6,15 +6,17 @@ import itertools
 import os
 import random
 import shutil
+import signal
 import stat
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import pytest
 
-from tests.helpers import ROOT, names, ranking, sample_texts, write_files
+from tests.helpers import COMMAND, ROOT, names, ranking, sample_texts, write_files
 from tfidf_cli import Index, TfidfError
 from tfidf_cli.errors import BusyError, DamagedIndexError, StalePostingsError
 from tfidf_cli.store import arrayfile, writer
@@ -125,6 +127,22 @@ def test_workers_start_in_every_way(pending, method):
     )
     subprocess.run([sys.executable, "-c", script], check=True)
     assert state() == pending[1]
+
+
+@on_posix
+def test_ctrl_c_pressed_again_and_again(pending, tmp_path):
+    write_files(tmp_path / "big", dict.fromkeys(map(str, range(40)), "".join(sample_texts()) * 40))
+    command = [*COMMAND, "index", "big", "--jobs", "2"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        time.sleep(0.4)
+        for _ in range(20):
+            process.send_signal(signal.SIGINT)
+            time.sleep(0.005)
+        try:
+            assert b"Traceback" not in process.communicate(timeout=60)[1]
+        finally:
+            process.kill()
+    assert len(Index(".tfidf")) in (3, 43)
 
 
 def die(*arguments):

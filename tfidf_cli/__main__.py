@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 from typing import NoReturn
 
@@ -11,11 +12,21 @@ def main() -> NoReturn:
     # linear-algebra threads, collections during imports, and freeing every object at the end.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(1_000_000)
-    from tfidf_cli.cli.app import run
+    signal.signal(signal.SIGINT, _interrupt_once)
+    try:
+        from tfidf_cli.cli.app import run
 
-    status = run(sys.argv[1:])
+        status = run(sys.argv[1:])
+    except KeyboardInterrupt:
+        status = 130
     gc.freeze()
     sys.exit(status)
+
+
+def _interrupt_once(number: int, frame: object) -> NoReturn:
+    """A second Ctrl-C must not break off the clean-up after the first."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 if __name__ == "__main__":

@@ -27,7 +27,18 @@ def process_pool(
             "Try again with --jobs 1."
         ) from None
     finally:
+        _shut_down(pool)
+
+
+def _shut_down(pool: ProcessPoolExecutor) -> None:
+    """Interrupted half-way, a shutdown leaves workers that Python waits for at exit, for ever."""
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN) if in_main_thread else None
+    try:
         pool.shutdown(cancel_futures=True)
+    finally:
+        if handler is not None:
+            signal.signal(signal.SIGINT, handler)
 
 
 def _start(prepare: Callable[[Any], None], argument: object) -> None:

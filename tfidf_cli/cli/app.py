@@ -15,7 +15,7 @@ from tfidf_cli.cli import building, searching, studying
 from tfidf_cli.cli.output import say, use_utf8
 from tfidf_cli.errors import TfidfError
 
-ERROR, INTERRUPTED = 2, 130
+ERROR = 2
 
 COMMANDS: dict[str, tuple[str, Callable[..., int | None]]] = {
     "index": ("Build", building.index),
@@ -55,6 +55,7 @@ def _root(
 def build(names: Sequence[str] = tuple(COMMANDS)) -> typer.Typer:
     app = typer.Typer(
         context_settings={"help_option_names": ["-h", "--help"]},
+        add_completion=len(names) > 1,
         pretty_exceptions_enable=False,
         rich_markup_mode="rich",
     )
@@ -80,8 +81,6 @@ def run(arguments: Sequence[str]) -> int:
         message = _system_message(error)
     except MemoryError:
         message = "There is not enough memory. Close other programs, or index with --jobs 1."
-    except (KeyboardInterrupt, typer.Abort):
-        return INTERRUPTED
     say(message, label="Error")
     return ERROR
 

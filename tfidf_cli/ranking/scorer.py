@@ -112,12 +112,12 @@ class Scorer:
 
     def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
         """The df of those terms that some live document holds."""
-        return {
-            text: df
-            for texts, lists in self.read(terms)
-            for text, df in zip(texts, sizes_of(lists.bounds).tolist(), strict=True)
-            if df
-        }
+        loaded = (self._terms.get(text) for text in terms)
+        frequencies = {term.text: term.df for term in loaded if term}
+        for texts, lists in self.read([text for text in terms if text not in self._terms]):
+            held = zip(texts, sizes_of(lists.bounds).tolist(), strict=True)
+            frequencies |= {text: df for text, df in held if df}
+        return frequencies
 
     def weigh(self, queries: Sequence[Terms], fillers: Sequence[Terms]) -> list[Weighted]:
         """Weight many queries at once. `fillers` are their parts that only ask."""

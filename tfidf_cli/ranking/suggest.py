@@ -5,7 +5,7 @@ import unicodedata
 from difflib import SequenceMatcher
 
 from tfidf_cli.ranking.engine import Engine, Variant
-from tfidf_cli.ranking.families import Family
+from tfidf_cli.ranking.families import TERMS, Family
 from tfidf_cli.ranking.query import parse
 from tfidf_cli.ranking.scorer import Scorer
 from tfidf_cli.results import Suggestion
@@ -23,14 +23,16 @@ _MOST_WORDS, _MOST_NEAR, _LONGEST_WORD = 10, 3, 30
 def suggestions(engine: Engine, text: str, variant: Variant) -> list[Suggestion]:
     scored = parse(text).scored
     terms, typed = engine.analyse([scored], variant)[0], typed_forms(scored)
-    tolerant = variant.tolerant
+    scorers = {scorer.family: scorer for scorer in engine.scorers(variant)}
 
     def frequencies(family: Family, texts: list[str]) -> dict[str, int]:
-        return Scorer(engine.snapshot, family, variant.scheme).frequencies(texts)
+        scorer = scorers.get(family) or Scorer(engine.snapshot, family, variant.scheme)
+        return scorer.frequencies(texts)
 
-    known = frequencies(Family("", (SYLLABLES,), tolerant=tolerant), terms.syllables)
-    if tolerant:
-        known |= frequencies(Family("", (OPENING,), tolerant=True), terms.syllables)
+    own = [family for family in scorers if family.tables[0] in (SYLLABLES, OPENING)]
+    known = {
+        s for family in own or TERMS["syllables"] for s in frequencies(family, terms.syllables)
+    }
     unknown = [syllable for syllable in dict.fromkeys(terms.syllables) if syllable not in known]
 
     asking = fillers(terms).syllables
@@ -61,8 +63,8 @@ def suggestions(engine: Engine, text: str, variant: Variant) -> list[Suggestion]
         results.append(Suggestion(typed.get(word, word), nearest[:_MOST_NEAR]))
 
     if variant.terms == "words" and not unknown:
-        known = frequencies(variant.families[0], terms.words)
-        unknown = [word for word in dict.fromkeys(terms.words) if word not in known]
+        words = frequencies(variant.families[0], terms.words)
+        unknown = [word for word in dict.fromkeys(terms.words) if word not in words]
         for word in unknown[:_MOST_WORDS]:
             parts = frequencies(variant.families[0], SYLLABLE.findall(word))
             results.append(Suggestion(word, list(parts)))

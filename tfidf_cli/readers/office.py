@@ -47,8 +47,7 @@ def _read_word_97(data: bytes) -> Content:
     from tfidf_cli.readers.markup import html_content
 
     try:
-        with office_oxide.Document.from_bytes(data, "doc") as document:
-            return html_content(document.to_html())
+        return html_content(office_oxide.Document.from_bytes(data, "doc").to_html())
     except office_oxide.OfficeOxideError as error:
         is_locked = "encrypt" in str(error).lower()
         raise (anydoc.EncryptedError if is_locked else anydoc.MalformedError)() from None
@@ -63,8 +62,11 @@ def _read_package(mended: Mended) -> Content:
         layout.write(paragraph)
         layout.end_block()
     content = layout.finish(mended.title)
-    if document.blocks and document.blocks[0].table and content.text.startswith(mended.title):
-        content = layout.finish()  # Word took its title from the letterhead
+    if document.blocks and document.blocks[0].table and content.text.startswith(content.title):
+        # That is the letterhead of an official document. Its title is the heading below.
+        below = Layout()
+        _lay_out(document.blocks[1:6], below)
+        content = content._replace(title=below.finish().title)
     if not content.text and document.assets:
         raise UnreadableError("it holds pictures but no text; run OCR on it first")
     return content

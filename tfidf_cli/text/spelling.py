@@ -38,6 +38,7 @@ _DOUBTFUL = re.compile(
     rf"|[iyIYìíỉĩịỳýỷỹỵÌÍỈĨỊỲÝỶỸỴ](?<=[hklmstuvHKLMSTUV].)(?:(?![^\W\d_])|(?<=[qQ]..))"
 )
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
+_PILE_OF_MARKS = re.compile(f"[{COMBINING}]{{30,}}")  # normalising them takes quadratic time
 _CYRILLIC = re.compile("[\u0400-\u04ff]")
 _LATIN = re.compile("[A-Za-z]")
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -62,6 +63,7 @@ def respell(chunk: str) -> str:
     """
     if _UNUSUAL.search(chunk):
         chunk = _SET_APART.sub("\t\\g<0>\t", _INVISIBLE.sub("", chunk))
+        chunk = _PILE_OF_MARKS.sub("", chunk)
         chunk = unicodedata.normalize("NFKC", chunk.translate(_LOOK_ALIKES)).replace(" ", "\t")
     return _LETTERS.sub(lambda letters: _respell_letters(letters[0]), chunk)
 
