@@ -4,10 +4,11 @@ import shutil
 import statistics
 import subprocess
 import sys
+import sysconfig
 import time
 from pathlib import Path
 
-TFIDF = [sys.executable, "-m", "tfidf_cli"]
+TFIDF = [shutil.which("tfidf", path=sysconfig.get_path("scripts"))]
 PEERS = [sys.executable, "-W", "ignore", str(Path(__file__).with_name("peers.py"))]
 IMPORTS = [sys.executable, "-c", "import numpy, typer, rich"]
 SAMPLE = Path(__file__).parent.parent / "sample_corpus"

@@ -163,14 +163,9 @@ def updating(data, work):
             file.write("Một dòng mới.\n")
 
     def report(work, duration, other, base):
-        row(
-            work,
-            shown(duration),
-            other,
-            shown(base),
-            f"{duration / base:.{0 if duration < base else 1}{'%' if duration < base else 'f'}}"
-            + "×" * (duration >= base),
-        )
+        ratio = duration / base
+        share = f"{ratio:.0%}" if ratio < 0.5 else f"{ratio:.1f}×"
+        row(work, shown(duration), other, shown(base), share)
 
     whole_build = seconds(command, 3, partial(clear, index.path))
     report("Nothing to do", seconds(command), "a build", whole_build)

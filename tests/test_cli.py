@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from scipy import sparse
 
-from tests.helpers import COMMAND, write_files
+from tests.helpers import COMMAND, sample_texts, write_files
+from tfidf_cli import tokenize
 from tfidf_cli.cli.app import COMMANDS
 
 HOSTILE = "\x1b[31m\x9b2J\u202e[bold]x[/]"
@@ -131,6 +132,14 @@ def test_colour_and_links(example, tfidf, monkeypatch):
 def test_help_has_an_example(tfidf, command):
     status, out, _ = tfidf(command, "-h")
     assert (status, "Example: " in out) == (0, True)
+
+
+def test_tokenize_in_processes_keeps_the_lines_in_order(tfidf, tmp_path, monkeypatch):
+    text = "".join(sample_texts())
+    write_files(tmp_path, {"a": text})
+    monkeypatch.setattr("tfidf_cli.tokenizing._BLOCK_BYTES", 500)
+    monkeypatch.setattr("tfidf_cli.tokenizing._WORTH_A_PROCESS", 1)
+    assert tfidf("tokenize", "a.txt", "--jobs", 2).out == tokenize(text)
 
 
 def test_vietnamese_survives_a_pipe_in_any_locale():

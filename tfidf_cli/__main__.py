@@ -12,6 +12,8 @@ def main() -> NoReturn:
     # linear-algebra threads, collections during imports, and freeing every object at the end.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(1_000_000)
+    # Once it has freed a large block, glibc stops returning each work array to the system.
+    bytes(30 << 20)
     signal.signal(signal.SIGINT, _interrupt_once)
     try:
         from tfidf_cli.cli.app import run
@@ -19,6 +21,7 @@ def main() -> NoReturn:
         status = run(sys.argv[1:])
     except KeyboardInterrupt:
         status = 130
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.freeze()
     sys.exit(status)
 

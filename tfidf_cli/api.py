@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -355,8 +356,14 @@ class Index:
         from tfidf_cli.store.writer import writing
 
         self._engine = None  # unmap its files, so that Windows can delete those replaced
-        with writing(self.path, on_wait) as writer:
-            yield Draft(writer, jobs, progress, repair)
+        was_collecting = gc.isenabled()
+        gc.disable()  # an update makes tuples for every file, and no cycles to find among them
+        try:
+            with writing(self.path, on_wait) as writer:
+                yield Draft(writer, jobs, progress, repair)
+        finally:
+            if was_collecting:
+                gc.enable()
 
 
 def _variants(schemes: Names, terms: Names, parts: Parts) -> list[Variant]:

@@ -210,17 +210,16 @@ def tokenize(
         str | None,
         typer.Option(metavar="NAME", help="For old files: tcvn3, vni, viscii, and others."),
     ] = None,
+    jobs: o.Jobs = None,
     as_json: o.Json = False,
 ) -> None:
     """Split text into words as pyvi does: a line for each line, with _ in compounds.
 
     Example: echo "khôi phục mật khẩu" | tfidf tokenize
     """
-    from tfidf_cli.readers.streams import read_blocks
-    from tfidf_cli.text import segmenter
+    from tfidf_cli.tokenizing import tokenize_file
 
-    for block in read_blocks(file, encoding):
-        segmented = segmenter.tokenize_utf8(block)
+    for segmented in tokenize_file(file, encoding, o.processes(jobs)):
         if as_json:
             for line in segmented.decode().split("\n")[:-1]:
                 print_json(line.split())

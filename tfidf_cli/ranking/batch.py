@@ -59,18 +59,14 @@ def _in_process(
 def _in_workers(
     folder: Path, queries: Sequence[str], batch: Batch, dress: Dress[Result], jobs: int
 ) -> Iterator[Result]:
-    from tfidf_cli.workers import process_pool
+    from tfidf_cli.workers import map_in_workers
 
     count = jobs * -(-len(queries) // (jobs * _BLOCK))
     edges = [len(queries) * part // count for part in range(count + 1)]
     blocks = (queries[start:stop] for start, stop in pairwise(edges))
-    with process_pool(jobs, _open, folder) as pool:
-        # Only a few blocks ahead, so that a slow reader does not pile up results.
-        submit = partial(pool.submit, _work, batch=batch, dress=dress)
-        ahead = list(map(submit, islice(blocks, 2 * jobs)))
-        while ahead:
-            yield from ahead.pop(0).result()
-            ahead += map(submit, islice(blocks, 1))
+    work = partial(_work, batch=batch, dress=dress)
+    for results in map_in_workers(work, blocks, jobs, _open, folder):
+        yield from results
 
 
 def _open(folder: Path) -> None:

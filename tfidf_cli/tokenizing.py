@@ -1,0 +1,72 @@
+"""Segments a file or standard input of any length, a block of whole lines at a time."""
+
+import codecs
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+from functools import partial
+from io import BufferedReader
+from typing import cast
+
+from tfidf_cli import limits
+from tfidf_cli.errors import InputError, UnreadableError
+from tfidf_cli.readers.decoding import check_encoding, read_bytes
+from tfidf_cli.readers.formats import FORMATS, extension, read_content
+from tfidf_cli.text.chunks import encode
+from tfidf_cli.text.segmenter import tokenize_utf8
+
+_BLOCK_BYTES = limits.MB // 2
+_WORTH_A_PROCESS = 3 * limits.MB
+
+
+def tokenize_file(path: str, encoding: str | None, jobs: int) -> Iterator[bytes]:
+    """UTF-8 blocks that end in line breaks. `-` is standard input, read as it arrives."""
+    encoding = check_encoding(encoding) if encoding else None
+    name = "standard input" if path == "-" else path
+    try:
+        if extension(path) in FORMATS and FORMATS[extension(path)].is_binary:
+            yield _tokenized(read_bytes(path), encoding, path)
+            return
+        stdin = cast(BufferedReader, sys.stdin.buffer)
+        with nullcontext(stdin) if path == "-" else open(path, "rb") as file:
+            blocks, work = _blocks(file, encoding), partial(_tokenized, encoding=encoding)
+            jobs = min(jobs, _size(file) // _WORTH_A_PROCESS)
+            if jobs > 1:
+                from tfidf_cli.workers import map_in_workers
+
+                yield from map_in_workers(work, blocks, jobs)
+            else:
+                yield from map(work, blocks)
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {name}: {error.strerror}. Name a file, or pipe the text in."
+        ) from None
+    except UnreadableError as error:
+        cause = str(error).replace("index it", "run it")
+        raise InputError(f"Cannot read {name}: {cause}.") from None
+
+
+def _size(file: BufferedReader) -> int:
+    return os.fstat(file.fileno()).st_size if isinstance(file, BufferedReader) else 0
+
+
+def _blocks(file: BufferedReader, encoding: str | None) -> Iterator[bytes]:
+    """Whatever has arrived, up to its last line break."""
+    waiting = bytearray()
+    while more := file.read1(_BLOCK_BYTES):
+        waiting += more
+        if waiting[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) or "utf-16" in (
+            encoding or ""
+        ):
+            waiting += file.read()  # its lines cannot be told apart as bytes
+        elif b"\n" in more or len(waiting) > limits.LINE_BYTES:
+            end = waiting.rfind(b"\n") + 1 or len(waiting)
+            yield bytes(waiting[:end])
+            del waiting[:end]
+    yield bytes(waiting)
+
+
+def _tokenized(data: bytes, encoding: str | None, path: str = "") -> bytes:
+    text = encode(read_content(data, path, encoding).text)
+    return tokenize_utf8(text if not text or text.endswith(b"\n") else text + b"\n")
