@@ -18,6 +18,7 @@ from tfidf_cli.text.segmenter import tokenize_utf8
 
 _BLOCK_BYTES = limits.MB // 2
 _WORTH_A_PROCESS = 3 * limits.MB
+_UTF16_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def tokenize_file(path: str, encoding: str | None, jobs: int) -> Iterator[bytes]:
@@ -56,9 +57,7 @@ def _blocks(file: BufferedReader, encoding: str | None) -> Iterator[bytes]:
     waiting = bytearray()
     while more := file.read1(_BLOCK_BYTES):
         waiting += more
-        if waiting[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) or "utf-16" in (
-            encoding or ""
-        ):
+        if waiting.startswith(_UTF16_BOMS) or "utf-16" in (encoding or ""):
             waiting += file.read()  # its lines cannot be told apart as bytes
         elif b"\n" in more or len(waiting) > limits.LINE_BYTES:
             end = waiting.rfind(b"\n") + 1 or len(waiting)
