@@ -41,7 +41,7 @@ def suggestions(engine: Engine, text: str, variant: Variant) -> list[Suggestion]
     results = []
     for word in unknown[:_MOST_WORDS]:
         telex = from_telex(word[:_LONGEST_WORD])
-        df = frequencies(Family("", (SYLLABLES,)), _spellings(engine, word, telex))
+        df = frequencies(TERMS["syllables"][0], _spellings(engine, word, telex))
         # A candidate that the index has next to the same neighbour is the likeliest.
         at = terms.syllables.index(word)
         before, after = terms.syllables[max(at - 1, 0) : at], terms.syllables[at + 1 : at + 2]

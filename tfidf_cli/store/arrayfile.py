@@ -10,7 +10,8 @@ import json
 import mmap
 import os
 import struct
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from operator import methodcaller
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,9 @@ _BLOCK = 1 << 13
 _ALIGNMENT = 16
 _TRAILER = struct.Struct("<QQ")
 _WHOLE_PER_VISIT = 1 << 17  # verifying this many bytes costs about as much as a partial check
+
+# File names may hold undecodable bytes.
+to_bytes: Callable[[str], bytes] = methodcaller("encode", "utf-8", "surrogatepass")
 
 
 def write_private(path: Path, parts: Iterable[bytes | memoryview], durable: bool = True) -> None:
@@ -158,7 +162,7 @@ class Strings:
     @staticmethod
     def blanked(file: ArrayFile, name: str, rows: Ints) -> dict[str, Array]:
         """The arrays of a stored list with some rows, in ascending order, made empty."""
-        data, bounds = file[name].whole(), file[f"{name}.bounds"].whole().astype(np.intp)
+        data, bounds = file.whole(name), file.whole(f"{name}.bounds").astype(np.intp)
         starts, stops = [0, *bounds[rows + 1].tolist()], [*bounds[rows].tolist(), len(data)]
         sizes = np.diff(bounds)
         sizes[rows] = 0
@@ -179,12 +183,8 @@ class Strings:
         return ended.decode(errors="surrogatepass").split("\0")[:-1]
 
 
-def to_bytes(string: str) -> bytes:
-    return string.encode(errors="surrogatepass")  # file names may hold undecodable bytes
-
-
 def fingerprints(strings: Iterable[str]) -> Ints:
-    return np.fromiter((checksum(to_bytes(string)) for string in strings), np.uint64)
+    return np.fromiter(map(checksum, map(to_bytes, strings)), np.uint64)
 
 
 def new_name(kind: str) -> str:

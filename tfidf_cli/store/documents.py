@@ -79,7 +79,7 @@ class Documents:
         return len(self.file["line"])
 
     def column(self, name: str) -> Array:
-        return self.file[name].whole()
+        return self.file.whole(name)
 
     @cached_property
     def live(self) -> Flags:

@@ -1,6 +1,6 @@
 """The file table: every file that was read, and the state it was in."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,15 +60,14 @@ class FileTable:
         self.file = ArrayFile(path, damage)
 
     def rows(self) -> dict[str, FileRow]:
-        return self._read(None)
+        return dict(self._read(None))
 
     def find(self, keys: Ints) -> list[tuple[str, FileRow]]:
         """The name and row of each key."""
         places = self.file["row"].take(self.file["key"].search(keys))
-        rows = self._read(places)
-        return [(name, rows[name]) for name in Strings(self.file, "name").take(places)]
+        return list(self._read(places))
 
-    def _read(self, places: Ints | None) -> dict[str, FileRow]:
+    def _read(self, places: Ints | None) -> Iterator[tuple[str, FileRow]]:
         def texts(name: str) -> list[str]:
             column = Strings(self.file, name)
             return column.whole() if places is None else column.take(places)
@@ -79,4 +78,4 @@ class FileTable:
 
         states = map(FileState, *map(texts, _TEXTS), *map(numbers, _NUMBERS))
         rows = map(FileRow, states, numbers("content"), texts("problem"))
-        return dict(zip(texts("name"), rows, strict=True))
+        return zip(texts("name"), rows, strict=True)

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
 from tfidf_cli.arrays import (
     Array,
@@ -21,7 +20,7 @@ from tfidf_cli.arrays import (
     run_bounds,
     sizes_of,
 )
-from tfidf_cli.store.arrayfile import ArrayFile, Strings
+from tfidf_cli.store.arrayfile import ArrayFile, Strings, fingerprints
 
 
 class Wanted(NamedTuple):
@@ -33,7 +32,7 @@ class Wanted(NamedTuple):
 
     @staticmethod
     def of(terms: Sequence[str], groups: Sequence[str], whole_group: Sequence[bool]) -> "Wanted":
-        return Wanted(_hashes(groups), _hashes(terms), np.array(whole_group, bool))
+        return Wanted(fingerprints(groups), fingerprints(terms), np.array(whole_group, bool))
 
 
 class Found(NamedTuple):
@@ -49,7 +48,7 @@ class NewLexicon:
     """Puts a batch's terms in their stored order. None may hold a tab."""
 
     def __init__(self, terms: Sequence[str], groups: Sequence[str]) -> None:
-        self._terms, self._groups = _hashes(terms), _hashes(groups)
+        self._terms, self._groups = fingerprints(terms), fingerprints(groups)
         # By group, and within the few groups that have several terms, by term.
         self._order = self._groups.argsort()
         shared = (_groups(self._groups[self._order])[1] > 1).nonzero()[0]
@@ -139,7 +138,3 @@ def _groups(sorted_hashes: Ints) -> tuple[Ints, Ints]:
     bounds = run_bounds(sorted_hashes)
     sizes = sizes_of(bounds)
     return bounds[:-1].repeat(sizes), sizes.repeat(sizes)
-
-
-def _hashes(strings: Sequence[str]) -> Ints:
-    return np.fromiter(map(xxh3_64_intdigest, map(str.encode, strings)), np.uint64)

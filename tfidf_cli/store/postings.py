@@ -85,7 +85,7 @@ class Postings:
         return Lexicon(self.file)
 
     def lengths(self, table: Table) -> Ints:
-        return self.file[f"{table.name}.lengths"].whole()
+        return self.file.whole(f"{table.name}.lengths")
 
     def rows(self, table: Table, wanted: Wanted) -> tuple[Ints, Ints]:
         """The range of lists that each term has. A pair is given as two consecutive terms."""
@@ -106,7 +106,7 @@ class Postings:
         """The documents and the counts in ranges of postings."""
         documents = self.file[f"{table.name}.documents"].slices(starts, stops)
         counts = self.file[f"{table.name}.counts"].slices(starts, stops)
-        large_at, large = (self.file[f"{table.name}.{p}"].whole() for p in ("large_at", "large"))
+        large_at, large = (self.file.whole(f"{table.name}.{p}") for p in ("large_at", "large"))
         first, last = large_at.searchsorted(starts), large_at.searchsorted(stops)
         for at in (first < last).nonzero()[0].tolist():
             inside = slice(first[at], last[at])
@@ -115,7 +115,7 @@ class Postings:
         return documents, counts
 
     def whole(self, table: Table) -> Lists:
-        bounds = self.file[f"{table.name}.bounds"].whole().astype(np.intp)
+        bounds = self.file.whole(f"{table.name}.bounds").astype(np.intp)
         (documents,), (counts,) = self.read(table, bounds[:1], bounds[-1:])
         return Lists(bounds, documents, counts)
 
@@ -123,5 +123,5 @@ class Postings:
         """The lexicon ids of each list's term: one array, or two for pairs."""
         lexicon = self.lexicon
         if table.of_pairs:
-            return lexicon.split_pair_keys(self.file[f"{table.name}.keys"].whole())
+            return lexicon.split_pair_keys(self.file.whole(f"{table.name}.keys"))
         return (np.arange(len(lexicon)),)
