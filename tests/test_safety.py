@@ -210,7 +210,7 @@ def test_outdated_postings_are_rebuilt_without_the_sources(example, monkeypatch)
     good = state()
     shutil.rmtree("docs")
     monkeypatch.setattr(analyzer, "VERSION", analyzer.VERSION + 1)
-    with pytest.raises(StalePostingsError, match="tfidf index"):
+    with pytest.raises(StalePostingsError, match=r"Index.add\(\)"):
         state()
     assert_recovers(good)
 

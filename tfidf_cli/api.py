@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias, Unpack, overload
 
 from tfidf_cli.errors import (
     NoIndexError,
+    Option,
     UsageError,
 )
 from tfidf_cli.ranking.engine import Engine, Variant, open_engine
@@ -85,7 +86,7 @@ class Index:
         for path, target in zip(given, targets, strict=True):
             if target not in followed:
                 sources.check_usable(path, target)
-        with self._drafting(_at_least_one("--jobs", jobs), progress, on_wait, repair) as draft:
+        with self._drafting(_at_least_one("jobs", jobs), progress, on_wait, repair) as draft:
             return _from_here(update.add(draft, targets, changes))
 
     def remove(
@@ -113,7 +114,7 @@ class Index:
         (variant,) = _variants(scheme, terms, parts)
         with self._reading() as engine:
             request = engine.request(query, variant, _listed(within))
-            return hits(engine, request, engine.rank([request], _at_least_one("-k", k))[0])
+            return hits(engine, request, engine.rank([request], _at_least_one("k", k))[0])
 
     def search_many(
         self,
@@ -199,11 +200,14 @@ class Index:
         from tfidf_cli.ranking.vectors import overview
 
         if within:
-            raise UsageError("--in narrows a search. Give a query, or name documents with --doc.")
+            raise UsageError(
+                [Option("within"), " narrows a search."],
+                ["Give a query, or name documents with ", Option("docs"), "."],
+            )
         (variant,) = _variants(scheme or "tfidf", terms or "words", parts)
         with self._reading() as engine:
             chosen = numbers_of(engine.snapshot, _listed(docs))
-            return overview(engine, variant, chosen, _at_least_one("-k", k))
+            return overview(engine, variant, chosen, _at_least_one("k", k))
 
     def compare(
         self,
@@ -223,7 +227,7 @@ class Index:
         variants = _variants(scheme, terms, parts)
         with self._reading() as engine:
             chosen = numbers_of(engine.snapshot, _listed(docs))
-            return compare(engine, query, variants, _listed(within), chosen, _at_least_one("-k", k))
+            return compare(engine, query, variants, _listed(within), chosen, _at_least_one("k", k))
 
     def similar(
         self,
@@ -233,6 +237,7 @@ class Index:
         terms: str = "words",
         *,
         within: Names = (),
+        encoding: str | None = None,
         **parts: Unpack[Parts],
     ) -> list[Hit]:
         """The documents most like one in the index, or like any readable file."""
@@ -240,7 +245,9 @@ class Index:
 
         (variant,) = _variants(scheme, terms, parts)
         with self._reading() as engine:
-            return similar(engine, os.fspath(doc), variant, _listed(within), _at_least_one("-k", k))
+            return similar(
+                engine, os.fspath(doc), variant, _listed(within), _at_least_one("k", k), encoding
+            )
 
     def keywords(
         self,
@@ -248,17 +255,19 @@ class Index:
         k: int = 10,
         scheme: str = "tfidf",
         terms: str = "words",
+        *,
+        encoding: str | None = None,
         **parts: Unpack[Parts],
     ) -> list[Keyword]:
         """The heaviest terms of a document or file, or of the whole collection."""
         from tfidf_cli.ranking.lookup import text_of
         from tfidf_cli.ranking.vectors import collection_keywords, text_keywords
 
-        (variant,), k = _variants(scheme, terms, parts), _at_least_one("-k", k)
+        (variant,), k = _variants(scheme, terms, parts), _at_least_one("k", k)
         with self._reading() as engine:
             if doc is None:
                 return collection_keywords(engine, variant, k)
-            return text_keywords(engine, variant, text_of(engine, os.fspath(doc))[0], k)
+            return text_keywords(engine, variant, text_of(engine, os.fspath(doc), encoding)[0], k)
 
     def matrix(
         self,
@@ -299,7 +308,7 @@ class Index:
         texts = queries if isinstance(queries, Mapping) else read_queries(queries)
         grades = qrels if isinstance(qrels, dict) else read_judgements(qrels)
         with self._reading() as engine:
-            k, jobs = _at_least_one("-k", k), _at_least_one("--jobs", jobs)
+            k, jobs = _at_least_one("k", k), _at_least_one("jobs", jobs)
             return evaluate(engine, texts, grades, variants, k, max(worst, 0), jobs)
 
     def info(self, check: bool = False) -> Info:
@@ -324,10 +333,10 @@ class Index:
     ) -> Iterator[Result]:
         from tfidf_cli.ranking.batch import Batch, run_batch
 
-        batch = Batch(variant, _at_least_one("-k", k), _listed(within))
+        batch = Batch(variant, _at_least_one("k", k), _listed(within))
         texts = [queries] if isinstance(queries, str) else queries
         with self._reading() as engine:
-            return run_batch(engine, texts, batch, dress, _at_least_one("--jobs", jobs))
+            return run_batch(engine, texts, batch, dress, _at_least_one("jobs", jobs))
 
     def _sources(self, required: bool) -> Sequence[Source]:
         try:
@@ -367,10 +376,14 @@ class Index:
 
 
 def _variants(schemes: Names, terms: Names, parts: Parts) -> list[Variant]:
+    schemes, terms = _listed(schemes), _listed(terms)
+    for keyword, names in (("scheme", schemes), ("terms", terms)):
+        if not names:
+            raise UsageError([Option(keyword), " is an empty list."], "Give at least one name.")
     return [
         Variant(scheme, name.lower(), families_of(name))
-        for scheme in parse_schemes(_listed(schemes), **parts)
-        for name in _listed(terms)
+        for scheme in parse_schemes(schemes, **parts)
+        for name in terms
     ]
 
 
@@ -385,7 +398,7 @@ def _flat(paths: Iterable[Paths]) -> list[str]:
 
 def _at_least_one(name: str, value: int) -> int:
     if value < 1:
-        raise UsageError(f"{name} must be at least 1, not {value}.")
+        raise UsageError([Option(name), f" cannot be {value}."], "Give at least 1.")
     return min(value, 1 << 31)
 
 

@@ -1,8 +1,72 @@
-"""Errors that a user can act on. Each message names the cause and the next step."""
+"""Errors that a user can act on. Each carries its cause and its remedy.
+
+The options and commands that they name are data, because the command line and Python spell
+them differently: `-k` and `k`, or `tfidf index --repair` and `Index.add(repair=True)`.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+
+class Option(NamedTuple):
+    keyword: str
+    value: object = None
+
+
+class Command(NamedTuple):
+    name: str
+    option: Option | None = None
+
+
+Phrase: TypeAlias = str | list[str | Option | Command]
+Naming: TypeAlias = Callable[[Option | Command], str]
+
+REPAIR: Phrase = ["Run ", Command("index", Option("repair", True)), "."]
+
+_METHODS = {"index": "add", "eval": "evaluate"}
+
+
+def in_python(name: Option | Command) -> str:
+    if isinstance(name, Command):
+        arguments = in_python(name.option) if name.option else ""
+        return f"Index.{_METHODS.get(name.name, name.name)}({arguments})"
+    if name.keyword == "index":
+        return "path"
+    return name.keyword if name.value is None else f"{name.keyword}={name.value!r}"
+
+
+def on_command_line(name: Option | Command) -> str:
+    if isinstance(name, Command):
+        arguments = f" {on_command_line(name.option)}" if name.option else ""
+        return f"'tfidf {name.name}{arguments}'"
+    irregular = {"k": "-k", "within": "--in", "docs": "--doc"}
+    flag = irregular.get(name.keyword, "--" + name.keyword.replace("_", "-"))
+    return flag if name.value is None or name.value is True else f"{flag} {name.value}"
+
+
+def worded(phrase: Phrase, naming: Naming) -> str:
+    return "".join(part if isinstance(part, str) else naming(part) for part in _parts(phrase))
+
+
+def _parts(phrase: Phrase) -> list[str | Option | Command]:
+    return [phrase] if isinstance(phrase, str) else phrase
 
 
 class TfidfError(Exception):
     """The base of every error that this package raises on purpose."""
+
+    _BETWEEN = " "
+
+    def __init__(self, cause: Phrase, remedy: Phrase = "") -> None:
+        super().__init__(cause, remedy)
+        self.cause, self.remedy = cause, remedy
+
+    def message(self, naming: Naming) -> str:
+        parts = (worded(part, naming) for part in (self.cause, self.remedy) if part)
+        return self._BETWEEN.join(parts)
+
+    def __str__(self) -> str:
+        return self.message(in_python)
 
 
 class UsageError(TfidfError, ValueError):
@@ -14,7 +78,18 @@ class InputError(TfidfError):
 
 
 class UnreadableError(InputError):
-    """A file's content cannot be turned into text. `index` skips the file, and says why."""
+    """A file's content cannot be turned into text. `index` skips the file, and says why.
+
+    Its cause and remedy are clauses that follow the file's name.
+    """
+
+    _BETWEEN = "; "
+
+    def of(self, path: str) -> InputError:
+        """The error to raise when the user asked for this one file."""
+        return InputError(
+            [f"Cannot read {path}: ", *_parts(self.cause), ";"], [*_parts(self.remedy), "."]
+        )
 
 
 class NoIndexError(TfidfError):

@@ -41,11 +41,10 @@ def tokenize_file(path: str, encoding: str | None, jobs: int) -> Iterator[bytes]
                 yield from map(work, blocks)
     except OSError as error:
         raise InputError(
-            f"Cannot read {name}: {error.strerror}. Name a file, or pipe the text in."
+            f"Cannot read {name}: {error.strerror}.", "Name a file, or pipe the text in."
         ) from None
     except UnreadableError as error:
-        cause = str(error).replace("index it", "run it")
-        raise InputError(f"Cannot read {name}: {cause}.") from None
+        raise error.of(name) from None
 
 
 def _size(file: BufferedReader) -> int:

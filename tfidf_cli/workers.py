@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
 
-from tfidf_cli.errors import TfidfError
+from tfidf_cli.errors import Option, TfidfError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -32,8 +32,8 @@ def process_pool(
         yield pool
     except BrokenExecutor:
         raise TfidfError(
-            "A worker process died, perhaps for lack of memory. The index is as it was. "
-            "Try again with --jobs 1."
+            "A worker process died, perhaps for lack of memory. The index is as it was.",
+            ["Try again with ", Option("jobs", 1), "."],
         ) from None
     finally:
         _shut_down(pool)

@@ -13,7 +13,7 @@ import typer
 from tfidf_cli import __version__
 from tfidf_cli.cli import building, searching, studying
 from tfidf_cli.cli.output import say, use_utf8
-from tfidf_cli.errors import TfidfError
+from tfidf_cli.errors import TfidfError, on_command_line
 
 ERROR = 2
 
@@ -74,13 +74,13 @@ def run(arguments: Sequence[str]) -> int:
     try:
         return int(app(list(arguments), prog_name="tfidf", standalone_mode=False) or 0)
     except TfidfError as error:
-        message = str(error)
+        message = error.message(on_command_line)
     except typer.TyperException as error:
         message = _usage_message(error.format_message(), name, arguments)
     except OSError as error:
         message = _system_message(error)
     except MemoryError:
-        message = "There is not enough memory. Close other programs, or index with --jobs 1."
+        message = "There is not enough memory. Close other programs, and try again."
     say(message, label="Error")
     return ERROR
 

@@ -45,6 +45,9 @@ IndexPath = Annotated[
 Jobs = Annotated[
     int | None, typer.Option(metavar="N", help="Processes to use. Default: one a core, up to 8.")
 ]
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="For old files: tcvn3, vni, viscii, and others.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.", rich_help_panel=OUTPUT)]
 K = Annotated[
     int, typer.Option("-k", metavar="N", help="How many results.", rich_help_panel=OUTPUT)

@@ -90,6 +90,7 @@ def similar(
     doc: Annotated[
         str, typer.Argument(metavar="DOC", help="An id, or the path of any readable file.")
     ],
+    encoding: o.Encoding = None,
     within: o.Within = None,
     index_path: o.IndexPath = None,
     k: o.K = 10,
@@ -102,7 +103,7 @@ def similar(
     Example: tfidf similar help/quen-mat-khau.md -k 3
     """
     index = o.open_index(index_path)
-    hits = index.similar(doc, k, scheme, terms, within=within or (), **parts)
+    hits = index.similar(doc, k, scheme, terms, within=within or (), encoding=encoding, **parts)
     if as_json:
         print_json({"doc": doc, "hits": hits})
     else:

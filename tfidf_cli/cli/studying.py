@@ -53,7 +53,9 @@ def explain(
     index, top = o.open_index(index_path), 10 if k is None else k
     if not words:
         if len(scheme or []) > 1 or len(terms or []) > 1:
-            raise UsageError("Comparing needs a query. Give one, or only one --scheme and --terms.")
+            raise UsageError(
+                "Comparing needs a query.", "Give one, or only one --scheme and --terms."
+            )
         one_scheme, one_terms = (names[0] if names else None for names in (scheme, terms))
         overview = index.explain(
             None, top, one_scheme, one_terms, docs=docs or (), within=within or (), **parts
@@ -91,6 +93,7 @@ def keywords(
         str | None,
         typer.Argument(metavar="[DOC]", help="An id or a path. Default: the collection."),
     ] = None,
+    encoding: o.Encoding = None,
     index_path: o.IndexPath = None,
     k: o.K = 10,
     as_json: o.Json = False,
@@ -101,7 +104,7 @@ def keywords(
 
     Example: tfidf keywords help/quen-mat-khau.md
     """
-    found = o.open_index(index_path).keywords(doc, k, scheme, terms, **parts)
+    found = o.open_index(index_path).keywords(doc, k, scheme, terms, encoding=encoding, **parts)
     if as_json:
         print_json({"doc": doc, "terms": found})
     else:
@@ -206,10 +209,7 @@ def export(
 
 def tokenize(
     file: Annotated[str, typer.Argument(metavar="[FILE]", help="Default: standard input.")] = "-",
-    encoding: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="For old files: tcvn3, vni, viscii, and others."),
-    ] = None,
+    encoding: o.Encoding = None,
     jobs: o.Jobs = None,
     as_json: o.Json = False,
 ) -> None:

@@ -63,15 +63,16 @@ def evaluate(
     if not judged:
         raise InputError(
             f"No judgement names a known query: the judgements have ids such as "
-            f"'{next(iter(judgements), '')}', and the queries '{next(iter(queries), '')}'. "
-            "Make them agree."
+            f"'{next(iter(judgements), '')}', and the queries '{next(iter(queries), '')}'.",
+            "Make them agree.",
         )
     named = [document for grades in judged.values() for document in grades]
     unknown_documents = sum(document not in ids for document in named)
     if unknown_documents == len(named):
         raise InputError(
             f"No judgement names a document of the index: they have ids such as '{named[0]}', "
-            f"and the index '{min(ids, default='')}'. Make them agree."
+            f"and the index '{min(ids, default='')}'.",
+            "Make them agree.",
         )
 
     runs: list[Run] = []

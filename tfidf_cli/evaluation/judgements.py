@@ -50,16 +50,17 @@ def read_judgements(path: str | os.PathLike[str]) -> Judgements:
         if row is None:
             raise InputError(
                 f"{path}, line {number}: expected a query id, a document id and a whole number "
-                "as the grade. Fix or delete that line."
+                "as the grade.",
+                "Fix or delete that line.",
             )
         query, document, grade = row
         if judgements.setdefault(query, {}).setdefault(document, grade) != grade:
             raise InputError(
-                f"{path}, line {number}: {document} already has another grade for {query}. "
-                "Keep one of them."
+                f"{path}, line {number}: {document} already has another grade for {query}.",
+                "Keep one of them.",
             )
     if not judgements:
-        raise InputError(f"{path} has no judgements. Write rows of: query-id corpus-id score.")
+        raise InputError(f"{path} has no judgements.", "Write rows of: query-id corpus-id score.")
     return judgements
 
 

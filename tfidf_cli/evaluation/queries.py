@@ -23,7 +23,7 @@ def read_queries(path: str | os.PathLike[str]) -> dict[str, str]:
     """Queries by id: from JSON Lines, `id<tab>text`, or one a line with its number for an id."""
     lines = [(at, line.strip()) for at, line in enumerate(read_lines(path), 1) if line.strip()]
     if not lines:
-        raise InputError(f"{path} has no queries. Write one a line.")
+        raise InputError(f"{path} has no queries.", "Write one a line.")
     tabbed = [(at, _TABBED_QUERY.fullmatch(line)) for at, line in lines]
     if os.fspath(path).lower().endswith(".jsonl") or re.match(r'\{\s*"', lines[0][1]):
         records = (parse_record(line, os.fspath(path), at) for at, line in lines)
@@ -38,7 +38,7 @@ def read_queries(path: str | os.PathLike[str]) -> dict[str, str]:
     for at, key, _ in entries:
         if first_seen.setdefault(key, at) != at:
             raise InputError(
-                f"{path}: line {first_seen[key]} and line {at} have the same id, '{key}'. "
-                "Give each query its own, or check that this is the file of queries."
+                f"{path}: line {first_seen[key]} and line {at} have the same id, '{key}'.",
+                "Give each query its own, or check that this is the file of queries.",
             )
     return {key: text for _, key, text in entries}

@@ -27,7 +27,7 @@ def check_ids(draft: Draft, lines: Ints) -> None:
         raise repeated_id(draft, first, int(lines[first]), int(lines[second]))
     both = [_origin(draft, number)[0] for number in (first, second)]
     if both[0] == both[1]:
-        raise InputError(f"Two files have the id {draft.document_id(first)}. Rename one.")
+        raise InputError(f"Two files have the id {draft.document_id(first)}.", "Rename one.")
     raise SharedIdsError(max(both, key=draft.sources.index))
 
 
@@ -35,7 +35,8 @@ def repeated_id(draft: Draft, number: int, *lines: int) -> InputError:
     first, second = sorted(lines)
     return InputError(
         f"{_origin(draft, number)[1]}: line {first} and line {second} have the same id, "
-        f"'{draft.document_id(number)}'. Give each record its own."
+        f"'{draft.document_id(number)}'.",
+        "Give each record its own.",
     )
 
 

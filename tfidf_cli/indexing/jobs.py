@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 from xxhash import xxh3_64_intdigest
 
 from tfidf_cli.arrays import Ints, batches
-from tfidf_cli.errors import InputError, UnreadableError
+from tfidf_cli.errors import InputError, UnreadableError, on_command_line
 from tfidf_cli.indexing.builder import SegmentBuilder
 from tfidf_cli.readers.decoding import read_bytes
 from tfidf_cli.readers.formats import read_content
@@ -91,7 +91,7 @@ def _file(item: FileInput, readings: dict[str, Reading]) -> Iterator[Document]:
         readings[item.name] = Reading(problem=unreachable(error.strerror), passing=True)
         return
     except UnreadableError as error:
-        readings[item.name] = Reading(problem=str(error))
+        readings[item.name] = Reading(problem=error.message(on_command_line))
         return
     readings[item.name] = Reading(xxh3_64_intdigest(data), warning=content.warning)
     del data
@@ -113,7 +113,7 @@ def _records(item: FileInput, part: Part) -> Iterator[Document]:
             key = item.source.prefix + (record.id or f"{item.name}:{record.line}")
             yield Document(key, record.title, "", encode(record.text), item.key, record.line, 0)
     except OSError as error:
-        raise InputError(f"Cannot read {item.path}: {error.strerror}. Try again.") from None
+        raise InputError(f"Cannot read {item.path}: {error.strerror}.", "Try again.") from None
 
 
 def _stored(item: StoredInput) -> Iterator[Document]:

@@ -65,13 +65,13 @@ def check_usable(typed: str, path: str) -> None:
     if os.path.isdir(path):
         return
     if not os.path.exists(path):
-        raise InputError(f"{typed} does not exist. Check the path.")
+        raise InputError(f"{typed} does not exist.", "Check the path.")
     if not os.path.isfile(path):
-        raise InputError(f"{typed} is not a regular file or a folder. Save it to a file first.")
+        raise InputError(f"{typed} is not a regular file or a folder.", "Save it to a file first.")
     if extension(path) not in (*FORMATS, COLLECTION):
         raise InputError(
-            f"{typed} is not of a supported type. Save it as one of: "
-            f"{', '.join([*FORMATS, COLLECTION])}."
+            f"{typed} is not of a supported type.",
+            f"Save it as one of: {', '.join([*FORMATS, COLLECTION])}.",
         )
 
 

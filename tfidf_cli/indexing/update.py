@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tfidf_cli.errors import DamagedIndexError, InputError
+from tfidf_cli.errors import Command, DamagedIndexError, InputError
 from tfidf_cli.indexing import sources
 from tfidf_cli.indexing.draft import Draft
 from tfidf_cli.indexing.ids import SharedIdsError
@@ -61,7 +61,8 @@ def remove(draft: Draft, paths: Sequence[str]) -> Report:
         is_source = any(sources.below(source, path) is not None for source in by_path)
         if not (files or is_source or (outer and _is_remembered(draft, outer, path))):
             raise InputError(
-                f"{path} is not a file or folder in the index. 'tfidf info' lists the sources."
+                f"{path} is not a file or folder in the index.",
+                [Command("info"), " lists the sources."],
             )
         if outer and os.path.lexists(path):
             draft.notes.append(f"{path} stays out until you name it to 'tfidf index' again.")
@@ -85,8 +86,8 @@ def _survey(draft: Draft, asked_for: list[Source]) -> Survey:
     survey = Survey(draft.sources if is_damaged else asked_for, str(draft.folder))
     if draft.lost_rows and survey.skipped:
         raise DamagedIndexError(
-            f"The index's file table is damaged, and repairing it needs {survey.skipped[0].path}. "
-            "Bring that back, or drop it with 'tfidf remove'."
+            f"The index's file table is damaged, and repairing it needs {survey.skipped[0].path}.",
+            ["Bring that back, or drop it with ", Command("remove"), "."],
         )
     if not is_damaged:
         survey.out_of_reach |= {source.name for source in set(draft.sources).difference(asked_for)}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints, join
-from tfidf_cli.errors import DamagedIndexError, StalePostingsError, UsageError
+from tfidf_cli.errors import Command, DamagedIndexError, StalePostingsError, UsageError
 from tfidf_cli.ranking import topk
 from tfidf_cli.ranking.compounds import with_known_words
 from tfidf_cli.ranking.families import Family
@@ -64,8 +64,8 @@ class Engine:
             raise no_index(folder)
         if catalog.analysis != analyzer.VERSION:
             raise StalePostingsError(
-                f"The postings in {folder} come from another version of tfidf. "
-                "Run 'tfidf index' to rebuild them."
+                f"The postings in {folder} come from another version of tfidf.",
+                ["Run ", Command("index"), " to rebuild them."],
             )
         self.stored_catalog, self.snapshot = stored_catalog, Snapshot(folder, catalog)
         self.lock = threading.RLock()  # its caches are for one thread at a time
@@ -109,8 +109,9 @@ class Engine:
         terms, *clauses = self.analyse([query.scored, *query.required, *query.excluded], variant)
         if not terms.syllables:
             raise UsageError(
-                "The query has nothing to search for. Give at least one word or number"
-                + (" that is not excluded." if query.excluded else ".")
+                "The query has nothing to search for.",
+                "Give at least one word or number"
+                + (" that is not excluded." if query.excluded else "."),
             )
         required, excluded = (
             [Pattern.of(clause, variant.tolerant) for clause in some if clause.syllables]

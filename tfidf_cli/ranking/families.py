@@ -69,4 +69,4 @@ TERMS = {
 
 
 def families_of(terms: str) -> tuple[Family, ...]:
-    return TERMS[choose("--terms", terms, TERMS)]
+    return TERMS[choose("terms", terms, TERMS)]

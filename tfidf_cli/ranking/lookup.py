@@ -23,20 +23,22 @@ def numbers_of(snapshot: Snapshot, names: Sequence[str]) -> list[int]:
     return numbers
 
 
-def text_of(engine: Engine, name: str) -> tuple[Terms, list[int]]:
+def text_of(engine: Engine, name: str, encoding: str | None) -> tuple[Terms, list[int]]:
     """The terms of a document, or of a file outside the index; and its documents, if any."""
     numbers = _find(engine.snapshot, name)
     if numbers:
         text = b"\n\n".join(document.body for document in engine.snapshot.documents(numbers))
     elif os.path.lexists(name):
-        text = _read(name)
+        text = _read(name, encoding)
     else:
         raise _unknown(engine.snapshot, name)
     return engine.matcher.analyzer.terms([text])[0], numbers
 
 
-def similar(engine: Engine, name: str, variant: Variant, globs: Sequence[str], k: int) -> list[Hit]:
-    terms, own = text_of(engine, name)
+def similar(
+    engine: Engine, name: str, variant: Variant, globs: Sequence[str], k: int, encoding: str | None
+) -> list[Hit]:
+    terms, own = text_of(engine, name, encoding)
     scope = engine.scope(globs)
     others = engine.snapshot.live.copy() if scope is None else scope
     others[own] = False
@@ -56,22 +58,26 @@ def _find(snapshot: Snapshot, name: str) -> list[int]:
     for place, file in enumerate(files):
         if path == file.path or name == file.name:
             if file.path.lower().endswith(".jsonl"):
-                raise InputError(f"{name} is a collection. Name one of its records by its id.")
+                raise InputError(f"{name} is a collection.", "Name one of its records by its id.")
             own = numbers[file_of == place]
             return list(own[snapshot.column("line")[own].argsort()].tolist())
     return []
 
 
-def _read(path: str) -> bytes:
-    from tfidf_cli.readers.decoding import read_bytes
+def _read(path: str, encoding: str | None) -> bytes:
+    from tfidf_cli.readers.decoding import check_encoding, read_bytes
     from tfidf_cli.readers.formats import read_content
 
     try:
-        return encode(read_content(read_bytes(path), path).text)
+        return encode(
+            read_content(read_bytes(path), path, encoding and check_encoding(encoding)).text
+        )
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Name a readable file.") from None
+        raise InputError(
+            f"Cannot read {path}: {error.strerror}.", "Name a readable file."
+        ) from None
     except UnreadableError as error:
-        raise InputError(f"Cannot read {path}: {error}.") from None
+        raise error.of(path) from None
 
 
 def _unknown(snapshot: Snapshot, name: str) -> InputError:
@@ -82,4 +88,4 @@ def _unknown(snapshot: Snapshot, name: str) -> InputError:
         if alike
         else f"Ids look like {min(ids, default='this')}."
     )
-    return InputError(f"No document in the index has the id or path '{name}'. {hint}")
+    return InputError(f"No document in the index has the id or path '{name}'.", hint)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from tfidf_cli.arrays import Flags, Floats, Ints, bounds_of, join, owners
-from tfidf_cli.errors import InputError, UsageError
+from tfidf_cli.errors import InputError, Option, UsageError
 from tfidf_cli.ranking.engine import Engine, Variant
 from tfidf_cli.ranking.vectors import in_source_order
 from tfidf_cli.text.analyzer import Analyzer
@@ -33,8 +33,8 @@ class Matrix:
     ) -> None:
         if len(variant.families) > 1:
             raise UsageError(
-                "mixed is a sum of several vectors, not one matrix. "
-                "Use --terms words, syllables or bigrams."
+                "mixed is a sum of several vectors, not one matrix.",
+                ["Use ", Option("terms", "words"), ", syllables or bigrams."],
             )
         (scorer,) = engine.scorers(variant)
         self._family, self._scheme, self._model = scorer.family, scorer.scheme, engine.model
@@ -79,7 +79,7 @@ class Matrix:
     def transform(self, texts: Iterable[str]) -> sparse.csr_matrix:
         """Weight new texts as documents, with the fitted vocabulary and idf."""
         if isinstance(texts, str):
-            raise UsageError("transform takes a list of texts. Put the one text in a list.")
+            raise UsageError("transform takes a list of texts.", "Put the one text in a list.")
         analysed = Analyzer(self._model).terms(list(map(encode, texts)))
         terms = [self._family.terms(text) for text in analysed]
         column_of = {term: column for column, term in enumerate(self.vocabulary)}
@@ -119,10 +119,10 @@ class Matrix:
 
 def check_export(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Name a folder to export into.")
+        raise InputError(f"{folder} is a file.", "Name a folder to export into.")
     if taken := [name for name in EXPORTED if os.path.lexists(folder / name)]:
         raise InputError(
-            f"{folder} already has {', '.join(taken)}. Move those, or name another folder."
+            f"{folder} already has {', '.join(taken)}.", "Move those, or name another folder."
         )
 
 
@@ -131,10 +131,13 @@ def _in_range(df: Ints, size: int, min_df: float, max_df: float) -> Flags:
     for name, limit in (("min_df", min_df), ("max_df", max_df)):
         if not (0 <= limit <= 1 if isinstance(limit, float) else limit >= 0):
             raise UsageError(
-                f"{name} must be a number of documents or a share from 0.0 to 1.0, not {limit}."
+                [Option(name), f" cannot be {limit}."],
+                "Give a number of documents, or a share from 0.0 to 1.0.",
             )
     low, high = (limit * size if isinstance(limit, float) else limit for limit in (min_df, max_df))
     kept: Flags = (df >= low) & (df <= high)
     if len(df) and not kept.any():
-        raise UsageError("No term is left. Lower min_df (--min-df), or raise max_df (--max-df).")
+        raise UsageError(
+            "No term is left.", ["Lower ", Option("min_df"), ", or raise ", Option("max_df"), "."]
+        )
     return kept

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from tfidf_cli import limits
-from tfidf_cli.errors import UsageError
+from tfidf_cli.errors import Command, UsageError
 
 _QUOTES = '"“”„‟«»＂'
 _OPERATOR = re.compile(
@@ -37,7 +37,7 @@ def parse(text: str) -> Query:
 def check_length(text: str) -> str:
     if len(text) > limits.QUERY_CHARACTERS:
         raise UsageError(
-            f"A query is over the limit of {limits.QUERY_CHARACTERS:,} characters. "
-            "Shorten it, or save it to a file and use 'tfidf similar FILE'."
+            f"A query is over the limit of {limits.QUERY_CHARACTERS:,} characters.",
+            ["Shorten it, or save it to a file and give that to ", Command("similar"), "."],
         )
     return text

@@ -8,7 +8,7 @@ import stat
 from charset_normalizer import from_bytes
 
 from tfidf_cli import limits
-from tfidf_cli.errors import InputError, UnreadableError, UsageError
+from tfidf_cli.errors import InputError, Option, UnreadableError, UsageError
 from tfidf_cli.readers import legacy
 
 _ORDINARY = ["utf_8", "utf_16", "cp1258"]
@@ -39,12 +39,13 @@ def _single_byte_text(data: bytes, as_1258: str, encoding: str | None) -> str:
             return as_1258
     if encoding is None and _UTF8_LETTER.search(data):
         raise UnreadableError(
-            "it is UTF-8 with damaged bytes; index it with --encoding utf-8 to read around them"
+            "it is UTF-8 with damaged bytes",
+            ["give ", Option("encoding", "utf-8"), " to read around them"],
         )
     if encoding is None and ("\0" in as_1258[:_SAMPLE] or _is_another_script(data[:_SAMPLE])):
         raise UnreadableError(
-            "it is not text in UTF-8, UTF-16 or Windows-1258; if it is text, name its encoding "
-            "with --encoding (such as tcvn3, vni, viscii or utf-16-le)"
+            "it is not text in UTF-8, UTF-16 or Windows-1258",
+            ["if it is text, give its ", Option("encoding"), ", such as tcvn3 or utf-16-le"],
         )
     return named
 
@@ -71,8 +72,8 @@ def check_encoding(name: str) -> str | None:
         b"text".decode(name, errors="replace")
     except (LookupError, ValueError):
         raise UsageError(
-            f"Unknown encoding '{name}'. Use {', '.join(legacy.ENCODINGS)}, auto, "
-            "or one of Python's, such as cp1252."
+            f"Unknown encoding '{name}'.",
+            f"Use {', '.join(legacy.ENCODINGS)}, auto, or one of Python's, such as cp1252.",
         ) from None
     return codecs.lookup(name).name
 
@@ -83,10 +84,11 @@ def read_bytes(path: str) -> bytes:
     with open(path, "rb", 0, opener=lambda name, flags: os.open(name, flags | no_wait)) as file:
         status = os.fstat(file.fileno())
         if not stat.S_ISREG(status.st_mode):
-            raise UnreadableError("it is not a regular file")
+            raise UnreadableError("it is not a regular file", "save it to a file")
         if status.st_size > limits.FILE_BYTES:
             raise UnreadableError(
-                f"it is over the limit of {limits.FILE_BYTES // limits.MB} MB for a file; split it"
+                f"it is over the limit of {limits.FILE_BYTES // limits.MB} MB for a file",
+                "split it",
             )
         return file.readall()
 
@@ -97,10 +99,11 @@ def read_lines(path: str | os.PathLike[str]) -> list[str]:
         with open(path, "rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
         if len(data) > limits.FILE_BYTES:
-            raise UnreadableError(f"it is over the limit of {limits.FILE_BYTES // limits.MB} MB")
+            raise InputError(
+                f"{path} is over the limit of {limits.FILE_BYTES // limits.MB} MB.", "Split it."
+            )
         return decode(data).split("\n")
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        raise InputError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from None
     except UnreadableError as error:
-        cause = str(error).partition(";")[0]
-        raise InputError(f"Cannot read {path}: {cause}. Save it as UTF-8.") from None
+        raise UnreadableError(error.cause, "save it as UTF-8").of(os.fspath(path)) from None

@@ -48,5 +48,5 @@ def read_content(data: bytes, path: str, encoding: str | None = None) -> Content
     except (UnreadableError, MemoryError):
         raise
     except Exception as error:  # one odd file must not stop a whole folder
-        raise UnreadableError(f"its reader failed ({error}); save it again") from error
+        raise UnreadableError(f"its reader failed ({error})", "save it again") from error
     return in_unicode(content, encoding)

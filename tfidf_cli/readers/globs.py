@@ -15,7 +15,7 @@ def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
     try:
         spec = GitIgnoreSpec.from_lines("\\" + line if line[:1] == "#" else line for line in lines)
     except ValueError as error:
-        raise UsageError(f"{error}. Use a pattern such as '*.pdf' or 'laws/2024/'.") from None
+        raise UsageError(f"{error}.", "Use a pattern such as '*.pdf' or 'laws/2024/'.") from None
     return lambda path: spec.match_file(_fold(path))
 
 

@@ -7,7 +7,7 @@ if converting it turns nonsense into Vietnamese syllables, which French or Germa
 import re
 import unicodedata
 
-from tfidf_cli.errors import UnreadableError
+from tfidf_cli.errors import Option, UnreadableError
 from tfidf_cli.readers.content import Content
 
 ENCODINGS = ("tcvn3", "vni", "viscii")
@@ -82,7 +82,7 @@ def in_unicode(content: Content, encoding: str | None) -> Content:
     suspect_size, size = (sum(len(lines[at]) for at in some) for some in (suspects, accented))
     if font != encoding and 2 * suspect_size > size:
         raise UnreadableError(
-            f"it is in the old {font.upper()} encoding; index it with --encoding {font}"
+            f"it is in the old {font.upper()} encoding", ["give ", Option("encoding", font)]
         )
     for at in suspects:
         # Beside Unicode lines, one such as `Báo cáo` may be Unicode too.

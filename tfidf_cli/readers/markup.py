@@ -68,7 +68,7 @@ def _parse(html: str) -> LexborHTMLParser:
         steps = (-1 if closing else 1 for closing in _CONTAINER.findall(html))
         if max(accumulate(steps), default=0) > limits.NESTING:
             raise UnreadableError(
-                f"its elements nest deeper than the limit of {limits.NESTING}; save it as text"
+                f"its elements nest deeper than the limit of {limits.NESTING}", "save it as text"
             )
     return LexborHTMLParser(html)
 

@@ -25,12 +25,12 @@ def read_office(data: bytes, encoding: str | None) -> Content:
         is_word_97 = anydoc.format_from_bytes(data) == "doc"
         content = _read_word_97(mended.data) if is_word_97 else _read_package(mended)
     except anydoc.EncryptedError:
-        raise UnreadableError("it is locked with a password; save a copy without one") from None
+        raise UnreadableError("it is locked with a password", "save a copy without one") from None
     except anydoc.ResourceLimitError as error:
-        raise UnreadableError(f"it is over the reader's limit {error.limit}; split it") from None
+        raise UnreadableError(f"it is over the reader's limit {error.limit}", "split it") from None
     except (anydoc.ConvertError, zipfile.BadZipFile):
         raise UnreadableError(
-            "it is damaged, or is not an Office file; open it and save it again"
+            "it is damaged, or is not an Office file", "open it and save it again"
         ) from None
     if encoding == "tcvn3":
         text, title = (
@@ -68,7 +68,7 @@ def _read_package(mended: Mended) -> Content:
         _lay_out(document.blocks[1:6], below)
         content = content._replace(title=below.finish().title)
     if not content.text and document.assets:
-        raise UnreadableError("it holds pictures but no text; run OCR on it first")
+        raise UnreadableError("it holds pictures but no text", "run OCR on it first")
     return content
 
 

@@ -43,7 +43,8 @@ def mend(data: bytes, is_tcvn3: bool) -> Mended:
     with zipfile.ZipFile(io.BytesIO(data)) as package:
         if sum(entry.file_size for entry in package.infolist()) > limits.UNPACKED_BYTES:
             raise UnreadableError(
-                f"it unpacks to over the limit of {limits.UNPACKED_BYTES // limits.MB} MB; split it"
+                f"it unpacks to over the limit of {limits.UNPACKED_BYTES // limits.MB} MB",
+                "split it",
             )
         names = package.namelist()
 

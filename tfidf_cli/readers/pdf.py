@@ -25,14 +25,16 @@ def read_pdf(data: bytes, encoding: str | None) -> Content:
                     scanned += not pages[-1].strip() and any(True for _ in page.get_objects())
     except pypdfium2.PdfiumError as error:
         if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
-            raise UnreadableError("it is locked with a password; save a copy without one") from None
-        raise UnreadableError("it is damaged, or is not a PDF; export it again") from None
+            raise UnreadableError(
+                "it is locked with a password", "save a copy without one"
+            ) from None
+        raise UnreadableError("it is damaged, or is not a PDF", "export it again") from None
 
     text = f"\n{PAGE_BREAK}".join(_LINE_END.sub("\n", page) for page in pages)
     if not text.strip():
-        raise UnreadableError("it has no text, so it is probably scanned; run OCR on it first")
+        raise UnreadableError("it has no text, so it is probably scanned", "run OCR on it first")
     if 5 * len(_UNMAPPED.findall(text)) > len(text):
-        raise UnreadableError("its fonts do not say which letters they show; run OCR on it first")
+        raise UnreadableError("its fonts do not say which letters they show", "run OCR on it first")
     warning = f"{scanned} of {len(pages)} pages have no text; run OCR to search them"
     text = _HYPHEN_AT_LINE_END.sub("-", text)
     return Content(text, title, paged=True, warning=warning if scanned else "")

@@ -12,7 +12,7 @@ from tfidf_cli.readers.decoding import decode
 def read_text(data: bytes, encoding: str | None) -> Content:
     if len(data) > limits.LINE_BYTES and max(map(len, io.BytesIO(data))) > limits.LINE_BYTES:
         raise UnreadableError(
-            f"it has a line over the limit of {limits.LINE_BYTES // limits.MB} MB; break it up"
+            f"it has a line over the limit of {limits.LINE_BYTES // limits.MB} MB", "break it up"
         )
     return Content(decode(data, encoding))
 

@@ -54,7 +54,8 @@ def split_collection(path: str) -> list[Part]:
             if position - start > limits.LINE_BYTES:
                 raise InputError(
                     f"{path}, line {line}: over the limit of {limits.LINE_BYTES // limits.MB} MB "
-                    "for a line. Write one JSON object a line."
+                    "for a line.",
+                    "Write one JSON object a line.",
                 )
     return [*parts, Part(start, position - start, line, bom, is_utf8 and bool(parts))]
 
@@ -67,7 +68,7 @@ def read_records(path: str, part: Part, encoding: str | None) -> Iterator[Record
         try:
             data = decode(part.bom + data, encoding).encode()
         except UnreadableError as error:
-            raise InputError(f"Cannot read {path}: {error}.") from None
+            raise error.of(path) from None
     for number, line in enumerate(data.split(b"\n"), part.first_line):
         if line and not line.isspace():
             yield parse_record(line, path, number)
@@ -75,7 +76,7 @@ def read_records(path: str, part: Part, encoding: str | None) -> Iterator[Record
 
 def parse_record(line: bytes | str, path: str, number: int) -> Record:
     def invalid(cause: str) -> InputError:
-        return InputError(f"{path}, line {number}: {cause}. Fix or delete that line.")
+        return InputError(f"{path}, line {number}: {cause}.", "Fix or delete that line.")
 
     try:
         fields = orjson.loads(line)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
-from tfidf_cli.errors import DamagedIndexError, NoIndexError, TfidfError
+from tfidf_cli.errors import Command, DamagedIndexError, NoIndexError, Option, TfidfError
 
 FORMAT = 1
 CATALOG = "catalog.json"
@@ -77,7 +77,9 @@ def read_catalog_bytes(folder: Path) -> bytes:
 
 
 def no_index(folder: Path) -> NoIndexError:
-    return NoIndexError(f"There is no index at {folder}. Build one with 'tfidf index FOLDER'.")
+    return NoIndexError(
+        f"There is no index at {folder}.", ["Build one: give ", Command("index"), " a folder."]
+    )
 
 
 def parse_catalog(data: bytes, folder: Path) -> Catalog:
@@ -87,7 +89,8 @@ def parse_catalog(data: bytes, folder: Path) -> Catalog:
         if version > FORMAT:
             raise TfidfError(
                 f"The index at {folder} has format {version}, from a newer version of tfidf. "
-                f"This one reads up to format {FORMAT}. Upgrade tfidf, or use another --index."
+                f"This one reads up to format {FORMAT}.",
+                ["Upgrade tfidf, or use another ", Option("index"), "."],
             )
         if contents.pop("checksum") != _checksum(contents) or version < 1:
             raise _damage(folder)
@@ -133,6 +136,6 @@ def _damage(folder: Path) -> TfidfError:
     if not (folder / MARKER).exists():
         return no_index(folder)  # someone else's file of that name
     return DamagedIndexError(
-        f"The catalog of the index at {folder} is damaged or missing, so its sources are unknown. "
-        "Delete that folder, and run 'tfidf index FOLDER' again."
+        f"The catalog of the index at {folder} is damaged or missing, so its sources are unknown.",
+        ["Delete that folder, and give your folders to ", Command("index"), " again."],
     )

@@ -10,7 +10,7 @@ import zstandard
 from xxhash import xxh3_64_intdigest
 
 from tfidf_cli.arrays import Array, Flags, Ints, narrow
-from tfidf_cli.errors import DamagedIndexError
+from tfidf_cli.errors import REPAIR, DamagedIndexError
 from tfidf_cli.store.arrayfile import ArrayFile, Strings, fingerprints, to_bytes, write_arrays
 
 DELETED = 0  # in place of a line number
@@ -68,10 +68,7 @@ def write_documents(path: Path, documents: Sequence[Document]) -> None:
 
 class Documents:
     def __init__(self, path: Path) -> None:
-        damage = DamagedIndexError(
-            f"The stored text in {path} is damaged or missing. "
-            "Run 'tfidf index --repair' to read those files again."
-        )
+        damage = DamagedIndexError(f"The stored text in {path} is damaged or missing.", REPAIR)
         self.file = ArrayFile(path, damage)
         self.ids = Strings(self.file, "id")
 

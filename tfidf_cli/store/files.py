@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Ints
-from tfidf_cli.errors import DamagedIndexError
+from tfidf_cli.errors import REPAIR, DamagedIndexError
 from tfidf_cli.store.arrayfile import ArrayFile, Strings, fingerprints, write_arrays
 
 
@@ -54,9 +54,7 @@ def write_file_table(path: Path, rows: Mapping[str, FileRow]) -> None:
 
 class FileTable:
     def __init__(self, path: Path) -> None:
-        damage = DamagedIndexError(
-            f"The file table {path} is damaged or missing. Run 'tfidf index --repair'."
-        )
+        damage = DamagedIndexError(f"The file table {path} is damaged or missing.", REPAIR)
         self.file = ArrayFile(path, damage)
 
     def rows(self) -> dict[str, FileRow]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Array, Ints, narrow, run_bounds, sizes_of
-from tfidf_cli.errors import StalePostingsError
+from tfidf_cli.errors import REPAIR, StalePostingsError
 from tfidf_cli.store.arrayfile import ArrayFile
 from tfidf_cli.store.lexicon import Found, Lexicon, Wanted
 
@@ -75,9 +75,7 @@ def invert(table: Table, occurrences: Ints, lengths: Ints, term_count: int) -> d
 
 class Postings:
     def __init__(self, path: Path) -> None:
-        damage = StalePostingsError(
-            f"The postings in {path} are damaged or missing. Run 'tfidf index --repair'."
-        )
+        damage = StalePostingsError(f"The postings in {path} are damaged or missing.", REPAIR)
         self.file = ArrayFile(path, damage)
 
     @cached_property

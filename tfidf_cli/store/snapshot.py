@@ -27,7 +27,7 @@ from tfidf_cli.arrays import (
     run_bounds,
     sizes_of,
 )
-from tfidf_cli.errors import DamagedIndexError, StalePostingsError
+from tfidf_cli.errors import REPAIR, DamagedIndexError, StalePostingsError
 from tfidf_cli.store.arrayfile import ArrayFile, fingerprints, new_name, write_arrays
 from tfidf_cli.store.catalog import Catalog
 from tfidf_cli.store.documents import Document, Documents
@@ -54,9 +54,7 @@ class Located(NamedTuple):
 
 
 def open_model(path: Path) -> ArrayFile:
-    damage = StalePostingsError(
-        f"The segmenter model {path} is damaged or missing. Run 'tfidf index --repair'."
-    )
+    damage = StalePostingsError(f"The segmenter model {path} is damaged or missing.", REPAIR)
     return ArrayFile(path, damage)
 
 
@@ -146,7 +144,7 @@ class Snapshot:
         name = xxh3_64_hexdigest(repr((self.catalog.segments, key)).encode())
         path = self.folder / f"{name}.cache"
         with suppress(DamagedIndexError, OSError):
-            file = ArrayFile(path, DamagedIndexError())
+            file = ArrayFile(path, DamagedIndexError("The cache is damaged."))
             file.verify()
             return file.whole
         arrays = compute()

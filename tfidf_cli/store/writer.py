@@ -9,7 +9,14 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from tfidf_cli.errors import BusyError, DamagedIndexError, InputError, NoIndexError, TfidfError
+from tfidf_cli.errors import (
+    BusyError,
+    DamagedIndexError,
+    InputError,
+    NoIndexError,
+    Option,
+    TfidfError,
+)
 from tfidf_cli.store.arrayfile import new_name, write_private
 from tfidf_cli.store.catalog import CATALOG, MARKER, Catalog, parse_catalog, read_catalog_bytes
 
@@ -81,7 +88,7 @@ def writing(folder: Path, on_wait: Callable[[str], None]) -> Iterator[Writer]:
             lock.acquire(timeout=LOCK_WAIT_SECONDS)
     except Timeout:
         raise BusyError(
-            f"Another process is still updating {folder}. Try again when it has finished."
+            f"Another process is still updating {folder}.", "Try again when it has finished."
         ) from None
     try:
         ignore_all = folder / _IGNORE_ALL
@@ -118,8 +125,8 @@ def _claim(folder: Path) -> None:
         return
     if folder.exists() and not (folder.is_dir() and _is_vacant(folder)):
         raise InputError(
-            f"{folder} exists and is not an index, so it was left alone. "
-            "Give --index a new or empty folder."
+            f"{folder} exists and is not an index, so it was left alone.",
+            ["Give ", Option("index"), " a new or empty folder."],
         )
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.chmod(0o700)

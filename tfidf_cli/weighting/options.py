@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 
-from tfidf_cli.errors import UsageError
+from tfidf_cli.errors import Option, UsageError, on_command_line
 from tfidf_cli.weighting.formulas import IDF, NORM, TF, Formula
 from tfidf_cli.weighting.schemes import Bm25, Scheme, Side, VectorScheme
 
@@ -33,17 +33,19 @@ def parse_schemes(names: Sequence[str], **parts: Unpack[Parts]) -> list[Scheme]:
     schemes = [_named(name) for name in names]
     accepted = {option for scheme in schemes for option in _options_of(scheme)}
     for option in changes.keys() - accepted:
-        owner = "bm25" if option in _BM25_OPTIONS else "tfidf, sklearn or SMART letters"
+        owner = "bm25" if option in _BM25_OPTIONS else "tfidf"
         raise UsageError(
-            f"{_flag(option)} is not a part of {' or '.join(names)}. "
-            f"Drop it, or use --scheme {owner}."
+            [Option(option), f" is not a part of {' or '.join(names)}."],
+            ["Drop it, or use ", Option("scheme", owner), "."],
         )
     return [_changed(scheme, changes) for scheme in schemes]
 
 
-def choose(what: str, name: str, valid: Iterable[str]) -> str:
+def choose(option: str, name: str, valid: Iterable[str]) -> str:
     if name.lower() not in valid:
-        raise UsageError(f"Unknown {what} '{name}'. Use one of: {', '.join(valid)}.")
+        raise UsageError(
+            ["Unknown ", Option(option), f" '{name}'."], f"Use one of: {', '.join(valid)}."
+        )
     return name.lower()
 
 
@@ -55,8 +57,8 @@ def _named(name: str) -> Scheme:
     sides = name.split(".")
     if len(sides) > 2 or any(len(letters) != len(PARTS) for letters in sides):
         raise UsageError(
-            f"Unknown scheme '{name}'. Use {', '.join(SCHEME_NAMES)}, "
-            "or SMART letters such as ltc or lnc.ltc."
+            f"Unknown scheme '{name}'.",
+            f"Use {', '.join(SCHEME_NAMES)}, or SMART letters such as ltc or lnc.ltc.",
         )
     return VectorScheme(name, _smart(sides[0]), _smart(sides[-1]))
 
@@ -68,8 +70,8 @@ def _smart(letters: str) -> Side:
         if letter not in known:
             choices = ", ".join(f"{key} ({name})" for key, name in known.items())
             raise UsageError(
-                f"Unknown {part} letter '{letter}' in scheme '{letters}'. Use one of: {choices}; "
-                f"or a named scheme: {', '.join(SCHEME_NAMES)}."
+                f"Unknown {part} letter '{letter}' in scheme '{letters}'.",
+                f"Use one of: {choices}; or a named scheme: {', '.join(SCHEME_NAMES)}.",
             )
         names.append(known[letter])
     tf, idf, norm = names
@@ -84,11 +86,13 @@ def _checked(changes: dict[str, Any]) -> dict[str, Any]:
     }
     for option, value in changes.items():
         if option in PARTS:
-            changes[option] = choose(_flag(option), value, PARTS[option])
+            changes[option] = choose(option, value, PARTS[option])
         elif option not in ranges:
-            raise UsageError(f"Unknown option '{option}'. Use: {', '.join([*ranges, *PARTS])}.")
+            raise UsageError(f"Unknown option '{option}'.", f"Use: {', '.join([*ranges, *PARTS])}.")
         elif not ranges[option][0](value):
-            raise UsageError(f"{_flag(option)} must be {ranges[option][1]}, not {value:g}.")
+            raise UsageError(
+                [Option(option), f" cannot be {value:g}."], f"It must be {ranges[option][1]}."
+            )
     return changes
 
 
@@ -99,13 +103,9 @@ def _options_of(scheme: Scheme) -> Sequence[str]:
 def _changed(scheme: Scheme, changes: dict[str, Any]) -> Scheme:
     own = {option: value for option, value in changes.items() if option in _options_of(scheme)}
     name = scheme.name + "".join(
-        f" {_flag(option)} {value if isinstance(value, str) else format(value, 'g')}"
+        " " + on_command_line(Option(option, value if isinstance(value, str) else f"{value:g}"))
         for option, value in own.items()
     )
     if isinstance(scheme, Bm25):
         return scheme._replace(name=name, **own)
     return VectorScheme(name, scheme.document._replace(**own), scheme.query._replace(**own))
-
-
-def _flag(option: str) -> str:
-    return "--" + option.replace("_", "-")
