@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import os
 from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter, Signature, signature
@@ -14,7 +13,8 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 SCORING, OUTPUT = "Scoring", "Output"
-_MOST_DEFAULT_JOBS = 8  # each may take 450 MB
+_MOST_DEFAULT_JOBS = 8
+_MEMORY_PER_JOB = 600 << 20
 _COMMON_LETTERS = ["lnc.ltc", "ltc", "nnc"]
 
 
@@ -93,8 +93,11 @@ def with_parts(command: Callable[..., Result]) -> Callable[..., Result]:
 
 
 def processes(jobs: int | None) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MOST_DEFAULT_JOBS) if jobs is None else jobs
+    if jobs is not None:
+        return jobs
+    from tfidf_cli import machine
+
+    return max(min(machine.cores(), machine.memory() // _MEMORY_PER_JOB, _MOST_DEFAULT_JOBS), 1)
 
 
 def open_index(path: str | None) -> "Index":
