@@ -1,6 +1,7 @@
 """Each format and encoding gives what a reader would see."""
 
 import io
+import re
 import zipfile
 
 import docx
@@ -169,15 +170,18 @@ def test_an_unreadable_file_is_skipped_with_its_cause(indexed, name, content, ca
 def test_limits_are_named(indexed, monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", 2 * limits.MB)
     monkeypatch.setattr(limits, "LINE_BYTES", limits.MB)
+    long = "a" * (limits.MB + 1)
+    index = indexed({"a": long, "a.html": long, "a.md": long, "b": "b\n" * 2 * limits.MB})
+    sizes = [re.search(r"limit of (\d) MB", reason)[1] for _, reason in index.info().skipped]
+    assert sizes == ["1", "1", "1", "2"]
+
+
+def test_an_office_file_that_unpacks_past_the_limit(monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 3 * limits.MB)
     with zipfile.ZipFile(bomb := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as package:
         package.writestr("word/document.xml", bytes(4 * limits.MB))
-    index = indexed(
-        {"a": "a" * (limits.MB + 1), "b": "b\n" * 2 * limits.MB, "c.docx": bomb.getvalue()}
-    )
-    for size, (_, reason) in enumerate(index.info().skipped, 1):
-        assert f"limit of {size} MB" in reason
-    assert len(index.info().skipped) == 3
+    with pytest.raises(TfidfError, match="limit of 3 MB"):
+        read_content(bomb.getvalue(), "c.docx")
 
 
 @pytest.mark.parametrize(

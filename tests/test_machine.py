@@ -1,8 +1,8 @@
 import pytest
 
 from tests.helpers import write_files
-from tfidf_cli import machine
 from tfidf_cli.cli.options import processes
+from tfidf_cli.system import machine
 
 GB = 1 << 30
 

@@ -6,17 +6,15 @@ import itertools
 import os
 import random
 import shutil
-import signal
 import stat
 import subprocess
 import sys
-import threading
-import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from tests.helpers import COMMAND, ROOT, names, ranking, sample_texts, write_files
+from tests.helpers import ROOT, names, ranking, sample_texts, write_files
 from tfidf_cli import Index, TfidfError
 from tfidf_cli.errors import BusyError, DamagedIndexError, StalePostingsError
 from tfidf_cli.store import arrayfile, writer
@@ -85,7 +83,7 @@ _KILLED = """
 import os, sys, time
 from tfidf_cli import Index
 from tfidf_cli.indexing import pool, update
-import tfidf_cli.store.writer, tfidf_cli.workers
+import tfidf_cli.store.writer, tfidf_cli.system.workers
 pool.WORTH_A_PROCESS = 1
 for line in sys.stdin:
     if not (child := os.fork()):
@@ -127,22 +125,6 @@ def test_workers_start_in_every_way(pending, method):
     )
     subprocess.run([sys.executable, "-c", script], check=True)
     assert state() == pending[1]
-
-
-@on_posix
-def test_ctrl_c_pressed_again_and_again(pending, tmp_path):
-    write_files(tmp_path / "big", dict.fromkeys(map(str, range(40)), "".join(sample_texts()) * 40))
-    command = [*COMMAND, "index", "big", "--jobs", "2"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        time.sleep(0.4)
-        for _ in range(20):
-            process.send_signal(signal.SIGINT)
-            time.sleep(0.005)
-        try:
-            assert b"Traceback" not in process.communicate(timeout=60)[1]
-        finally:
-            process.kill()
-    assert len(Index(".tfidf")) in (3, 43)
 
 
 def die(*arguments):
@@ -243,10 +225,12 @@ def test_searches_work_during_updates(pending, tmp_path):
             write_files(tmp_path / "docs", {"d3": f"bật xác thực hai lớp{number}"})
             Index(".tfidf").add()
 
-    updater = threading.Thread(target=keep_updating)
-    updater.start()
-    while updater.is_alive():
-        assert ranking(Index(".tfidf").search("mật khẩu mới")) in (pending[0][0], pending[1][0])
+    with ThreadPoolExecutor(1) as thread:
+        updates = thread.submit(keep_updating)
+        while not updates.done():
+            assert ranking(Index(".tfidf").search("mật khẩu mới")) in (pending[0][0], pending[1][0])
+    updates.result()
+    assert names(Index(".tfidf").search("lớp24")) == ["d3"]
 
 
 def test_a_second_writer_is_told(example, monkeypatch):

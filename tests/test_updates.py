@@ -1,5 +1,6 @@
 """After any updates, an index answers as a fresh build does."""
 
+import errno
 import os
 import shutil
 import tempfile
@@ -9,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests import savers
 from tests.helpers import names, nfd, ranking, sample_texts, texts, write_files, write_jsonl
 from tfidf_cli import Index, TfidfError
 from tfidf_cli.indexing import builder, jobs, pool
@@ -116,28 +118,79 @@ def test_small_updates_leave_few_segments(indexed):
 
 
 @pytest.mark.parametrize("leaves_mount_point", [False, True])
-def test_an_unplugged_folder_keeps_its_documents(example, leaves_mount_point):
+def test_an_unplugged_folder_keeps_its_documents(indexed, monkeypatch, leaves_mount_point):
+    with monkeypatch.context() as patch:
+        patch.setattr(os.path, "ismount", lambda path: Path(path).name == "docs")
+        example = indexed(dict.fromkeys("abc", "mật khẩu"))
     shutil.rmtree("docs")
     if leaves_mount_point:
         os.mkdir("docs")
     for paths in ([], ["docs"]):
         report = example.add(*paths)
         assert report.documents == 3
-        assert "missing or empty" in report.skipped[0].reason
+        assert "drive is missing" in report.skipped[0].reason
     assert example.remove("docs").documents == 0
     assert example.search("mật khẩu") == []
 
 
-def test_a_file_that_cannot_be_read_just_now_keeps_its_documents(example, tmp_path, monkeypatch):
-    def refuse(path):
-        raise PermissionError(13, "Permission denied")
+@pytest.mark.parametrize("source", ["docs", "docs/a.txt"])
+def test_the_last_file_of_a_source_can_be_deleted(tmp_path, source):
+    write_files(tmp_path, {"docs/a": "lương"})
+    index = Index("index")
+    index.add(source)
+    os.remove("docs/a.txt")
+    report = index.add()
+    assert (report.removed, report.skipped, index.search("lương")) == (1, [], [])
 
-    write_files(tmp_path / "docs", {"d2": "nội dung mới"})
+
+def failing(monkeypatch, owner, function, name, number):
+    """Make a function fail on one path. Tests often run as root, whom no permission stops."""
+    real = getattr(owner, function)
+
+    def refuse(path):
+        if Path(path).name == name:
+            raise OSError(number, os.strerror(number))
+        return real(path)
+
+    monkeypatch.setattr(owner, function, refuse)
+
+
+@pytest.mark.parametrize(("text", "mark"), [("nội dung mới", "changed"), (None, "unreadable")])
+def test_a_passing_failure_keeps_the_text_and_marks_it(example, monkeypatch, text, mark):
+    if text:
+        write_files(Path("docs"), {"d2": text})
     with monkeypatch.context() as patch:
-        patch.setattr(jobs, "read_bytes", refuse)
-        assert "earlier text is kept" in example.add().skipped[0].reason
-    assert [hit.stale for hit in example.search("quên")] == ["changed"]
-    assert (example.add().updated, example.info().skipped) == (1, [])
+        failing(patch, jobs, "read_bytes", "d2.txt", errno.EIO)
+        assert "earlier text is kept" in example.add(encoding="vni").skipped[0].reason
+    assert [hit.stale for hit in example.search("quên")] == [mark]
+    assert (example.add().updated, example.info().skipped) == (bool(text), [])
+
+
+@pytest.mark.parametrize(
+    "replacement",
+    [b"", savers.as_pdf([""]), savers.as_pdf(["x"], "password"), b"%PDF-1.4 cut"],
+    ids=["empty", "blank", "locked", "damaged"],
+)
+def test_replaced_text_is_gone_although_the_new_file_is_unreadable(indexed, replacement):
+    assert names(indexed({"a.pdf": savers.as_pdf(["salary"]), "b": "x"}).search("salary")) == ["a"]
+    index = indexed({"a.pdf": replacement})
+    assert index.search("salary") == []
+    assert len(index.info().skipped) == 1
+
+
+@pytest.mark.parametrize(
+    ("owner", "function", "name"),
+    [(jobs, "read_bytes", "a.txt"), (os, "scandir", "sub"), (os, "scandir", "docs")],
+    ids=["file", "folder", "source"],
+)
+def test_text_that_was_closed_off_is_gone(indexed, monkeypatch, owner, function, name):
+    index = indexed({"sub/a": "lương"})
+    os.utime("docs/sub/a.txt", (5, 5))  # like chmod, this moves the time of change
+    with monkeypatch.context() as patch:
+        failing(patch, owner, function, name, errno.EACCES)
+        assert "permissions" in index.add().skipped[0].reason
+    assert index.search("lương") == []
+    assert index.add().added == 1
 
 
 def test_a_removed_file_stays_out_until_it_is_named(example):

@@ -92,6 +92,10 @@ class UnreadableError(InputError):
         )
 
 
+class ReaderFailedError(UnreadableError):
+    """The fault may lie with this machine and not with the file, so `index` tries it again."""
+
+
 class NoIndexError(TfidfError):
     """There is no index at the path."""
 

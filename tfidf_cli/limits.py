@@ -7,3 +7,8 @@ UNPACKED_BYTES = 1024 * MB  # the contents of a docx, pptx or xlsx file
 LINE_BYTES = 128 * MB  # a line of text, or a record of a collection
 NESTING = 5000  # HTML elements inside one another
 QUERY_CHARACTERS = 10_000
+
+# What reading one file may take.
+FILE_SECONDS = 30
+FILE_SECONDS_PER_MB = 5
+FILE_MEMORY = 4096 * MB

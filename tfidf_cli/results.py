@@ -26,7 +26,7 @@ class Hit(NamedTuple):
     missing: list[str]
     snippet: Snippet
     page: int | None = None
-    stale: str | None = None  # "changed" or "gone" since it was indexed
+    stale: str | None = None  # "changed", "gone" or "unreadable" since it was indexed
 
 
 class Suggestion(NamedTuple):

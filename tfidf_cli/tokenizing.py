@@ -12,7 +12,8 @@ from typing import cast
 from tfidf_cli import limits
 from tfidf_cli.errors import InputError, UnreadableError
 from tfidf_cli.readers.decoding import check_encoding, read_bytes
-from tfidf_cli.readers.formats import FORMATS, extension, read_content
+from tfidf_cli.readers.formats import FORMATS, extension, read_content, read_safely
+from tfidf_cli.system.isolation import Helper
 from tfidf_cli.text.chunks import encode
 from tfidf_cli.text.segmenter import tokenize_utf8
 
@@ -27,14 +28,16 @@ def tokenize_file(path: str, encoding: str | None, jobs: int) -> Iterator[bytes]
     name = "standard input" if path == "-" else path
     try:
         if extension(path) in FORMATS and FORMATS[extension(path)].is_binary:
-            yield _tokenized(read_bytes(path), encoding, path)
+            with Helper() as helper:
+                content = read_safely(helper, read_bytes(path), path, encoding)
+            yield _tokenized_text(content.text)
             return
         stdin = cast(BufferedReader, sys.stdin.buffer)
         with nullcontext(stdin) if path == "-" else open(path, "rb") as file:
             blocks, work = _blocks(file, encoding), partial(_tokenized, encoding=encoding)
             jobs = min(jobs, _size(file) // _WORTH_A_PROCESS)
             if jobs > 1:
-                from tfidf_cli.workers import map_in_workers
+                from tfidf_cli.system.workers import map_in_workers
 
                 yield from map_in_workers(work, blocks, jobs)
             else:
@@ -65,6 +68,9 @@ def _blocks(file: BufferedReader, encoding: str | None) -> Iterator[bytes]:
     yield bytes(waiting)
 
 
-def _tokenized(data: bytes, encoding: str | None, path: str = "") -> bytes:
-    text = encode(read_content(data, path, encoding).text)
-    return tokenize_utf8(text if not text or text.endswith(b"\n") else text + b"\n")
+def _tokenized(data: bytes, encoding: str | None) -> bytes:
+    return _tokenized_text(read_content(data, "", encoding).text)
+
+
+def _tokenized_text(text: str) -> bytes:
+    return tokenize_utf8(encode(text if not text or text.endswith("\n") else text + "\n"))

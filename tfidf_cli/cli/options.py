@@ -95,7 +95,7 @@ def with_parts(command: Callable[..., Result]) -> Callable[..., Result]:
 def processes(jobs: int | None) -> int:
     if jobs is not None:
         return jobs
-    from tfidf_cli import machine
+    from tfidf_cli.system import machine
 
     return max(min(machine.cores(), machine.memory() // _MEMORY_PER_JOB, _MOST_DEFAULT_JOBS), 1)
 

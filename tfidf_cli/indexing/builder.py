@@ -1,5 +1,6 @@
 """Documents to one segment. Text is analysed a block at a time, and inverted once at the end."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,19 @@ from tfidf_cli.text.spelling import bare_forms
 
 SEGMENT_BYTES = 44 << 20  # of text; this bounds a worker's memory
 OPENING_SYLLABLES = 30
+
+
+def write_segments(documents: Iterable[Document], folder: Path, model: Model) -> list[SegmentNames]:
+    segments = []
+    builder = SegmentBuilder(model)
+    for document in documents:
+        if builder.is_full:
+            segments.append(builder.write(folder))
+            builder = SegmentBuilder(model)
+        builder.add(document)
+    if builder.documents:
+        segments.append(builder.write(folder))
+    return segments
 
 
 class _Occurrences:

@@ -28,7 +28,7 @@ class Draft:
     def __init__(self, writer: Writer, processes: int, progress: Progress, verify: bool) -> None:
         self.folder, catalog = writer.folder, writer.catalog
         self._writer, self._processes, self._progress = writer, processes, progress
-        self._verify_all = verify
+        self.is_repair = verify
         self._committed_at = (self.folder / CATALOG).stat().st_mtime_ns
         self.notes: list[str] = []
         self.sources = list(catalog.sources)
@@ -128,7 +128,7 @@ class Draft:
         try:
             file = open_file(self.folder / name)
             status = file.path.stat()
-            if self._verify_all or max(status.st_mtime_ns, status.st_ctime_ns) > self._committed_at:
+            if self.is_repair or max(status.st_mtime_ns, status.st_ctime_ns) > self._committed_at:
                 file.verify()
         except DamagedIndexError:
             return False

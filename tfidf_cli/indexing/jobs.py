@@ -1,23 +1,29 @@
 """A job reads some inputs and writes them as segments. It touches nothing that is committed."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from xxhash import xxh3_64_intdigest
 
 from tfidf_cli.arrays import Ints, batches
-from tfidf_cli.errors import InputError, UnreadableError, on_command_line
-from tfidf_cli.indexing.builder import SegmentBuilder
+from tfidf_cli.errors import InputError, ReaderFailedError, UnreadableError, on_command_line
+from tfidf_cli.indexing.builder import SEGMENT_BYTES, write_segments
+from tfidf_cli.readers.content import Content
 from tfidf_cli.readers.decoding import read_bytes
-from tfidf_cli.readers.formats import read_content
+from tfidf_cli.readers.formats import read_safely
 from tfidf_cli.readers.passages import split_passages
 from tfidf_cli.readers.records import Part, read_records
 from tfidf_cli.store.catalog import SegmentNames, Source
 from tfidf_cli.store.documents import Document, Documents
+from tfidf_cli.system.filesystem import is_closed_off
+from tfidf_cli.system.isolation import Helper, out_of_memory
 from tfidf_cli.text.chunks import encode
 from tfidf_cli.text.model import Model
+
+# A file with this much text may exhaust memory while it is analysed, so the helper does that too.
+_BUILT_ALONE = SEGMENT_BYTES // 2
 
 
 class FileInput(NamedTuple):
@@ -58,48 +64,81 @@ class Outcome(NamedTuple):
 def run_job(
     inputs: list[Input], folder: Path, model: Model, advance: Callable[[int], None]
 ) -> Outcome:
-    outcome = Outcome([], [], {})
-    builder = SegmentBuilder(model)
-    digests, known = None, set[int]()
-    for item in inputs:
-        if isinstance(item, StoredInput):
-            documents, known = _stored(item), set()
-        else:
-            documents = _records(item, item.part) if item.part else _file(item, outcome.readings)
-            if item.known is not digests:  # the parts of a collection share theirs
-                digests, known = item.known, set([] if item.known is None else item.known.tolist())
+    with Helper() as helper:
+        job = _Job(folder, model, helper)
+        segments = write_segments(job.documents(inputs, advance), folder, model)
+    job.outcome.segments.extend(segments)
+    return job.outcome
+
+
+class _Job:
+    def __init__(self, folder: Path, model: Model, helper: Helper) -> None:
+        self._folder, self._model, self._helper = folder, model, helper
+        self.outcome = Outcome([], [], {})
+        self._digests: Ints | None = None
+        self._known = set[int]()
+
+    def documents(self, inputs: list[Input], advance: Callable[[int], None]) -> Iterator[Document]:
+        """The documents that the index does not have yet."""
+        for item in inputs:
+            if isinstance(item, StoredInput):
+                yield from _stored(item)
+            elif item.part:
+                yield from self._new(item, _records(item, item.part))
+            else:
+                yield from self._file(item)
+            advance(item.effort)
+
+    def _new(self, item: FileInput, documents: Iterable[Document]) -> Iterator[Document]:
+        if item.known is not self._digests:  # the parts of a collection share theirs
+            self._digests = item.known
+            self._known = set([] if item.known is None else item.known.tolist())
         for document in documents:
-            if known and document.digest in known:
-                outcome.unchanged.append((document.digest, document.line))
-                continue
-            if builder.is_full:
-                outcome.segments.append(builder.write(folder))
-                builder = SegmentBuilder(model)
-            builder.add(document)
-        advance(item.effort)
-    if builder.documents:
-        outcome.segments.append(builder.write(folder))
-    return outcome
+            if self._known and document.digest in self._known:
+                self.outcome.unchanged.append((document.digest, document.line))
+            else:
+                yield document
+
+    def _file(self, item: FileInput) -> list[Document]:
+        """Whatever goes wrong with one file is noted, and the job goes on."""
+        readings, seen_before = self.outcome.readings, len(self.outcome.unchanged)
+        try:
+            data = read_bytes(item.path)
+        except OSError as error:
+            readings[item.name] = unreachable(error)
+            return []
+        except (UnreadableError, MemoryError) as error:
+            readings[item.name] = _refused(error, 0)
+            return []
+        fingerprint = xxh3_64_intdigest(data)
+        try:
+            content = read_safely(self._helper, data, item.path, item.source.settings.encoding)
+            readings[item.name] = Reading(fingerprint, warning=content.warning)
+            documents = list(self._new(item, _file_documents(item, content)))
+            del data, content
+            if (size := sum(len(document.text) for document in documents)) < _BUILT_ALONE:
+                return documents
+            self.outcome.segments.extend(
+                self._helper.call(size, write_segments, documents, self._folder, self._model)
+            )
+        except (UnreadableError, MemoryError) as error:
+            readings[item.name] = _refused(error, fingerprint)
+            del self.outcome.unchanged[seen_before:]
+        return []
 
 
-def _file(item: FileInput, readings: dict[str, Reading]) -> Iterator[Document]:
-    settings = item.source.settings
-    try:
-        data = read_bytes(item.path)
-        content = read_content(data, item.path, settings.encoding)
-    except OSError as error:
-        readings[item.name] = Reading(problem=unreachable(error.strerror), passing=True)
-        return
-    except UnreadableError as error:
-        readings[item.name] = Reading(problem=error.message(on_command_line))
-        return
-    readings[item.name] = Reading(xxh3_64_intdigest(data), warning=content.warning)
-    del data
+def _refused(error: UnreadableError | MemoryError, content: int) -> Reading:
+    refusal = out_of_memory() if isinstance(error, MemoryError) else error
+    return Reading(
+        content, refusal.message(on_command_line), isinstance(refusal, ReaderFailedError)
+    )
 
+
+def _file_documents(item: FileInput, content: Content) -> Iterator[Document]:
     key = item.source.prefix + item.name
     stem = os.path.splitext(item.name.rpartition("/")[2])[0]
     title = content.title or stem
-    if not settings.passages:
+    if not item.source.settings.passages:
         yield Document(key, title, stem, encode(content.text), item.key, 1, int(content.paged))
         return
     for text, heading, line, page in split_passages(content):
@@ -123,5 +162,9 @@ def _stored(item: StoredInput) -> Iterator[Document]:
         yield from documents.read(rows[part])
 
 
-def unreachable(cause: str | None) -> str:
-    return f"it cannot be read just now ({cause}); fix that and run 'tfidf index' again"
+def unreachable(error: OSError) -> Reading:
+    """A file or folder that was closed off stays so. Other failures to open one may pass."""
+    if is_closed_off(error):
+        return Reading(problem="you may not read it; check its permissions")
+    cause = error.strerror or error
+    return Reading(problem=f"it cannot be read just now ({cause}); index again later", passing=True)

@@ -12,7 +12,6 @@ from tfidf_cli.text.model import Model
 Progress: TypeAlias = Callable[[int, int], None]  # work done, and work in all
 
 WORTH_A_PROCESS = 2 << 20
-_CANCELLED = -1  # the last slot of the shared counters
 
 _counters: MutableSequence[int]  # in a worker: each job's work done
 
@@ -49,21 +48,18 @@ def _run_in_workers(
     from concurrent.futures import FIRST_EXCEPTION, wait
     from multiprocessing import RawArray
 
-    from tfidf_cli.workers import process_pool
+    from tfidf_cli.system.workers import process_pool
 
-    counters = RawArray("q", len(jobs) + 1)
+    counters = RawArray("q", len(jobs))
     with process_pool(processes, _share_counters, counters) as pool:
-        try:
-            futures = [pool.submit(_work, at, job, folder, model) for at, job in enumerate(jobs)]
-            pending = set(futures)
-            while pending:
-                finished, pending = wait(pending, 0.1, FIRST_EXCEPTION)
-                for future in finished:
-                    future.result()
-                done(sum(counters))
-            return [future.result() for future in futures]
-        finally:
-            counters[_CANCELLED] = 1
+        futures = [pool.submit(_work, at, job, folder, model) for at, job in enumerate(jobs)]
+        pending = set(futures)
+        while pending:
+            finished, pending = wait(pending, 0.1, FIRST_EXCEPTION)
+            for future in finished:
+                future.result()
+            done(sum(counters))
+        return [future.result() for future in futures]
 
 
 def _share_counters(counters: MutableSequence[int]) -> None:
@@ -73,8 +69,6 @@ def _share_counters(counters: MutableSequence[int]) -> None:
 
 def _work(number: int, job: list[Input], folder: Path, model: Model) -> Outcome:
     def advance(effort: int) -> None:
-        if _counters[_CANCELLED]:
-            raise InterruptedError
         _counters[number] += effort
 
     return run_job(job, folder, model, advance)

@@ -36,7 +36,9 @@ class Reconciliation:
         changed = sorted(
             name
             for name, state in survey.files.items()
-            if (row := draft.rows.get(name)) is None or row.state != state
+            if (row := draft.rows.get(name)) is None
+            or row.state != state
+            or (row.problem and draft.is_repair)
         )
         for name in draft.rows.keys() - survey.files.keys():
             if not sources.is_under(name, survey.out_of_reach):
@@ -49,10 +51,10 @@ class Reconciliation:
         outcomes = draft.build(inputs)
         for outcome in outcomes:
             readings |= outcome.readings
-        self._record(changed, readings, files[was_live])
+        kept = self._record(changed, readings, files[was_live])
 
         # A document lives on if its file was not read, or if it was met again in the file.
-        read = {name for name in changed if not readings.get(name, Reading()).problem}
+        read = set(changed) - kept
         untouched = _among(files, fingerprints(name for name in draft.rows if name not in read))
         lines = draft.column("line")
         lines[: len(files)] *= untouched
@@ -73,7 +75,11 @@ class Reconciliation:
             if row.problem and name in survey.files
         ]
         dropped = survey.needless - {row.state.source for row in draft.rows.values()}
-        draft.sources = [s for s in draft.sources if s.name not in dropped]
+        draft.sources = [
+            source._replace(mount=survey.mounts.get(source.name, source.mount))
+            for source in draft.sources
+            if source.name not in dropped
+        ]
         draft.commit()
         return Report(
             documents=total,
@@ -111,24 +117,30 @@ class Reconciliation:
             try:
                 yield from [item(part.size, part) for part in split_collection(path)]
             except OSError as error:
-                readings[name] = Reading(problem=unreachable(error.strerror), passing=True)
+                readings[name] = unreachable(error)
 
-    def _record(self, names: list[str], readings: dict[str, Reading], files: Ints) -> None:
-        rows = self._draft.rows
+    def _record(self, names: list[str], readings: dict[str, Reading], files: Ints) -> set[str]:
+        """Enter the files that were read. Returns those that keep their earlier text."""
+        rows, kept = self._draft.rows, set()
         had_documents = _among(fingerprints(names), files).tolist()
         for name, has_documents in zip(names, had_documents, strict=True):
             state, reading = self._survey.files[name], readings.get(name, Reading())
-            if reading.problem and has_documents:
-                # The row keeps its old size and time, so that a search says the file changed.
-                old = rows[name].state if name in rows else state._replace(size=-1)
-                state = state._replace(size=old.size, modified=old.modified, changed=_READ_AGAIN)
-                rows[name] = FileRow(state, problem=f"{reading.problem} (its earlier text is kept)")
+            old = rows.get(name) or FileRow(state._replace(size=-1))
+            is_replaced = reading.content not in (0, old.content)
+            if reading.passing and has_documents and not is_replaced:
+                # The row keeps its old size and time, so that a search sees any change.
+                state = state._replace(size=old.state.size, modified=old.state.modified)
+                problem = f"{reading.problem} (its earlier text is kept)"
+                rows[name] = _to_read_again(FileRow(state, old.content, problem))
+                kept.add(name)
                 continue
             rows[name] = FileRow(state, reading.content, reading.problem)
-            if reading.passing or self._may_change_unseen(state):
+            was_not_opened = reading.problem and not reading.content
+            if reading.passing or was_not_opened or self._may_change_unseen(state):
                 rows[name] = _to_read_again(rows[name])
             if reading.warning:
                 self._draft.notes.append(f"{name}: {reading.warning}.")
+        return kept
 
     def _may_change_unseen(self, state: FileState) -> bool:
         """A second write within one tick of the file system's clock leaves the same times."""

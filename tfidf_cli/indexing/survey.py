@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from tfidf_cli.indexing.jobs import unreachable
 from tfidf_cli.indexing.sources import around, inherited, is_under, readable
 from tfidf_cli.readers.formats import COLLECTION, FORMATS, extension
-from tfidf_cli.readers.walking import Listing, stamp, walk
+from tfidf_cli.readers.walking import Listing, walk
 from tfidf_cli.results import Skipped
 from tfidf_cli.store.catalog import MARKER, Source
 from tfidf_cli.store.files import FileState
+from tfidf_cli.system.filesystem import is_absent, mount_point, stamp
 
 READERS_VERSION = 1  # raise it when a reader changes, so that `index` reads files again
 _LITTER = (".DS_Store", "desktop.ini", "Thumbs.db")  # an empty folder may have these
@@ -22,6 +23,7 @@ class Survey:
         self.out_of_reach: set[str] = set()  # names at or under which everything stays as it is
         self.skipped: list[Skipped] = []
         self.needless: set[str] = set()  # the names of sources that add nothing, and can be dropped
+        self.mounts: dict[str, str] = {}  # by the name of each source that was reached
         self._ignored: set[str] = set()
         self._unsupported: dict[str, Counter[str]] = {}
         self._index_folder = index_folder
@@ -42,16 +44,20 @@ class Survey:
     def _add(self, source: Source, outer: Source | None) -> None:
         if is_under(source.name, self.out_of_reach):
             return
-        if outer is None and self._is_unplugged(source.path):
+        if outer is None and is_unplugged(source, self._index_folder):
             self.out_of_reach.add(source.name)
-            reason = "it is missing or empty, so its documents are kept; 'tfidf remove' drops them"
+            reason = (
+                "it or its drive is missing, so its documents are kept; 'tfidf remove' drops them"
+            )
             self.skipped.append(Skipped(source.path, reason))
             return
-        if not os.path.exists(source.path):
+        if is_absent(source.path):
             self.needless.add(source.name)
             return
         listing = _list(source)
         files = _states(source, listing)
+        if outer is None and files:
+            self.mounts[source.name] = mount_point(source.path)
         candidates = self.files if outer and os.path.isdir(source.path) else [source.name]
         covered = {
             name for name in candidates if name in self.files and is_under(name, [source.name])
@@ -66,22 +72,25 @@ class Survey:
         self._ignored.update(f"{source.name}/{readable(path)}" for path in listing.ignored)
         if not covered:
             self._unsupported[source.name] = listing.unsupported
-        for path, cause in listing.unreachable.items():
-            self.out_of_reach.add(f"{source.name}/{readable(path)}".rstrip("/"))
-            self.skipped.append(Skipped(source.locate(path), unreachable(cause)))
+        for path, error in listing.unreachable.items():
+            reading = unreachable(error)
+            if reading.passing:
+                self.out_of_reach.add(f"{source.name}/{readable(path)}".rstrip("/"))
+            self.skipped.append(Skipped(source.locate(path), reading.problem))
 
-    def _is_unplugged(self, path: str) -> bool:
-        """A missing file was deleted if its folder is still in use. A folder may come back."""
-        if os.path.isfile(path):
-            return False
-        was_file = not os.path.isdir(path) and extension(path) in (*FORMATS, COLLECTION)
-        try:
-            with os.scandir(os.path.dirname(path) if was_file else path) as entries:
-                return all(
-                    entry.path == self._index_folder or entry.name in _LITTER for entry in entries
-                )
-        except OSError:
-            return True
+
+def is_unplugged(source: Source, index_folder: str) -> bool:
+    """Whether its folder is missing, or is only the empty place where a drive was mounted."""
+    is_file = not os.path.isdir(source.path) and extension(source.path) in (*FORMATS, COLLECTION)
+    folder = os.path.dirname(source.path) if is_file else source.path
+    try:
+        with os.scandir(folder) as entries:
+            is_empty = all(entry.path == index_folder or entry.name in _LITTER for entry in entries)
+    except (FileNotFoundError, NotADirectoryError):
+        return True
+    except OSError:
+        return False  # listing it will name the cause
+    return is_empty and mount_point(folder) != source.mount
 
 
 def _states(source: Source, listing: Listing) -> dict[str, FileState]:
@@ -100,6 +109,9 @@ def _states(source: Source, listing: Listing) -> dict[str, FileState]:
 
 def _list(source: Source) -> Listing:
     if not os.path.isdir(source.path):
-        return Listing({"": stamp(os.stat(source.path))}, {}, [], Counter())
+        try:
+            return Listing({"": stamp(source.path, os.stat(source.path))}, {}, [], Counter())
+        except OSError as error:
+            return Listing({}, {"": error}, [], Counter())
     include, exclude, no_ignore, *_ = source.settings
     return walk(source.path, include=include, exclude=exclude, no_ignore=no_ignore, marker=MARKER)

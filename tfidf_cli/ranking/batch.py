@@ -59,7 +59,7 @@ def _in_process(
 def _in_workers(
     folder: Path, queries: Sequence[str], batch: Batch, dress: Dress[Result], jobs: int
 ) -> Iterator[Result]:
-    from tfidf_cli.workers import map_in_workers
+    from tfidf_cli.system.workers import map_in_workers
 
     count = jobs * -(-len(queries) // (jobs * _BLOCK))
     edges = [len(queries) * part // count for part in range(count + 1)]

@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
 from tfidf_cli import limits
 from tfidf_cli.arrays import Flags
@@ -92,17 +91,22 @@ def _patterns(
 
 
 def _staleness(file: Located) -> str | None:
-    state = file.row.state
     try:
-        status = os.stat(file.path)
-        if (status.st_size, status.st_mtime_ns) == (state.size, state.modified):
-            return None
-        if status.st_size == state.size <= _WORTH_HASHING and os.path.isfile(file.path):
-            with open(file.path, "rb") as copy:  # copying a folder changes only the times
-                if xxh3_64_intdigest(copy.read()) == file.row.content:
-                    return None
+        if _has_changed(file):
+            return "changed"
     except (FileNotFoundError, NotADirectoryError):
         return "gone"
     except OSError:
-        return None
-    return "changed"
+        return "unreadable"
+    return "unreadable" if file.row.problem or not os.access(file.path, os.R_OK) else None
+
+
+def _has_changed(file: Located) -> bool:
+    state, status = file.row.state, os.stat(file.path)
+    if (status.st_size, status.st_mtime_ns) == (state.size, state.modified):
+        return False
+    if status.st_size != state.size or state.size > _WORTH_HASHING:
+        return True
+    from tfidf_cli.system.filesystem import has_content
+
+    return not has_content(file.path, file.row.content)  # copying changes only the times

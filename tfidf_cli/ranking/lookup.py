@@ -66,12 +66,13 @@ def _find(snapshot: Snapshot, name: str) -> list[int]:
 
 def _read(path: str, encoding: str | None) -> bytes:
     from tfidf_cli.readers.decoding import check_encoding, read_bytes
-    from tfidf_cli.readers.formats import read_content
+    from tfidf_cli.readers.formats import read_safely
+    from tfidf_cli.system.isolation import Helper
 
+    encoding = check_encoding(encoding) if encoding else None
     try:
-        return encode(
-            read_content(read_bytes(path), path, encoding and check_encoding(encoding)).text
-        )
+        with Helper() as helper:
+            return encode(read_safely(helper, read_bytes(path), path, encoding).text)
     except OSError as error:
         raise InputError(
             f"Cannot read {path}: {error.strerror}.", "Name a readable file."

@@ -1,6 +1,7 @@
 """Bytes to text."""
 
 import codecs
+import errno
 import os
 import re
 import stat
@@ -90,7 +91,10 @@ def read_bytes(path: str) -> bytes:
                 f"it is over the limit of {limits.FILE_BYTES // limits.MB} MB for a file",
                 "split it",
             )
-        return file.readall()
+        try:
+            return file.readall()
+        except PermissionError as error:  # it opened, so this is another program's lock
+            raise BlockingIOError(errno.EAGAIN, "another program has locked it") from error
 
 
 def read_lines(path: str | os.PathLike[str]) -> list[str]:

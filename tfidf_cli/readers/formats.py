@@ -1,11 +1,14 @@
 """Which reader takes which extension. A new format is one entry here."""
 
+import io
 from collections.abc import Callable
 from importlib import import_module
 from typing import NamedTuple, TypeAlias
 
+from tfidf_cli import limits
 from tfidf_cli.errors import UnreadableError
 from tfidf_cli.readers.content import Content
+from tfidf_cli.system.isolation import Helper
 
 Reader: TypeAlias = Callable[[bytes, str | None], Content]
 
@@ -31,22 +34,36 @@ FORMATS = {
 }
 COLLECTION = ".jsonl"
 
+_PLAIN = FORMATS[".txt"]
+_SMALL_TEXT = 16 * limits.MB
+
 
 def extension(path: str) -> str:
     _, dot, end = path.rpartition(".")
     return dot + end.lower() if dot and "/" not in end and "\\" not in end else ""
 
 
+def read_safely(helper: Helper, data: bytes, path: str, encoding: str | None) -> Content:
+    """`read_content`, which cannot then take this process down. Small plain text never does."""
+    kind = FORMATS.get(extension(path), _PLAIN)
+    if not kind.is_binary:
+        _check_lines(data)
+    if kind is _PLAIN and len(data) < _SMALL_TEXT:
+        return read_content(data, path, encoding)
+    return helper.call(len(data), read_content, data, path, encoding)
+
+
 def read_content(data: bytes, path: str, encoding: str | None = None) -> Content:
     """The text of a file. One with an unknown extension is taken for plain text."""
     from tfidf_cli.readers.legacy import in_unicode
 
-    module, function = FORMATS.get(extension(path), FORMATS[".txt"]).reader.split(".")
+    module, function = FORMATS.get(extension(path), _PLAIN).reader.split(".")
     reader: Reader = getattr(import_module(f"{__package__}.{module}"), function)
-    try:
-        content = reader(data, encoding)
-    except (UnreadableError, MemoryError):
-        raise
-    except Exception as error:  # one odd file must not stop a whole folder
-        raise UnreadableError(f"its reader failed ({error})", "save it again") from error
-    return in_unicode(content, encoding)
+    return in_unicode(reader(data, encoding), encoding)
+
+
+def _check_lines(data: bytes) -> None:
+    if len(data) > limits.LINE_BYTES and max(map(len, io.BytesIO(data))) > limits.LINE_BYTES:
+        raise UnreadableError(
+            f"it has a line over the limit of {limits.LINE_BYTES // limits.MB} MB", "break it up"
+        )

@@ -4,21 +4,16 @@ import csv
 import io
 
 from tfidf_cli import limits
-from tfidf_cli.errors import UnreadableError
 from tfidf_cli.readers.content import CELL_END, PARAGRAPH_END, Content
 from tfidf_cli.readers.decoding import decode
 
 
 def read_text(data: bytes, encoding: str | None) -> Content:
-    if len(data) > limits.LINE_BYTES and max(map(len, io.BytesIO(data))) > limits.LINE_BYTES:
-        raise UnreadableError(
-            f"it has a line over the limit of {limits.LINE_BYTES // limits.MB} MB", "break it up"
-        )
     return Content(decode(data, encoding))
 
 
 def read_csv(data: bytes, encoding: str | None) -> Content:
-    text = read_text(data, encoding).text
+    text = decode(data, encoding)
     if text[:4].lower() == "sep=":  # Excel's hint, which it does not show
         text = text[5:]
     # A wrong guess among the others is harmless: punctuation parts cells just as well.

@@ -1,8 +1,6 @@
 """The files of a folder that should be indexed."""
 
 import os
-import stat
-import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -12,9 +10,9 @@ from typing import Any, NamedTuple
 from tfidf_cli.errors import UnreadableError
 from tfidf_cli.readers.formats import FORMATS, extension
 from tfidf_cli.readers.globs import matcher
+from tfidf_cli.system.filesystem import Stamp, is_folder, is_hidden, stamp
 
 _IGNORE_FILE = ".gitignore"
-_LEFT_OUT = (".", "~$")  # hidden files, and Office's lock files
 
 # Whether a path below the walked folder is ignored, or None if the rule does not say.
 _Rule = Callable[[str], bool | None]
@@ -23,15 +21,10 @@ _Rule = Callable[[str], bool | None]
 class Listing(NamedTuple):
     """Paths are below the walked folder, with `/` between their parts."""
 
-    files: dict[str, tuple[int, int, int]]  # see `stamp`
-    unreachable: dict[str, str]  # folders and files, with the cause
+    files: dict[str, Stamp]
+    unreachable: dict[str, OSError]  # folders and files
     ignored: list[str]
     unsupported: Counter[str]
-
-
-def stamp(status: os.stat_result) -> tuple[int, int, int]:
-    """What tells that a file has changed."""
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def walk(
@@ -55,7 +48,7 @@ def walk(
             if _IGNORE_FILE in entries and not no_ignore:
                 rules = [_rule(Path(folder), drop=len(below)), *rules]
         except OSError as error:
-            listing.unreachable[below.rstrip("/")] = error.strerror or str(error)
+            listing.unreachable[below.rstrip("/")] = error
             continue
         if marker in entries:
             continue
@@ -63,10 +56,10 @@ def walk(
         for name, entry in entries.items():
             path = below + name
             is_file = entry.is_file(follow_symlinks=False)
-            if not is_file and _is_folder(entry):
+            if not is_file and is_folder(entry):
                 path += "/"
             if (
-                name.startswith(_LEFT_OUT)
+                is_hidden(entry)
                 or not (is_file or path.endswith("/"))
                 or (excluded and excluded(path))
                 or (rules and _ignored(path, rules))
@@ -80,18 +73,10 @@ def walk(
                 listing.unsupported[kind or "no extension"] += 1
             else:
                 try:
-                    listing.files[path] = stamp(entry.stat(follow_symlinks=False))
+                    listing.files[path] = stamp(entry.path, entry.stat(follow_symlinks=False))
                 except OSError as error:
-                    listing.unreachable[path] = error.strerror or str(error)
+                    listing.unreachable[path] = error
     return listing
-
-
-def _is_folder(entry: os.DirEntry[str]) -> bool:
-    """A Windows junction is a link too, although Python calls it a folder."""
-    if sys.platform == "win32":
-        tag = entry.stat(follow_symlinks=False).st_reparse_tag
-        return tag != stat.IO_REPARSE_TAG_MOUNT_POINT and entry.is_dir(follow_symlinks=False)
-    return entry.is_dir(follow_symlinks=False)
 
 
 def _ignored(path: str, rules: list[_Rule]) -> bool:

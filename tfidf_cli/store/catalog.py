@@ -36,6 +36,7 @@ class Source(NamedTuple):
     settings: Settings = Settings()
     prefix: str = ""  # before its ids, when they would collide with another source's
     forgotten: tuple[str, ...] = ()  # paths below it that were removed
+    mount: str = ""  # the top of the drive that it was last seen on
 
     def locate(self, below: str) -> str:
         return os.path.join(self.path, *below.split("/")) if below else self.path
@@ -118,6 +119,7 @@ def _source(fields: dict[str, Any], folder: Path, moved: bool) -> Source:
         settings=Settings(**(settings | patterns)),
         prefix=fields["prefix"],
         forgotten=tuple(fields["forgotten"]),
+        mount=fields.get("mount", ""),
     )
 
 

@@ -23,7 +23,6 @@ _MOST_TERMS = 6
 _MOST_MISSING = 6
 _BAR_WIDTH = 8
 _WIDEST = 110  # longer lines are hard to read
-_STALE = {"changed": "changed since it was indexed", "gone": "gone since it was indexed"}
 _WORD_OR_SPACE = re.compile(r"[^ \t\n\r\u00a0]+|[ \t\n\r\u00a0]+")
 # The terminal's own colours, so that they suit light and dark themes.
 _BOLD, _DIM, _RED, _GREEN, _CYAN, _MARKED = "1", "2", "31", "32", "36", "1;35"
@@ -85,7 +84,7 @@ def _location(hit: Hit, pen: _Pen) -> str:
     where = f", page {hit.page}" if hit.page else f":{hit.snippet.line}"
     if hit.path.lower().endswith(".jsonl") and hit.id != hit.title:
         where += f"  id {hit.id}"
-    stale = f"  ({_STALE[hit.stale]}; run 'tfidf index')" if hit.stale else ""
+    stale = f"  ({hit.stale} since it was indexed; run 'tfidf index')" if hit.stale else ""
     return text + pen(where, _DIM).text + (stale and pen(stale, _RED).text)
 
 

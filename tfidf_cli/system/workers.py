@@ -7,15 +7,29 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import islice
+from multiprocessing.connection import wait
 from typing import Any, TypeVar
 
 from tfidf_cli.errors import Option, TfidfError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+_POLL_SECONDS = 0.05
+
+# A worker holds this except while it is in a task. Only then is it safe to end: a result that
+# was half sent would leave the parent waiting for the rest.
+_between_tasks: threading.Lock
+
+
+class _Pool(ProcessPoolExecutor):
+    def submit(self, task: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
+        return super().submit(_run_task, partial(task, *args, **kwargs))
 
 
 def _nothing(argument: object) -> None:
@@ -27,10 +41,14 @@ def process_pool(
     processes: int, prepare: Callable[[Any], None], argument: object
 ) -> Iterator[ProcessPoolExecutor]:
     """Each worker first calls `prepare(argument)`."""
-    pool = ProcessPoolExecutor(processes, initializer=_start, initargs=(prepare, argument))
+    cancelled, cancel = multiprocessing.Pipe(duplex=False)
+    pool = _Pool(processes, initializer=_start, initargs=(cancelled, prepare, argument))
     try:
         yield pool
-    except BrokenExecutor:
+    except BaseException as error:
+        cancel.send(None)  # no worker takes the message, so every worker sees it
+        if not isinstance(error, BrokenExecutor):
+            raise
         raise TfidfError(
             "A worker process died, perhaps for lack of memory. The index is as it was.",
             ["Try again with ", Option("jobs", 1), "."],
@@ -66,16 +84,36 @@ def _shut_down(pool: ProcessPoolExecutor) -> None:
             signal.signal(signal.SIGINT, handler)
 
 
-def _start(prepare: Callable[[Any], None], argument: object) -> None:
+def _start(cancelled: Any, prepare: Callable[[Any], None], argument: object) -> None:
+    global _between_tasks
+    _between_tasks = threading.Lock()
+    _between_tasks.acquire()
     gc.enable()
     gc.set_threshold(1_000_000)  # a job makes many objects and few cycles
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent cancels
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    threading.Thread(target=_exit_when_unwanted, args=[cancelled], daemon=True).start()
     prepare(argument)
 
 
-def _exit_with_parent() -> None:
-    """An orphan would keep the index locked."""
+def _run_task(task: Callable[[], Result]) -> Result:
+    _between_tasks.release()
+    try:
+        return task()
+    finally:
+        _between_tasks.acquire()
+
+
+def _exit_when_unwanted(cancelled: Any) -> None:
+    """At once when the work is cancelled, and when the parent dies: it held the index's lock."""
     if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+        wait([cancelled, parent.sentinel])
+        while parent.is_alive() and not _between_tasks.acquire(timeout=_POLL_SECONDS):
+            pass
+        try:
+            import psutil
+
+            for helper in psutil.Process().children(recursive=True):
+                with suppress(psutil.Error):
+                    helper.kill()
+        finally:
+            os._exit(1)

@@ -1,0 +1,1 @@
+"""The operating system: files, processes, and what the machine has to offer."""

@@ -1,0 +1,102 @@
+"""What Linux, macOS and Windows each say about a file, as one set of answers."""
+
+import errno
+import os
+import stat
+import sys
+from typing import NamedTuple
+
+from xxhash import xxh3_64_intdigest
+
+if sys.platform == "win32":
+    from tfidf_cli.system import windows
+
+IGNORES_CASE = sys.platform in ("win32", "darwin")
+
+# Hidden files, Office's lock files, and what Windows keeps at the top of a drive.
+_HIDDEN_NAMES = (".", "~$", "$RECYCLE.BIN", "System Volume Information")
+_OFFLINE, _RECALL_ON_OPEN, _RECALL_ON_DATA_ACCESS = 0x1000, 0x40000, 0x400000  # Windows
+_ACCESS_DENIED = (5, 65)  # Windows' codes, for a disk and for a share
+_DATALESS = 0x40000000  # macOS
+
+
+class Stamp(NamedTuple):
+    """What tells that a file has changed."""
+
+    size: int
+    modified: int
+    changed: int  # which programs cannot set back
+
+
+def stamp(path: str, status: os.stat_result) -> Stamp:
+    """Raises `OSError` for a cloud drive's placeholder, since reading one downloads it."""
+    changed = status.st_ctime_ns
+    if _is_placeholder(status):
+        raise OSError(errno.ENODATA, "it is only in the cloud, until you download it", path)
+    if sys.platform == "win32":
+        changed = windows.change_time(path)  # `st_ctime` is the time of creation there
+    return Stamp(status.st_size, status.st_mtime_ns, changed)
+
+
+def _is_placeholder(status: os.stat_result) -> bool:
+    elsewhere = _OFFLINE | _RECALL_ON_OPEN | _RECALL_ON_DATA_ACCESS
+    attributes, flags = getattr(status, "st_file_attributes", 0), getattr(status, "st_flags", 0)
+    return bool(attributes & elsewhere or flags & _DATALESS)
+
+
+def has_content(path: str, fingerprint: int) -> bool:
+    """Whether a file's bytes have this hash. A pipe or a placeholder is not opened."""
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode) or _is_placeholder(status):
+        return False
+    with open(path, "rb") as file:
+        return xxh3_64_intdigest(file.read()) == fingerprint
+
+
+def is_hidden(entry: os.DirEntry[str]) -> bool:
+    if entry.name.startswith(_HIDDEN_NAMES):
+        return True
+    if sys.platform == "win32":
+        attributes = entry.stat(follow_symlinks=False).st_file_attributes
+        # Explorer marks a folder as a system folder merely to give it an icon.
+        is_system = attributes & stat.FILE_ATTRIBUTE_SYSTEM and not os.path.exists(
+            os.path.join(entry, "desktop.ini")
+        )
+        return bool(is_system or attributes & stat.FILE_ATTRIBUTE_HIDDEN)
+    if sys.platform == "darwin":
+        return bool(entry.stat(follow_symlinks=False).st_flags & stat.UF_HIDDEN)
+    return False
+
+
+def is_folder(entry: os.DirEntry[str]) -> bool:
+    """A Windows junction is a link too, although Python calls it a folder."""
+    if sys.platform == "win32":
+        tag = entry.stat(follow_symlinks=False).st_reparse_tag
+        return tag != stat.IO_REPARSE_TAG_MOUNT_POINT and entry.is_dir(follow_symlinks=False)
+    return entry.is_dir(follow_symlinks=False)
+
+
+def is_closed_off(error: OSError) -> bool:
+    if not isinstance(error, PermissionError):
+        return False
+    if sys.platform == "win32":
+        # Python says the same of a file that another program has open, or of an empty drive.
+        code = error.winerror or (error.filename and windows.open_error(error.filename))
+        return not code or code in _ACCESS_DENIED
+    return True
+
+
+def is_absent(path: str) -> bool:
+    """Unlike `not os.path.exists`, false for a path that only cannot be reached."""
+    try:
+        os.stat(path)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
+
+
+def mount_point(path: str) -> str:
+    """The top of the drive or share that a path is on."""
+    while not os.path.ismount(path) and os.path.dirname(path) != path:
+        path = os.path.dirname(path)
+    return path
