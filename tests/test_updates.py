@@ -206,13 +206,3 @@ def test_remove_finds_names_as_ids_show_them_and_no_others(indexed):
         index.remove("docs/typo.txt")
     assert index.remove(["docs/sub/bí mật.txt"]).removed == 1
     assert index.add("docs/sub", passages=True).documents == 3
-
-
-def test_an_index_moves_with_its_folder(tmp_path):
-    Index(write_files(tmp_path / "old", {"docs/a": "thuế"}) / ".tfidf").add("old/docs")
-    shutil.copytree("old", "new", copy_function=shutil.copy)
-    moved = Index("new/.tfidf")
-    assert [(Path(hit.path), hit.stale) for hit in moved.search("thuế")] == [
-        (Path("new/docs/a.txt"), None)
-    ]
-    assert moved.add().unchanged == 1

@@ -18,8 +18,9 @@ from tfidf_cli.ranking.engine import Engine, Variant, open_engine
 from tfidf_cli.ranking.families import families_of
 from tfidf_cli.ranking.hits import from_here, hits
 from tfidf_cli.results import Hit, Info, Keyword, Report, Skipped, Suggestion
-from tfidf_cli.store.catalog import Source, parse_catalog, read_catalog_bytes
+from tfidf_cli.store.catalog import Source, read_catalog_bytes
 from tfidf_cli.store.location import nearest_index
+from tfidf_cli.store.moves import open_catalog
 from tfidf_cli.weighting.options import Parts, parse_schemes
 
 # What a search does not need is imported where it is used: start-up is most of a search's time.
@@ -72,6 +73,7 @@ class Index:
         With no paths, refresh everything. Settings are remembered, and `None` keeps them.
         """
         from tfidf_cli.indexing import sources, update
+        from tfidf_cli.indexing.paths import Resolver
 
         changes = sources.setting_changes(
             include=None if include is None else _listed(include),
@@ -81,7 +83,7 @@ class Index:
             passages=passages,
         )
         given = _flat(paths)
-        targets = [sources.absolute(path) for path in given]
+        targets = list(map(Resolver().absolute, given))
         followed = {source.path for source in self._sources(required=not paths)}
         for path, target in zip(given, targets, strict=True):
             if target not in followed:
@@ -94,9 +96,10 @@ class Index:
     ) -> Report:
         """Forget folders or files, given by path or id, and erase their text from the index."""
         from tfidf_cli.indexing import sources, update
+        from tfidf_cli.indexing.paths import Resolver
 
-        followed = self._sources(required=True)
-        targets = [sources.resolve(path, followed) for path in _flat(paths)]
+        followed, resolver = self._sources(required=True), Resolver()
+        targets = [sources.resolve(path, followed, resolver) for path in _flat(paths)]
         with self._drafting(jobs, lambda done, total: None, on_wait, repair=False) as draft:
             return _from_here(update.remove(draft, targets))
 
@@ -340,7 +343,7 @@ class Index:
 
     def _sources(self, required: bool) -> Sequence[Source]:
         try:
-            catalog = parse_catalog(read_catalog_bytes(self.path), self.path)
+            catalog = open_catalog(read_catalog_bytes(self.path), self.path)
         except NoIndexError:
             if required:
                 raise

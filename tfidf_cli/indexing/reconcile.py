@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, locate
-from tfidf_cli.indexing import sources
 from tfidf_cli.indexing.draft import Draft
 from tfidf_cli.indexing.ids import check_ids, repeated_id
 from tfidf_cli.indexing.jobs import FileInput, Input, Reading, unreachable
+from tfidf_cli.indexing.paths import is_under
 from tfidf_cli.indexing.survey import Survey
 from tfidf_cli.readers.formats import FORMATS, extension
 from tfidf_cli.readers.records import split_collection
@@ -41,7 +41,7 @@ class Reconciliation:
             or (row.problem and draft.is_repair)
         )
         for name in draft.rows.keys() - survey.files.keys():
-            if not sources.is_under(name, survey.out_of_reach):
+            if not is_under(name, survey.out_of_reach):
                 del draft.rows[name]
 
         files, digests, before = (draft.column(name) for name in ("file", "digest", "line"))

@@ -5,51 +5,19 @@ the outer one would name them, so nothing is indexed twice.
 """
 
 import os
-import unicodedata
 from collections.abc import Container, Iterable, Mapping, Sequence
-from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from tfidf_cli.errors import InputError
+from tfidf_cli.indexing.paths import Resolver, below, is_under, readable
 from tfidf_cli.readers.decoding import check_encoding
 from tfidf_cli.readers.formats import COLLECTION, FORMATS, extension
 from tfidf_cli.store.catalog import Settings, Source
-
-
-def absolute(path: str | os.PathLike[str]) -> str:
-    """A path without links in it. A link to a file keeps its own name."""
-    if os.path.isdir(path):
-        return os.path.realpath(path)
-    folder, name = os.path.split(os.path.abspath(path))
-    folder = absolute(folder) if name else folder
-    if not os.path.lexists(os.path.join(folder, name)):
-        with suppress(OSError):  # it may be typed as ids show it, in another Unicode form
-            name = next((n for n in os.listdir(folder) if readable(n) == readable(name)), name)
-    return os.path.join(folder, name)
-
-
-def below(path: str, folder: str) -> str | None:
-    """The way from a folder down to a path: empty for the folder, and None from outside it."""
-    if path == folder:
-        return ""
-    top = os.path.join(folder, "")
-    return path[len(top) :].replace(os.sep, "/") if path.startswith(top) else None
-
-
-def is_under(path: str, tops: Container[str]) -> bool:
-    """For paths with `/`."""
-    while path and path not in tops:
-        path = path.rpartition("/")[0]
-    return bool(path)
-
-
-def readable(name: str) -> str:
-    """A file name as ids have it: composed, and with undecodable bytes spelled out."""
-    if not name.isprintable():
-        name = name.encode(errors="surrogateescape").decode(errors="backslashreplace")
-    return unicodedata.normalize("NFC", name)
+from tfidf_cli.store.files import FileRow
+from tfidf_cli.store.moves import Witnesses, move
+from tfidf_cli.system.filesystem import is_absent
 
 
 def around(path: str, by_path: Mapping[str, Source]) -> list[Source]:
@@ -85,14 +53,40 @@ def setting_changes(**given: Any) -> dict[str, Any]:
     return changes
 
 
-def resolve(path: str | os.PathLike[str], sources: Sequence[Source]) -> str:
+def resolve(path: str, sources: Sequence[Source], resolver: Resolver) -> str:
     """What a user means by a path, or by the start of some ids."""
-    given, name = absolute(path), os.fspath(path).rstrip("/")
+    given, name = resolver.absolute(path), path.rstrip("/")
     if not os.path.lexists(given) and all(below(given, s.path) is None for s in sources):
         for source in sources:
             if is_under(name, [source.name]):
-                return absolute(source.locate(name[len(source.name) + 1 :]))
+                return resolver.absolute(source.locate(name[len(source.name) + 1 :]))
     return given
+
+
+def follow_renames(
+    sources: Sequence[Source], paths: Sequence[str], rows: Iterable[FileRow], notes: list[str]
+) -> list[Source]:
+    """A new path takes the place of a missing source if it plainly holds the same files."""
+    known = {source.path: source for source in sources}
+    new = [path for path in paths if path not in known and not around(path, known)]
+    missing = [s for s in sources if s.name == s.top and is_absent(s.path)] if new else []
+    witnesses = Witnesses(sources, rows if missing else [])
+    for old in missing:
+        path = next((path for path in new if witnesses.are_at(old, path)), None)
+        if path is None:
+            notes.append(
+                f"{old.path} is missing, and its documents are still in the index. "
+                "If you moved or renamed it, drop them with 'tfidf remove'."
+            )
+            continue
+        new.remove(path)
+        name = _new_source(path, None, {s.name for s in sources} - {old.name}, notes).name
+        sources = [
+            s._replace(name=name + s.name[len(old.name) :]) if s.top == old.name else s
+            for s in move(sources, old, path)
+        ]
+        notes.append(f"{old.path} is now {path}.")
+    return list(sources)
 
 
 def register(
@@ -144,13 +138,13 @@ def unused_prefix(word: str, taken: Container[str], name: str = "") -> str:
     return next(prefix for prefix in prefixes if prefix + name not in taken)
 
 
-def forget(sources: Sequence[Source], path: str) -> list[Source]:
+def forget(sources: Sequence[Source], path: str, may_exist: bool) -> list[Source]:
     """Drop the sources at or under a path, and have those above it leave it out from now on."""
     remaining = []
     for source in sources:
         if below(source.path, path) is None:
             inside = below(path, source.path)
-            if inside and os.path.lexists(path) and inside not in source.forgotten:
+            if inside and may_exist and inside not in source.forgotten:
                 source = source._replace(forgotten=(*source.forgotten, inside))
             remaining.append(source)
     return remaining

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from tfidf_cli.indexing.jobs import unreachable
-from tfidf_cli.indexing.sources import around, inherited, is_under, readable
+from tfidf_cli.indexing.paths import is_under, readable
+from tfidf_cli.indexing.sources import around, inherited
 from tfidf_cli.readers.formats import COLLECTION, FORMATS, extension
 from tfidf_cli.readers.walking import Listing, walk
 from tfidf_cli.results import Skipped

@@ -8,16 +8,21 @@ from tfidf_cli.errors import Command, DamagedIndexError, InputError
 from tfidf_cli.indexing import sources
 from tfidf_cli.indexing.draft import Draft
 from tfidf_cli.indexing.ids import SharedIdsError
+from tfidf_cli.indexing.paths import Resolver, below
 from tfidf_cli.indexing.reconcile import Reconciliation
-from tfidf_cli.indexing.survey import Survey
+from tfidf_cli.indexing.survey import Survey, is_unplugged
 from tfidf_cli.readers.formats import COLLECTION, FORMATS
 from tfidf_cli.results import Report
 from tfidf_cli.store.arrayfile import fingerprints
 from tfidf_cli.store.catalog import Source
+from tfidf_cli.system.filesystem import is_absent
 
 
 def add(draft: Draft, paths: Sequence[str], changes: Mapping[str, Any]) -> Report:
     """Follow new paths, and refresh the sources that hold them. With no paths, refresh all."""
+    resolver = Resolver()
+    draft.sources = [s._replace(path=resolver.as_stored(s.path)) for s in draft.sources]
+    draft.sources = sources.follow_renames(draft.sources, paths, draft.rows.values(), draft.notes)
     known = {source.path: source for source in draft.sources}
     new = {path for path in paths if path not in known and not sources.around(path, known)}
     draft.sources = sources.register(
@@ -25,13 +30,12 @@ def add(draft: Draft, paths: Sequence[str], changes: Mapping[str, Any]) -> Repor
     )
 
     while True:
-        # A source and those inside it share the first part of their names.
         given = set(paths)
-        tops = {_top(source.name) for source in draft.sources if not paths or source.path in given}
-        survey = _survey(draft, [source for source in draft.sources if _top(source.name) in tops])
-        filled = set(map(_top, survey.files)) if new else ()
+        tops = {source.top for source in draft.sources if not paths or source.path in given}
+        survey = _survey(draft, [source for source in draft.sources if source.top in tops])
+        filled = {name.partition("/")[0] for name in survey.files} if new else ()
         for source in draft.sources:
-            if source.path in new and _top(source.name) not in filled:
+            if source.path in new and source.top not in filled:
                 raise InputError(_nothing_to_index(source, survey))
         rows, segments = dict(draft.rows), dict(draft.segments)
         try:
@@ -50,23 +54,31 @@ def add(draft: Draft, paths: Sequence[str], changes: Mapping[str, Any]) -> Repor
 
 def remove(draft: Draft, paths: Sequence[str]) -> Report:
     """Forget paths, and rebuild every segment whose postings still know of deleted text."""
+    resolver = Resolver()
+    draft.sources = [s._replace(path=resolver.as_stored(s.path)) for s in draft.sources]
     by_name = {source.name: source for source in draft.sources}
     by_path = {source.path: source for source in draft.sources}
-    held = {
-        by_name[row.state.source].locate(row.state.path): name for name, row in draft.rows.items()
+    paths_by_name = {
+        name: by_name[row.state.source].locate(row.state.path) for name, row in draft.rows.items()
     }
+    held = {path: name for name, path in paths_by_name.items()}
     for path in dict.fromkeys(paths):
-        files = [path] if path in held else [file for file in held if sources.below(file, path)]
         outer = next(iter(sources.around(path, by_path)), None)
-        is_source = any(sources.below(source, path) is not None for source in by_path)
+        if outer and path not in held:  # it may be another spelling of a file's name
+            path = paths_by_name.get(sources.name_inside(outer, path), path)
+        files = [path] if path in held else [file for file in held if below(file, path)]
+        is_source = any(below(source, path) is not None for source in by_path)
         if not (files or is_source or (outer and _is_remembered(draft, outer, path))):
             raise InputError(
                 f"{path} is not a file or folder in the index.",
                 [Command("info"), " lists the sources."],
             )
-        if outer and os.path.lexists(path):
+        may_exist = outer is not None and (
+            not is_absent(path) or is_unplugged(by_name[outer.top], str(draft.folder))
+        )
+        if may_exist:
             draft.notes.append(f"{path} stays out until you name it to 'tfidf index' again.")
-        draft.sources = sources.forget(draft.sources, path)
+        draft.sources = sources.forget(draft.sources, path, may_exist)
         for file in files:
             draft.rows.pop(held[file], None)
     return Reconciliation(draft, _survey(draft, [])).run(purge=True)
@@ -75,10 +87,6 @@ def remove(draft: Draft, paths: Sequence[str]) -> Report:
 def _is_remembered(draft: Draft, outer: Source, path: str) -> bool:
     """Whether a file that the table does not list still has documents, live or deleted."""
     return bool(fingerprints([sources.name_inside(outer, path)])[0] in draft.column("file"))
-
-
-def _top(name: str) -> str:
-    return name.partition("/")[0]
 
 
 def _survey(draft: Draft, asked_for: list[Source]) -> Survey:

@@ -16,7 +16,8 @@ from tfidf_cli.ranking.filters import Filter, in_scope
 from tfidf_cli.ranking.matching import Matcher, Pattern
 from tfidf_cli.ranking.query import parse
 from tfidf_cli.ranking.scorer import Scorer, Weighted
-from tfidf_cli.store.catalog import no_index, parse_catalog, read_catalog_bytes
+from tfidf_cli.store.catalog import no_index, read_catalog_bytes
+from tfidf_cli.store.moves import open_catalog
 from tfidf_cli.store.postings import WORDS
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text import analyzer
@@ -59,7 +60,7 @@ class Ranked(NamedTuple):
 
 class Engine:
     def __init__(self, folder: Path, stored_catalog: bytes) -> None:
-        catalog = parse_catalog(stored_catalog, folder)
+        catalog = open_catalog(stored_catalog, folder)
         if not catalog.files:  # the first build is still running, or never finished
             raise no_index(folder)
         if catalog.analysis != analyzer.VERSION:

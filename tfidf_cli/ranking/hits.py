@@ -5,20 +5,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tfidf_cli import limits
 from tfidf_cli.arrays import Flags
 from tfidf_cli.ranking.breakdown import Breakdown
 from tfidf_cli.ranking.engine import Engine, Ranked, Request
 from tfidf_cli.ranking.matching import Pattern
 from tfidf_cli.ranking.snippets import excerpts
 from tfidf_cli.results import Hit
+from tfidf_cli.store.moves import is_unchanged
 from tfidf_cli.store.postings import PAIRS, SYLLABLES
 from tfidf_cli.store.snapshot import Located
 from tfidf_cli.text.analyzer import SYLLABLE
 
 _MOST_PATTERNS = 60  # a whole document as a query is shown by its heaviest terms
 _PAIR_WORTH = 3  # a pair in a snippet shows more than either of its syllables
-_WORTH_HASHING = 16 * limits.MB
 
 
 def hits(engine: Engine, request: Request, ranking: Sequence[Ranked]) -> list[Hit]:
@@ -92,21 +91,10 @@ def _patterns(
 
 def _staleness(file: Located) -> str | None:
     try:
-        if _has_changed(file):
+        if not is_unchanged(file.path, file.row):
             return "changed"
     except (FileNotFoundError, NotADirectoryError):
         return "gone"
     except OSError:
         return "unreadable"
     return "unreadable" if file.row.problem or not os.access(file.path, os.R_OK) else None
-
-
-def _has_changed(file: Located) -> bool:
-    state, status = file.row.state, os.stat(file.path)
-    if (status.st_size, status.st_mtime_ns) == (state.size, state.modified):
-        return False
-    if status.st_size != state.size or state.size > _WORTH_HASHING:
-        return True
-    from tfidf_cli.system.filesystem import has_content
-
-    return not has_content(file.path, file.row.content)  # copying changes only the times

@@ -38,6 +38,11 @@ class Source(NamedTuple):
     forgotten: tuple[str, ...] = ()  # paths below it that were removed
     mount: str = ""  # the top of the drive that it was last seen on
 
+    @property
+    def top(self) -> str:
+        """The name of the outermost source around it, which may be itself."""
+        return self.name.partition("/")[0]
+
     def locate(self, below: str) -> str:
         return os.path.join(self.path, *below.split("/")) if below else self.path
 
@@ -45,6 +50,13 @@ class Source(NamedTuple):
 class SegmentNames(NamedTuple):
     documents: str
     postings: str
+
+
+class Home(NamedTuple):
+    """Where an index was when its catalog was written."""
+
+    folder: str
+    ways: dict[str, str]  # from there to each source, by name
 
 
 class Catalog(NamedTuple):
@@ -83,7 +95,7 @@ def no_index(folder: Path) -> NoIndexError:
     )
 
 
-def parse_catalog(data: bytes, folder: Path) -> Catalog:
+def parse_catalog(data: bytes, folder: Path) -> tuple[Catalog, Home]:
     try:
         contents = json.loads(data)
         version = contents.pop("format")
@@ -97,25 +109,23 @@ def parse_catalog(data: bytes, folder: Path) -> Catalog:
             raise _damage(folder)
     except (ValueError, KeyError, TypeError, AttributeError):
         raise _damage(folder) from None
-    moved = contents["folder"] != str(folder)
-    return Catalog(
-        sources=tuple(_source(fields, folder, moved) for fields in contents["sources"]),
+    catalog = Catalog(
+        sources=tuple(map(_source, contents["sources"])),
         segments=tuple(SegmentNames(*names) for names in contents["segments"]),
         files=contents["files"],
         model=contents["model"],
         analysis=contents["analysis"],
     )
+    ways = {source["name"]: source["relative"] for source in contents["sources"]}
+    return catalog, Home(contents["folder"], ways)
 
 
-def _source(fields: dict[str, Any], folder: Path, moved: bool) -> Source:
-    """An index that moved takes its sources along, unless they are found only where they were."""
-    beside = os.path.normpath(folder / fields["relative"])
-    stayed = not moved or (os.path.exists(fields["path"]) and not os.path.exists(beside))
+def _source(fields: dict[str, Any]) -> Source:
     settings = fields["settings"]
     patterns = {name: tuple(settings[name]) for name in ("include", "exclude")}
     return Source(
         name=fields["name"],
-        path=fields["path"] if stayed else beside,
+        path=fields["path"],
         settings=Settings(**(settings | patterns)),
         prefix=fields["prefix"],
         forgotten=tuple(fields["forgotten"]),

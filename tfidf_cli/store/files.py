@@ -60,6 +60,14 @@ class FileTable:
     def rows(self) -> dict[str, FileRow]:
         return dict(self._read(None))
 
+    def sample(self, size: int) -> list[FileRow]:
+        """About `size` rows of each source."""
+        by_source: dict[str, list[int]] = {}
+        for place, source in enumerate(Strings(self.file, "source").whole()):
+            by_source.setdefault(source, []).append(place)
+        places = [place for own in by_source.values() for place in own[:: len(own) // size + 1]]
+        return [row for _, row in self._read(np.array(places, np.intp))]
+
     def find(self, keys: Ints) -> list[tuple[str, FileRow]]:
         """The name and row of each key."""
         places = self.file["row"].take(self.file["key"].search(keys))

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tfidf_cli.errors import TfidfError
-from tfidf_cli.store.catalog import parse_catalog, read_catalog_bytes
+from tfidf_cli.store.catalog import read_catalog_bytes
+from tfidf_cli.store.moves import open_catalog
 
 FOLDER = ".tfidf"
 VARIABLE = "TFIDF_INDEX"
@@ -28,7 +29,7 @@ def index_to_write(paths: Sequence[str]) -> Path:
         return local
     try:
         real = nearest.resolve()
-        sources = parse_catalog(read_catalog_bytes(real), real).sources if paths else ()
+        sources = open_catalog(read_catalog_bytes(real), real).sources if paths else ()
     except (TfidfError, OSError):
         return local
     covered = (any(Path(path).resolve().is_relative_to(s.path) for s in sources) for path in paths)

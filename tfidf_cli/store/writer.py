@@ -18,7 +18,8 @@ from tfidf_cli.errors import (
     TfidfError,
 )
 from tfidf_cli.store.arrayfile import new_name, write_private
-from tfidf_cli.store.catalog import CATALOG, MARKER, Catalog, parse_catalog, read_catalog_bytes
+from tfidf_cli.store.catalog import CATALOG, MARKER, Catalog, read_catalog_bytes
+from tfidf_cli.store.moves import open_catalog
 
 LOCK_WAIT_SECONDS = 60
 # Only files with such names are ever deleted.
@@ -63,7 +64,7 @@ class Writer:
                     (self.folder / name).unlink()
 
     def _committed(self) -> Catalog:
-        return parse_catalog(read_catalog_bytes(self.folder), self.folder)
+        return open_catalog(read_catalog_bytes(self.folder), self.folder)
 
     def _sync_folder(self) -> None:
         if os.name == "posix":
@@ -139,7 +140,7 @@ def _is_vacant(folder: Path) -> bool:
     if not names or MARKER in names:
         return True
     try:
-        parse_catalog(read_catalog_bytes(folder), folder)
+        open_catalog(read_catalog_bytes(folder), folder)
     except (NoIndexError, DamagedIndexError):
         return False
     return True

@@ -1,0 +1,98 @@
+"""Whether a source has moved, judged by the files that the index knows it to hold."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from tfidf_cli import limits
+from tfidf_cli.errors import DamagedIndexError
+from tfidf_cli.store.catalog import Catalog, Home, Source, parse_catalog
+from tfidf_cli.store.files import FileRow, FileTable
+from tfidf_cli.system.filesystem import has_content, is_absent
+
+_SAMPLE = 31  # files
+_WORTH_HASHING = 16 * limits.MB
+
+
+class Witnesses:
+    """A sample of the files under each outermost source."""
+
+    def __init__(self, sources: Sequence[Source], rows: Iterable[FileRow]) -> None:
+        by_name = {source.name: source for source in sources}
+        held: defaultdict[str, list[FileRow]] = defaultdict(list)
+        for row in rows:
+            held[by_name[row.state.source].top].append(row)
+        self._by_name = by_name
+        self._samples = {top: own[:: len(own) // _SAMPLE + 1] for top, own in held.items()}
+
+    def are_at(self, source: Source, path: str, by_name_only: bool = False) -> bool:
+        """Whether most of a source's files are at a path, unchanged."""
+        sample = self._samples.get(source.name, [])
+        found = 0
+        for row in sample:
+            file = _moved(self._by_name[row.state.source], source.path, path).locate(row.state.path)
+            found += os.path.isfile(file) if by_name_only else _is_same(file, row)
+        return 2 * found > len(sample)
+
+
+def is_unchanged(path: str, row: FileRow) -> bool:
+    status = os.stat(path)
+    if status.st_size != row.state.size:
+        return False
+    if status.st_mtime_ns == row.state.modified:
+        return True
+    # Copying a file changes only its times.
+    return status.st_size <= _WORTH_HASHING and has_content(path, row.content)
+
+
+def _is_same(path: str, row: FileRow) -> bool:
+    """Files that were not hashed, or are too large to be, go by their size."""
+    with suppress(OSError):
+        if not row.content or row.state.size > _WORTH_HASHING:
+            return os.path.getsize(path) == row.state.size
+        return os.path.getsize(path) == row.state.size and has_content(path, row.content)
+    return False
+
+
+def move(sources: Iterable[Source], source: Source, path: str) -> list[Source]:
+    """Move a source, with those inside it."""
+    return [
+        _moved(each, source.path, path) if each.top == source.name else each for each in sources
+    ]
+
+
+def _moved(source: Source, old: str, new: str) -> Source:
+    below = source.path[len(old) :].replace("\\", "/") if "\\" in old else source.path[len(old) :]
+    return source._replace(path=os.path.normpath(new + below))
+
+
+def open_catalog(data: bytes, folder: Path) -> Catalog:
+    catalog, home = parse_catalog(data, folder)
+    return catalog if home.folder == str(folder) else _follow_index(catalog, home, folder)
+
+
+def _follow_index(catalog: Catalog, home: Home, folder: Path) -> Catalog:
+    """The catalog of an index that is now in another folder, with the sources that came along."""
+    try:
+        rows = FileTable(folder / catalog.files).sample(_SAMPLE) if catalog.files else []
+    except DamagedIndexError:
+        return catalog
+    witnesses = Witnesses(catalog.sources, rows)
+    was_copied = not is_absent(home.folder)
+    paths: dict[str, tuple[str, str]] = {}
+    for source in catalog.sources:
+        if source.name != source.top:
+            continue
+        way = home.ways[source.name]
+        beside = os.path.normpath(folder / way)
+        is_in_project = way.startswith("..") and not way.startswith("../..")
+        if is_in_project and (was_copied or not witnesses.are_at(source, source.path)):
+            came_along = witnesses.are_at(source, beside, by_name_only=True)
+        else:
+            came_along = is_absent(source.path) and witnesses.are_at(source, beside)
+        if came_along:
+            paths[source.name] = source.path, beside
+    sources = (_moved(s, *paths[s.top]) if s.top in paths else s for s in catalog.sources)
+    return catalog._replace(sources=tuple(sources))
