@@ -45,6 +45,7 @@ def _quick_indexes():
     with pytest.MonkeyPatch.context() as patch:
         model = draft.compile_model(draft.respell_all)
         patch.setattr(draft, "compile_model", lambda respell: model)
+        patch.setattr(draft, "_QUICK_TO_REBUILD", 0)  # keep deleted documents, as large ones do
         patch.setattr(os, "fsync", lambda descriptor: None)
         yield
 

@@ -5,10 +5,12 @@ import errno
 import itertools
 import os
 import random
+import re
 import shutil
 import stat
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -17,6 +19,7 @@ import pytest
 from tests.helpers import ROOT, names, ranking, sample_texts, write_files
 from tfidf_cli import Index, TfidfError
 from tfidf_cli.errors import BusyError, DamagedIndexError, StalePostingsError
+from tfidf_cli.indexing import draft
 from tfidf_cli.store import arrayfile, writer
 from tfidf_cli.text import analyzer
 
@@ -51,7 +54,7 @@ def assert_recovers(new):
     index = Index(".tfidf")
     index.add()
     assert state() == new
-    assert len(data_files()) == 6 + 2 * index.info(check=True).segments
+    assert len(data_files()) == 8 + 3 * index.info(check=True).segments
 
 
 @pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])
@@ -148,19 +151,67 @@ def flip(path):
 @pytest.mark.parametrize(
     "harm", [Path.unlink, flip, lambda p: os.truncate(p, 0), lambda p: os.truncate(p, 99)]
 )
-@pytest.mark.parametrize("kind", [".documents", ".postings", ".files", ".model", ".json"])
-def test_damage_is_reported_and_repaired(example, tfidf, kind, harm):
-    good = state()
-    example.info(check=True)
-    (path,) = Path(".tfidf").glob(f"*{kind}")
-    harm(path)
-    status, _, err = tfidf("info", "--check")
-    assert (status, "damaged" in err) == (2, True)
-    if kind == ".json":
-        assert "Delete that folder" in tfidf("index", "docs").err
-    else:
+def test_any_one_file_may_be_lost_even_with_the_sources_gone(indexed, tfidf, harm):
+    indexed({"a": "mật khẩu mới", "b": "mật", "c.md": "mật", SECRET: "mật khẩu"}, exclude="*.md")
+    Index(".tfidf").remove(f"docs/{SECRET}.txt")
+    os.rename("docs", "away")
+    good, sources = state(), Index(".tfidf").info().sources
+    shutil.copytree(".tfidf", "before")
+    for name in data_files():
+        restore()
+        path = Path(".tfidf", name)
+        holds_data = path.stat().st_size > 99
+        (harm if holds_data else Path.unlink)(path)
+        status, _, err = tfidf("info", "--check")
+        assert (status, "--repair" in err) == ((2, True) if holds_data else (0, False)), name
         assert tfidf("index", "--repair").status == 0
         assert_recovers(good)
+        assert Index(".tfidf").info().sources == sources
+    os.rename("away", "docs")
+    assert_recovers(good)
+
+
+@pytest.mark.parametrize("kind", ["documents", "files"])
+def test_with_both_copies_lost_the_sources_are_read_again(example, tfidf, kind):
+    good = state()
+    (path,) = Path(".tfidf").glob(f"*.{kind}")
+    path.unlink()
+    path.with_suffix(".spare").unlink()
+    assert_recovers(good)
+
+
+def test_with_both_catalogs_lost_nothing_is_overwritten(example, tfidf):
+    for name in ("catalog.json", "catalog.spare"):
+        os.truncate(Path(".tfidf", name), 0)
+    before = data_files()
+    assert "Delete that folder" in tfidf("index", "docs", "--repair").err
+    assert data_files() == before
+
+
+def test_every_file_is_on_disk_before_a_catalog_names_it(pending, monkeypatch):
+    synced, renamed, replace = set(), [], os.replace
+
+    def checked_replace(old, new):
+        if Path(new).stem == "catalog":
+            named = re.findall(r"[0-9a-f]{16}\.[a-z]+", Path(old).read_text())
+            files = [old, *(Path("new", name) for name in named)]
+            assert {os.stat(file).st_ino for file in files} <= synced
+            renamed.append(Path(new).name)
+        replace(old, new)
+
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.add(os.fstat(descriptor).st_ino))
+    monkeypatch.setattr(os, "replace", checked_replace)
+    Index("new").add("docs")
+    assert renamed == ["catalog.spare", "catalog.json"] * 2
+
+
+def test_a_drive_that_cannot_sync_a_folder(pending, monkeypatch):
+    def sync(descriptor):
+        if stat.S_ISDIR(os.fstat(descriptor).st_mode):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(os, "fsync", sync)
+    assert_recovers(pending[1])
 
 
 def test_no_flipped_bit_gives_a_wrong_answer(indexed, monkeypatch):
@@ -261,6 +312,18 @@ def test_other_files_are_never_touched(example, tmp_path):
     assert Path(".tfidf/notes.txt").exists()
 
 
+@pytest.mark.parametrize("name", ["tfidf-index/notes.txt", "tfidf-index"])
+def test_only_a_real_index_counts_as_one(example, tmp_path, name):
+    path = tmp_path / "docs" / name
+    path.parent.mkdir(exist_ok=True)
+    path.touch()
+    assert example.add().removed == 0
+    before = sorted(os.listdir("docs"))
+    with pytest.raises(TfidfError, match="not an index"):
+        Index("docs").add("docs")
+    assert sorted(os.listdir("docs")) == before
+
+
 @on_posix
 def test_only_the_owner_can_read_it(example):
     state()
@@ -270,19 +333,32 @@ def test_only_the_owner_can_read_it(example):
     assert (example.path / ".gitignore").read_text() == "*\n"
 
 
+def traces(pattern):
+    return [path for path in Path(".tfidf").glob(pattern) if SECRET.encode() in path.read_bytes()]
+
+
+@pytest.mark.parametrize("way", ["small", "repair", "a day later"])
+def test_the_terms_of_edited_text_leave_the_postings(indexed, monkeypatch, way):
+    indexed({"edited": SECRET} | dict.fromkeys("abcdef", "một hai"))
+    if way == "small":
+        monkeypatch.setattr(draft, "_QUICK_TO_REBUILD", 1000)
+    index = indexed({"edited": "ba"})
+    assert len(traces("*")) == (way != "small")
+    if way == "a day later":
+        tomorrow = time.time() + 24 * 60 * 60
+        monkeypatch.setattr(time, "time", lambda: tomorrow)
+    index.add(repair=way == "repair")
+    assert traces("*") == []
+
+
 @pytest.mark.parametrize("is_deleted_first", [False, True])
 def test_deleted_text_is_gone(indexed, is_deleted_first):
-    def traces(pattern):
-        return [
-            path for path in Path(".tfidf").glob(pattern) if SECRET.encode() in path.read_bytes()
-        ]
-
     index = indexed({SECRET: SECRET} | dict.fromkeys("abcdef", "một hai"))
     assert traces("*.documents")
     if is_deleted_first:
         os.remove(f"docs/{SECRET}.txt")
         index.add()
-        assert not traces("*.documents") + traces("*.files")
+        assert not traces("*.documents") + traces("*.files") + traces("*.spare")
         shown = [
             index.suggest(SECRET[:-1]),
             index.explain(),
@@ -291,4 +367,4 @@ def test_deleted_text_is_gone(indexed, is_deleted_first):
         ]
         assert SECRET not in repr(shown)
     index.remove(f"docs/{SECRET}.txt")
-    assert [path.name for path in traces("*")] == ["catalog.json"] * (not is_deleted_first)
+    assert [path.stem for path in traces("*")] == ["catalog"] * 2 * (not is_deleted_first)

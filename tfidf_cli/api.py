@@ -18,9 +18,8 @@ from tfidf_cli.ranking.engine import Engine, Variant, open_engine
 from tfidf_cli.ranking.families import families_of
 from tfidf_cli.ranking.hits import from_here, hits
 from tfidf_cli.results import Hit, Info, Keyword, Report, Skipped, Suggestion
-from tfidf_cli.store.catalog import Source, read_catalog_bytes
+from tfidf_cli.store.catalog import Source
 from tfidf_cli.store.location import nearest_index
-from tfidf_cli.store.moves import open_catalog
 from tfidf_cli.weighting.options import Parts, parse_schemes
 
 # What a search does not need is imported where it is used: start-up is most of a search's time.
@@ -317,12 +316,15 @@ class Index:
     def info(self, check: bool = False) -> Info:
         """What the index holds. With `check`, verify every byte of it first."""
         from tfidf_cli.ranking.inventory import inventory
+        from tfidf_cli.store import spares
 
         if check:
             self._engine = None  # what was verified earlier may have been damaged since
         with self._reading() as engine:
-            for file in engine.snapshot.array_files() if check else ():
-                file.verify()
+            if check:
+                for file in engine.snapshot.array_files():
+                    file.verify()
+                spares.check(self.path, engine.snapshot.catalog)
             return inventory(engine.snapshot)
 
     def _run_batch(
@@ -342,8 +344,10 @@ class Index:
             return run_batch(engine, texts, batch, dress, _at_least_one("jobs", jobs))
 
     def _sources(self, required: bool) -> Sequence[Source]:
+        from tfidf_cli.store.spares import surviving_catalog
+
         try:
-            catalog = open_catalog(read_catalog_bytes(self.path), self.path)
+            catalog, _ = surviving_catalog(self.path)
         except NoIndexError:
             if required:
                 raise
@@ -371,7 +375,7 @@ class Index:
         was_collecting = gc.isenabled()
         gc.disable()  # an update makes tuples for every file, and no cycles to find among them
         try:
-            with writing(self.path, on_wait) as writer:
+            with writing(self.path, on_wait, verify=repair) as writer:
                 yield Draft(writer, jobs, progress, repair)
         finally:
             if was_collecting:

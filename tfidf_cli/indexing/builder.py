@@ -7,9 +7,10 @@ import numpy as np
 
 from tfidf_cli.arrays import Array, Flags, Ints, batches, bounds_of, owners, ranges, sizes_of
 from tfidf_cli.store import postings
-from tfidf_cli.store.arrayfile import new_name, write_arrays
+from tfidf_cli.store.arrayfile import write_arrays
 from tfidf_cli.store.catalog import SegmentNames
 from tfidf_cli.store.documents import Document, write_documents
+from tfidf_cli.store.layout import new_name
 from tfidf_cli.store.lexicon import NewLexicon
 from tfidf_cli.store.postings import DOCUMENT_BITS, MAX_DOCUMENTS, Table
 from tfidf_cli.text.analyzer import Analyzer, sentence_blocks

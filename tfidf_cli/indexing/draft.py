@@ -1,19 +1,17 @@
 """The next state of an index while it is being put together, repaired where need be."""
 
-from collections.abc import Callable
-from pathlib import Path
+import time
 
 import numpy as np
 
 from tfidf_cli.arrays import Array, Ints, bounds_of, join
-from tfidf_cli.errors import DamagedIndexError
 from tfidf_cli.indexing.jobs import Input, Outcome, StoredInput
 from tfidf_cli.indexing.pool import Progress, run_jobs
-from tfidf_cli.store.arrayfile import ArrayFile, new_name, write_arrays
-from tfidf_cli.store.catalog import CATALOG, Catalog, SegmentNames
+from tfidf_cli.store.arrayfile import write_arrays
+from tfidf_cli.store.catalog import Catalog, SegmentNames
 from tfidf_cli.store.documents import Documents
 from tfidf_cli.store.files import FileRow, FileTable, write_file_table
-from tfidf_cli.store.postings import Postings
+from tfidf_cli.store.layout import new_name
 from tfidf_cli.store.snapshot import open_model
 from tfidf_cli.store.writer import Writer
 from tfidf_cli.text import analyzer
@@ -22,6 +20,8 @@ from tfidf_cli.text.spelling import respell_all
 
 _SMALL_SEGMENT = 8 << 20  # bytes of text; larger ones are never merged
 _MERGE_AT = 4
+_QUICK_TO_REBUILD = 1 << 18
+PURGE_SECONDS = 24 * 60 * 60
 
 
 class Draft:
@@ -29,29 +29,28 @@ class Draft:
         self.folder, catalog = writer.folder, writer.catalog
         self._writer, self._processes, self._progress = writer, processes, progress
         self.is_repair = verify
-        self._committed_at = (self.folder / CATALOG).stat().st_mtime_ns
         self.notes: list[str] = []
         self.sources = list(catalog.sources)
 
-        has_model = catalog.analysis == analyzer.VERSION and self._is_sound(
-            catalog.model, open_model
-        )
+        has_model = catalog.analysis == analyzer.VERSION and writer.is_sound(catalog.model)
         self._model_name = catalog.model if has_model else self._write_model()
         self.segments = {
             names: Documents(self.folder / names.documents)
             for names in catalog.segments
-            if self._is_sound(names.documents, lambda path: Documents(path).file)
+            if names.documents not in writer.lost
         }
         self._stale = {
             names.postings
             for names in self.segments
-            if not has_model or not self._is_sound(names.postings, lambda path: Postings(path).file)
+            if not has_model or not writer.is_sound(names.postings)
         }
-        has_rows = self._is_sound(catalog.files, lambda path: FileTable(path).file)
+        has_rows = catalog.files and catalog.files not in writer.lost
         self._committed_rows = FileTable(self.folder / catalog.files).rows() if has_rows else None
         self.rows: dict[str, FileRow] = dict(self._committed_rows or {})
         self.lost_rows = bool(catalog.files) and not has_rows
         self.lost_text = len(self.segments) < len(catalog.segments)
+        if writer.restored:
+            self.notes.append("Restored a damaged or missing file from its spare copy.")
         if self._stale:
             self.notes.append("Rebuilt damaged or outdated postings from the stored text.")
         if self.lost_rows or self.lost_text:
@@ -98,8 +97,7 @@ class Draft:
         sizes = {names: int(docs.column("size").sum()) for names, docs in self.segments.items()}
         chosen = set(_worth_merging(sizes))
         for names, documents in self.segments.items():
-            deleted_share = 1 - documents.live.mean()
-            if names.postings in self._stale or deleted_share > (0 if purge else 1 / 3):
+            if names.postings in self._stale or _should_shed(documents, sizes[names], purge):
                 chosen.add(names)
         inputs: list[Input] = [
             StoredInput(self.folder / names.documents, sizes[names])
@@ -121,23 +119,19 @@ class Draft:
         if catalog != self._writer.catalog:
             self._writer.commit(catalog)
 
-    def _is_sound(self, name: str, open_file: Callable[[Path], ArrayFile]) -> bool:
-        """Reading all of an index on each update is too slow, so only suspects are verified."""
-        if not name:
-            return False
-        try:
-            file = open_file(self.folder / name)
-            status = file.path.stat()
-            if self.is_repair or max(status.st_mtime_ns, status.st_ctime_ns) > self._committed_at:
-                file.verify()
-        except DamagedIndexError:
-            return False
-        return True
-
     def _write_model(self) -> str:
         name = new_name("model")
         write_arrays(self.folder / name, compile_model(respell_all)._asdict())
         return name
+
+
+def _should_shed(documents: Documents, size: int, purge: bool) -> bool:
+    """Whether to rebuild a segment now, so that the terms of deleted documents leave the disk."""
+    deleted_share = 1 - documents.live.mean()
+    if not deleted_share:
+        return False
+    is_overdue = abs(time.time() - documents.first_deletion) >= PURGE_SECONDS
+    return bool(purge or is_overdue or size < _QUICK_TO_REBUILD or deleted_share > 1 / 3)
 
 
 def _worth_merging(sizes: dict[SegmentNames, int]) -> list[SegmentNames]:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from tfidf_cli.indexing.jobs import unreachable
 from tfidf_cli.indexing.paths import is_under, readable
@@ -10,8 +10,9 @@ from tfidf_cli.indexing.sources import around, inherited
 from tfidf_cli.readers.formats import COLLECTION, FORMATS, extension
 from tfidf_cli.readers.walking import Listing, walk
 from tfidf_cli.results import Skipped
-from tfidf_cli.store.catalog import MARKER, Source
+from tfidf_cli.store.catalog import Source
 from tfidf_cli.store.files import FileState
+from tfidf_cli.store.layout import MARKER, is_index
 from tfidf_cli.system.filesystem import is_absent, mount_point, stamp
 
 READERS_VERSION = 1  # raise it when a reader changes, so that `index` reads files again
@@ -108,6 +109,10 @@ def _states(source: Source, listing: Listing) -> dict[str, FileState]:
     return states
 
 
+def _is_index(folder: str, names: Container[str]) -> bool:
+    return MARKER in names and is_index(folder)
+
+
 def _list(source: Source) -> Listing:
     if not os.path.isdir(source.path):
         try:
@@ -115,4 +120,6 @@ def _list(source: Source) -> Listing:
         except OSError as error:
             return Listing({}, {"": error}, [], Counter())
     include, exclude, no_ignore, *_ = source.settings
-    return walk(source.path, include=include, exclude=exclude, no_ignore=no_ignore, marker=MARKER)
+    return walk(
+        source.path, include=include, exclude=exclude, no_ignore=no_ignore, is_off_limits=_is_index
+    )

@@ -39,7 +39,7 @@ def add(draft: Draft, paths: Sequence[str], changes: Mapping[str, Any]) -> Repor
                 raise InputError(_nothing_to_index(source, survey))
         rows, segments = dict(draft.rows), dict(draft.segments)
         try:
-            return Reconciliation(draft, survey).run()
+            return Reconciliation(draft, survey).run(purge=draft.is_repair)
         except SharedIdsError as error:
             draft.rows, draft.segments = rows, segments
             later: Source = error.args[0]

@@ -23,7 +23,8 @@ def inventory(snapshot: Snapshot) -> Info:
         documents=snapshot.count,
         syllables=int(snapshot.lengths(SYLLABLES).sum()),
         segments=len(snapshot.segments),
-        bytes=sum(file.size for file in snapshot.array_files()),
+        bytes=sum(file.size for file in snapshot.array_files())
+        + sum(path.stat().st_size for path in snapshot.spares() if path.exists()),
         sources=[
             SourceInfo(from_here(s.path), name, held[name], _options(s.settings), list(s.forgotten))
             for name, s in sources.items()

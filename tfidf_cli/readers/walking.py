@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -33,9 +33,9 @@ def walk(
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
     no_ignore: bool = False,
-    marker: str = "",
+    is_off_limits: Callable[[str, Container[str]], bool] = lambda folder, names: False,
 ) -> Listing:
-    """List a folder. Links are never followed, nor is a folder that holds the file `marker`."""
+    """List a folder. Links are never followed, nor is a folder that is off limits."""
     listing = Listing({}, {}, [], Counter())
     included = matcher(include) if include else None
     excluded = matcher(exclude) if exclude else None
@@ -50,7 +50,7 @@ def walk(
         except OSError as error:
             listing.unreachable[below.rstrip("/")] = error
             continue
-        if marker in entries:
+        if is_off_limits(folder, entries):
             continue
 
         for name, entry in entries.items():
@@ -65,7 +65,7 @@ def walk(
                 or (rules and _ignored(path, rules))
                 or (is_file and included and not included(path))
             ):
-                if name != _IGNORE_FILE and not os.path.exists(os.path.join(entry, marker or "?")):
+                if name not in (_IGNORE_FILE, ".tfidf"):
                     listing.ignored.append(path)
             elif not is_file:
                 pending.append((entry.path, path, rules))

@@ -75,6 +75,9 @@ class ArrayFile:
         self._sums = np.frombuffer(self._data, "<u8", sum_count, sums_at)
         self._columns: dict[str, Column] = {}
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._directory
+
     def __getitem__(self, name: str) -> "Column":
         if name not in self._columns:
             dtype, shape, offset, first_sum = self._directory[name]
@@ -185,8 +188,3 @@ class Strings:
 
 def fingerprints(strings: Iterable[str]) -> Ints:
     return np.fromiter(map(checksum, map(to_bytes, strings)), np.uint64)
-
-
-def new_name(kind: str) -> str:
-    """A file name that no index has used, so that a name always means the same bytes."""
-    return f"{os.urandom(8).hex()}.{kind}"

@@ -11,11 +11,10 @@ from typing import Any, NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
-from tfidf_cli.errors import Command, DamagedIndexError, NoIndexError, Option, TfidfError
+from tfidf_cli.errors import REPAIR, Command, DamagedIndexError, NoIndexError, Option, TfidfError
+from tfidf_cli.store.layout import CATALOG, SPARE_CATALOG, is_index
 
 FORMAT = 1
-CATALOG = "catalog.json"
-MARKER = "tfidf-index"  # tells an index from any other folder
 
 
 class Settings(NamedTuple):
@@ -69,6 +68,10 @@ class Catalog(NamedTuple):
     def file_names(self) -> list[str]:
         return [self.files, self.model, *(name for names in self.segments for name in names)]
 
+    def irreplaceable(self) -> list[str]:
+        """The files that cannot be derived from the others, and so have a spare copy."""
+        return list(filter(None, [self.files, *(names.documents for names in self.segments)]))
+
     def serialise(self, folder: Path) -> bytes:
         contents = self._asdict()
         contents["sources"] = [
@@ -84,7 +87,7 @@ def read_catalog_bytes(folder: Path) -> bytes:
     try:
         return (folder / CATALOG).read_bytes()
     except (FileNotFoundError, NotADirectoryError):
-        if any(folder.glob("*.documents")):
+        if (folder / SPARE_CATALOG).exists() or any(folder.glob("*.documents")):
             raise _damage(folder) from None
         raise no_index(folder) from None
 
@@ -145,9 +148,17 @@ def _checksum(contents: dict[str, Any]) -> str:
 
 
 def _damage(folder: Path) -> TfidfError:
-    if not (folder / MARKER).exists():
+    if not is_index(folder):
         return no_index(folder)  # someone else's file of that name
+    if (folder / SPARE_CATALOG).exists():
+        return DamagedIndexError(
+            f"The catalog of the index at {folder} is damaged or missing.", REPAIR
+        )
+    return lost_catalog(folder)
+
+
+def lost_catalog(folder: Path) -> DamagedIndexError:
     return DamagedIndexError(
-        f"The catalog of the index at {folder} is damaged or missing, so its sources are unknown.",
+        f"The index at {folder} has no sound copy of its catalog, so its sources are unknown.",
         ["Delete that folder, and give your folders to ", Command("index"), " again."],
     )

@@ -1,5 +1,6 @@
 """A segment's documents with their compressed text: the truth that postings derive from."""
 
+import time
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -83,6 +84,11 @@ class Documents:
         live: Flags = self.column("line") != DELETED
         return live
 
+    @property
+    def first_deletion(self) -> float:
+        """When a document was first deleted from it, in seconds; 0 if that is not recorded."""
+        return float(self.column("first_deletion")[0]) if "first_deletion" in self.file else 0
+
     def read(self, rows: Ints) -> list[Document]:
         decompress = zstandard.ZstdDecompressor().decompress
         return list(
@@ -98,6 +104,9 @@ class Documents:
         """Write a copy with new line numbers, in which deleted documents leave no text."""
         deleted = lines == DELETED
         arrays = {"line": narrow(lines), "file": self.column("file")}
+        arrays["first_deletion"] = np.array(
+            [time.time() if self.live.all() else self.first_deletion]
+        )
         for name in _LISTS:
             arrays |= Strings.blanked(self.file, name, deleted.nonzero()[0])
         for name in _NUMBERS:

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tfidf_cli.errors import TfidfError
-from tfidf_cli.store.catalog import read_catalog_bytes
-from tfidf_cli.store.moves import open_catalog
 
 FOLDER = ".tfidf"
 VARIABLE = "TFIDF_INDEX"
@@ -22,6 +20,8 @@ def nearest_index() -> Path:
 
 def index_to_write(paths: Sequence[str]) -> Path:
     """An index above takes new text only if it is the user's own and already covers the paths."""
+    from tfidf_cli.store.spares import surviving_catalog
+
     nearest, local = nearest_index(), Path.cwd() / FOLDER
     if os.environ.get(VARIABLE) or nearest == local:
         return nearest
@@ -29,7 +29,7 @@ def index_to_write(paths: Sequence[str]) -> Path:
         return local
     try:
         real = nearest.resolve()
-        sources = open_catalog(read_catalog_bytes(real), real).sources if paths else ()
+        sources = surviving_catalog(real)[0].sources if paths else ()
     except (TfidfError, OSError):
         return local
     covered = (any(Path(path).resolve().is_relative_to(s.path) for s in sources) for path in paths)

@@ -28,10 +28,11 @@ from tfidf_cli.arrays import (
     sizes_of,
 )
 from tfidf_cli.errors import REPAIR, DamagedIndexError, StalePostingsError
-from tfidf_cli.store.arrayfile import ArrayFile, fingerprints, new_name, write_arrays
+from tfidf_cli.store.arrayfile import ArrayFile, fingerprints, write_arrays
 from tfidf_cli.store.catalog import Catalog
 from tfidf_cli.store.documents import Document, Documents
 from tfidf_cli.store.files import FileRow, FileTable
+from tfidf_cli.store.layout import new_name, spare_name
 from tfidf_cli.store.lexicon import Wanted
 from tfidf_cli.store.postings import Lists, Postings, Table
 
@@ -79,6 +80,9 @@ class Snapshot:
             part.file for segment in self.segments for part in (segment.documents, segment.postings)
         )
         return [self.files.file, self.model, *parts]
+
+    def spares(self) -> list[Path]:
+        return [self.folder / spare_name(name) for name in self.catalog.irreplaceable()]
 
     def column(self, name: str, dtype: type = np.uint64) -> Array:
         return join((segment.documents.column(name) for segment in self.segments), dtype)

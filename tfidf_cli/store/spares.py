@@ -1,0 +1,81 @@
+"""Second copies of what cannot be derived, so that an index survives the loss of any one file."""
+
+import os
+import time
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from tfidf_cli.errors import REPAIR, DamagedIndexError, NoIndexError
+from tfidf_cli.store.arrayfile import ArrayFile, write_private
+from tfidf_cli.store.catalog import Catalog, lost_catalog, read_catalog_bytes
+from tfidf_cli.store.layout import SPARE_CATALOG, new_name, spare_name
+from tfidf_cli.store.moves import open_catalog
+
+_COPY_BYTES = 1 << 20
+
+
+def surviving_catalog(folder: Path) -> tuple[Catalog, bytes]:
+    """The catalog and its bytes, from the spare if need be."""
+    try:
+        data = read_catalog_bytes(folder)
+        return open_catalog(data, folder), data
+    except DamagedIndexError:
+        with suppress(FileNotFoundError, DamagedIndexError, NoIndexError):
+            data = (folder / SPARE_CATALOG).read_bytes()
+            return open_catalog(data, folder), data
+        raise lost_catalog(folder) from None
+
+
+def is_sound(path: Path, trusted_until: int) -> bool:
+    """Reading all of an index on each update is too slow, so only suspects are verified.
+
+    A file is suspect if it has changed since `trusted_until`, a time in nanoseconds.
+    """
+    try:
+        file = ArrayFile(path, DamagedIndexError(f"{path} is damaged."))
+        status = path.stat()
+        if max(status.st_mtime_ns, status.st_ctime_ns) > trusted_until:
+            file.verify()
+    except DamagedIndexError:
+        return False
+    return True
+
+
+def check(folder: Path, catalog: Catalog) -> None:
+    """An index from before there were spares has none, and gains them at its next update."""
+    damaged = [
+        name
+        for name in map(spare_name, catalog.irreplaceable())
+        if not is_sound(folder / name, trusted_until=0)
+    ]
+    try:
+        open_catalog((folder / SPARE_CATALOG).read_bytes(), folder)
+    except FileNotFoundError:
+        if not any(folder.glob("*.spare")):
+            return
+        damaged.append(SPARE_CATALOG)
+    except DamagedIndexError:
+        damaged.append(SPARE_CATALOG)
+    if damaged:
+        raise DamagedIndexError(
+            f"The spare copy {folder / damaged[0]} is damaged or missing.", REPAIR
+        )
+
+
+def copy_over(original: Path, target: Path) -> None:
+    pending = target.with_name(new_name("new"))
+    with original.open("rb") as file:
+        write_private(pending, iter(partial(file.read, _COPY_BYTES), b""))
+    replace(pending, target)
+
+
+def replace(pending: Path, target: Path) -> None:
+    for tries_left in reversed(range(20)):
+        try:
+            os.replace(pending, target)
+            return
+        except PermissionError:  # Windows refuses for the moment that a search reads the target
+            if not tries_left:
+                raise
+            time.sleep(0.05)
