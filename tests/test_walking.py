@@ -1,13 +1,20 @@
 """Which files are indexed, and under which ids."""
 
 import os
+import re
 import shutil
+import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from tests.helpers import nfd, write_files, write_jsonl
 from tfidf_cli import Index, TfidfError
+from tfidf_cli.readers.walking import walk
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's file names and pipes")
 
@@ -33,6 +40,72 @@ def test_ignore_rules(tmp_path):
 def test_a_repositorys_ignore_file_applies_below_it(tmp_path):
     write_files(tmp_path, {".git/x.y": "", ".gitignore": "b.txt", "docs/a": "x", "docs/b": "x"})
     assert Index("index").add("docs").documents == 1
+
+
+FOLDERS = ["", "d/", "d/e/", "e/", "d/e/d/", "2 nháp/", "[2024-03] nháp/"]
+FILES = ["a.txt", "b.md", "1.txt", "é.txt", "ab.a.txt", "#!] .txt"]
+ATOMS = r"""* * ** ? a b d e .txt .md a.txt é \ \# \! ! # [ ] - [a-c] [!a] [^d] []a] [2024-03] [z-a]
+    [[:digit:]] [[:alpha:]1] [[:nope:]] [\]] [a-] nháp"""
+_names = st.lists(st.sampled_from([*ATOMS.split(), " ", "\\ "]), min_size=1, max_size=3).map(
+    "".join
+)
+_common = st.sampled_from(["*", "**", "d", "e", "*.txt", "*.md", "b.md", "?"])
+_lines = st.tuples(
+    st.sampled_from(["", "", "!", "!", "/", "!/"]),
+    st.lists(_common | _names, min_size=1, max_size=3).map("/".join),
+    st.sampled_from(["", "", "/", " "]),
+).map("".join)
+# Against its own manual, git 2.39 lets the stars of `a**/` cross folders.
+_lines = _lines.filter(lambda line: not re.search(r"[^/*]\*\*", line.lstrip("!")))
+_places = st.sampled_from([".gitignore", "d/.gitignore", "d/e/.gitignore", ".git/info/exclude"])
+
+
+@pytest.fixture(scope="module")
+def repository():
+    if not shutil.which("git"):
+        pytest.skip("git, the oracle, is not installed")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        top = write_files(Path(scratch).resolve(), {a + b: "" for a in FOLDERS for b in FILES})
+        subprocess.run(["git", "init", "-q"], cwd=top, check=True)
+        yield top
+
+
+@settings(max_examples=300)
+@given(st.dictionaries(_places, st.lists(_lines, max_size=4).map("\n".join), min_size=1))
+@example({".gitignore": "*\n!*/\n!*.md"})
+@example({".gitignore": "d/**\n!d/b.md"})
+@example({".gitignore": "*.txt", "d/.gitignore": "!e/"})
+@example({".git/info/exclude": "*.md", ".gitignore": "[[:digit:]]*\n!d/b.md"})
+@example({".gitignore": "[2024-03] nháp/"})
+def test_the_walk_equals_git(repository, rules):
+    def git(*arguments):
+        command = ["git", "-c", f"core.excludesFile={os.devnull}", *arguments]
+        return subprocess.run(command, cwd=repository, capture_output=True).stdout.decode()
+
+    write_files(repository, dict.fromkeys(_places.elements, "") | rules)
+    listed = git("ls-files", "-z", "--others", "--exclude-standard").split("\0")
+    expected = {path for path in listed if path.endswith((".txt", ".md"))}
+    assert set(walk(str(repository)).files) == expected
+    if not git("check-ignore", "d"):
+        below = {f"d/{path}" for path in walk(str(repository / "d")).files}
+        assert below == {path for path in expected if path.startswith("d/")}
+
+
+def test_an_ignored_folder_that_is_named_keeps_the_other_rules(tmp_path):
+    rules = {".git/x.y": "", ".gitignore": "/*\nsecret*"}
+    write_files(tmp_path, rules | {"docs/a": "x", "docs/secret": "x"})
+    assert Index("index").add("docs").documents == 1
+
+
+def test_brackets_in_a_typed_pattern_may_mean_themselves(indexed):
+    index = indexed({"[2024-03] nháp/a": "x", "2 nháp/b": "x", "c": "x"})
+    assert len(index.search("x", within="[2024-03] nháp/")) == 2
+    assert index.search("x", within="[") == []
+    assert index.add(exclude="[2024-03] nháp/").documents == 1
+
+
+def test_a_pattern_of_many_stars_is_no_trap(indexed):
+    assert indexed({"a" * 100: "x"}).search("x", within="*a" * 30 + "b") == []
 
 
 @on_linux
