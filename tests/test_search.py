@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.helpers import collection, marked, names, nfd, ranking, write_files
+from tests.helpers import collection, marked, names, nfd, ranking, write_files, write_jsonl
 from tfidf_cli import Index, TfidfError
 from tfidf_cli.errors import UsageError
 from tfidf_cli.ranking import batch
@@ -151,3 +151,19 @@ def test_a_word_found_in_part_says_so(indexed):
     index = indexed({"p": "mật ong", "q": "Thái Nguyên, cộng sản", "r": "thai sản"})
     assert index.search("mật khẩu")[0].missing == ["khẩu"]
     assert index.search("thai sản")[1].terms[0].form == "thái … sản"
+
+
+@pytest.mark.parametrize("nothing", [[], (), ""])
+def test_an_empty_scope_admits_nothing(example, nothing):
+    assert example.search("mật khẩu", within=nothing) == []
+    assert list(example.rank_many(["mật khẩu"], within=nothing)) == [[]]
+    assert example.similar("docs/d1.txt", within=nothing) == []
+    assert example.explain("mật khẩu", within=nothing).documents == []
+
+
+@pytest.mark.parametrize("glob", ["pay/*", "PAY/", "pay/1", "pay"])
+def test_in_matches_the_ids_of_records(tmp_path, glob):
+    records = [{"_id": key, "text": "x"} for key in ("pay/1", "payroll/1", "ship/2")]
+    index = Index("index")
+    index.add(write_jsonl(tmp_path / "c.jsonl", records))
+    assert [hit.id for hit in index.search("x", within=glob)] == ["pay/1"]

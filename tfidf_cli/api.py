@@ -75,8 +75,8 @@ class Index:
         from tfidf_cli.indexing.paths import Resolver
 
         changes = sources.setting_changes(
-            include=None if include is None else _listed(include),
-            exclude=None if exclude is None else _listed(exclude),
+            include=_optional(include),
+            exclude=_optional(exclude),
             no_ignore=no_ignore,
             encoding=encoding,
             passages=passages,
@@ -109,13 +109,13 @@ class Index:
         scheme: str = "bm25",
         terms: str = "mixed",
         *,
-        within: Names = (),
+        within: Names | None = None,
         **parts: Unpack[Parts],
     ) -> list[Hit]:
-        """The best `k` hits. `within` takes globs, as `--in` does."""
+        """The best `k` hits. `within` takes globs, as `--in` does; an empty list admits nothing."""
         (variant,) = _variants(scheme, terms, parts)
         with self._reading() as engine:
-            request = engine.request(query, variant, _listed(within))
+            request = engine.request(query, variant, _optional(within))
             return hits(engine, request, engine.rank([request], _at_least_one("k", k))[0])
 
     def search_many(
@@ -125,7 +125,7 @@ class Index:
         scheme: str = "bm25",
         terms: str = "mixed",
         *,
-        within: Names = (),
+        within: Names | None = None,
         jobs: int = 1,
         **parts: Unpack[Parts],
     ) -> Iterator[list[Hit]]:
@@ -139,7 +139,7 @@ class Index:
         scheme: str = "bm25",
         terms: str = "mixed",
         *,
-        within: Names = (),
+        within: Names | None = None,
         jobs: int = 1,
         **parts: Unpack[Parts],
     ) -> Iterator[list[tuple[str, float]]]:
@@ -164,7 +164,7 @@ class Index:
         terms: str | None = ...,
         *,
         docs: Names = ...,
-        within: Names = ...,
+        within: Names | None = ...,
         **parts: Unpack[Parts],
     ) -> Explanation: ...
 
@@ -177,7 +177,7 @@ class Index:
         terms: str | None = ...,
         *,
         docs: Names = ...,
-        within: Names = ...,
+        within: Names | None = ...,
         **parts: Unpack[Parts],
     ) -> Overview: ...
 
@@ -189,7 +189,7 @@ class Index:
         terms: str | None = None,
         *,
         docs: Names = (),
-        within: Names = (),
+        within: Names | None = None,
         **parts: Unpack[Parts],
     ) -> Explanation | Overview:
         """The calculation for the top `k` or for `docs`. With no query, the collection's tables."""
@@ -201,7 +201,7 @@ class Index:
         from tfidf_cli.ranking.lookup import numbers_of
         from tfidf_cli.ranking.vectors import overview
 
-        if within:
+        if within is not None:
             raise UsageError(
                 [Option("within"), " narrows a search."],
                 ["Give a query, or name documents with ", Option("docs"), "."],
@@ -219,7 +219,7 @@ class Index:
         terms: Names = "mixed",
         *,
         docs: Names = (),
-        within: Names = (),
+        within: Names | None = None,
         **parts: Unpack[Parts],
     ) -> Comparison:
         """Explain a query under every combination of several schemes and terms."""
@@ -229,7 +229,9 @@ class Index:
         variants = _variants(scheme, terms, parts)
         with self._reading() as engine:
             chosen = numbers_of(engine.snapshot, _listed(docs))
-            return compare(engine, query, variants, _listed(within), chosen, _at_least_one("k", k))
+            return compare(
+                engine, query, variants, _optional(within), chosen, _at_least_one("k", k)
+            )
 
     def similar(
         self,
@@ -238,7 +240,7 @@ class Index:
         scheme: str = "tfidf",
         terms: str = "words",
         *,
-        within: Names = (),
+        within: Names | None = None,
         encoding: str | None = None,
         **parts: Unpack[Parts],
     ) -> list[Hit]:
@@ -248,7 +250,7 @@ class Index:
         (variant,) = _variants(scheme, terms, parts)
         with self._reading() as engine:
             return similar(
-                engine, os.fspath(doc), variant, _listed(within), _at_least_one("k", k), encoding
+                engine, os.fspath(doc), variant, _optional(within), _at_least_one("k", k), encoding
             )
 
     def keywords(
@@ -332,13 +334,13 @@ class Index:
         queries: Iterable[str],
         variant: Variant,
         k: int,
-        within: Names,
+        within: Names | None,
         jobs: int,
         dress: Dress[Result],
     ) -> Iterator[Result]:
         from tfidf_cli.ranking.batch import Batch, run_batch
 
-        batch = Batch(variant, _at_least_one("k", k), _listed(within))
+        batch = Batch(variant, _at_least_one("k", k), _optional(within))
         texts = [queries] if isinstance(queries, str) else queries
         with self._reading() as engine:
             return run_batch(engine, texts, batch, dress, _at_least_one("jobs", jobs))
@@ -396,6 +398,10 @@ def _variants(schemes: Names, terms: Names, parts: Parts) -> list[Variant]:
 
 def _listed(names: Names) -> tuple[str, ...]:
     return tuple(_flat([names]))
+
+
+def _optional(names: Names | None) -> tuple[str, ...] | None:
+    return None if names is None else _listed(names)
 
 
 def _flat(paths: Iterable[Paths]) -> list[str]:

@@ -56,7 +56,7 @@ def search(
     if trec and (queries is None or as_json):
         raise UsageError("--trec needs --queries FILE, and does not go with --json.")
     index = o.open_index(index_path)
-    how: dict[str, Any] = {"k": k, "scheme": scheme, "terms": terms, "within": within or ()}
+    how: dict[str, Any] = {"k": k, "scheme": scheme, "terms": terms, "within": within or None}
     how |= parts
     if queries is not None:
         _search_many(index, queries, how | {"jobs": o.processes(jobs)}, as_json, trec)
@@ -103,7 +103,7 @@ def similar(
     Example: tfidf similar help/quen-mat-khau.md -k 3
     """
     index = o.open_index(index_path)
-    hits = index.similar(doc, k, scheme, terms, within=within or (), encoding=encoding, **parts)
+    hits = index.similar(doc, k, scheme, terms, within=within or None, encoding=encoding, **parts)
     if as_json:
         print_json({"doc": doc, "hits": hits})
     else:

@@ -58,7 +58,7 @@ def explain(
             )
         one_scheme, one_terms = (names[0] if names else None for names in (scheme, terms))
         overview = index.explain(
-            None, top, one_scheme, one_terms, docs=docs or (), within=within or (), **parts
+            None, top, one_scheme, one_terms, docs=docs or (), within=within or None, **parts
         )
         if as_json:
             return print_json(overview)
@@ -72,7 +72,7 @@ def explain(
         scheme or "bm25",
         terms or "mixed",
         docs=docs or (),
-        within=within or (),
+        within=within or None,
         **parts,
     )
     first, *others = comparison.variants

@@ -22,7 +22,7 @@ _engine: Engine  # in a worker
 class Batch(NamedTuple):
     variant: Variant
     k: int
-    globs: Sequence[str] = ()
+    globs: Sequence[str] | None = None
 
 
 def scores(engine: Engine, request: Request, ranking: list[Ranked]) -> list[tuple[str, float]]:

@@ -104,7 +104,7 @@ class Engine:
                 )
         return [self._scorers[family, variant.scheme] for family in variant.families]
 
-    def request(self, text: str, variant: Variant, globs: Sequence[str] = ()) -> Request:
+    def request(self, text: str, variant: Variant, globs: Sequence[str] | None = None) -> Request:
         """A query with operators."""
         query = parse(text)
         terms, *clauses = self.analyse([query.scored, *query.required, *query.excluded], variant)
@@ -130,8 +130,8 @@ class Engine:
         by_family = [scorer.weigh(texts, asking) for scorer in self.scorers(variant)]
         return list(map(list, zip(*by_family, strict=True)))
 
-    def scope(self, globs: Sequence[str]) -> Flags | None:
-        return in_scope(self.snapshot, globs) if globs else None
+    def scope(self, globs: Sequence[str] | None) -> Flags | None:
+        return None if globs is None else in_scope(self.snapshot, globs)
 
     def filter(
         self, required: list[Pattern], excluded: list[Pattern], scope: Flags | None

@@ -28,7 +28,7 @@ def compare(
     engine: Engine,
     text: str,
     variants: Sequence[Variant],
-    globs: Sequence[str],
+    globs: Sequence[str] | None,
     chosen: Sequence[int],
     k: int,
 ) -> Comparison:

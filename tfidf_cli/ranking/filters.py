@@ -111,7 +111,7 @@ def _overlapping(text: bytes, pattern: Pattern) -> Iterator[bytes]:
 
 
 def in_scope(snapshot: Snapshot, globs: Sequence[str]) -> Flags:
-    """A pattern may match a file's id, its path in its source, or its path from here."""
+    """A pattern may match a document's id, its file's path in its source, or its path from here."""
     from tfidf_cli.readers.globs import matcher
 
     files, numbers, file_of = snapshot.distinct_files
@@ -126,4 +126,10 @@ def in_scope(snapshot: Snapshot, globs: Sequence[str]) -> Flags:
             wanted[at] |= any(map(is_match, paths))
     scope = np.zeros(snapshot.size, bool)
     scope[numbers] = wanted[file_of]
+
+    # A whole file's id is its name, which was tried above. Records and passages have their own.
+    has_own_id = snapshot.column("id_hash")[numbers] != snapshot.column("file")[numbers]
+    relative = [glob for glob in globs if not _FROM_ELSEWHERE.match(glob.replace(os.sep, "/"))]
+    others = numbers[has_own_id & ~scope[numbers]]
+    scope[others] = list(map(matcher(relative), snapshot.ids(others)))
     return scope

@@ -36,7 +36,12 @@ def text_of(engine: Engine, name: str, encoding: str | None) -> tuple[Terms, lis
 
 
 def similar(
-    engine: Engine, name: str, variant: Variant, globs: Sequence[str], k: int, encoding: str | None
+    engine: Engine,
+    name: str,
+    variant: Variant,
+    globs: Sequence[str] | None,
+    k: int,
+    encoding: str | None,
 ) -> list[Hit]:
     terms, own = text_of(engine, name, encoding)
     scope = engine.scope(globs)
