@@ -1,6 +1,8 @@
 import ir_measures
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from ir_measures import AP, RR, P, R, nDCG
 from scipy import stats
 
@@ -69,10 +71,51 @@ def test_judgements_as_people_save_them(indexed, tmp_path, saved):
         ("\ufeffmột\r\n\r\nhai ba\r\n", {"1": "một", "3": "hai ba"}),
         ("qid\tquery\na\tmột\nb\thai ba\n", {"a": "một", "b": "hai ba"}),
         ('{"_id": 7, "text": "một"}\n\n', {"7": "một"}),
+        ('{"QID": 7, "Query": "một"}', {"7": "một"}),
+        ("1,5 triệu\n2,5 triệu", {"1": "1,5 triệu", "2": "2,5 triệu"}),
+        ('a\t"một\nb\t"hai" ba', {"a": '"một', "b": '"hai" ba'}),
     ],
 )
 def test_queries_as_people_save_them(tmp_path, saved, expected):
     assert read_queries(write_files(tmp_path, {"q.txt": saved}) / "q.txt") == expected
+
+
+@st.composite
+def saved_queries(draw):
+    """A table of two queries, and the number of the line that spoils it, if one does."""
+    separator = draw(st.sampled_from("\t,;|"))
+    pad, quote = draw(st.sampled_from([("", ""), (" ", ""), ("", '"')]))
+    rows = [["q7", "một hai"], ["q9", "ba"]]
+    tops = [[], [["id", "text"]], [["Câu hỏi 2024"], [""], ["Query ID", "Query"]]]
+    rows = draw(st.sampled_from(tops)) + rows
+    rows.insert(draw(st.integers(0, len(rows))), draw(st.sampled_from([[""], ["", ""]])))
+    spoiler = draw(st.sampled_from([None, ["q8", ""], ["q8"], ["Hết bảng"], ["", "bốn"]]))
+    rows += [spoiler] if spoiler else []
+    lines = [f"{pad}{separator}{pad}".join(quote + cell + quote for cell in row) for row in rows]
+    text = draw(st.sampled_from(["\n", "\r\n", "\r"])).join(lines)
+    encoding = draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
+    return text.encode(encoding), len(rows) if spoiler else None
+
+
+@settings(max_examples=300)
+@given(saved_queries())
+def test_a_table_of_queries_gives_its_ids_or_names_the_line(tmp_path, saved):
+    content, bad_line = saved
+    path = write_files(tmp_path, {"q.tsv": content}) / "q.tsv"
+    if bad_line:
+        with pytest.raises(TfidfError, match=f"line {bad_line}:"):
+            read_queries(path)
+    else:
+        assert read_queries(path) == {"q7": "một hai", "q9": "ba"}
+
+
+@pytest.mark.parametrize(
+    ("saved", "line"),
+    [("Câu hỏi\n5\tmột\n6\thai", 1), ('{"id": 2, "text": "một"}\n{"text": "hai"}', 2)],
+)
+def test_a_line_without_an_id_is_named(tmp_path, saved, line):
+    with pytest.raises(TfidfError, match=f"line {line}:"):
+        read_queries(write_files(tmp_path, {"q.txt": saved}) / "q.txt")
 
 
 def test_strays_are_counted_and_are_an_error_when_alone(example):

@@ -1,6 +1,7 @@
 """Each format and encoding gives what a reader would see."""
 
 import io
+import os
 import re
 import zipfile
 
@@ -10,6 +11,7 @@ import pytest
 from tests import savers
 from tests.helpers import ROOT, marked, names, nfd, write_files, write_jsonl
 from tfidf_cli import Index, TfidfError, limits
+from tfidf_cli.indexing import reconcile
 from tfidf_cli.readers.formats import read_content
 from tfidf_cli.readers.packages import mend
 
@@ -254,3 +256,40 @@ def test_a_bad_record_names_its_file_and_line(tmp_path, line):
     with pytest.raises(TfidfError, match=r"c\.jsonl, line 2001"):
         Index("index").add(path)
     assert not (tmp_path / "index").exists()
+
+
+@pytest.mark.parametrize("key", ["_id", "ID"])
+def test_ids_are_kept_as_they_are_written(tmp_path, key):
+    ids = ["123456789012345678901234", "123456789012345678901235", "1.1", "1.10", "1e3", "7"]
+    lines = (f'{{"{key}": {number}, "text": "x"}}\n' for number in ids)
+    index = Index("index")
+    index.add(write_files(tmp_path, {"c.jsonl": "".join(lines)}) / "c.jsonl")
+    assert [hit.id for hit in index.search("x")] == sorted(ids)
+
+
+def test_half_an_emoji_in_a_record(tmp_path, tfidf):
+    write_jsonl(tmp_path / "c.jsonl", [{"_id": "\ud83d", "title": "vui \ud83d", "text": "x"}])
+    assert tfidf("index", "c.jsonl").status == 0
+    assert "vui \\ud83d" in tfidf("search", "vui").out
+    assert tfidf("search", "vui", "--json").json["hits"][0]["id"] == "\ud83d"
+
+
+@pytest.mark.parametrize("was_whole", [True, False])
+def test_a_collection_that_is_saved_during_a_build(tmp_path, monkeypatch, was_whole):
+    path, split = (
+        write_jsonl(tmp_path / "c.jsonl", [{"text": "cũ"}] * 9),
+        reconcile.split_collection,
+    )
+    if not was_whole:
+        os.truncate(path, 30)
+
+    def split_and_save(name):
+        monkeypatch.setattr(reconcile, "split_collection", split)
+        parts = split(name)
+        write_jsonl(path, [{"text": "cũ"}] * 2 * (not was_whole) + [{"text": "mới nhất"}] * 20)
+        return parts
+
+    monkeypatch.setattr(reconcile, "split_collection", split_and_save)
+    index = Index("index")
+    index.add(path)
+    assert len(index.search("mới", k=99)) == 20

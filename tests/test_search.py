@@ -75,10 +75,10 @@ def test_filters_fill_the_list(indexed):
     decoys = {f"a/{n}": "xin cấp, cấp lại, lại thẻ, cấp lại" for n in range(40)}
     index = indexed(decoys | {f"b/{n}": FILLER + "cấp lại thẻ" for n in range(6)})
     for query, within in [
-        ('"cấp lại thẻ"', ()),
+        ('"cấp lại thẻ"', None),
         ("cấp lại", "b/"),
         ("cấp", "docs/B/*.txt"),
-        ("cấp -xin", ()),
+        ("cấp -xin", None),
     ]:
         hits = index.search(query, k=5, within=within)
         assert [hit.id for hit in hits] == [f"docs/b/{n}.txt" for n in range(5)]

@@ -77,6 +77,10 @@ class InputError(TfidfError):
     """A file or folder cannot be used."""
 
 
+class ChangedError(InputError):
+    """A file changed while it was being read."""
+
+
 class UnreadableError(InputError):
     """A file's content cannot be turned into text. `index` skips the file, and says why.
 

@@ -4,13 +4,17 @@ import io
 import json
 import re
 import sys
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_LEFT_BY_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# They steer a terminal, break a line, turn the direction of text, or are half a character.
+_INVISIBLE = "\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
+_CONTROL = re.compile(f"[\x00-\x1f{_INVISIBLE}]")
+_LEFT_BY_JSON = re.compile(f"[{_INVISIBLE}]")
+_UNFIT_FOR_TREC = re.compile(rf"[\s%\x00-\x1f{_INVISIBLE}]")
 
 
 def use_utf8() -> None:
@@ -23,6 +27,16 @@ def use_utf8() -> None:
 def safe(text: str) -> str:
     """Control characters spelled out, so that a terminal shows them and does not obey them."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def trec_id(identifier: str) -> str:
+    """Percent-encoded, so that it is one column of a run."""
+    return _UNFIT_FOR_TREC.sub(lambda match: _percent_encoded(match[0]), identifier)
+
+
+@cache
+def _percent_encoded(character: str) -> str:
+    return "".join(f"%{byte:02X}" for byte in character.encode(errors="surrogatepass"))
 
 
 def say(message: str, label: str = "") -> None:

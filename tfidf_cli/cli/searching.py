@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tfidf_cli.cli import options as o
-from tfidf_cli.cli.output import print_json, say
+from tfidf_cli.cli.output import print_json, say, trec_id
 from tfidf_cli.errors import UsageError
 from tfidf_cli.results import Hit
 
@@ -120,9 +120,9 @@ def _each_word_found(hits: Sequence[Hit]) -> bool:
 
 
 def _search_many(index: "Index", path: str, how: dict[str, Any], as_json: bool, trec: bool) -> None:
-    from tfidf_cli.evaluation.queries import read_queries, trec_id
+    from tfidf_cli.evaluation.queries import read_queries
 
-    queries = read_queries("/dev/stdin" if path == "-" else path)
+    queries = read_queries(path)
     texts = list(queries.values())
     if trec:
         for key, ranking in zip(queries, index.rank_many(texts, **how), strict=True):

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 from xxhash import xxh3_64_intdigest
 
 from tfidf_cli.arrays import Ints, batches
-from tfidf_cli.errors import InputError, ReaderFailedError, UnreadableError, on_command_line
+from tfidf_cli.errors import ChangedError, ReaderFailedError, UnreadableError, on_command_line
 from tfidf_cli.indexing.builder import SEGMENT_BYTES, write_segments
 from tfidf_cli.readers.content import Content
 from tfidf_cli.readers.decoding import read_bytes
@@ -152,7 +152,7 @@ def _records(item: FileInput, part: Part) -> Iterator[Document]:
             key = item.source.prefix + (record.id or f"{item.name}:{record.line}")
             yield Document(key, record.title, "", encode(record.text), item.key, record.line, 0)
     except OSError as error:
-        raise InputError(f"Cannot read {item.path}: {error.strerror}.", "Try again.") from None
+        raise ChangedError(f"Cannot read {item.path}: {error.strerror}.", "Try again.") from None
 
 
 def _stored(item: StoredInput) -> Iterator[Document]:

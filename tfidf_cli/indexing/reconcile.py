@@ -115,7 +115,9 @@ class Reconciliation:
                 yield item(state.size * kind.effort + _OPENING_A_FILE)
                 continue
             try:
-                yield from [item(part.size, part) for part in split_collection(path)]
+                parts, content = split_collection(path)
+                readings[name] = Reading(content)
+                yield from [item(part.size, part) for part in parts]
             except OSError as error:
                 readings[name] = unreachable(error)
 

@@ -15,7 +15,7 @@ from tfidf_cli.store.files import FileState
 from tfidf_cli.store.layout import MARKER, is_index
 from tfidf_cli.system.filesystem import is_absent, mount_point, stamp
 
-READERS_VERSION = 1  # raise it when a reader changes, so that `index` reads files again
+READERS_VERSION = 2  # raise it when a reader changes, so that `index` reads files again
 _LITTER = (".DS_Store", "desktop.ini", "Thumbs.db")  # an empty folder may have these
 
 
@@ -42,6 +42,14 @@ class Survey:
     @property
     def unsupported(self) -> dict[str, int]:
         return dict(sum(self._unsupported.values(), Counter()).most_common())
+
+    def is_outdated(self, sources: Sequence[Source]) -> bool:
+        """Whether a collection has changed since."""
+        return any(
+            _states(source, _list(source)).get(source.name) != self.files[source.name]
+            for source in sources
+            if source.name in self.files and extension(source.path) == COLLECTION
+        )
 
     def _add(self, source: Source, outer: Source | None) -> None:
         if is_under(source.name, self.out_of_reach):

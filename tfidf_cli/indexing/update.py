@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tfidf_cli.errors import Command, DamagedIndexError, InputError
+from tfidf_cli.errors import ChangedError, Command, DamagedIndexError, InputError
 from tfidf_cli.indexing import sources
 from tfidf_cli.indexing.draft import Draft
 from tfidf_cli.indexing.ids import SharedIdsError
@@ -16,6 +16,8 @@ from tfidf_cli.results import Report
 from tfidf_cli.store.arrayfile import fingerprints
 from tfidf_cli.store.catalog import Source
 from tfidf_cli.system.filesystem import is_absent
+
+_RETRIES = 2
 
 
 def add(draft: Draft, paths: Sequence[str], changes: Mapping[str, Any]) -> Report:
@@ -29,6 +31,7 @@ def add(draft: Draft, paths: Sequence[str], changes: Mapping[str, Any]) -> Repor
         draft.sources, paths or (known if changes else []), changes, draft.notes
     )
 
+    retries = _RETRIES
     while True:
         given = set(paths)
         tops = {source.top for source in draft.sources if not paths or source.path in given}
@@ -40,6 +43,13 @@ def add(draft: Draft, paths: Sequence[str], changes: Mapping[str, Any]) -> Repor
         rows, segments = dict(draft.rows), dict(draft.segments)
         try:
             return Reconciliation(draft, survey).run(purge=draft.is_repair)
+        except InputError as error:
+            # What looks malformed may be a collection that was being saved.
+            if not retries or not (
+                isinstance(error, ChangedError) or survey.is_outdated(draft.sources)
+            ):
+                raise
+            draft.rows, draft.segments, retries = rows, segments, retries - 1
         except SharedIdsError as error:
             draft.rows, draft.segments = rows, segments
             later: Source = error.args[0]

@@ -5,6 +5,8 @@ import errno
 import os
 import re
 import stat
+import sys
+from contextlib import nullcontext
 
 from charset_normalizer import from_bytes
 
@@ -98,9 +100,9 @@ def read_bytes(path: str) -> bytes:
 
 
 def read_lines(path: str | os.PathLike[str]) -> list[str]:
-    """The lines of a small text file that the user named. It may be a pipe."""
+    """The lines of a small file or a pipe that the user named. `-` is standard input."""
     try:
-        with open(path, "rb") as file:
+        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
         if len(data) > limits.FILE_BYTES:
             raise InputError(

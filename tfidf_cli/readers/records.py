@@ -2,14 +2,15 @@
 
 import codecs
 import json
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
+from xxhash import xxh3_64, xxh3_64_intdigest
 
 from tfidf_cli import limits
-from tfidf_cli.errors import InputError, UnreadableError
+from tfidf_cli.errors import ChangedError, InputError, UnreadableError
 from tfidf_cli.readers.decoding import decode
 
 _PART_BYTES = limits.MB // 2
@@ -23,17 +24,29 @@ class Record(NamedTuple):
     line: int
 
 
+class Keys(NamedTuple):
+    """The keys that may hold a record's id and its text, best first."""
+
+    id: Sequence[str]
+    text: Sequence[str]
+
+
+_RECORD_KEYS = Keys(("_id", "id"), ("text",))
+
+
 class Part(NamedTuple):
     """Whole lines of a collection."""
 
     start: int
     size: int
+    checksum: int
     first_line: int
     bom: bytes  # of a UTF-16 file
     is_utf8: bool
 
 
-def split_collection(path: str) -> list[Part]:
+def split_collection(path: str) -> tuple[list[Part], int]:
+    """The parts of a collection, and the hash of all its bytes."""
     parts: list[Part] = []
     with open(path, "rb") as file:
         head = file.read(3)
@@ -41,15 +54,19 @@ def split_collection(path: str) -> list[Part]:
         start = file.seek(3 if head == codecs.BOM_UTF8 else len(bom))
         unit = np.dtype(_CODE_UNITS.get(bom, "u1"))
         line, position, is_utf8 = 1, start, not bom
+        whole, part = xxh3_64(head[:start]), xxh3_64()
         while block := file.read(_PART_BYTES):
+            whole.update(block)
             units = np.frombuffer(block, unit, len(block) // unit.itemsize)
             breaks = (units == ord("\n")).nonzero()[0]
+            cut = (int(breaks[-1]) + 1) * unit.itemsize if len(breaks) else len(block)
+            part.update(memoryview(block)[:cut])
             if len(breaks):
-                whole_lines = (int(breaks[-1]) + 1) * unit.itemsize
                 if not parts and is_utf8:
-                    is_utf8 = _is_utf8(block[:whole_lines])
-                parts.append(Part(start, position + whole_lines - start, line, bom, is_utf8))
-                start, line = position + whole_lines, line + len(breaks)
+                    is_utf8 = _is_utf8(block[:cut])
+                size = position + cut - start
+                parts.append(Part(start, size, part.intdigest(), line, bom, is_utf8))
+                start, line, part = position + cut, line + len(breaks), xxh3_64(block[cut:])
             position += len(block)
             if position - start > limits.LINE_BYTES:
                 raise InputError(
@@ -57,13 +74,18 @@ def split_collection(path: str) -> list[Part]:
                     "for a line.",
                     "Write one JSON object a line.",
                 )
-    return [*parts, Part(start, position - start, line, bom, is_utf8 and bool(parts))]
+    last = Part(start, position - start, part.intdigest(), line, bom, is_utf8 and bool(parts))
+    return [*parts, last], whole.intdigest()
 
 
 def read_records(path: str, part: Part, encoding: str | None) -> Iterator[Record]:
     with open(path, "rb") as file:
         file.seek(part.start)
         data = file.read(part.size)
+    if xxh3_64_intdigest(data) != part.checksum:
+        raise ChangedError(
+            f"{path} keeps changing while it is read.", "Try again when it is saved."
+        )
     if not part.is_utf8:
         try:
             data = decode(part.bom + data, encoding).encode()
@@ -71,31 +93,55 @@ def read_records(path: str, part: Part, encoding: str | None) -> Iterator[Record
             raise error.of(path) from None
     for number, line in enumerate(data.split(b"\n"), part.first_line):
         if line and not line.isspace():
-            yield parse_record(line, path, number)
+            yield parse_record(line, path, number, _RECORD_KEYS)
 
 
-def parse_record(line: bytes | str, path: str, number: int) -> Record:
+def parse_record(line: bytes | str, path: str, number: int, keys: Keys) -> Record:
     def invalid(cause: str) -> InputError:
         return InputError(f"{path}, line {number}: {cause}.", "Fix or delete that line.")
 
+    def parts(fields: Any) -> list[Any]:
+        if not isinstance(fields, dict):
+            raise invalid('expected one JSON object, such as {"text": "..."}')
+        return [_field(fields, names) for names in (keys.id, ("title",), keys.text)]
+
     try:
-        fields = orjson.loads(line)
+        key, title, text = parts(fields := orjson.loads(line))
+        is_exact = not isinstance(key, float)  # orjson rounds long integers too
     except orjson.JSONDecodeError:
-        try:
-            fields = json.loads(line)  # also takes what Python and pandas write, such as NaN
+        is_exact = False
+    if not is_exact:
+        try:  # this also takes what Python and pandas write, such as NaN
+            fields = json.loads(line, parse_float=_Number, parse_constant=lambda name: None)
         except (ValueError, RecursionError) as error:
             cause = getattr(error, "msg", "bad bytes or nesting").removesuffix(" at")
             raise invalid(f"not valid JSON ({cause})") from None
-    if not isinstance(fields, dict):
-        raise invalid('expected one JSON object, such as {"text": "..."}')
-    text, title, key = fields.get("text"), fields.get("title"), fields.get("_id")
-    key = fields.get("id") if key is None else key
+        key, title, text = parts(fields)
     if not isinstance(text, str):
         raise invalid(f'"text" is missing or is not a string; its keys are {list(fields)[:8]}')
     if isinstance(key, dict | list):
         raise invalid("the id must be a string or a number")
     title = str(title) if isinstance(title, str | int) else ""
     return Record(None if key in (None, "") else str(key), title, text, number)
+
+
+class _Number(float):
+    """Keeps its digits as they were written."""
+
+    def __init__(self, written: str) -> None:
+        self._written = written
+
+    def __str__(self) -> str:
+        return self._written
+
+
+def _field(fields: dict[str, Any], names: Sequence[str]) -> Any:
+    """The value of the first of some keys, in this or any other letter case."""
+    for name in names:
+        if (value := fields.get(name)) is not None:
+            return value
+    folded = {key.strip().lower(): value for key, value in fields.items()}
+    return next((folded[name] for name in names if folded.get(name) is not None), None)
 
 
 def _is_utf8(data: bytes) -> bool:

@@ -32,19 +32,23 @@ class Document(NamedTuple):
     @property
     def body(self) -> bytes:
         """The text that is analysed. A record's title is part of it."""
-        return self.text if self.name else to_bytes(self.title) + b"\n\n" + self.text
+        return self.text if self.name else _valid(self.title) + b"\n\n" + self.text
 
     @property
     def heading(self) -> bytes:
         """Its title and its file's name."""
         both = dict.fromkeys([self.title, self.name])
-        return to_bytes("\n\n".join(both))
+        return _valid("\n\n".join(both))
 
     @property
     def digest(self) -> int:
         """Equal for documents that differ at most in their line."""
         label = to_bytes(f"{self.id}\0{self.title}\0{self.name}\0{self.page}")
         return xxh3_64_intdigest(self.text, xxh3_64_intdigest(label, self.file))
+
+
+def _valid(text: str) -> bytes:
+    return text.encode(errors="replace")  # half of an emoji is not UTF-8
 
 
 def write_documents(path: Path, documents: Sequence[Document]) -> None:
