@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 from scipy import sparse
 
-from tests.helpers import COMMAND, sample_texts, write_files
+from tests.helpers import COMMAND, sample_texts, write_files, write_jsonl
 from tfidf_cli import tokenize
 from tfidf_cli.cli.app import COMMANDS
 
-HOSTILE = "\x1b[31m\x9b2J\u202e[bold]x[/]"
+HOSTILE = "\x1b[31m\x9b2J\u202e\u200f[bold]x[/]"
 
 
 def test_the_main_job(tfidf, tmp_path):
@@ -59,6 +59,9 @@ def test_no_hits(example, tfidf):
         ("export out --min-df 9", "No term is left"),
         ("export out --min-df some", "--min-df"),
         ("tokenize docs", "Cannot read docs"),
+        ("eval --queries q --qrels r --k1 0.6 --k1 1.2", "--k1 is given 2 times"),
+        ("search x --scheme bm25 --scheme=tfidf", "--scheme is given 2 times"),
+        ("index --passages --no-passages", "Give it once"),
         ("serach x", "search"),
     ],
 )
@@ -90,6 +93,27 @@ def test_many_queries(indexed, tfidf, tmp_path):
     assert run == ["2", "Q0", "docs/a%20b%25.txt", "1", score, "tfidf"]
 
 
+def test_a_run_shows_no_direction_marks(tmp_path, tfidf):
+    write_files(tmp_path, {"q": "a\u202eb\tthuế"})
+    tfidf("index", write_jsonl(tmp_path / "c.jsonl", [{"_id": "c\u202ed", "text": "thuế"}]))
+    run = tfidf("search", "--queries", "q.txt", "--trec").out.split()
+    assert run[:3] == ["a%E2%80%AEb", "Q0", "c%E2%80%AEd"]
+
+
+def test_queries_from_standard_input(example):
+    command = [*COMMAND, "search", "--queries", "-", "--trec"]
+    assert subprocess.check_output(command, input="quên".encode()).split()[2] == b"docs/d2.txt"
+
+
+@pytest.mark.parametrize("as_json", [[], ["--json"]])
+def test_tokenize_does_not_steer_a_terminal(tfidf, tmp_path, monkeypatch, as_json):
+    write_files(tmp_path, {"a": f"thuế {HOSTILE}"})
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    shown = tfidf("tokenize", "a.txt", *as_json).out
+    assert "bold" in shown
+    assert not set(shown) & set("\x1b\x9b\u202e\u200f")
+
+
 def test_export(example, tfidf):
     assert tfidf("export", "out", "--scheme", "sklearn").status == 0
     matrix = example.matrix("sklearn")
@@ -99,7 +123,7 @@ def test_export(example, tfidf):
     assert "already has" in tfidf("export", "out").err
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs control characters in a file name")
+@pytest.mark.skipif(os.name != "posix", reason="Windows allows no control character in a name")
 @pytest.mark.parametrize("as_json", [[], ["--json"]])
 def test_users_text_stays_text(indexed, tfidf, as_json):
     name = HOSTILE.replace("/", "")
@@ -116,7 +140,7 @@ def test_users_text_stays_text(indexed, tfidf, as_json):
     ):
         shown = "".join(tfidf(*command, *as_json)[1:])
         assert "[bold]" in shown
-        assert not set(shown) & set("\x1b\x9b\u202e")
+        assert not set(shown) & set("\x1b\x9b\u202e\u200f")
 
 
 def test_colour_and_links(example, tfidf, monkeypatch):

@@ -87,3 +87,10 @@ def test_tables_fit_and_cut_nothing(help_centre, tfidf, monkeypatch, width, opti
     assert status == 0
     assert max(map(len, out.splitlines())) <= width
     assert "…" not in out
+
+
+def test_a_word_that_only_one_family_lacks_is_not_called_unknown(indexed, tfidf):
+    indexed({"p": "mật ong, khẩu phần", "q": "khác"})
+    out = tfidf("explain", "mật khẩu").out
+    assert "Not in the index" not in out
+    assert "left out of that family: mật_khẩu" in out

@@ -20,7 +20,7 @@ TEXT = "\n\n".join(PARAGRAPHS)
 SAVED = {
     "crlf.txt": TEXT.replace("\n", "\r\n"),
     "cr.TXT": TEXT.replace("\n", "\r"),
-    "nul.txt": TEXT + "\0",
+    "zero.txt": TEXT + "\0",
     "bom.txt": TEXT.encode("utf-8-sig"),
     "utf16.txt": TEXT.encode("utf-16"),
     "utf16be.txt": ("\ufeff" + TEXT).encode("utf-16-be"),
@@ -167,6 +167,15 @@ def test_an_unreadable_file_is_skipped_with_its_cause(indexed, name, content, ca
     assert cause in reason
     assert index.add().skipped == index.info().skipped
     assert len(index) == 1
+
+
+@pytest.mark.parametrize(
+    "row", ["<tr><td><div>thuế", "<tr><td><div>thuế</td></tr>", "<font size={}><p>thuế</p>"]
+)
+def test_tags_left_open_on_every_row_are_no_nesting(row):
+    page = "<table>" * ("tr" in row) + "".join(row.format(number) for number in range(30_000))
+    text = read_content(f"{page}<b hidden>ẩn</b>".encode(), "a.html").text
+    assert text.split() == ["thuế"] * 30_000
 
 
 def test_limits_are_named(indexed, monkeypatch):

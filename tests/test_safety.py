@@ -23,7 +23,7 @@ from tfidf_cli.indexing import draft
 from tfidf_cli.store import arrayfile, writer
 from tfidf_cli.text import analyzer
 
-on_posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and permissions")
+on_posix = pytest.mark.skipif(os.name != "posix", reason="Windows lacks fork and POSIX modes")
 SECRET = "tuyetmatqz"
 
 
@@ -32,7 +32,9 @@ def state(path=".tfidf"):
 
 
 def data_files(folder=".tfidf"):
-    return sorted(path.name for path in Path(folder).iterdir() if path.suffix != ".cache")
+    return sorted(
+        path.name for path in Path(folder).iterdir() if path.suffix not in (".cache", ".lock")
+    )
 
 
 @pytest.fixture
@@ -54,7 +56,7 @@ def assert_recovers(new):
     index = Index(".tfidf")
     index.add()
     assert state() == new
-    assert len(data_files()) == 8 + 3 * index.info(check=True).segments
+    assert len(data_files()) == 7 + 3 * index.info(check=True).segments
 
 
 @pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])
@@ -214,6 +216,11 @@ def test_a_drive_that_cannot_sync_a_folder(pending, monkeypatch):
     assert_recovers(pending[1])
 
 
+def overwrite(path, data):
+    with path.open("r+b") as file:  # Windows will not truncate a file that is mapped
+        file.write(data)
+
+
 def test_no_flipped_bit_gives_a_wrong_answer(indexed, monkeypatch):
     monkeypatch.setattr(arrayfile, "_BLOCK", 64)
     monkeypatch.setattr(arrayfile, "_WHOLE_PER_VISIT", 0)
@@ -223,12 +230,12 @@ def test_no_flipped_bit_gives_a_wrong_answer(indexed, monkeypatch):
     for path in Path(".tfidf").glob("*.[dpf]*s"):
         sound = path.read_bytes()
         for place in places.sample(range(len(sound)), 120):
-            path.write_bytes(sound[:place] + bytes([sound[place] ^ 0x41]) + sound[place + 1 :])
+            overwrite(path, sound[:place] + bytes([sound[place] ^ 0x41]) + sound[place + 1 :])
             try:
                 assert Index(".tfidf").search(query) == good
             except DamagedIndexError:
                 noticed += 1
-        path.write_bytes(sound)
+        overwrite(path, sound)
     assert noticed > 50
 
 

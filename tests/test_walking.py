@@ -16,7 +16,9 @@ from tests.helpers import nfd, write_files, write_jsonl
 from tfidf_cli import Index, TfidfError
 from tfidf_cli.readers.walking import walk
 
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's file names and pipes")
+on_linux = pytest.mark.skipif(
+    sys.platform != "linux", reason="Windows and macOS lack raw-byte names, and Windows FIFOs"
+)
 
 
 def ids(index):
@@ -63,7 +65,7 @@ _places = st.sampled_from([".gitignore", "d/.gitignore", "d/e/.gitignore", ".git
 @pytest.fixture(scope="module")
 def repository():
     if not shutil.which("git"):
-        pytest.skip("git, the oracle, is not installed")
+        pytest.skip("this system has no git, which is the oracle")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         top = write_files(Path(scratch).resolve(), {a + b: "" for a in FOLDERS for b in FILES})
         subprocess.run(["git", "init", "-q"], cwd=top, check=True)

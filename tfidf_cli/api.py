@@ -5,9 +5,9 @@ from __future__ import annotations
 import gc
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, Unpack, overload
+from typing import TYPE_CHECKING, Self, TypeAlias, Unpack, overload
 
 from tfidf_cli.errors import (
     NoIndexError,
@@ -53,6 +53,16 @@ class Index:
 
     def __bool__(self) -> bool:
         return True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the index's files and caches. The next call opens them again."""
+        self._engine = None
 
     def add(
         self,
@@ -321,7 +331,7 @@ class Index:
         from tfidf_cli.store import spares
 
         if check:
-            self._engine = None  # what was verified earlier may have been damaged since
+            self.close()  # what was verified earlier may have been damaged since
         with self._reading() as engine:
             if check:
                 for file in engine.snapshot.array_files():
@@ -373,12 +383,20 @@ class Index:
         from tfidf_cli.indexing.draft import Draft
         from tfidf_cli.store.writer import writing
 
-        self._engine = None  # unmap its files, so that Windows can delete those replaced
+        self.close()  # so that Windows can delete the files that are replaced
         was_collecting = gc.isenabled()
         gc.disable()  # an update makes tuples for every file, and no cycles to find among them
         try:
-            with writing(self.path, on_wait, verify=repair) as writer:
-                yield Draft(writer, jobs, progress, repair)
+            with (
+                writing(self.path, on_wait, verify=repair) as writer,
+                closing(Draft(writer, jobs, progress, repair)) as draft,
+            ):
+                yield draft
+            if writer.undeleted:
+                draft.notes.append(
+                    "Another program has the index open, so Windows keeps its old files, with any "
+                    "text that was removed. The next update after it closes deletes them."
+                )
         finally:
             if was_collecting:
                 gc.enable()

@@ -3,17 +3,19 @@
 import errno
 import os
 import sys
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import wraps
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 from tfidf_cli import __version__
 from tfidf_cli.cli import building, searching, studying
 from tfidf_cli.cli.output import say, use_utf8
-from tfidf_cli.errors import TfidfError, on_command_line
+from tfidf_cli.errors import TfidfError, UsageError, on_command_line
 
 ERROR = 2
 
@@ -29,6 +31,22 @@ COMMANDS: dict[str, tuple[str, Callable[..., int | None]]] = {
     "export": ("Study", studying.export),
     "tokenize": ("Study", studying.tokenize),
 }
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Refuse a second value for an option that takes one, which would silently win."""
+        if not ctx.resilient_parsing:
+            _, _, given = self.make_parser(ctx).parse_args(list(args))
+            for option, times in Counter(given).items():
+                if times > 1 and isinstance(option, TyperOption) and _takes_one_value(option):
+                    flags = " or ".join(option.opts + option.secondary_opts)
+                    raise UsageError(f"{flags} is given {times} times.", "Give it once.")
+        return super().parse_args(ctx, args)
+
+
+def _takes_one_value(option: TyperOption) -> bool:
+    return not option.multiple and (not option.is_flag or bool(option.secondary_opts))
 
 
 def _show_version(wanted: bool) -> None:
@@ -62,7 +80,7 @@ def build(names: Sequence[str] = tuple(COMMANDS)) -> typer.Typer:
     app.callback(invoke_without_command=True)(_root)
     for name in names:
         group, command = COMMANDS[name]
-        app.command(name, rich_help_panel=group)(_quiet_on_closed_pipe(command))
+        app.command(name, cls=_Command, rich_help_panel=group)(_quiet_on_closed_pipe(command))
     return app
 
 
@@ -91,7 +109,10 @@ def _quiet_on_closed_pipe(command: Callable[..., int | None]) -> Callable[..., i
         try:
             status = command(**options)
             sys.stdout.flush()
-        except BrokenPipeError:
+        except OSError as error:
+            is_windows_pipe = os.name == "nt" and error.errno == errno.EINVAL and not error.filename
+            if not (isinstance(error, BrokenPipeError) or is_windows_pipe):
+                raise
             _drop_output()
             return 0
         return status
@@ -128,4 +149,6 @@ def _system_message(error: OSError) -> str:
         step = "Free some space and try again."
     elif error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
         step = "Check its permissions, or use another --index."
+    elif error.errno == errno.EMFILE:
+        step = "Raise the limit with 'ulimit -n', and try again."
     return f"{error.strerror or error}{where}. {step}"

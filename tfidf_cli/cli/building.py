@@ -1,5 +1,6 @@
 """Commands that change or describe an index."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -57,13 +58,14 @@ def index(
     """
     from tfidf_cli.store.location import index_to_write, nearest_index
 
-    folder = index_path or index_to_write(paths or [])
+    paths = _expanded(paths or [])
+    folder = index_path or index_to_write(paths)
     if not index_path and folder != (above := nearest_index()):
         say(f"{above} does not cover this, so a new index is used here. --index names that one.")
     target = o.open_index(str(folder))
     with _progress_bar() as progress:
         report = target.add(
-            *paths or [],
+            *paths,
             jobs=o.processes(jobs),
             include=include or None,
             exclude=exclude or None,
@@ -88,7 +90,8 @@ def remove(
 
     Example: tfidf remove docs/private
     """
-    _report(o.open_index(index_path).remove(*paths, jobs=o.processes(None), on_wait=say), as_json)
+    target = o.open_index(index_path)
+    _report(target.remove(_expanded(paths), jobs=o.processes(None), on_wait=say), as_json)
 
 
 def info(
@@ -107,6 +110,20 @@ def info(
         from tfidf_cli.cli.views.index import show_info
 
         show_info(facts, check)
+
+
+def _expanded(paths: list[str]) -> list[str]:
+    """Windows' shells leave `*`, `?` and `~` to the program. Brackets mean themselves there."""
+    if os.name != "nt":
+        return paths
+    from glob import glob
+
+    patterns = (os.path.expanduser(path).replace("[", "[[]") for path in paths)
+    return [
+        match
+        for path, pattern in zip(paths, patterns, strict=True)
+        for match in ([path] if os.path.lexists(path) else sorted(glob(pattern)) or [path])
+    ]
 
 
 def _report(report: Report, as_json: bool) -> None:

@@ -1,6 +1,9 @@
 """The next state of an index while it is being put together, repaired where need be."""
 
+import os
+import sys
 import time
+import traceback
 
 import numpy as np
 
@@ -115,9 +118,14 @@ class Draft:
         catalog = Catalog(
             tuple(self.sources), tuple(self.segments), files, self._model_name, analyzer.VERSION
         )
-        self.segments = {}  # unmap them, so that Windows can delete those that are replaced
         if catalog != self._writer.catalog:
             self._writer.commit(catalog)
+
+    def close(self) -> None:
+        """Unmap all files, also those that a failure's traceback holds, or Windows keeps them."""
+        self.segments = {}
+        if os.name == "nt" and (error := sys.exception()):
+            traceback.clear_frames(error.__traceback__)
 
     def _write_model(self) -> str:
         name = new_name("model")

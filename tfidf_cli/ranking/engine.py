@@ -184,7 +184,7 @@ def open_engine(folder: Path, known: Engine | None = None) -> Engine:
     while known is None or known.stored_catalog != latest:
         try:
             known = Engine(folder, latest)
-        except DamagedIndexError:
+        except (DamagedIndexError, PermissionError):  # the latter is Windows' word for it
             # An update may have replaced files since the catalog was read.
             tried, latest = latest, read_catalog_bytes(folder)
             if latest == tried:

@@ -122,7 +122,7 @@ def in_scope(snapshot: Snapshot, globs: Sequence[str]) -> Flags:
         is_match = matcher([f"/{glob[start.end() :] or '*'}" if start else glob])
         for at, file in enumerate(files):
             paths = [] if start else [file.name, file.row.state.path]
-            paths += [file.path[len(base) :]] * file.path.startswith(base)
+            paths += [file.path[len(base) :].replace(os.sep, "/")] * file.path.startswith(base)
             wanted[at] |= any(map(is_match, paths))
     scope = np.zeros(snapshot.size, bool)
     scope[numbers] = wanted[file_of]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
 
 import cmarkgfm
 from cmarkgfm.cmark import Options
@@ -29,6 +28,11 @@ _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGN
 _CONTAINER = re.compile(
     r"<(/?)(?:article|blockquote|center|div|dl|ol|section|table|ul)[\s>]", re.IGNORECASE
 )
+_STYLING = re.compile(
+    r"<(/?)(?:b|big|em|font|i|nobr|s|small|span|strike|strong|tt|u)(?:\s[^<>]*)?>", re.IGNORECASE
+)
+_MAY_HIDE = re.compile("hidden|display", re.IGNORECASE)
+_MANY_UNCLOSED = 200
 _SWALLOWING = re.compile(
     rf"<({'|'.join(sorted(_UNSEEN))}|plaintext|textarea|xmp)[\s>]", re.IGNORECASE
 )
@@ -63,14 +67,36 @@ def read_markdown(data: bytes, encoding: str | None) -> Content:
 
 
 def _parse(html: str) -> LexborHTMLParser:
-    """Parsing takes time quadratic in the depth, so that is checked first."""
+    """Parsing takes time in proportion to the size times the depth, so depth is checked first."""
     if html.count("<") > limits.NESTING:
-        steps = (-1 if closing else 1 for closing in _CONTAINER.findall(html))
-        if max(accumulate(steps), default=0) > limits.NESTING:
-            raise UnreadableError(
-                f"its elements nest deeper than the limit of {limits.NESTING}", "save it as text"
-            )
+        html = _without_unclosed_styling(html)
+        # Counting tags overstates the depth, as a cell closes all that is open in it. So it
+        # only says where to look, and the parser says how deep the page is there.
+        open_tags, worth_a_look = 0, limits.NESTING
+        for tag in _CONTAINER.finditer(html):
+            open_tags += -1 if tag[1] else 1
+            if open_tags > worth_a_look:
+                _check_depth(LexborHTMLParser(html[: tag.start()]).root)
+                worth_a_look *= 2
     return LexborHTMLParser(html)
+
+
+def _without_unclosed_styling(html: str) -> str:
+    """Old editors leave a `<font>` open in each paragraph. It changes no text, but nests."""
+    unclosed = sum(-1 if tag[1] else 1 for tag in _STYLING.finditer(html))
+    if unclosed < _MANY_UNCLOSED:
+        return html
+    return _STYLING.sub(lambda tag: tag[0] if tag[1] or _MAY_HIDE.search(tag[0]) else "", html)
+
+
+def _check_depth(node: LexborNode | None) -> None:
+    for _ in range(limits.NESTING):
+        if node is None:
+            return
+        node = node.last_child
+    raise UnreadableError(
+        f"its elements nest deeper than the limit of {limits.NESTING}", "save it as text"
+    )
 
 
 class _Walker:

@@ -11,6 +11,7 @@ import mmap
 import os
 import struct
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from operator import methodcaller
 from pathlib import Path
 
@@ -55,21 +56,24 @@ def write_arrays(path: Path, arrays: Mapping[str, Array], durable: bool = True) 
 
 class ArrayFile:
     def __init__(self, path: Path, damage: DamagedIndexError) -> None:
-        """`damage` is what to raise when the file is not as it was written."""
+        """`damage` is what to raise when the file is not as it was written.
+
+        It is copied first, or its traceback would keep this file mapped.
+        """
         self.path, self._damage = path, damage
         try:
             with path.open("rb") as file:
                 self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
             size, expected = _TRAILER.unpack(self._data[-_TRAILER.size :])
         except (FileNotFoundError, ValueError, struct.error):
-            raise damage from None
+            raise copy(damage) from None
         header = self._data[-_TRAILER.size - size : -_TRAILER.size] if size < 1 << 20 else b""
         if checksum(header) != expected:
-            raise damage
+            raise copy(damage)
         contents = json.loads(header)
         sums_at, sum_count = contents["sums"]
         if sums_at + 8 * sum_count + size + _TRAILER.size != len(self._data):
-            raise damage
+            raise copy(damage)
         self.size = len(self._data)
         self._directory = contents["arrays"]
         self._sums = np.frombuffer(self._data, "<u8", sum_count, sums_at)
@@ -143,7 +147,7 @@ class Column:
         values, size = self._values.reshape(-1), self._per_block
         for block in set(blocks[self._unverified[blocks]].tolist()):
             if checksum(values[block * size : (block + 1) * size].data) != self._sums[block]:
-                raise self._damage
+                raise copy(self._damage)
         self._unverified[blocks] = False
 
 

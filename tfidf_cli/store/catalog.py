@@ -13,6 +13,7 @@ from xxhash import xxh3_64_hexdigest
 
 from tfidf_cli.errors import REPAIR, Command, DamagedIndexError, NoIndexError, Option, TfidfError
 from tfidf_cli.store.layout import CATALOG, SPARE_CATALOG, is_index
+from tfidf_cli.system.filesystem import patiently
 
 FORMAT = 1
 
@@ -85,7 +86,7 @@ class Catalog(NamedTuple):
 
 def read_catalog_bytes(folder: Path) -> bytes:
     try:
-        return (folder / CATALOG).read_bytes()
+        return patiently((folder / CATALOG).read_bytes)
     except (FileNotFoundError, NotADirectoryError):
         if (folder / SPARE_CATALOG).exists() or any(folder.glob("*.documents")):
             raise _damage(folder) from None

@@ -1,7 +1,6 @@
 """Second copies of what cannot be derived, so that an index survives the loss of any one file."""
 
 import os
-import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -11,6 +10,7 @@ from tfidf_cli.store.arrayfile import ArrayFile, write_private
 from tfidf_cli.store.catalog import Catalog, lost_catalog, read_catalog_bytes
 from tfidf_cli.store.layout import SPARE_CATALOG, new_name, spare_name
 from tfidf_cli.store.moves import open_catalog
+from tfidf_cli.system.filesystem import patiently
 
 _COPY_BYTES = 1 << 20
 
@@ -71,11 +71,4 @@ def copy_over(original: Path, target: Path) -> None:
 
 
 def replace(pending: Path, target: Path) -> None:
-    for tries_left in reversed(range(20)):
-        try:
-            os.replace(pending, target)
-            return
-        except PermissionError:  # Windows refuses for the moment that a search reads the target
-            if not tries_left:
-                raise
-            time.sleep(0.05)
+    patiently(lambda: os.replace(pending, target))

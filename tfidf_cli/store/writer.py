@@ -34,6 +34,7 @@ class Writer:
     def __init__(self, folder: Path, verify: bool = False) -> None:
         """Restores whatever has lost one of its two copies. With `verify`, no file is trusted."""
         self.folder = folder
+        self.undeleted: list[str] = []
         try:
             self.catalog, stored = spares.surviving_catalog(folder)
         except NoIndexError:
@@ -61,12 +62,14 @@ class Writer:
         self.catalog, stored = spares.surviving_catalog(self.folder)
         self._publish(stored)  # after a commit that failed half-way, the spare is ahead
         named = {*self.catalog.file_names(), *map(spare_name, self.catalog.irreplaceable())}
+        self.undeleted = []
         for name in os.listdir(self.folder):
             ours = DATA_FILE.fullmatch(name)
             if ours and name not in named and (caches_too or ours[1] != "cache"):
-                # Windows keeps a file that a search has mapped. A later sweep gets it.
-                with suppress(PermissionError, FileNotFoundError):
-                    (self.folder / name).unlink()
+                try:
+                    (self.folder / name).unlink(missing_ok=True)
+                except PermissionError:  # Windows keeps a file that a search has mapped
+                    self.undeleted.append(name)
 
     def _restore(self, name: str) -> bool:
         """Make a file and its spare both sound, if either is."""

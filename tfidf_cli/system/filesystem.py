@@ -4,12 +4,17 @@ import errno
 import os
 import stat
 import sys
-from typing import NamedTuple
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple, TypeVar
 
 from xxhash import xxh3_64_intdigest
 
 if sys.platform == "win32":
     from tfidf_cli.system import windows
+
+Result = TypeVar("Result")
 
 IGNORES_CASE = sys.platform in ("win32", "darwin")
 
@@ -93,6 +98,15 @@ def is_absent(path: str) -> bool:
     except OSError as error:
         return isinstance(error, FileNotFoundError | NotADirectoryError)
     return False
+
+
+def patiently(action: Callable[[], Result]) -> Result:
+    """Windows refuses to replace a file while it is read, and to read one while it is replaced."""
+    for _ in range(20 if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            return action()
+        time.sleep(0.05)
+    return action()
 
 
 def mount_point(path: str) -> str:

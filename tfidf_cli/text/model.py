@@ -80,7 +80,8 @@ def compile_model(respell: Callable[[list[str]], list[str]] = list) -> Model:
 
 
 def load_model(read: Callable[[str], Array]) -> Model:
-    return Model(*map(read, Model._fields))
+    """A copy, which keeps no file mapped."""
+    return Model(*(read(name).copy() for name in Model._fields))
 
 
 def _embedded_model(pickle_path: Path) -> bytes:

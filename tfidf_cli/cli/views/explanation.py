@@ -19,9 +19,11 @@ def show_explanation(explanation: Explanation, in_detail: int, shows_gaps: bool)
     for family in families:
         if isinstance(own := family.scheme, Bm25) and own.parts()["tf"] != explanation.parts["tf"]:
             out.print(Text(f"  {family.name} use k1 = {own.k1:g}", "dim"))
-    unknown = [term for family in families[:2] for term in family.unknown]
-    if unknown:
-        out.print(safe(f"Not in the index, so left out: {', '.join(dict.fromkeys(unknown))}"))
+    for family in families[:2]:
+        if family.unknown:
+            where = f"Not among the index's {family.name}, so left out of that family"
+            label = where if len(families) > 1 else "Not in the index, so left out"
+            out.print(safe(f"{label}: {', '.join(family.unknown)}"))
 
     if documents:
         names = short_names(out, [document.id for document in documents[:in_detail]])
