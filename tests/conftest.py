@@ -40,12 +40,14 @@ def _isolated(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True, scope="session")
 def _quick_indexes():
     """Tests build thousands of indexes. They share one compiled model, and skip disk flushes."""
-    from tfidf_cli.indexing import draft
+    from tfidf_cli.indexing import transaction
 
     with pytest.MonkeyPatch.context() as patch:
-        model = draft.compile_model(draft.respell_all)
-        patch.setattr(draft, "compile_model", lambda respell: model)
-        patch.setattr(draft, "_QUICK_TO_REBUILD", 0)  # keep deleted documents, as large ones do
+        model = transaction.compile_model(transaction.normalize_all)
+        patch.setattr(transaction, "compile_model", lambda normalize: model)
+        patch.setattr(
+            transaction, "_QUICK_TO_REBUILD", 0
+        )  # keep deleted documents, as large ones do
         patch.setattr(os, "fsync", lambda descriptor: None)
         yield
 

@@ -12,7 +12,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from tests.helpers import ROOT, SAMPLE
 from tfidf_cli import Index
 from tfidf_cli.cli.app import build
-from tfidf_cli.ranking.families import MIXED
+from tfidf_cli.query.families import MIXED
 from tfidf_cli.weighting.formulas import IDF, TF
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -13,7 +13,7 @@ from tests.helpers import ROOT, marked, names, nfd, write_files, write_jsonl
 from tfidf_cli import Index, TfidfError, limits
 from tfidf_cli.indexing import reconcile
 from tfidf_cli.readers.formats import read_content
-from tfidf_cli.readers.packages import mend
+from tfidf_cli.readers.packages import preprocess
 
 PARAGRAPHS = ["Cộng hòa xã hội chủ nghĩa", "Người lao động được nghỉ phép", "Tiền lương tối thiểu"]
 TEXT = "\n\n".join(PARAGRAPHS)
@@ -79,7 +79,7 @@ def test_word_97_files_keep_the_tcvn3_letter_that_is_a_soft_hyphen():
     for encoding in ("latin-1", "utf-16-le"):
         stored = b"\x1f\x00\x00\x1f" + "ng\x1f\xeai nh\x1f \xae".encode(encoding)
         expected = b"\x1f\x00\x00\x1f" + "ng¯\xeai nh¯ \xae".encode(encoding)
-        assert mend(stored, is_tcvn3=True).data == expected
+        assert preprocess(stored, is_tcvn3=True).data == expected
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from tests.helpers import collection, names, sample_texts
 from tfidf_cli import TfidfError, segment
 from tfidf_cli.text.analyzer import SYLLABLE
-from tfidf_cli.text.spelling import respell
+from tfidf_cli.text.spelling import normalize
 
 SYLLABLES = {"terms": "syllables"}
-TEXTS = [" ".join(SYLLABLE.findall(respell(text).lower())) for text in sample_texts()]
+TEXTS = [" ".join(SYLLABLE.findall(normalize(text).lower())) for text in sample_texts()]
 QUERY = "đổi mật khẩu và đổi số điện thoại xyz"
 
 

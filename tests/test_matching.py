@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.helpers import names, nfd
-from tfidf_cli.text.spelling import bare, respell, respell_all, unaccent
+from tfidf_cli.text.spelling import fold, normalize, normalize_all, unaccent
 from tfidf_cli.text.typos import from_telex
 
 ONE_WORD = [
@@ -105,15 +105,15 @@ letters = st.text("aeiouyăâêôơưàáạềứợỳỹíghknqtlđAÒÝQU\u0
 
 @given(st.lists(letters, min_size=30))
 def test_respelling_is_settled_and_its_shortcut_is_exact(chunks):
-    spelled = respell_all(chunks)
-    assert spelled == [respell(chunk) for chunk in chunks]
-    settled = respell_all([chunk for chunk in chunks if not set(chunk) & set("\u0301\u0323")])
-    assert respell_all(settled) == settled
+    spelled = normalize_all(chunks)
+    assert spelled == [normalize(chunk) for chunk in chunks]
+    settled = normalize_all([chunk for chunk in chunks if not set(chunk) & set("\u0301\u0323")])
+    assert normalize_all(settled) == settled
 
 
 @given(st.sampled_from([other.lower() for _, other in ONE_WORD]))
 def test_typing_without_accents_reaches_the_same_bare_form(text):
-    assert bare(respell(unaccent(text))) == bare(respell(text))
+    assert fold(normalize(unaccent(text))) == fold(normalize(text))
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from tests.helpers import PIECES, collection, queries, texts
 from tfidf_cli import segment
-from tfidf_cli.ranking import families, scorer, topk
+from tfidf_cli.query import families
+from tfidf_cli.search import scorer, topk
 from tfidf_cli.text.spelling import unaccent
 
 letters = st.tuples(*map(st.sampled_from, ("nlbaL", "ntp", "nc"))).map("".join)

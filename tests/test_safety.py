@@ -19,7 +19,7 @@ import pytest
 from tests.helpers import ROOT, names, ranking, sample_texts, write_files
 from tfidf_cli import Index, TfidfError
 from tfidf_cli.errors import BusyError, DamagedIndexError, StalePostingsError
-from tfidf_cli.indexing import draft
+from tfidf_cli.indexing import transaction
 from tfidf_cli.store import arrayfile, writer
 from tfidf_cli.text import analyzer
 
@@ -348,7 +348,7 @@ def traces(pattern):
 def test_the_terms_of_edited_text_leave_the_postings(indexed, monkeypatch, way):
     indexed({"edited": SECRET} | dict.fromkeys("abcdef", "một hai"))
     if way == "small":
-        monkeypatch.setattr(draft, "_QUICK_TO_REBUILD", 1000)
+        monkeypatch.setattr(transaction, "_QUICK_TO_REBUILD", 1000)
     index = indexed({"edited": "ba"})
     assert len(traces("*")) == (way != "small")
     if way == "a day later":

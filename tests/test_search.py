@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tests.helpers import collection, marked, names, nfd, ranking, write_files, write_jsonl
 from tfidf_cli import Index, TfidfError
 from tfidf_cli.errors import UsageError
-from tfidf_cli.ranking import batch
+from tfidf_cli.search import batch
 
 FILLER = "Đoạn này chỉ nói về thời tiết, và không có gì khác.\n"
 

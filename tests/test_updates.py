@@ -62,7 +62,7 @@ def test_many_segments_and_processes_equal_one(indexed, monkeypatch):
     one = indexed({f"{at}.md": text for at, text in enumerate(sample_texts())})
     monkeypatch.setattr(pool, "WORTH_A_PROCESS", 1)
     monkeypatch.setattr(builder, "MAX_DOCUMENTS", 15)
-    monkeypatch.setattr("tfidf_cli.indexing.draft._SMALL_SEGMENT", 0)
+    monkeypatch.setattr("tfidf_cli.indexing.transaction._SMALL_SEGMENT", 0)
     many = Index("many")
     many.add("docs", jobs=2)
     assert many.info().segments > one.info().segments

@@ -14,22 +14,23 @@ from tfidf_cli.errors import (
     Option,
     UsageError,
 )
-from tfidf_cli.ranking.engine import Engine, Variant, open_engine
-from tfidf_cli.ranking.families import families_of
-from tfidf_cli.ranking.hits import from_here, hits
+from tfidf_cli.hits.hits import hits
+from tfidf_cli.query.families import families_of
 from tfidf_cli.results import Hit, Info, Keyword, Report, Skipped, Suggestion
+from tfidf_cli.search.searcher import Searcher, Variant, open_searcher
 from tfidf_cli.store.catalog import Source
 from tfidf_cli.store.location import nearest_index
+from tfidf_cli.system.filesystem import from_here
 from tfidf_cli.weighting.options import Parts, parse_schemes
 
 # What a search does not need is imported where it is used: start-up is most of a search's time.
 if TYPE_CHECKING:
     from tfidf_cli.evaluation.evaluate import Evaluation
-    from tfidf_cli.indexing.draft import Draft
-    from tfidf_cli.ranking.batch import Dress, Result
-    from tfidf_cli.ranking.explanation import Comparison, Explanation
-    from tfidf_cli.ranking.matrix import Matrix
-    from tfidf_cli.ranking.vectors import Overview
+    from tfidf_cli.explain.explanation import Comparison, Explanation
+    from tfidf_cli.indexing.transaction import Transaction
+    from tfidf_cli.search.batch import Result, ResultBuilder
+    from tfidf_cli.vectors.matrix import Matrix
+    from tfidf_cli.vectors.vectors import Overview
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = PathLike | Iterable[PathLike]
@@ -42,14 +43,14 @@ class Index:
     def __init__(self, path: PathLike | None = None) -> None:
         """Without a path: `TFIDF_INDEX`, or the nearest `.tfidf` at or above the current folder."""
         self.path = Path(os.path.realpath(os.path.expanduser(path or nearest_index())))
-        self._engine: Engine | None = None
+        self._searcher: Searcher | None = None
 
     def __repr__(self) -> str:
         return f"Index({str(self.path)!r})"
 
     def __len__(self) -> int:
-        with self._reading() as engine:
-            return engine.snapshot.count
+        with self._reading() as searcher:
+            return searcher.snapshot.num_docs
 
     def __bool__(self) -> bool:
         return True
@@ -62,7 +63,7 @@ class Index:
 
     def close(self) -> None:
         """Let go of the index's files and caches. The next call opens them again."""
-        self._engine = None
+        self._searcher = None
 
     def add(
         self,
@@ -97,8 +98,8 @@ class Index:
         for path, target in zip(given, targets, strict=True):
             if target not in followed:
                 sources.check_usable(path, target)
-        with self._drafting(_at_least_one("jobs", jobs), progress, on_wait, repair) as draft:
-            return _from_here(update.add(draft, targets, changes))
+        with self._updating(_at_least_one("jobs", jobs), progress, on_wait, repair) as transaction:
+            return _from_here(update.add(transaction, targets, changes))
 
     def remove(
         self, *paths: Paths, jobs: int = 1, on_wait: Callable[[str], None] = lambda message: None
@@ -109,8 +110,8 @@ class Index:
 
         followed, resolver = self._sources(required=True), Resolver()
         targets = [sources.resolve(path, followed, resolver) for path in _flat(paths)]
-        with self._drafting(jobs, lambda done, total: None, on_wait, repair=False) as draft:
-            return _from_here(update.remove(draft, targets))
+        with self._updating(jobs, lambda done, total: None, on_wait, repair=False) as transaction:
+            return _from_here(update.remove(transaction, targets))
 
     def search(
         self,
@@ -124,9 +125,9 @@ class Index:
     ) -> list[Hit]:
         """The best `k` hits. `within` takes globs, as `--in` does; an empty list admits nothing."""
         (variant,) = _variants(scheme, terms, parts)
-        with self._reading() as engine:
-            request = engine.request(query, variant, _optional(within))
-            return hits(engine, request, engine.rank([request], _at_least_one("k", k))[0])
+        with self._reading() as searcher:
+            request = searcher.request(query, variant, _optional(within))
+            return hits(searcher, request, searcher.rank([request], _at_least_one("k", k))[0])
 
     def search_many(
         self,
@@ -154,16 +155,16 @@ class Index:
         **parts: Unpack[Parts],
     ) -> Iterator[list[tuple[str, float]]]:
         """Like `search_many`, but only ids and scores, which is much faster."""
-        from tfidf_cli.ranking.batch import scores
+        from tfidf_cli.search.batch import scores
 
         return self._run_batch(queries, _variants(scheme, terms, parts)[0], k, within, jobs, scores)
 
     def suggest(self, query: str, terms: str = "mixed") -> list[Suggestion]:
         """The words of a query that the index does not know, each with near ones."""
-        from tfidf_cli.ranking.suggest import suggestions
+        from tfidf_cli.search.suggest import suggestions
 
-        with self._reading() as engine:
-            return suggestions(engine, query, *_variants("bm25", terms, {}))
+        with self._reading() as searcher:
+            return suggestions(searcher, query, *_variants("bm25", terms, {}))
 
     @overload
     def explain(
@@ -208,8 +209,8 @@ class Index:
                 query, k, scheme or "bm25", terms or "mixed", docs=docs, within=within, **parts
             )
             return both.variants[0]
-        from tfidf_cli.ranking.lookup import numbers_of
-        from tfidf_cli.ranking.vectors import overview
+        from tfidf_cli.vectors.lookup import numbers_of
+        from tfidf_cli.vectors.vectors import overview
 
         if within is not None:
             raise UsageError(
@@ -217,9 +218,9 @@ class Index:
                 ["Give a query, or name documents with ", Option("docs"), "."],
             )
         (variant,) = _variants(scheme or "tfidf", terms or "words", parts)
-        with self._reading() as engine:
-            chosen = numbers_of(engine.snapshot, _listed(docs))
-            return overview(engine, variant, chosen, _at_least_one("k", k))
+        with self._reading() as searcher:
+            chosen = numbers_of(searcher.snapshot, _listed(docs))
+            return overview(searcher, variant, chosen, _at_least_one("k", k))
 
     def compare(
         self,
@@ -233,14 +234,14 @@ class Index:
         **parts: Unpack[Parts],
     ) -> Comparison:
         """Explain a query under every combination of several schemes and terms."""
-        from tfidf_cli.ranking.explain import compare
-        from tfidf_cli.ranking.lookup import numbers_of
+        from tfidf_cli.explain.explain import compare
+        from tfidf_cli.vectors.lookup import numbers_of
 
         variants = _variants(scheme, terms, parts)
-        with self._reading() as engine:
-            chosen = numbers_of(engine.snapshot, _listed(docs))
+        with self._reading() as searcher:
+            chosen = numbers_of(searcher.snapshot, _listed(docs))
             return compare(
-                engine, query, variants, _optional(within), chosen, _at_least_one("k", k)
+                searcher, query, variants, _optional(within), chosen, _at_least_one("k", k)
             )
 
     def similar(
@@ -255,12 +256,17 @@ class Index:
         **parts: Unpack[Parts],
     ) -> list[Hit]:
         """The documents most like one in the index, or like any readable file."""
-        from tfidf_cli.ranking.lookup import similar
+        from tfidf_cli.vectors.lookup import similar
 
         (variant,) = _variants(scheme, terms, parts)
-        with self._reading() as engine:
+        with self._reading() as searcher:
             return similar(
-                engine, os.fspath(doc), variant, _optional(within), _at_least_one("k", k), encoding
+                searcher,
+                os.fspath(doc),
+                variant,
+                _optional(within),
+                _at_least_one("k", k),
+                encoding,
             )
 
     def keywords(
@@ -274,14 +280,16 @@ class Index:
         **parts: Unpack[Parts],
     ) -> list[Keyword]:
         """The heaviest terms of a document or file, or of the whole collection."""
-        from tfidf_cli.ranking.lookup import text_of
-        from tfidf_cli.ranking.vectors import collection_keywords, text_keywords
+        from tfidf_cli.vectors.lookup import text_of
+        from tfidf_cli.vectors.vectors import collection_keywords, text_keywords
 
         (variant,), k = _variants(scheme, terms, parts), _at_least_one("k", k)
-        with self._reading() as engine:
+        with self._reading() as searcher:
             if doc is None:
-                return collection_keywords(engine, variant, k)
-            return text_keywords(engine, variant, text_of(engine, os.fspath(doc), encoding)[0], k)
+                return collection_keywords(searcher, variant, k)
+            return text_keywords(
+                searcher, variant, text_of(searcher, os.fspath(doc), encoding)[0], k
+            )
 
     def matrix(
         self,
@@ -294,12 +302,14 @@ class Index:
         **parts: Unpack[Parts],
     ) -> Matrix:
         """The sparse document × term matrix. The limits mean what they do in scikit-learn."""
-        from tfidf_cli.ranking.matrix import Matrix
+        from tfidf_cli.vectors.matrix import Matrix
 
         if max_features is not None:
             _at_least_one("max_features", max_features)
-        with self._reading() as engine:
-            return Matrix(engine, _variants(scheme, terms, parts)[0], min_df, max_df, max_features)
+        with self._reading() as searcher:
+            return Matrix(
+                searcher, _variants(scheme, terms, parts)[0], min_df, max_df, max_features
+            )
 
     def evaluate(
         self,
@@ -321,23 +331,23 @@ class Index:
         variants = _variants(scheme, terms, parts)
         texts = queries if isinstance(queries, Mapping) else read_queries(queries)
         grades = qrels if isinstance(qrels, dict) else read_judgements(qrels)
-        with self._reading() as engine:
+        with self._reading() as searcher:
             k, jobs = _at_least_one("k", k), _at_least_one("jobs", jobs)
-            return evaluate(engine, texts, grades, variants, k, max(worst, 0), jobs)
+            return evaluate(searcher, texts, grades, variants, k, max(worst, 0), jobs)
 
     def info(self, check: bool = False) -> Info:
         """What the index holds. With `check`, verify every byte of it first."""
-        from tfidf_cli.ranking.inventory import inventory
         from tfidf_cli.store import spares
+        from tfidf_cli.store.inventory import inventory
 
         if check:
             self.close()  # what was verified earlier may have been damaged since
-        with self._reading() as engine:
+        with self._reading() as searcher:
             if check:
-                for file in engine.snapshot.array_files():
+                for file in searcher.snapshot.array_files():
                     file.verify()
-                spares.check(self.path, engine.snapshot.catalog)
-            return inventory(engine.snapshot)
+                spares.check(self.path, searcher.snapshot.catalog)
+            return inventory(searcher.snapshot)
 
     def _run_batch(
         self,
@@ -346,14 +356,14 @@ class Index:
         k: int,
         within: Names | None,
         jobs: int,
-        dress: Dress[Result],
+        build_result: ResultBuilder[Result],
     ) -> Iterator[Result]:
-        from tfidf_cli.ranking.batch import Batch, run_batch
+        from tfidf_cli.search.batch import Batch, run_batch
 
         batch = Batch(variant, _at_least_one("k", k), _optional(within))
         texts = [queries] if isinstance(queries, str) else queries
-        with self._reading() as engine:
-            return run_batch(engine, texts, batch, dress, _at_least_one("jobs", jobs))
+        with self._reading() as searcher:
+            return run_batch(searcher, texts, batch, build_result, _at_least_one("jobs", jobs))
 
     def _sources(self, required: bool) -> Sequence[Source]:
         from tfidf_cli.store.spares import surviving_catalog
@@ -367,20 +377,20 @@ class Index:
         return catalog.sources
 
     @contextmanager
-    def _reading(self) -> Iterator[Engine]:
-        self._engine = engine = open_engine(self.path, self._engine)
-        with engine.lock:
-            yield engine
+    def _reading(self) -> Iterator[Searcher]:
+        self._searcher = searcher = open_searcher(self.path, self._searcher)
+        with searcher.lock:
+            yield searcher
 
     @contextmanager
-    def _drafting(
+    def _updating(
         self,
         jobs: int,
         progress: Callable[[int, int], None],
         on_wait: Callable[[str], None],
         repair: bool,
-    ) -> Iterator[Draft]:
-        from tfidf_cli.indexing.draft import Draft
+    ) -> Iterator[Transaction]:
+        from tfidf_cli.indexing.transaction import Transaction
         from tfidf_cli.store.writer import writing
 
         self.close()  # so that Windows can delete the files that are replaced
@@ -389,11 +399,11 @@ class Index:
         try:
             with (
                 writing(self.path, on_wait, verify=repair) as writer,
-                closing(Draft(writer, jobs, progress, repair)) as draft,
+                closing(Transaction(writer, jobs, progress, repair)) as transaction,
             ):
-                yield draft
+                yield transaction
             if writer.undeleted:
-                draft.notes.append(
+                transaction.notes.append(
                     "Another program has the index open, so Windows keeps its old files, with any "
                     "text that was removed. The next update after it closes deletes them."
                 )

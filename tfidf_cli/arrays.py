@@ -1,6 +1,6 @@
 """Array idioms shared by every layer.
 
-Lists of lists are kept flat: one array of values and one of *bounds*, where list `i` is
+PostingLists of lists are kept flat: one array of values and one of *bounds*, where list `i` is
 `values[bounds[i]:bounds[i + 1]]`.
 """
 

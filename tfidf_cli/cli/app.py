@@ -7,29 +7,21 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import wraps
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperOption
 
 from tfidf_cli import __version__
-from tfidf_cli.cli import building, searching, studying
-from tfidf_cli.cli.output import say, use_utf8
+from tfidf_cli.cli.output import ERROR, say, use_utf8
 from tfidf_cli.errors import TfidfError, UsageError, on_command_line
 
-ERROR = 2
-
-COMMANDS: dict[str, tuple[str, Callable[..., int | None]]] = {
-    "index": ("Build", building.index),
-    "remove": ("Build", building.remove),
-    "info": ("Build", building.info),
-    "search": ("Search", searching.search),
-    "similar": ("Search", searching.similar),
-    "explain": ("Study", studying.explain),
-    "keywords": ("Study", studying.keywords),
-    "eval": ("Study", studying.evaluate),
-    "export": ("Study", studying.export),
-    "tokenize": ("Study", studying.tokenize),
+# Each has a module of its name in `commands`, and this group in the help.
+COMMANDS = {
+    **dict.fromkeys(["index", "remove", "info"], "Build"),
+    **dict.fromkeys(["search", "similar"], "Search"),
+    **dict.fromkeys(["explain", "keywords", "eval", "export", "tokenize"], "Study"),
 }
 
 
@@ -79,7 +71,7 @@ def build(names: Sequence[str] = tuple(COMMANDS)) -> typer.Typer:
     )
     app.callback(invoke_without_command=True)(_root)
     for name in names:
-        group, command = COMMANDS[name]
+        group, command = COMMANDS[name], import_module(f"{__package__}.commands.{name}").command
         app.command(name, cls=_Command, rich_help_panel=group)(_quiet_on_closed_pipe(command))
     return app
 

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter, Signature, signature
@@ -20,7 +21,7 @@ _COMMON_LETTERS = ["lnc.ltc", "ltc", "nnc"]
 
 def _scoring(flag: str, metavar: str, text: str) -> Any:
     def complete(incomplete: str) -> list[str]:
-        from tfidf_cli.ranking.families import TERMS
+        from tfidf_cli.query.families import TERMS
         from tfidf_cli.weighting.options import PARTS, SCHEME_NAMES
 
         names = {"scheme": SCHEME_NAMES + _COMMON_LETTERS, "terms": TERMS, **PARTS}
@@ -104,3 +105,17 @@ def open_index(path: str | None) -> "Index":
     from tfidf_cli.api import Index
 
     return Index(path)
+
+
+def expand_wildcards(paths: list[str]) -> list[str]:
+    """Windows' shells leave `*`, `?` and `~` to the program. Brackets mean themselves there."""
+    if os.name != "nt":
+        return paths
+    from glob import glob
+
+    patterns = (os.path.expanduser(path).replace("[", "[[]") for path in paths)
+    return [
+        match
+        for path, pattern in zip(paths, patterns, strict=True)
+        for match in ([path] if os.path.lexists(path) else sorted(glob(pattern)) or [path])
+    ]

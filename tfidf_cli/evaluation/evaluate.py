@@ -11,8 +11,8 @@ from tfidf_cli.arrays import Floats
 from tfidf_cli.errors import InputError
 from tfidf_cli.evaluation.judgements import Judgements
 from tfidf_cli.evaluation.measures import HEADLINE, MEASURES
-from tfidf_cli.ranking.batch import Batch, run_batch, scores
-from tfidf_cli.ranking.engine import Engine, Variant
+from tfidf_cli.search.batch import Batch, run_batch, scores
+from tfidf_cli.search.searcher import Searcher, Variant
 
 SIGNIFICANCE = 0.05
 
@@ -45,7 +45,7 @@ class Evaluation(NamedTuple):
 
 
 def evaluate(
-    engine: Engine,
+    searcher: Searcher,
     queries: Mapping[str, str],
     judgements: Judgements,
     variants: Sequence[Variant],
@@ -54,7 +54,7 @@ def evaluate(
     jobs: int,
 ) -> Evaluation:
     by_query = {_known_as(key, queries): grades for key, grades in judgements.items()}
-    ids = set(engine.snapshot.ids(engine.snapshot.live.nonzero()[0]))
+    ids = set(searcher.snapshot.ids(searcher.snapshot.live.nonzero()[0]))
     judged = {
         key: {_known_as(document, ids): grade for document, grade in by_query[key].items()}
         for key in queries
@@ -78,7 +78,9 @@ def evaluate(
     runs: list[Run] = []
     baseline = None
     for variant in variants:
-        found = run_batch(engine, [queries[key] for key in judged], Batch(variant, k), scores, jobs)
+        found = run_batch(
+            searcher, [queries[key] for key in judged], Batch(variant, k), scores, jobs
+        )
         rankings = [[key for key, _ in hits] for hits in found]
         values = _measure(rankings, list(judged.values()), k)
         headline = values[HEADLINE]

@@ -12,11 +12,11 @@ from tfidf_cli.store.catalog import SegmentNames
 from tfidf_cli.store.documents import Document, write_documents
 from tfidf_cli.store.layout import new_name
 from tfidf_cli.store.lexicon import NewLexicon
-from tfidf_cli.store.postings import DOCUMENT_BITS, MAX_DOCUMENTS, Table
+from tfidf_cli.store.postings import DOCUMENT_BITS, MAX_DOCUMENTS, Field
 from tfidf_cli.text.analyzer import Analyzer, sentence_blocks
 from tfidf_cli.text.chunks import BLOCK_BYTES
 from tfidf_cli.text.model import Model
-from tfidf_cli.text.spelling import bare_forms
+from tfidf_cli.text.spelling import fold_all
 
 SEGMENT_BYTES = 44 << 20  # of text; this bounds a worker's memory
 OPENING_SYLLABLES = 30
@@ -36,7 +36,7 @@ def write_segments(documents: Iterable[Document], folder: Path, model: Model) ->
 
 
 class _Occurrences:
-    """The terms of one table as analyzer ids, a block at a time."""
+    """The terms of one field as analyzer ids, a block at a time."""
 
     def __init__(self) -> None:
         # The terms (two arrays for pairs), the documents of the block, and how many each has.
@@ -50,27 +50,27 @@ class _Occurrences:
         pairs = [syllables.take(firsts), syllables.take(firsts + 1)]
         self.add(pairs, documents, firsts.searchsorted(bounds))
 
-    def invert(self, table: Table, lexicon: NewLexicon, document_count: int) -> dict[str, Array]:
-        key_count = len(lexicon) ** 2 if table.of_pairs else len(lexicon)
+    def invert(self, field: Field, lexicon: NewLexicon, document_count: int) -> dict[str, Array]:
+        key_count = len(lexicon) ** 2 if field.of_pairs else len(lexicon)
         bounds = bounds_of([len(terms[0]) for terms, _, _ in self.blocks])
         fits_32_bits = key_count < 1 << 32 - DOCUMENT_BITS  # they sort twice as fast
         packed = np.empty(bounds[-1], np.uint32 if fits_32_bits else np.uint64)
         lengths = np.zeros(document_count, np.intp)
         while self.blocks:
             terms, documents, sizes = self.blocks.pop()
-            keys = lexicon.pair_keys(*terms) if table.of_pairs else lexicon.ids.take(terms[0])
+            keys = lexicon.pair_keys(*terms) if field.of_pairs else lexicon.ids.take(terms[0])
             keys <<= DOCUMENT_BITS
             keys |= documents.repeat(sizes)
             packed[bounds[len(self.blocks)] :][: len(keys)] = keys
             np.add.at(lengths, documents, sizes)
-        return postings.invert(table, packed, lengths, len(lexicon))
+        return postings.invert(field, packed, lengths, len(lexicon))
 
 
 class SegmentBuilder:
     def __init__(self, model: Model) -> None:
         self.documents: list[Document] = []
         self._analyzer = Analyzer(model)
-        self._tables = {table: _Occurrences() for table in postings.TABLES}
+        self._fields = {field: _Occurrences() for field in postings.FIELDS}
         self._analysed = 0
         self._bytes = self._waiting_bytes = 0
 
@@ -94,10 +94,10 @@ class SegmentBuilder:
         count, terms = len(self.documents), self._analyzer.strings
         del self.documents, self._analyzer  # inverting needs the room
 
-        lexicon = NewLexicon(terms, bare_forms(terms))
+        lexicon = NewLexicon(terms, fold_all(terms))
         arrays = lexicon.arrays()
-        for table, occurrences in self._tables.items():
-            arrays |= occurrences.invert(table, lexicon, count)
+        for field, occurrences in self._fields.items():
+            arrays |= occurrences.invert(field, lexicon, count)
         write_arrays(folder / names.postings, arrays)
         return names
 
@@ -116,11 +116,11 @@ class SegmentBuilder:
         chunks = self._analyzer.chunks(texts)
         words = self._analyzer.words(chunks)
         ids, bounds, paired, *_ = self._analyzer.syllables(chunks)
-        self._tables[postings.WORDS].add([words.ids], documents, words.bounds)
-        self._tables[postings.SYLLABLES].add([ids], documents, bounds)
-        self._tables[postings.PAIRS].add_pairs(ids, paired, documents, bounds)
+        self._fields[postings.WORDS].add([words.ids], documents, words.bounds)
+        self._fields[postings.SYLLABLES].add([ids], documents, bounds)
+        self._fields[postings.PAIRS].add_pairs(ids, paired, documents, bounds)
         opening = bounds_of(np.minimum(sizes_of(bounds), OPENING_SYLLABLES) * opens_document)
-        self._tables[postings.OPENING].add([ids[ranges(bounds[:-1], opening)]], documents, opening)
+        self._fields[postings.OPENING].add([ids[ranges(bounds[:-1], opening)]], documents, opening)
 
     def _analyse_headings(self) -> None:
         headings = [document.heading for document in self.documents]
@@ -130,8 +130,8 @@ class SegmentBuilder:
             ids, bounds, paired, *_ = self._analyzer.syllables(
                 self._analyzer.chunks(headings[part])
             )
-            self._tables[postings.TITLE_PAIRS].add_pairs(ids, paired, documents, bounds)
+            self._fields[postings.TITLE_PAIRS].add_pairs(ids, paired, documents, bounds)
             # A record's title already opens its text.
             of_files = is_file[part][owners(bounds)].nonzero()[0]
             opening = of_files.searchsorted(bounds)
-            self._tables[postings.OPENING].add([ids[of_files]], documents, opening)
+            self._fields[postings.OPENING].add([ids[of_files]], documents, opening)

@@ -1,4 +1,4 @@
-"""Make an index's documents match a survey of its sources, reading only what changed."""
+"""Make an index's documents match a scan of its sources, reading only what changed."""
 
 import time
 from collections.abc import Iterable
@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, locate
-from tfidf_cli.indexing.draft import Draft
 from tfidf_cli.indexing.ids import check_ids, repeated_id
 from tfidf_cli.indexing.jobs import FileInput, Input, Reading, unreachable
 from tfidf_cli.indexing.paths import is_under
-from tfidf_cli.indexing.survey import Survey
+from tfidf_cli.indexing.scan import Scan
+from tfidf_cli.indexing.transaction import Transaction
 from tfidf_cli.readers.formats import FORMATS, extension
 from tfidf_cli.readers.records import split_collection
 from tfidf_cli.results import Report, Skipped
@@ -24,63 +24,65 @@ _READ_AGAIN = -1  # in place of a time of change
 
 
 class Reconciliation:
-    def __init__(self, draft: Draft, survey: Survey) -> None:
-        self._draft, self._survey = draft, survey
-        self._sources = {source.name: source for source in draft.sources}
+    def __init__(self, transaction: Transaction, scan: Scan) -> None:
+        self._transaction, self._scan = transaction, scan
+        self._sources = {source.name: source for source in transaction.sources}
         self._started = time.time_ns()
 
     def run(self, purge: bool = False) -> Report:
-        draft, survey = self._draft, self._survey
-        if draft.lost_text:
-            draft.rows = {name: _to_read_again(row) for name, row in draft.rows.items()}
+        transaction, scan = self._transaction, self._scan
+        if transaction.lost_text:
+            transaction.rows = {name: _to_read_again(row) for name, row in transaction.rows.items()}
         changed = sorted(
             name
-            for name, state in survey.files.items()
-            if (row := draft.rows.get(name)) is None
+            for name, state in scan.files.items()
+            if (row := transaction.rows.get(name)) is None
             or row.state != state
-            or (row.problem and draft.is_repair)
+            or (row.problem and transaction.is_repair)
         )
-        for name in draft.rows.keys() - survey.files.keys():
-            if not is_under(name, survey.out_of_reach):
-                del draft.rows[name]
+        for name in transaction.rows.keys() - scan.files.keys():
+            if not is_under(name, scan.out_of_reach):
+                del transaction.rows[name]
 
-        files, digests, before = (draft.column(name) for name in ("file", "digest", "line"))
+        files, digests, before = (transaction.column(name) for name in ("file", "digest", "line"))
         was_live = before != DELETED
         readings: dict[str, Reading] = {}
         inputs = list(self._inputs(changed, files[was_live], digests[was_live], readings))
-        outcomes = draft.build(inputs)
+        outcomes = transaction.build(inputs)
         for outcome in outcomes:
             readings |= outcome.readings
         kept = self._record(changed, readings, files[was_live])
 
         # A document lives on if its file was not read, or if it was met again in the file.
         read = set(changed) - kept
-        untouched = _among(files, fingerprints(name for name in draft.rows if name not in read))
-        lines = draft.column("line")
+        untouched = _among(
+            files, fingerprints(name for name in transaction.rows if name not in read)
+        )
+        lines = transaction.column("line")
         lines[: len(files)] *= untouched
         self._keep_unchanged([seen for outcome in outcomes for seen in outcome.unchanged], lines)
         if inputs:
-            check_ids(draft, lines)
+            check_ids(transaction, lines)
 
-        id_hashes = draft.column("id_hash")
+        id_hashes = transaction.column("id_hash")
         gone = id_hashes[: len(files)][was_live & (lines[: len(files)] == DELETED)]
         new = id_hashes[len(files) :]
         updated = int(_among(new, gone).sum())
         total = int(np.count_nonzero(lines))
-        draft.revise(lines)
-        draft.compact(purge)
-        skipped = survey.skipped + [
+        transaction.revise(lines)
+        transaction.compact(purge)
+        skipped = scan.skipped + [
             Skipped(self._path(row.state), row.problem)
-            for name, row in draft.rows.items()
-            if row.problem and name in survey.files
+            for name, row in transaction.rows.items()
+            if row.problem and name in scan.files
         ]
-        dropped = survey.needless - {row.state.source for row in draft.rows.values()}
-        draft.sources = [
-            source._replace(mount=survey.mounts.get(source.name, source.mount))
-            for source in draft.sources
+        dropped = scan.needless - {row.state.source for row in transaction.rows.values()}
+        transaction.sources = [
+            source._replace(mount=scan.mounts.get(source.name, source.mount))
+            for source in transaction.sources
             if source.name not in dropped
         ]
-        draft.commit()
+        transaction.commit()
         return Report(
             documents=total,
             added=len(new) - updated,
@@ -88,10 +90,10 @@ class Reconciliation:
             removed=len(gone) - updated,
             unchanged=total - len(new),
             skipped=sorted(skipped),
-            ignored=survey.ignored,
-            unsupported=survey.unsupported,
-            notes=draft.notes,
-            location=str(draft.folder),
+            ignored=scan.ignored,
+            unsupported=scan.unsupported,
+            notes=transaction.notes,
+            location=str(transaction.folder),
         )
 
     def _path(self, state: FileState) -> str:
@@ -108,7 +110,7 @@ class Reconciliation:
             files.searchsorted(keys, "right").tolist(),
         )
         for name, key, start, stop in zip(names, keys.tolist(), starts, stops, strict=True):
-            state = self._survey.files[name]
+            state = self._scan.files[name]
             path, known = self._path(state), digests[start:stop] if start < stop else None
             item = partial(FileInput, name, key, path, self._sources[state.source], known)
             if kind := FORMATS.get(extension(path)):
@@ -123,10 +125,10 @@ class Reconciliation:
 
     def _record(self, names: list[str], readings: dict[str, Reading], files: Ints) -> set[str]:
         """Enter the files that were read. Returns those that keep their earlier text."""
-        rows, kept = self._draft.rows, set()
+        rows, kept = self._transaction.rows, set()
         had_documents = _among(fingerprints(names), files).tolist()
         for name, has_documents in zip(names, had_documents, strict=True):
-            state, reading = self._survey.files[name], readings.get(name, Reading())
+            state, reading = self._scan.files[name], readings.get(name, Reading())
             old = rows.get(name) or FileRow(state._replace(size=-1))
             is_replaced = reading.content not in (0, old.content)
             if reading.passing and has_documents and not is_replaced:
@@ -141,7 +143,7 @@ class Reconciliation:
             if reading.passing or was_not_opened or self._may_change_unseen(state):
                 rows[name] = _to_read_again(rows[name])
             if reading.warning:
-                self._draft.notes.append(f"{name}: {reading.warning}.")
+                self._transaction.notes.append(f"{name}: {reading.warning}.")
         return kept
 
     def _may_change_unseen(self, state: FileState) -> bool:
@@ -153,13 +155,13 @@ class Reconciliation:
         if not seen:
             return
         digests, new_lines = np.array(seen, np.uint64).T
-        stored = self._draft.column("digest")
+        stored = self._transaction.column("digest")
         order = stored.argsort()
         numbers = order[stored[order].searchsorted(digests)]
         lines[numbers] = new_lines
         for twice in (lines[numbers] != new_lines).nonzero()[0][:1]:
             number = int(numbers[twice])
-            raise repeated_id(self._draft, number, int(new_lines[twice]), int(lines[number]))
+            raise repeated_id(self._transaction, number, int(new_lines[twice]), int(lines[number]))
 
 
 def _to_read_again(row: FileRow) -> FileRow:

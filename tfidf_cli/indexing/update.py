@@ -6,11 +6,11 @@ from typing import Any
 
 from tfidf_cli.errors import ChangedError, Command, DamagedIndexError, InputError
 from tfidf_cli.indexing import sources
-from tfidf_cli.indexing.draft import Draft
 from tfidf_cli.indexing.ids import SharedIdsError
 from tfidf_cli.indexing.paths import Resolver, below
 from tfidf_cli.indexing.reconcile import Reconciliation
-from tfidf_cli.indexing.survey import Survey, is_unplugged
+from tfidf_cli.indexing.scan import Scan, is_unplugged
+from tfidf_cli.indexing.transaction import Transaction
 from tfidf_cli.readers.formats import COLLECTION, FORMATS
 from tfidf_cli.results import Report
 from tfidf_cli.store.arrayfile import fingerprints
@@ -20,56 +20,59 @@ from tfidf_cli.system.filesystem import is_absent
 _RETRIES = 2
 
 
-def add(draft: Draft, paths: Sequence[str], changes: Mapping[str, Any]) -> Report:
+def add(transaction: Transaction, paths: Sequence[str], changes: Mapping[str, Any]) -> Report:
     """Follow new paths, and refresh the sources that hold them. With no paths, refresh all."""
     resolver = Resolver()
-    draft.sources = [s._replace(path=resolver.as_stored(s.path)) for s in draft.sources]
-    draft.sources = sources.follow_renames(draft.sources, paths, draft.rows.values(), draft.notes)
-    known = {source.path: source for source in draft.sources}
+    transaction.sources = [s._replace(path=resolver.as_stored(s.path)) for s in transaction.sources]
+    transaction.sources = sources.follow_renames(
+        transaction.sources, paths, transaction.rows.values(), transaction.notes
+    )
+    known = {source.path: source for source in transaction.sources}
     new = {path for path in paths if path not in known and not sources.around(path, known)}
-    draft.sources = sources.register(
-        draft.sources, paths or (known if changes else []), changes, draft.notes
+    transaction.sources = sources.register(
+        transaction.sources, paths or (known if changes else []), changes, transaction.notes
     )
 
     retries = _RETRIES
     while True:
         given = set(paths)
-        tops = {source.top for source in draft.sources if not paths or source.path in given}
-        survey = _survey(draft, [source for source in draft.sources if source.top in tops])
-        filled = {name.partition("/")[0] for name in survey.files} if new else ()
-        for source in draft.sources:
+        tops = {source.top for source in transaction.sources if not paths or source.path in given}
+        scan = _scan(transaction, [source for source in transaction.sources if source.top in tops])
+        filled = {name.partition("/")[0] for name in scan.files} if new else ()
+        for source in transaction.sources:
             if source.path in new and source.top not in filled:
-                raise InputError(_nothing_to_index(source, survey))
-        rows, segments = dict(draft.rows), dict(draft.segments)
+                raise InputError(_nothing_to_index(source, scan))
+        rows, segments = dict(transaction.rows), dict(transaction.segments)
         try:
-            return Reconciliation(draft, survey).run(purge=draft.is_repair)
+            return Reconciliation(transaction, scan).run(purge=transaction.is_repair)
         except InputError as error:
             # What looks malformed may be a collection that was being saved.
             if not retries or not (
-                isinstance(error, ChangedError) or survey.is_outdated(draft.sources)
+                isinstance(error, ChangedError) or scan.is_outdated(transaction.sources)
             ):
                 raise
-            draft.rows, draft.segments, retries = rows, segments, retries - 1
+            transaction.rows, transaction.segments, retries = rows, segments, retries - 1
         except SharedIdsError as error:
-            draft.rows, draft.segments = rows, segments
+            transaction.rows, transaction.segments = rows, segments
             later: Source = error.args[0]
             word = os.path.splitext(later.name.rpartition("/")[2])[0].partition(":")[0]
-            prefix = sources.unused_prefix(word, {s.prefix for s in draft.sources})
-            draft.sources[draft.sources.index(later)] = later._replace(prefix=prefix)
-            draft.notes.append(
+            prefix = sources.unused_prefix(word, {s.prefix for s in transaction.sources})
+            transaction.sources[transaction.sources.index(later)] = later._replace(prefix=prefix)
+            transaction.notes.append(
                 f"{later.path} repeats ids of another source, so its ids start with '{prefix}'."
             )
             paths = [*paths, later.path] if paths else []
 
 
-def remove(draft: Draft, paths: Sequence[str]) -> Report:
+def remove(transaction: Transaction, paths: Sequence[str]) -> Report:
     """Forget paths, and rebuild every segment whose postings still know of deleted text."""
     resolver = Resolver()
-    draft.sources = [s._replace(path=resolver.as_stored(s.path)) for s in draft.sources]
-    by_name = {source.name: source for source in draft.sources}
-    by_path = {source.path: source for source in draft.sources}
+    transaction.sources = [s._replace(path=resolver.as_stored(s.path)) for s in transaction.sources]
+    by_name = {source.name: source for source in transaction.sources}
+    by_path = {source.path: source for source in transaction.sources}
     paths_by_name = {
-        name: by_name[row.state.source].locate(row.state.path) for name, row in draft.rows.items()
+        name: by_name[row.state.source].locate(row.state.path)
+        for name, row in transaction.rows.items()
     }
     held = {path: name for name, path in paths_by_name.items()}
     for path in dict.fromkeys(paths):
@@ -78,46 +81,48 @@ def remove(draft: Draft, paths: Sequence[str]) -> Report:
             path = paths_by_name.get(sources.name_inside(outer, path), path)
         files = [path] if path in held else [file for file in held if below(file, path)]
         is_source = any(below(source, path) is not None for source in by_path)
-        if not (files or is_source or (outer and _is_remembered(draft, outer, path))):
+        if not (files or is_source or (outer and _is_remembered(transaction, outer, path))):
             raise InputError(
                 f"{path} is not a file or folder in the index.",
                 [Command("info"), " lists the sources."],
             )
         may_exist = outer is not None and (
-            not is_absent(path) or is_unplugged(by_name[outer.top], str(draft.folder))
+            not is_absent(path) or is_unplugged(by_name[outer.top], str(transaction.folder))
         )
         if may_exist:
-            draft.notes.append(f"{path} stays out until you name it to 'tfidf index' again.")
-        draft.sources = sources.forget(draft.sources, path, may_exist)
+            transaction.notes.append(f"{path} stays out until you name it to 'tfidf index' again.")
+        transaction.sources = sources.forget(transaction.sources, path, may_exist)
         for file in files:
-            draft.rows.pop(held[file], None)
-    return Reconciliation(draft, _survey(draft, [])).run(purge=True)
+            transaction.rows.pop(held[file], None)
+    return Reconciliation(transaction, _scan(transaction, [])).run(purge=True)
 
 
-def _is_remembered(draft: Draft, outer: Source, path: str) -> bool:
+def _is_remembered(transaction: Transaction, outer: Source, path: str) -> bool:
     """Whether a file that the table does not list still has documents, live or deleted."""
-    return bool(fingerprints([sources.name_inside(outer, path)])[0] in draft.column("file"))
+    return bool(fingerprints([sources.name_inside(outer, path)])[0] in transaction.column("file"))
 
 
-def _survey(draft: Draft, asked_for: list[Source]) -> Survey:
-    is_damaged = draft.lost_rows or draft.lost_text
-    survey = Survey(draft.sources if is_damaged else asked_for, str(draft.folder))
-    if draft.lost_rows and survey.skipped:
+def _scan(transaction: Transaction, asked_for: list[Source]) -> Scan:
+    is_damaged = transaction.lost_rows or transaction.lost_text
+    scan = Scan(transaction.sources if is_damaged else asked_for, str(transaction.folder))
+    if transaction.lost_rows and scan.skipped:
         raise DamagedIndexError(
-            f"The index's file table is damaged, and repairing it needs {survey.skipped[0].path}.",
+            f"The index's file table is damaged, and repairing it needs {scan.skipped[0].path}.",
             ["Bring that back, or drop it with ", Command("remove"), "."],
         )
     if not is_damaged:
-        survey.out_of_reach |= {source.name for source in set(draft.sources).difference(asked_for)}
-    return survey
+        scan.out_of_reach |= {
+            source.name for source in set(transaction.sources).difference(asked_for)
+        }
+    return scan
 
 
-def _nothing_to_index(source: Source, survey: Survey) -> str:
+def _nothing_to_index(source: Source, scan: Scan) -> str:
     if not os.access(source.path, os.R_OK | os.X_OK):
         return f"Cannot read {source.path}. Check its permissions."
     hint = ""
-    if COLLECTION in survey.unsupported:
+    if COLLECTION in scan.unsupported:
         hint = f" A {COLLECTION} collection is read only when you name the file itself."
-    elif survey.ignored:
+    elif scan.ignored:
         hint = " Some were left out as hidden, or by .gitignore, --include or --exclude."
     return f"{source.path} has no files to index. Add some of these: {', '.join(FORMATS)}.{hint}"

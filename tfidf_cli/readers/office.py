@@ -7,7 +7,7 @@ import anydoc
 
 from tfidf_cli.errors import UnreadableError
 from tfidf_cli.readers.content import Content, Layout
-from tfidf_cli.readers.packages import SOFT_HYPHEN, STAND_IN, Mended, mend
+from tfidf_cli.readers.packages import SOFT_HYPHEN, STAND_IN, Preprocessed, preprocess
 
 _ROMAN = [
     *zip((1000, 900, 500, 400, 100, 90), ("m", "cm", "d", "cd", "c", "xc"), strict=True),
@@ -21,9 +21,9 @@ def read_office(data: bytes, encoding: str | None) -> Content:
 
         return read_html(data, encoding)  # law portals serve web pages named .doc
     try:
-        mended = mend(data, is_tcvn3=encoding == "tcvn3")
+        preprocessed = preprocess(data, is_tcvn3=encoding == "tcvn3")
         is_word_97 = anydoc.format_from_bytes(data) == "doc"
-        content = _read_word_97(mended.data) if is_word_97 else _read_package(mended)
+        content = _read_word_97(preprocessed.data) if is_word_97 else _read_package(preprocessed)
     except anydoc.EncryptedError:
         raise UnreadableError("it is locked with a password", "save a copy without one") from None
     except anydoc.ResourceLimitError as error:
@@ -53,15 +53,15 @@ def _read_word_97(data: bytes) -> Content:
         raise (anydoc.EncryptedError if is_locked else anydoc.MalformedError)() from None
 
 
-def _read_package(mended: Mended) -> Content:
-    document, layout = anydoc.to_document(mended.data), Layout()
+def _read_package(preprocessed: Preprocessed) -> Content:
+    document, layout = anydoc.to_document(preprocessed.data), Layout()
     _lay_out(document.blocks, layout)
     for note in document.notes:
         _lay_out(note.blocks, layout)
-    for paragraph in mended.margins:
+    for paragraph in preprocessed.margins:
         layout.write(paragraph)
         layout.end_block()
-    content = layout.finish(mended.title)
+    content = layout.finish(preprocessed.title)
     if document.blocks and document.blocks[0].table and content.text.startswith(content.title):
         # That is the letterhead of an official document. Its title is the heading below.
         below = Layout()

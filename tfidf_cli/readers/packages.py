@@ -1,4 +1,4 @@
-"""What the Office reader would lose or misread, mended in a copy of the file's bytes."""
+"""What the Office reader would lose or misread, preprocessed in a copy of the file's bytes."""
 
 import html
 import io
@@ -29,15 +29,15 @@ _RUN = re.compile(r"<w:r[ >](?:(?!</?w:r[ >]).)*+</w:r>", re.DOTALL)
 _RUN_TEXT = re.compile(r"(<w:t(?: [^>]*)?>)([^<]*)")
 
 
-class Mended(NamedTuple):
+class Preprocessed(NamedTuple):
     data: bytes
     title: str = ""
     margins: tuple[str, ...] = ()  # the paragraphs of headers and footers
 
 
-def mend(data: bytes, is_tcvn3: bool) -> Mended:
+def preprocess(data: bytes, is_tcvn3: bool) -> Preprocessed:
     if not data.startswith(b"PK"):
-        return Mended(
+        return Preprocessed(
             _SOFT_HYPHEN_IN_DOC.sub(STAND_IN.encode("latin-1"), data) if is_tcvn3 else data
         )
     with zipfile.ZipFile(io.BytesIO(data)) as package:
@@ -54,14 +54,14 @@ def mend(data: bytes, is_tcvn3: bool) -> Mended:
 
         changed = {name: xml(name) for name in names if is_tcvn3 and name.endswith(".xml")}
         if _TROUBLE.search(body := xml(_BODY)):
-            changed[_BODY] = _RUN.sub(_mend_run, body)
+            changed[_BODY] = _RUN.sub(_preprocess_run, body)
         title = re.search("<dc:title>([^<]*)", xml("docProps/core.xml"))
         margins = (
             html.unescape("".join(text for _, text in _RUN_TEXT.findall(paragraph)))
             for name in filter(_MARGIN.fullmatch, names)
             for paragraph in re.split("</w:p>|<w:tab/>", xml(name))
         )
-        return Mended(
+        return Preprocessed(
             _rewritten(package, changed) if changed else data,
             real_title(html.unescape(title[1])) if title else "",
             tuple(text for text in dict.fromkeys(margins) if not text.strip().isdigit()),
@@ -73,7 +73,7 @@ def _show_soft_hyphens(xml: str) -> str:
     return re.sub("<w:softHyphen ?/>", f"<w:t>{STAND_IN}</w:t>", xml)
 
 
-def _mend_run(match: re.Match[str]) -> str:
+def _preprocess_run(match: re.Match[str]) -> str:
     run = match[0]
     if not _TROUBLE.search(run):
         return run

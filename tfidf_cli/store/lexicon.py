@@ -23,7 +23,7 @@ from tfidf_cli.arrays import (
 from tfidf_cli.store.arrayfile import ArrayFile, Strings, fingerprints
 
 
-class Wanted(NamedTuple):
+class TermKeys(NamedTuple):
     """Terms to look up."""
 
     groups: Ints
@@ -31,8 +31,8 @@ class Wanted(NamedTuple):
     whole_group: Flags  # where set, every term of the group matches
 
     @staticmethod
-    def of(terms: Sequence[str], groups: Sequence[str], whole_group: Sequence[bool]) -> "Wanted":
-        return Wanted(fingerprints(groups), fingerprints(terms), np.array(whole_group, bool))
+    def of(terms: Sequence[str], groups: Sequence[str], whole_group: Sequence[bool]) -> "TermKeys":
+        return TermKeys(fingerprints(groups), fingerprints(terms), np.array(whole_group, bool))
 
 
 class Found(NamedTuple):
@@ -89,7 +89,7 @@ class Lexicon:
     def __len__(self) -> int:
         return len(self.hashes)
 
-    def find(self, wanted: Wanted) -> Found:
+    def find(self, wanted: TermKeys) -> Found:
         group_start = self.groups.search(wanted.groups)
         size = self.groups.search(wanted.groups, after=True) - group_start
         start, stop = group_start.copy(), group_start + size * wanted.whole_group
@@ -102,7 +102,7 @@ class Lexicon:
         stop[asked_by[equal]] = members[equal] + 1
         return Found(start, stop, group_start, size)
 
-    def spellings(self, wanted: Wanted) -> list[str]:
+    def spellings(self, wanted: TermKeys) -> list[str]:
         found = self.find(wanted)
         return self.strings.take(ranges(found.start, bounds_of(found.stop - found.start)))
 

@@ -1,4 +1,4 @@
-"""A segment's postings: for each term of each table, its documents and raw counts."""
+"""A segment's postings: for each term of each field, its documents and raw counts."""
 
 from collections import defaultdict
 from functools import cached_property
@@ -11,7 +11,7 @@ import numpy as np
 from tfidf_cli.arrays import Array, Ints, narrow, run_bounds, sizes_of
 from tfidf_cli.errors import REPAIR, StalePostingsError
 from tfidf_cli.store.arrayfile import ArrayFile
-from tfidf_cli.store.lexicon import Found, Lexicon, Wanted
+from tfidf_cli.store.lexicon import Found, Lexicon, TermKeys
 
 MAX_DOCUMENTS = 1 << 16  # in a segment, so that a posting takes three bytes
 DOCUMENT_BITS = 16
@@ -19,20 +19,20 @@ _AT_A_TIME = 1 << 16
 _LARGE_COUNT = 255  # stands for a count that is kept aside
 
 
-class Table(NamedTuple):
+class Field(NamedTuple):
     name: str
     of_pairs: bool = False
 
 
-SYLLABLES = Table("syllables")
-WORDS = Table("words")
-PAIRS = Table("pairs", of_pairs=True)
-OPENING = Table("opening")
-TITLE_PAIRS = Table("title", of_pairs=True)
-TABLES = (SYLLABLES, WORDS, PAIRS, OPENING, TITLE_PAIRS)
+SYLLABLES = Field("syllables")
+WORDS = Field("words")
+PAIRS = Field("pairs", of_pairs=True)
+OPENING = Field("opening")
+TITLE_PAIRS = Field("title", of_pairs=True)
+FIELDS = (SYLLABLES, WORDS, PAIRS, OPENING, TITLE_PAIRS)
 
 
-class Lists(NamedTuple):
+class PostingLists(NamedTuple):
     """Postings lists: term `i` has `documents[bounds[i]:bounds[i + 1]]`, with those counts."""
 
     bounds: Ints
@@ -40,8 +40,8 @@ class Lists(NamedTuple):
     counts: Ints
 
 
-def invert(table: Table, occurrences: Ints, lengths: Ints, term_count: int) -> dict[str, Array]:
-    """A table's arrays, from one `term key << DOCUMENT_BITS | document` for each occurrence.
+def invert(field: Field, occurrences: Ints, lengths: Ints, term_count: int) -> dict[str, Array]:
+    """A field's arrays, from one `term key << DOCUMENT_BITS | document` for each occurrence.
 
     Sorted, equal values are one posting, and postings with the same key are one list.
     """
@@ -66,11 +66,11 @@ def invert(table: Table, occurrences: Ints, lengths: Ints, term_count: int) -> d
     parts["bounds"].append(narrow([written]))
     arrays = {name: np.concatenate(pieces) for name, pieces in parts.items()}
     arrays["lengths"] = narrow(lengths)
-    if not table.of_pairs:  # a term's id is its row, so no keys are stored
+    if not field.of_pairs:  # a term's id is its row, so no keys are stored
         arrays["bounds"] = arrays["bounds"][
             arrays.pop("keys").searchsorted(np.arange(term_count + 1, dtype=key_type))
         ]
-    return {f"{table.name}.{part}": array for part, array in arrays.items()}
+    return {f"{field.name}.{part}": array for part, array in arrays.items()}
 
 
 class Postings:
@@ -82,29 +82,29 @@ class Postings:
     def lexicon(self) -> Lexicon:
         return Lexicon(self.file)
 
-    def lengths(self, table: Table) -> Ints:
-        return self.file.whole(f"{table.name}.lengths")
+    def lengths(self, field: Field) -> Ints:
+        return self.file.whole(f"{field.name}.lengths")
 
-    def rows(self, table: Table, wanted: Wanted) -> tuple[Ints, Ints]:
+    def rows(self, field: Field, wanted: TermKeys) -> tuple[Ints, Ints]:
         """The range of lists that each term has. A pair is given as two consecutive terms."""
         lexicon = self.lexicon
         found = lexicon.find(wanted)
-        if not table.of_pairs:
+        if not field.of_pairs:
             return found.start, found.stop
         first, second = (Found(*(part[at::2] for part in found)) for at in (0, 1))
         start, stop = lexicon.pair_key_range(first, second)
-        keys = self.file[f"{table.name}.keys"]
+        keys = self.file[f"{field.name}.keys"]
         return keys.search(start), keys.search(stop)
 
-    def places(self, table: Table, rows: Ints) -> Ints:
-        """Where lists start among the table's postings."""
-        return self.file[f"{table.name}.bounds"].take(rows).astype(np.intp)
+    def places(self, field: Field, rows: Ints) -> Ints:
+        """Where lists start among the field's postings."""
+        return self.file[f"{field.name}.bounds"].take(rows).astype(np.intp)
 
-    def read(self, table: Table, starts: Ints, stops: Ints) -> tuple[list[Ints], list[Ints]]:
+    def read(self, field: Field, starts: Ints, stops: Ints) -> tuple[list[Ints], list[Ints]]:
         """The documents and the counts in ranges of postings."""
-        documents = self.file[f"{table.name}.documents"].slices(starts, stops)
-        counts = self.file[f"{table.name}.counts"].slices(starts, stops)
-        large_at, large = (self.file.whole(f"{table.name}.{p}") for p in ("large_at", "large"))
+        documents = self.file[f"{field.name}.documents"].slices(starts, stops)
+        counts = self.file[f"{field.name}.counts"].slices(starts, stops)
+        large_at, large = (self.file.whole(f"{field.name}.{p}") for p in ("large_at", "large"))
         first, last = large_at.searchsorted(starts), large_at.searchsorted(stops)
         for at in (first < last).nonzero()[0].tolist():
             inside = slice(first[at], last[at])
@@ -112,14 +112,14 @@ class Postings:
             counts[at][large_at[inside] - starts[at]] = large[inside]
         return documents, counts
 
-    def whole(self, table: Table) -> Lists:
-        bounds = self.file.whole(f"{table.name}.bounds").astype(np.intp)
-        (documents,), (counts,) = self.read(table, bounds[:1], bounds[-1:])
-        return Lists(bounds, documents, counts)
+    def whole(self, field: Field) -> PostingLists:
+        bounds = self.file.whole(f"{field.name}.bounds").astype(np.intp)
+        (documents,), (counts,) = self.read(field, bounds[:1], bounds[-1:])
+        return PostingLists(bounds, documents, counts)
 
-    def members(self, table: Table) -> tuple[Ints, ...]:
+    def members(self, field: Field) -> tuple[Ints, ...]:
         """The lexicon ids of each list's term: one array, or two for pairs."""
         lexicon = self.lexicon
-        if table.of_pairs:
-            return lexicon.split_pair_keys(self.file.whole(f"{table.name}.keys"))
+        if field.of_pairs:
+            return lexicon.split_pair_keys(self.file.whole(f"{field.name}.keys"))
         return (np.arange(len(lexicon)),)

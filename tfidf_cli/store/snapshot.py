@@ -33,8 +33,8 @@ from tfidf_cli.store.catalog import Catalog
 from tfidf_cli.store.documents import Document, Documents
 from tfidf_cli.store.files import FileRow, FileTable
 from tfidf_cli.store.layout import new_name, spare_name
-from tfidf_cli.store.lexicon import Wanted
-from tfidf_cli.store.postings import Lists, Postings, Table
+from tfidf_cli.store.lexicon import TermKeys
+from tfidf_cli.store.postings import Field, PostingLists, Postings
 
 Item = TypeVar("Item")
 
@@ -72,8 +72,8 @@ class Snapshot:
         self.model = open_model(folder / catalog.model)
         self.bases = bounds_of([len(segment.documents) for segment in self.segments])
         self.live: Flags = join((segment.documents.live for segment in self.segments), bool)
-        self.size = len(self.live)  # one more than the highest document number
-        self.count = int(np.count_nonzero(self.live))
+        self.max_doc = len(self.live)  # one more than the highest document number
+        self.num_docs = int(np.count_nonzero(self.live))
 
     def array_files(self) -> list[ArrayFile]:
         parts = (
@@ -87,8 +87,8 @@ class Snapshot:
     def column(self, name: str, dtype: type = np.uint64) -> Array:
         return join((segment.documents.column(name) for segment in self.segments), dtype)
 
-    def lengths(self, table: Table) -> Ints:
-        lengths = join((segment.postings.lengths(table) for segment in self.segments), np.int64)
+    def lengths(self, field: Field) -> Ints:
+        lengths = join((segment.postings.lengths(field) for segment in self.segments), np.int64)
         return lengths * self.live
 
     def documents(self, numbers: Sequence[int] | Ints) -> list[Document]:
@@ -115,18 +115,18 @@ class Snapshot:
         keys, file_of = np.unique(self.column("file")[numbers], return_inverse=True)
         return self.locate(keys), numbers, file_of
 
-    def postings(self, table: Table, wanted: Wanted) -> Iterator[tuple[Ints, Lists]]:
+    def postings(self, field: Field, wanted: TermKeys) -> Iterator[tuple[Ints, PostingLists]]:
         """The lists of the wanted terms in groups, each with the places of its terms.
 
         Terms that no segment knows are left out.
         """
         if not self.segments:
             return
-        rows = [segment.postings.rows(table, wanted) for segment in self.segments]
+        rows = [segment.postings.rows(field, wanted) for segment in self.segments]
         starts, stops = (
             np.array(
                 [
-                    s.postings.places(table, r[edge])
+                    s.postings.places(field, r[edge])
                     for s, r in zip(self.segments, rows, strict=True)
                 ]
             )
@@ -138,7 +138,7 @@ class Snapshot:
             terms = ((several == needs_merging) & (sizes > 0)).nonzero()[0]
             terms = terms[(-sizes[terms]).argsort()]  # so that a group's lists are alike in length
             for part in batches(sizes[terms].tolist(), _POSTINGS_AT_A_TIME):
-                lists = self._read(table, starts[:, terms[part]], stops[:, terms[part]])
+                lists = self._read(field, starts[:, terms[part]], stops[:, terms[part]])
                 yield terms[part], merge_repeats(lists) if needs_merging else lists
 
     def cached(
@@ -158,16 +158,18 @@ class Snapshot:
             os.replace(pending, path)
         return arrays.__getitem__
 
-    def without_deleted(self, lists: Lists) -> Lists:
-        if self.count == self.size:
+    def without_deleted(self, lists: PostingLists) -> PostingLists:
+        if self.num_docs == self.max_doc:
             return lists
         kept = self.live.take(lists.documents).nonzero()[0]
-        return Lists(kept.searchsorted(lists.bounds), lists.documents[kept], lists.counts[kept])
+        return PostingLists(
+            kept.searchsorted(lists.bounds), lists.documents[kept], lists.counts[kept]
+        )
 
-    def _read(self, table: Table, starts: Ints, stops: Ints) -> Lists:
+    def _read(self, field: Field, starts: Ints, stops: Ints) -> PostingLists:
         """Join each term's ranges of postings, given by segment and term."""
         parts = [
-            segment.postings.read(table, first, last)
+            segment.postings.read(field, first, last)
             for segment, first, last in zip(self.segments, starts, stops, strict=True)
         ]
         documents, counts = (
@@ -176,7 +178,7 @@ class Snapshot:
         )
         sizes = (stops - starts).T
         documents += np.tile(self.bases[:-1].astype(np.int32), len(sizes)).repeat(sizes.ravel())
-        return self.without_deleted(Lists(bounds_of(sizes.sum(axis=1)), documents, counts))
+        return self.without_deleted(PostingLists(bounds_of(sizes.sum(axis=1)), documents, counts))
 
     def _by_segment(
         self, numbers: Sequence[int] | Ints, read: Callable[[Documents, Ints], list[Item]]
@@ -192,7 +194,7 @@ class Snapshot:
         return [next(items[home]) for home in homes.tolist()]
 
 
-def merge_repeats(lists: Lists) -> Lists:
+def merge_repeats(lists: PostingLists) -> PostingLists:
     """Sort each list, and add up the counts of a document that it holds more than once."""
     document_bits = int(lists.documents.max(initial=0)).bit_length()
     count_bits = int(lists.counts.max(initial=0)).bit_length()
@@ -202,6 +204,6 @@ def merge_repeats(lists: Lists) -> Lists:
     runs = run_bounds(entries)
     totals = bounds_of(packed & (1 << count_bits) - 1).take(runs)
     documents = entries.take(runs[:-1]) & (1 << document_bits) - 1
-    return Lists(
+    return PostingLists(
         runs.searchsorted(lists.bounds), documents.astype(np.int32), narrow(sizes_of(totals))
     )

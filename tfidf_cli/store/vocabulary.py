@@ -1,4 +1,4 @@
-"""A whole table across all segments: for document norms, matrices and collection statistics."""
+"""A whole field across all segments: for document norms, matrices and collection statistics."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from tfidf_cli.arrays import Ints, bounds_of, join, run_bounds, sizes_of
-from tfidf_cli.store.postings import Lists, Table
+from tfidf_cli.store.postings import Field, PostingLists
 from tfidf_cli.store.snapshot import Snapshot, merge_repeats
 
 _POSTINGS_AT_A_TIME = 1 << 16
@@ -16,15 +16,15 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 class Vocabulary:
     """The terms that live documents hold, numbered from 0 in no useful order."""
 
-    def __init__(self, snapshot: Snapshot, table: Table, by_group: bool = False) -> None:
+    def __init__(self, snapshot: Snapshot, field: Field, by_group: bool = False) -> None:
         """With `by_group`, the spellings of a group are one term."""
-        self._snapshot, self._table = snapshot, table
+        self._snapshot, self._field = snapshot, field
         self._rows: list[Ints] = []  # by segment: the bounds of each term's rows
         hashes = []
         for segment in snapshot.segments:
             lexicon = segment.postings.lexicon
             member_hashes = (lexicon.groups if by_group else lexicon.hashes).whole()
-            first, *others = (member_hashes[ids] for ids in segment.postings.members(table))
+            first, *others = (member_hashes[ids] for ids in segment.postings.members(field))
             row_hashes = first * _ODD + others[0] if others else first
             self._rows.append(run_bounds(row_hashes))
             hashes.append(row_hashes[self._rows[-1][:-1]])
@@ -58,20 +58,22 @@ class Vocabulary:
             postings, asked = self._snapshot.segments[home].postings, homes == home
             rows = self._rows[home][entries[asked] - self._bounds[home]]
             spelled = postings.lexicon.strings
-            members = [spelled.take(ids[rows]) for ids in postings.members(self._table)]
+            members = [spelled.take(ids[rows]) for ids in postings.members(self._field)]
             strings[asked] = list(map(" ".join, zip(*members, strict=True)))
         return list(strings)
 
-    def _entries(self) -> Iterator[tuple[slice, Lists]]:
+    def _entries(self) -> Iterator[tuple[slice, PostingLists]]:
         for home, segment in enumerate(self._snapshot.segments):
-            whole, rows = segment.postings.whole(self._table), self._rows[home]
+            whole, rows = segment.postings.whole(self._field), self._rows[home]
             bounds = whole.bounds[rows]
             cuts = bounds.searchsorted(np.arange(0, bounds[-1], _POSTINGS_AT_A_TIME)).tolist()
             edges = sorted({0, *cuts, len(rows) - 1})
             for start, stop in pairwise(edges):
                 span = slice(bounds[start], bounds[stop])
                 documents = whole.documents[span] + self._snapshot.bases[home]
-                lists = Lists(bounds[start : stop + 1] - span.start, documents, whole.counts[span])
+                lists = PostingLists(
+                    bounds[start : stop + 1] - span.start, documents, whole.counts[span]
+                )
                 if rows[stop] - rows[start] > stop - start:
                     lists = merge_repeats(lists)
                 first = self._bounds[home]

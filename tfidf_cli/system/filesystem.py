@@ -109,6 +109,15 @@ def patiently(action: Callable[[], Result]) -> Result:
     return action()
 
 
+def from_here(path: str) -> str:
+    """A path that opens from the current folder: relative, unless that is the long way round."""
+    try:
+        relative = os.path.relpath(path)
+    except (ValueError, OSError):  # another drive, or the current folder is gone
+        return path
+    return relative if len(relative) <= len(path) else path
+
+
 def mount_point(path: str) -> str:
     """The top of the drive or share that a path is on."""
     while not os.path.ismount(path) and os.path.dirname(path) != path:

@@ -1,4 +1,4 @@
-"""The terms of documents and queries: respelled, lower-case syllables and words, as ids."""
+"""The terms of documents and queries: normalized, lower-case syllables and words, as ids."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ from tfidf_cli.text.chunks import BLOCK_BYTES, Chunker, Pieces, Stream
 from tfidf_cli.text.crf import TOKEN, Tagger
 from tfidf_cli.text.model import Model
 from tfidf_cli.text.numbering import PackedNumbering
-from tfidf_cli.text.spelling import respell_all
+from tfidf_cli.text.spelling import normalize_all
 
 VERSION = 1  # raise it when the same text gives other terms, so that postings are rebuilt
 
@@ -73,7 +73,7 @@ class Analyzer:
 
     @cached_property
     def _tagger(self) -> Tagger:
-        return Tagger(self._model, calms_capitals=True)
+        return Tagger(self._model, lowercase_all_caps=True)
 
     def terms(self, texts: Sequence[bytes]) -> list[Terms]:
         """The terms of queries and other texts that are wanted as strings."""
@@ -102,7 +102,7 @@ class Analyzer:
         """The first step, shared by `syllables` and `words`."""
         chunks = self._chunker.split(texts)
         if new := self._chunker.since(len(self._spelled)):
-            self._spelled += respell_all(new)
+            self._spelled += normalize_all(new)
         return chunks
 
     def syllables(self, chunks: Stream) -> Syllables:

@@ -33,9 +33,9 @@ _LOWER, _CAPITAL, _NEVER = 1, 2, 3
 class Tagger:
     """Labels tokens by id. Each line of the stream is labelled as if it stood alone."""
 
-    def __init__(self, model: Model, calms_capitals: bool = False) -> None:
-        """With `calms_capitals`, syllables in CAPITALS join as they would in lower case."""
-        self._model, self._calms_capitals = model, calms_capitals
+    def __init__(self, model: Model, lowercase_all_caps: bool = False) -> None:
+        """With `lowercase_all_caps`, syllables in CAPITALS join as they would in lower case."""
+        self._model, self._lowercase_all_caps = model, lowercase_all_caps
         self._syllable_ids = dict(zip(model.syllables.tobytes().decode().split(" "), count(1)))
         self._syllable_ids["\0"] = self._syllable_ids.get("", 0)  # CRFsuite reads C strings
         self._pairs, self._triples = KeySet(model.pairs), KeySet(model.triples)
@@ -58,7 +58,7 @@ class Tagger:
             return
         lowered = list(map(str.lower, tokens))
         syllables = np.fromiter(map(self._syllable_ids.get, lowered, repeat(0)), np.int64)
-        if self._calms_capitals:
+        if self._lowercase_all_caps:
             for at in (np.fromiter(map(str.isupper, tokens), bool) & (syllables > 0)).nonzero()[0]:
                 if len(tokens[at]) > 1 or tokens[at] in "YÝỞ":  # other lone capitals are labels
                     tokens[at] = lowered[at]

@@ -30,8 +30,8 @@ class Model(NamedTuple):
     triples: Ints
 
 
-def compile_model(respell: Callable[[list[str]], list[str]] = list) -> Model:
-    """Read pyvi's weights and word list, as they apply to text that went through `respell`."""
+def compile_model(normalize: Callable[[list[str]], list[str]] = list) -> Model:
+    """Read pyvi's weights and word list, as they apply to text that went through `normalize`."""
     from importlib.util import find_spec
 
     package = find_spec("pyvi")
@@ -53,7 +53,7 @@ def compile_model(respell: Callable[[list[str]], list[str]] = list) -> Model:
         if marker in name
     ]
     written = list(dict.fromkeys([*pairs, *triples, *(word for _, word, _ in lexical_features)]))
-    spelled = respell(written)
+    spelled = normalize(written)
     ids = {syllable: number for number, syllable in enumerate(dict.fromkeys(spelled), 1)}
     id_of = dict(zip(written, map(ids.__getitem__, spelled), strict=True))
 

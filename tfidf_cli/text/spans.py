@@ -1,4 +1,4 @@
-"""Where syllables are in text as its author wrote it, before any respelling."""
+"""Where syllables are in text as its author wrote it, before any normalization."""
 
 import re
 import unicodedata
@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tfidf_cli.text.analyzer import SYLLABLE
-from tfidf_cli.text.spelling import COMBINING, INVISIBLE, respell_all
+from tfidf_cli.text.spelling import COMBINING, INVISIBLE, normalize_all
 
 _RUN = re.compile(rf"(?:[^\W_]|[{COMBINING}{INVISIBLE}])+|\S")
 
@@ -42,4 +42,4 @@ def lowered(text: str) -> str:
 
 
 def _syllables(text: str) -> list[str]:
-    return SYLLABLE.findall(respell_all([text])[0].lower())
+    return SYLLABLE.findall(normalize_all([text])[0].lower())

@@ -51,12 +51,12 @@ _FINAL_Y = re.compile(
 _SET_APART = re.compile("[™℠¼-¾⅐-⅞¹²³⁰⁴-⁹](?<!m[²³])")
 
 
-def respell_all(chunks: list[str]) -> list[str]:
+def normalize_all(chunks: list[str]) -> list[str]:
     is_doubtful = _DOUBTFUL.search
-    return [respell(chunk) if is_doubtful(chunk) else chunk for chunk in chunks]
+    return [normalize(chunk) if is_doubtful(chunk) else chunk for chunk in chunks]
 
 
-def respell(chunk: str) -> str:
+def normalize(chunk: str) -> str:
     """Normalise Unicode forms, look-alikes, tone placement and i/y. Case is kept.
 
     A chunk holds no spaces, and gains none: where one is needed, it is a tab.
@@ -65,7 +65,7 @@ def respell(chunk: str) -> str:
         chunk = _SET_APART.sub("\t\\g<0>\t", _INVISIBLE.sub("", chunk))
         chunk = _PILE_OF_MARKS.sub("", chunk)
         chunk = unicodedata.normalize("NFKC", chunk.translate(_LOOK_ALIKES)).replace(" ", "\t")
-    return _LETTERS.sub(lambda letters: _respell_letters(letters[0]), chunk)
+    return _LETTERS.sub(lambda letters: _normalize_letters(letters[0]), chunk)
 
 
 def unaccent(text: str) -> str:
@@ -78,14 +78,14 @@ def unaccent(text: str) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def bare(text: str) -> str:
-    """What all accentings of respelled, lower-case text share: `kỹ`, `kí` and `ki` give `ki`."""
+def fold(text: str) -> str:
+    """What all accentings of normalized, lower-case text share: `kỹ`, `kí` and `ki` give `ki`."""
     return _FINAL_Y.sub("i", unaccent(text).replace("_", " "))
 
 
-def bare_forms(terms: Sequence[str]) -> list[str]:
-    """`bare` of many terms in one pass."""
-    return bare.__wrapped__("\t".join(terms)).split("\t") if terms else []
+def fold_all(terms: Sequence[str]) -> list[str]:
+    """`fold` of many terms in one pass."""
+    return fold.__wrapped__("\t".join(terms)).split("\t") if terms else []
 
 
 @lru_cache(maxsize=1 << 14)
@@ -94,7 +94,7 @@ def has_accents(term: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def _respell_letters(letters: str) -> str:
+def _normalize_letters(letters: str) -> str:
     if _CYRILLIC.search(letters) and _LATIN.search(letters):
         letters = letters.translate(_CYRILLIC_TWINS)
     lower = letters.lower()

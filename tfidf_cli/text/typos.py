@@ -4,7 +4,7 @@ import re
 import string
 import unicodedata
 
-from tfidf_cli.text.spelling import respell
+from tfidf_cli.text.spelling import normalize
 
 _TELEX_TONES = dict(zip("sfrxj", "\u0301\u0300\u0309\u0303\u0323", strict=True))
 _TELEX_SYLLABLE = re.compile("([^aeiouwy]*)([aeiouwy].*)")
@@ -34,7 +34,7 @@ def from_telex(keys: str) -> str:
     for pattern, letters in _TELEX_SHAPES:
         syllable = re.sub(pattern, letters, syllable, count=1)
     toned = re.sub("[aăâeêioôơuưy]", lambda vowel: vowel[0] + tone, syllable, count=1)
-    return respell(unicodedata.normalize("NFC", toned))
+    return normalize(unicodedata.normalize("NFC", toned))
 
 
 def one_edit_away(word: str) -> set[str]:

@@ -8,7 +8,7 @@ from rich.text import Text
 from tfidf_cli.cli.output import console, safe
 from tfidf_cli.cli.views.steps import Steps
 from tfidf_cli.cli.views.tables import Row, heading, number, short_names, show_variant, table
-from tfidf_cli.ranking.explanation import Comparison, Explained, Explanation
+from tfidf_cli.explain.explanation import Comparison, Explained, Explanation
 from tfidf_cli.weighting.schemes import Bm25
 
 

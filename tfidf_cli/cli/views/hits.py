@@ -76,7 +76,7 @@ def _headline(hit: Hit, pen: _Pen, width: int) -> str:
 
 
 def _location(hit: Hit, pen: _Pen) -> str:
-    """Never cut, wrapped or respelled, so that it can be opened."""
+    """Never cut, wrapped or normalized, so that it can be opened."""
     text = safe(hit.path)
     if pen.has_styles:
         coloured = pen("{}", _CYAN).text.format(text)

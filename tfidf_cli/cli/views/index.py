@@ -1,12 +1,20 @@
 """What an update did, and what an index holds."""
 
-from tfidf_cli.cli.output import count, safe, say
+from tfidf_cli.cli.output import count, print_json, safe, say
 from tfidf_cli.results import Info, Report
 
 _MOST_SKIPPED = 20
 
 
-def warn_of(report: Report) -> None:
+def show_update(report: Report, as_json: bool) -> None:
+    _warn_of(report)
+    if as_json:
+        print_json(report)
+    else:
+        _show_report(report)
+
+
+def _warn_of(report: Report) -> None:
     for note in report.notes:
         say(note)
     for path, reason in report.skipped[:_MOST_SKIPPED]:
@@ -15,7 +23,7 @@ def warn_of(report: Report) -> None:
         say(f"Skipped {len(report.skipped) - _MOST_SKIPPED:,} more. 'tfidf info' lists them all.")
 
 
-def show_report(report: Report) -> None:
+def _show_report(report: Report) -> None:
     changes = [
         f"{number:,} {name}"
         for name in ("added", "updated", "removed", "unchanged")

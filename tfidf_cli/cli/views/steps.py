@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from tfidf_cli.cli.views.tables import Row, heading, number, table
-from tfidf_cli.ranking.explanation import Cell, Explanation, FamilySteps, TermFacts, Vector
+from tfidf_cli.explain.explanation import Cell, Explanation, FamilySteps, TermFacts, Vector
 from tfidf_cli.weighting.formulas import BM25_IDF, BM25_LENGTH, BM25_TF, IDF, NORM, TF
 from tfidf_cli.weighting.schemes import Bm25, Side, VectorScheme
 
@@ -68,7 +68,7 @@ class Steps:
 
         heading(
             self._out,
-            "3. Dot products: query weight × document weight" + " × emphasis" * self._is_mixed,
+            "3. Dot products: query weight × document weight" + " × boost" * self._is_mixed,
         )
         self._by_term("term", self._product, total="dot product")
 
@@ -113,15 +113,15 @@ class Steps:
         is_crowded = self._is_mixed and (rows > _MOST_FILLED_ROWS or self._out.width < 76)
 
         def idfs(family: FamilySteps) -> Iterator[Row]:
-            for term, df, idf, emphasis in family.terms:
+            for term, df, idf, boost in family.terms:
                 written = _equation(BM25_IDF.written(N=self._size, df=str(df)), idf)
                 written = number(idf) if is_crowded else written
-                yield [term, str(df), written, *[number(emphasis)] * self._is_mixed]
+                yield [term, str(df), written, *[number(boost)] * self._is_mixed]
 
         heading(
             self._out, f"1. idf, with N = {self._size}", BM25_IDF.written(), *self._emphasis_rule()
         )
-        self._sections(["term", "df", "idf", *["emphasis"] * self._is_mixed], idfs)
+        self._sections(["term", "df", "idf", *["boost"] * self._is_mixed], idfs)
 
         def factors(family: FamilySteps) -> Iterator[Row]:
             for name, vector in zip(self._names, family.documents, strict=False):
@@ -147,7 +147,7 @@ class Steps:
             "term", lambda _, at, v: f"f = {v.terms[at].count} → {number(v.terms[at].tf)}"
         )
 
-        heading(self._out, "4. Contributions: idf × saturated tf" + " × emphasis" * self._is_mixed)
+        heading(self._out, "4. Contributions: idf × saturated tf" + " × boost" * self._is_mixed)
 
         def contribution(family: FamilySteps, at: int, vector: Vector) -> str:
             cell = vector.terms[at]
@@ -157,11 +157,9 @@ class Steps:
         self._by_term("term", contribution, total="sum")
 
     def _emphasis_rule(self) -> list[str]:
-        from tfidf_cli.ranking.families import FILLER_EMPHASIS, RARITY_EXPONENT
+        from tfidf_cli.query.families import QUESTION_BOOST, RARITY_EXPONENT
 
-        rule = (
-            f"emphasis = idf ^ {RARITY_EXPONENT}, and × {FILLER_EMPHASIS} for words that only ask"
-        )
+        rule = f"boost = idf ^ {RARITY_EXPONENT}, and × {QUESTION_BOOST} for words that only ask"
         return [rule] * self._is_mixed
 
     def _first_saturation(self) -> list[str]:
@@ -182,8 +180,8 @@ class Steps:
 
     def _product(self, family: FamilySteps, at: int, vector: Vector) -> str:
         factors = [family.query.terms[at].weight, vector.terms[at].weight]
-        if family.terms[at].emphasis != 1:
-            factors.append(family.terms[at].emphasis)
+        if family.terms[at].boost != 1:
+            factors.append(family.terms[at].boost)
         return _equation(" × ".join(map(number, factors)), vector.terms[at].product)
 
     def _by_term(

@@ -1,0 +1,1 @@
+"""One module for each command, so that a run imports only its own."""

@@ -1,0 +1,59 @@
+"""`tfidf eval`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tfidf_cli.cli import options as o
+from tfidf_cli.cli.output import print_json
+
+if TYPE_CHECKING:
+    from tfidf_cli.weighting.options import Parts
+
+
+@o.with_parts
+def command(
+    parts: "Parts",
+    queries: Annotated[str, typer.Option(metavar="FILE", help="One query a line, or JSON Lines.")],
+    qrels: Annotated[
+        str, typer.Option(metavar="FILE", help="Judgements, in BEIR's or TREC's format.")
+    ],
+    jobs: o.Jobs = None,
+    index_path: o.IndexPath = None,
+    k: Annotated[
+        int,
+        typer.Option(
+            "-k", metavar="N", help="The cut-off of every measure.", rich_help_panel=o.OUTPUT
+        ),
+    ] = 10,
+    worst: Annotated[
+        int,
+        typer.Option(
+            metavar="N", help="List the N queries that did worst.", rich_help_panel=o.OUTPUT
+        ),
+    ] = 0,
+    as_json: o.Json = False,
+    scheme: o.Schemes = None,
+    terms: o.TermsList = None,
+) -> None:
+    """Measure precision, recall, MRR, MAP and nDCG against judgements.
+
+    Example: tfidf eval --queries q.jsonl --qrels qrels.tsv --terms words --terms mixed
+    """
+    from tfidf_cli.cli.views.evaluation import show_evaluation, warn_of
+
+    evaluation = o.open_index(index_path).evaluate(
+        queries,
+        qrels,
+        k,
+        scheme or "bm25",
+        terms or "mixed",
+        worst=worst,
+        jobs=o.processes(jobs),
+        **parts,
+    )
+    warn_of(evaluation)
+    if as_json:
+        print_json(evaluation)
+    else:
+        show_evaluation(evaluation)

@@ -1,0 +1,101 @@
+"""`tfidf index`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Annotated, Any
+
+import typer
+
+from tfidf_cli.cli import options as o
+from tfidf_cli.cli.options import expand_wildcards
+from tfidf_cli.cli.output import console, say
+from tfidf_cli.cli.views.index import show_update
+
+_REMEMBERED = "Remembered for each path"
+_PROGRESS_FROM = 1 << 20  # less work than this is over before a bar could be read
+
+
+def _remembered(flags: str, text: str, metavar: str | None = None) -> Any:
+    return typer.Option(
+        flags, metavar=metavar, help=text, rich_help_panel=_REMEMBERED, show_default=False
+    )
+
+
+def command(
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[PATH]...", help="Folders, files or .jsonl collections."),
+    ] = None,
+    index_path: o.IndexPath = None,
+    jobs: o.Jobs = None,
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Verify every byte first, and rebuild what is damaged.")
+    ] = False,
+    include: Annotated[
+        list[str] | None, _remembered("--include", "Only matching files.", "GLOB")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, _remembered("--exclude", "Leave out matching files.", "GLOB")
+    ] = None,
+    no_ignore: Annotated[
+        bool | None, _remembered("--no-ignore/--ignore", "Also index what .gitignore leaves out.")
+    ] = None,
+    encoding: Annotated[
+        str | None,
+        _remembered("--encoding", "For old files: tcvn3, vni, viscii, and others.", "NAME"),
+    ] = None,
+    passages: Annotated[
+        bool | None, _remembered("--passages/--no-passages", "Make each section a hit of its own.")
+    ] = None,
+    as_json: o.Json = False,
+) -> None:
+    """Add folders or files, and bring the index up to date with them.
+
+    With no path, refresh everything. Only what changed is read.
+
+    Example: tfidf index ./laws --passages --exclude 'drafts/'
+    """
+    from tfidf_cli.store.location import index_to_write, nearest_index
+
+    paths = expand_wildcards(paths or [])
+    folder = index_path or index_to_write(paths)
+    if not index_path and folder != (above := nearest_index()):
+        say(f"{above} does not cover this, so a new index is used here. --index names that one.")
+    target = o.open_index(str(folder))
+    with _progress_bar() as progress:
+        report = target.add(
+            *paths,
+            jobs=o.processes(jobs),
+            include=include or None,
+            exclude=exclude or None,
+            no_ignore=no_ignore,
+            encoding=encoding,
+            passages=passages,
+            repair=repair,
+            progress=progress,
+            on_wait=say,
+        )
+    show_update(report, as_json)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """Drawn from the caller's thread, since workers may be forked while it is up."""
+    with ExitStack() as stack:
+        bars: list[Any] = []
+
+        def show(done: int, total: int) -> None:
+            if total < _PROGRESS_FROM or not sys.stderr.isatty():
+                return
+            if not bars:
+                from rich.progress import Progress
+
+                bar = Progress(console=console(stderr=True), transient=True, auto_refresh=False)
+                bars.append(stack.enter_context(bar))
+                bar.add_task("Indexing", total=100)
+            (task,) = bars[0].tasks
+            if (percent := 100 * done // total) != task.completed:
+                bars[0].update(task.id, completed=percent, refresh=True)
+
+        yield show

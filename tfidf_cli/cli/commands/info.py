@@ -1,0 +1,26 @@
+"""`tfidf info`."""
+
+from typing import Annotated
+
+import typer
+
+from tfidf_cli.cli import options as o
+from tfidf_cli.cli.output import plain, print_json
+
+
+def command(
+    check: Annotated[bool, typer.Option("--check", help="Verify every byte of the index.")] = False,
+    index_path: o.IndexPath = None,
+    as_json: o.Json = False,
+) -> None:
+    """Show what the index holds, and what was skipped.
+
+    Example: tfidf info --check
+    """
+    facts = o.open_index(index_path).info(check)
+    if as_json:
+        print_json(plain(facts) | {"checked": check})
+    else:
+        from tfidf_cli.cli.views.index import show_info
+
+        show_info(facts, check)

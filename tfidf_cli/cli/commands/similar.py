@@ -1,0 +1,42 @@
+"""`tfidf similar`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tfidf_cli.cli import options as o
+from tfidf_cli.cli.output import NO_HITS, print_json, say
+
+if TYPE_CHECKING:
+    from tfidf_cli.weighting.options import Parts
+
+
+@o.with_parts
+def command(
+    parts: "Parts",
+    doc: Annotated[
+        str, typer.Argument(metavar="DOC", help="An id, or the path of any readable file.")
+    ],
+    encoding: o.Encoding = None,
+    within: o.Within = None,
+    index_path: o.IndexPath = None,
+    k: o.K = 10,
+    as_json: o.Json = False,
+    scheme: o.Scheme = "tfidf",
+    terms: o.Terms = "words",
+) -> int:
+    """Print the documents most like one in the index, or like any file.
+
+    Example: tfidf similar help/quen-mat-khau.md -k 3
+    """
+    index = o.open_index(index_path)
+    hits = index.similar(doc, k, scheme, terms, within=within or None, encoding=encoding, **parts)
+    if as_json:
+        print_json({"doc": doc, "hits": hits})
+    else:
+        from tfidf_cli.cli.views.hits import show_hits
+
+        show_hits(hits)
+    if not hits:
+        say(f"No other document shares a term with {doc}.")
+    return 0 if hits else NO_HITS

@@ -1,0 +1,1 @@
+"""Every figure between a query and its ranking."""

@@ -1,0 +1,81 @@
+"""What `explain` returns: every figure between a query and its ranking."""
+
+from typing import NamedTuple
+
+from tfidf_cli.results import TermScore
+from tfidf_cli.weighting.schemes import Scheme
+
+
+class Cell(NamedTuple):
+    """One term in one text."""
+
+    term: str
+    count: int  # type: ignore[assignment]
+    tf: float
+    idf: float
+    weight: float  # tf × idf
+    product: float  # with the query's weight and the term's boost
+    score: float  # after the norms and the family's weight
+
+
+class Vector(NamedTuple):
+    """One text within one family."""
+
+    id: str
+    terms: list[Cell]  # one for each of the query's known terms
+    length: float  # the norm; under BM25, the number of terms
+    dot: float = 0.0
+    score: float = 0.0  # before the family's weight
+    factor: float | None = None  # BM25's length factor
+    outside: float | None = None  # the part of the squared norm from terms outside the query
+    max_count: float | None = None
+    mean_count: float | None = None
+
+
+class TermFacts(NamedTuple):
+    term: str
+    df: int
+    idf: float
+    boost: float
+
+
+class FamilySteps(NamedTuple):
+    name: str
+    weight: float
+    scheme: Scheme
+    mean_length: float
+    terms: list[TermFacts]
+    unknown: list[str]
+    query: Vector
+    documents: list[Vector]
+
+
+class Explained(NamedTuple):
+    id: str
+    path: str
+    title: str
+    rank: int | None  # None if it is not a hit
+    score: float
+    terms: list[TermScore]
+    missing: list[str]
+    gap: list[TermScore]  # by how much the first hit is ahead
+
+
+class Explanation(NamedTuple):
+    query: str
+    words: list[str]
+    scheme: str
+    terms: str
+    parts: dict[str, str]
+    collection_size: int
+    first_hit: str | None
+    families: list[FamilySteps]
+    documents: list[Explained]
+    notes: list[str]
+
+
+class Comparison(NamedTuple):
+    query: str
+    differences: dict[str, list[str]]  # the parts that differ, with each variant's
+    variants: list[Explanation]  # all of the same documents
+    documents: list[Explained]  # under the first variant

@@ -1,0 +1,133 @@
+"""What the sources hold now, as the file table would record it."""
+
+import os
+from collections import Counter
+from collections.abc import Container, Sequence
+
+from tfidf_cli.indexing.jobs import unreachable
+from tfidf_cli.indexing.paths import is_under, readable
+from tfidf_cli.indexing.sources import around, inherited
+from tfidf_cli.readers.formats import COLLECTION, FORMATS, extension
+from tfidf_cli.readers.walking import Listing, walk
+from tfidf_cli.results import Skipped
+from tfidf_cli.store.catalog import Source
+from tfidf_cli.store.files import FileState
+from tfidf_cli.store.layout import MARKER, is_index
+from tfidf_cli.system.filesystem import is_absent, mount_point, stamp
+
+READERS_VERSION = 2  # raise it when a reader changes, so that `index` reads files again
+_LITTER = (".DS_Store", "desktop.ini", "Thumbs.db")  # an empty folder may have these
+
+
+class Scan:
+    def __init__(self, sources: Sequence[Source], index_folder: str) -> None:
+        self.files: dict[str, FileState] = {}  # by name
+        self.out_of_reach: set[str] = set()  # names at or under which everything stays as it is
+        self.skipped: list[Skipped] = []
+        self.needless: set[str] = set()  # the names of sources that add nothing, and can be dropped
+        self.mounts: dict[str, str] = {}  # by the name of each source that was reached
+        self._ignored: set[str] = set()
+        self._unsupported: dict[str, Counter[str]] = {}
+        self._index_folder = index_folder
+        needed: dict[str, Source] = {}
+        for source in sorted(sources, key=lambda source: len(source.path)):
+            self._add(source, next(iter(around(source.path, needed)), None))
+            if source.name not in self.needless:
+                needed[source.path] = source
+
+    @property
+    def ignored(self) -> int:
+        return len(self._ignored - self.files.keys())
+
+    @property
+    def unsupported(self) -> dict[str, int]:
+        return dict(sum(self._unsupported.values(), Counter()).most_common())
+
+    def is_outdated(self, sources: Sequence[Source]) -> bool:
+        """Whether a collection has changed since."""
+        return any(
+            _states(source, _list(source)).get(source.name) != self.files[source.name]
+            for source in sources
+            if source.name in self.files and extension(source.path) == COLLECTION
+        )
+
+    def _add(self, source: Source, outer: Source | None) -> None:
+        if is_under(source.name, self.out_of_reach):
+            return
+        if outer is None and is_unplugged(source, self._index_folder):
+            self.out_of_reach.add(source.name)
+            reason = (
+                "it or its drive is missing, so its documents are kept; 'tfidf remove' drops them"
+            )
+            self.skipped.append(Skipped(source.path, reason))
+            return
+        if is_absent(source.path):
+            self.needless.add(source.name)
+            return
+        listing = _list(source)
+        files = _states(source, listing)
+        if outer is None and files:
+            self.mounts[source.name] = mount_point(source.path)
+        candidates = self.files if outer and os.path.isdir(source.path) else [source.name]
+        covered = {
+            name for name in candidates if name in self.files and is_under(name, [source.name])
+        }
+        if outer and source.settings == inherited(outer) and covered == files.keys():
+            self.needless.add(source.name)
+            return
+        for name in covered:
+            del self.files[name]
+        self.files |= files
+
+        self._ignored.update(f"{source.name}/{readable(path)}" for path in listing.ignored)
+        if not covered:
+            self._unsupported[source.name] = listing.unsupported
+        for path, error in listing.unreachable.items():
+            reading = unreachable(error)
+            if reading.passing:
+                self.out_of_reach.add(f"{source.name}/{readable(path)}".rstrip("/"))
+            self.skipped.append(Skipped(source.locate(path), reading.problem))
+
+
+def is_unplugged(source: Source, index_folder: str) -> bool:
+    """Whether its folder is missing, or is only the empty place where a drive was mounted."""
+    is_file = not os.path.isdir(source.path) and extension(source.path) in (*FORMATS, COLLECTION)
+    folder = os.path.dirname(source.path) if is_file else source.path
+    try:
+        with os.scandir(folder) as entries:
+            is_empty = all(entry.path == index_folder or entry.name in _LITTER for entry in entries)
+    except (FileNotFoundError, NotADirectoryError):
+        return True
+    except OSError:
+        return False  # listing it will name the cause
+    return is_empty and mount_point(folder) != source.mount
+
+
+def _states(source: Source, listing: Listing) -> dict[str, FileState]:
+    settings, states = source.settings, {}
+    recipe = f"{READERS_VERSION} {settings.encoding} {settings.passages:d} {source.prefix}"
+    for path, (size, modified, changed) in listing.files.items():
+        if source.forgotten and is_under(path, source.forgotten):
+            continue
+        name = readable(path)
+        if name != path and name in listing.files:
+            name = path  # two files that differ only in Unicode form
+        state = FileState(source.name, path, recipe, size, modified, changed)
+        states[f"{source.name}/{name}" if path else source.name] = state
+    return states
+
+
+def _is_index(folder: str, names: Container[str]) -> bool:
+    return MARKER in names and is_index(folder)
+
+
+def _list(source: Source) -> Listing:
+    if not os.path.isdir(source.path):
+        try:
+            return Listing({"": stamp(source.path, os.stat(source.path))}, {}, [], Counter())
+        except OSError as error:
+            return Listing({}, {"": error}, [], Counter())
+    include, exclude, no_ignore, *_ = source.settings
+    return walk(
+        source.path, include=include, exclude=exclude, no_ignore=no_ignore, is_off_limits=_is_index
+    )

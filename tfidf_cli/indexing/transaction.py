@@ -1,0 +1,158 @@
+"""The next state of an index while it is being put together, repaired where need be."""
+
+import os
+import sys
+import time
+import traceback
+
+import numpy as np
+
+from tfidf_cli.arrays import Array, Ints, bounds_of, join
+from tfidf_cli.indexing.jobs import Input, Outcome, StoredInput
+from tfidf_cli.indexing.pool import Progress, run_jobs
+from tfidf_cli.store.arrayfile import write_arrays
+from tfidf_cli.store.catalog import Catalog, SegmentNames
+from tfidf_cli.store.documents import Documents
+from tfidf_cli.store.files import FileRow, FileTable, write_file_table
+from tfidf_cli.store.layout import new_name
+from tfidf_cli.store.snapshot import open_model
+from tfidf_cli.store.writer import Writer
+from tfidf_cli.text import analyzer
+from tfidf_cli.text.model import compile_model, load_model
+from tfidf_cli.text.spelling import normalize_all
+
+_SMALL_SEGMENT = 8 << 20  # bytes of text; larger ones are never merged
+_MERGE_AT = 4
+_QUICK_TO_REBUILD = 1 << 18
+PURGE_SECONDS = 24 * 60 * 60
+
+
+class Transaction:
+    def __init__(self, writer: Writer, processes: int, progress: Progress, verify: bool) -> None:
+        self.folder, catalog = writer.folder, writer.catalog
+        self._writer, self._processes, self._progress = writer, processes, progress
+        self.is_repair = verify
+        self.notes: list[str] = []
+        self.sources = list(catalog.sources)
+
+        has_model = catalog.analysis == analyzer.VERSION and writer.is_sound(catalog.model)
+        self._model_name = catalog.model if has_model else self._write_model()
+        self.segments = {
+            names: Documents(self.folder / names.documents)
+            for names in catalog.segments
+            if names.documents not in writer.lost
+        }
+        self._stale = {
+            names.postings
+            for names in self.segments
+            if not has_model or not writer.is_sound(names.postings)
+        }
+        has_rows = catalog.files and catalog.files not in writer.lost
+        self._committed_rows = FileTable(self.folder / catalog.files).rows() if has_rows else None
+        self.rows: dict[str, FileRow] = dict(self._committed_rows or {})
+        self.lost_rows = bool(catalog.files) and not has_rows
+        self.lost_text = len(self.segments) < len(catalog.segments)
+        if writer.restored:
+            self.notes.append("Restored a damaged or missing file from its spare copy.")
+        if self._stale:
+            self.notes.append("Rebuilt damaged or outdated postings from the stored text.")
+        if self.lost_rows or self.lost_text:
+            self.notes.append("Part of the index was damaged, so its sources were read again.")
+
+    def column(self, name: str) -> Array:
+        return join((documents.column(name) for documents in self.segments.values()), np.uint64)
+
+    def document_id(self, number: int) -> str:
+        for documents in self.segments.values():
+            if number < len(documents):
+                return documents.ids.take(np.array([number]))[0]
+            number -= len(documents)
+        raise IndexError(number)
+
+    def build(self, inputs: list[Input]) -> list[Outcome]:
+        """Read inputs into new segments, which follow the present ones."""
+        if not inputs:
+            return []
+        model = load_model(open_model(self.folder / self._model_name).whole)
+        outcomes = run_jobs(inputs, self.folder, model, self._processes, self._progress)
+        for outcome in outcomes:
+            for names in outcome.segments:
+                self.segments[names] = Documents(self.folder / names.documents)
+        return outcomes
+
+    def revise(self, lines: Ints) -> None:
+        """Give every document its new line number, which may say that it is deleted."""
+        revised = {}
+        bounds = bounds_of([len(documents) for documents in self.segments.values()])
+        for (names, documents), start in zip(self.segments.items(), bounds, strict=False):
+            own = lines[start : start + len(documents)]
+            if not own.any():
+                continue
+            if not np.array_equal(own, documents.column("line")):
+                names = names._replace(documents=new_name("documents"))
+                documents.write_revised(self.folder / names.documents, own)
+                documents = Documents(self.folder / names.documents)
+            revised[names] = documents
+        self.segments = revised
+
+    def compact(self, purge: bool) -> None:
+        """Index stored text again: to merge small segments, and to shed deleted documents."""
+        sizes = {names: int(docs.column("size").sum()) for names, docs in self.segments.items()}
+        chosen = set(_worth_merging(sizes))
+        for names, documents in self.segments.items():
+            if names.postings in self._stale or _should_shed(documents, sizes[names], purge):
+                chosen.add(names)
+        inputs: list[Input] = [
+            StoredInput(self.folder / names.documents, sizes[names])
+            for names in self.segments
+            if names in chosen
+        ]
+        self.segments = {n: documents for n, documents in self.segments.items() if n not in chosen}
+        self.build(inputs)
+
+    def commit(self) -> None:
+        files = self._writer.catalog.files
+        if self.rows != self._committed_rows:
+            files = new_name("files")
+            write_file_table(self.folder / files, self.rows)
+        catalog = Catalog(
+            tuple(self.sources), tuple(self.segments), files, self._model_name, analyzer.VERSION
+        )
+        if catalog != self._writer.catalog:
+            self._writer.commit(catalog)
+
+    def close(self) -> None:
+        """Unmap all files, also those that a failure's traceback holds, or Windows keeps them."""
+        self.segments = {}
+        if os.name == "nt" and (error := sys.exception()):
+            traceback.clear_frames(error.__traceback__)
+
+    def _write_model(self) -> str:
+        name = new_name("model")
+        write_arrays(self.folder / name, compile_model(normalize_all)._asdict())
+        return name
+
+
+def _should_shed(documents: Documents, size: int, purge: bool) -> bool:
+    """Whether to rebuild a segment now, so that the terms of deleted documents leave the disk."""
+    deleted_share = 1 - documents.live.mean()
+    if not deleted_share:
+        return False
+    is_overdue = abs(time.time() - documents.first_deletion) >= PURGE_SECONDS
+    return bool(purge or is_overdue or size < _QUICK_TO_REBUILD or deleted_share > 1 / 3)
+
+
+def _worth_merging(sizes: dict[SegmentNames, int]) -> list[SegmentNames]:
+    """The most small segments among which none outweighs the others together.
+
+    A merge so at least doubles the segment of each document, which is therefore merged only a
+    logarithmic number of times.
+    """
+    small = sorted(
+        (names for names in sizes if sizes[names] < _SMALL_SEGMENT), key=sizes.__getitem__
+    )
+    while len(small) >= _MERGE_AT:
+        if sizes[small[-1]] <= sum(sizes[names] for names in small[:-1]) + (1 << 14):
+            return small
+        small.pop()
+    return []

@@ -1,1 +1,0 @@
-"""A query, the store and a scheme to hits, explanations and vectors."""

@@ -1,0 +1,1 @@
+"""A query, the postings and a scheme to a ranking."""

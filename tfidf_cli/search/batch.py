@@ -1,0 +1,88 @@
+"""Many plain-text queries, a block at a time, in this process or in several."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice, pairwise
+from pathlib import Path
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from tfidf_cli.query.syntax import check_length
+from tfidf_cli.search.searcher import Ranked, Request, Searcher, Variant, open_searcher
+
+Result = TypeVar("Result")
+ResultBuilder: TypeAlias = Callable[[Searcher, Request, list[Ranked]], Result]
+
+_BLOCK = 400  # queries that are analysed and weighed together,
+_BLOCK_CELLS = 30_000_000  # or fewer, so that queries × documents stays below this
+_WORTH_A_PROCESS = 300
+
+_searcher: Searcher  # in a worker
+
+
+class Batch(NamedTuple):
+    variant: Variant
+    k: int
+    globs: Sequence[str] | None = None
+
+
+def scores(searcher: Searcher, request: Request, ranking: list[Ranked]) -> list[tuple[str, float]]:
+    return [(entry.id, entry.score) for entry in ranking]
+
+
+def run_batch(
+    searcher: Searcher,
+    queries: Iterable[str],
+    batch: Batch,
+    build_result: ResultBuilder[Result],
+    jobs: int,
+) -> Iterator[Result]:
+    """Each query's ranking, after `build_result`. Only a list can be shared out among processes."""
+    if isinstance(queries, Sequence) and (jobs := min(jobs, len(queries) // _WORTH_A_PROCESS)) > 1:
+        return _in_workers(searcher.snapshot.folder, queries, batch, build_result, jobs)
+    return _in_process(searcher, queries, batch, build_result)
+
+
+def _in_process(
+    searcher: Searcher, queries: Iterable[str], batch: Batch, build_result: ResultBuilder[Result]
+) -> Iterator[Result]:
+    with searcher.lock:
+        only = searcher.filter([], [], searcher.scope(batch.globs))
+    size, queries = min(_BLOCK, _BLOCK_CELLS // (searcher.snapshot.max_doc + 1) + 1), iter(queries)
+    while texts := list(map(check_length, islice(queries, size))):
+        with searcher.lock:
+            analysed = searcher.analyse(texts, batch.variant)
+            parts = zip(texts, analysed, searcher.weigh(analysed, batch.variant), strict=True)
+            requests = [Request(*own, only) for own in parts]
+            rankings = searcher.rank(requests, batch.k)
+        for request, ranking in zip(requests, rankings, strict=True):
+            with searcher.lock:
+                result = build_result(searcher, request, ranking)
+            yield result
+
+
+def _in_workers(
+    folder: Path,
+    queries: Sequence[str],
+    batch: Batch,
+    build_result: ResultBuilder[Result],
+    jobs: int,
+) -> Iterator[Result]:
+    from tfidf_cli.system.workers import map_in_workers
+
+    count = jobs * -(-len(queries) // (jobs * _BLOCK))
+    edges = [len(queries) * part // count for part in range(count + 1)]
+    blocks = (queries[start:stop] for start, stop in pairwise(edges))
+    work = partial(_work, batch=batch, build_result=build_result)
+    for results in map_in_workers(work, blocks, jobs, _open, folder):
+        yield from results
+
+
+def _open(folder: Path) -> None:
+    global _searcher
+    _searcher = open_searcher(folder)
+
+
+def _work(
+    queries: Sequence[str], batch: Batch, build_result: ResultBuilder[Result]
+) -> list[Result]:
+    return list(_in_process(_searcher, queries, batch, build_result))

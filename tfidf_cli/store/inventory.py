@@ -1,0 +1,46 @@
+"""What an index holds, for `info`."""
+
+from collections import Counter
+
+import numpy as np
+
+from tfidf_cli.results import Info, Skipped, SourceInfo
+from tfidf_cli.store.catalog import FORMAT, Settings
+from tfidf_cli.store.postings import SYLLABLES
+from tfidf_cli.store.snapshot import Snapshot
+from tfidf_cli.system.filesystem import from_here
+
+
+def inventory(snapshot: Snapshot) -> Info:
+    sources = {source.name: source for source in snapshot.catalog.sources}
+    files, _, file_of = snapshot.distinct_files
+    held: Counter[str] = Counter()
+    for file, count in zip(files, np.bincount(file_of).tolist(), strict=True):
+        held[file.row.state.source] += count
+    return Info(
+        location=str(snapshot.folder),
+        format=FORMAT,
+        documents=snapshot.num_docs,
+        syllables=int(snapshot.lengths(SYLLABLES).sum()),
+        segments=len(snapshot.segments),
+        bytes=sum(file.size for file in snapshot.array_files())
+        + sum(path.stat().st_size for path in snapshot.spares() if path.exists()),
+        sources=[
+            SourceInfo(from_here(s.path), name, held[name], _options(s.settings), list(s.forgotten))
+            for name, s in sources.items()
+        ],
+        skipped=sorted(
+            Skipped(from_here(sources[row.state.source].locate(row.state.path)), row.problem)
+            for row in snapshot.files.rows().values()
+            if row.problem
+        ),
+    )
+
+
+def _options(settings: Settings) -> list[str]:
+    options = []
+    for name, value in settings._asdict().items():
+        flag = "--" + name.replace("_", "-")
+        for each in value if isinstance(value, tuple) else [value] * bool(value):
+            options.append(flag if each is True else f"{flag} {each}")
+    return options

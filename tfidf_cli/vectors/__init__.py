@@ -1,0 +1,1 @@
+"""Documents as vectors: keywords, similar documents and the matrix."""
