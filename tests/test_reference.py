@@ -85,6 +85,9 @@ def assert_explained(index, query, how, hits):
             own = family.documents[column]
             lengths = 1 if how["scheme"] == "bm25" else family.query.length * own.length
             total += family.weight * (own.dot / lengths if lengths else 0)
+            assert family.calculation.at(0, column) == pytest.approx(
+                sum(cell.score for cell in own.terms) / family.weight, abs=1e-9
+            )
         assert total == pytest.approx(hit.score, abs=1e-9)
 
 
@@ -133,7 +136,7 @@ def test_mixed_is_the_weighted_sum_of_its_families(documents, query):
             for at in np.flatnonzero(counts):
                 df, length = np.count_nonzero(counts), len(held[at]) / mean
                 idf, tf = bm25(counts[at], df, len(held), length, K1 * family.k1_factor)
-                expected[f"{at:02}"] += family.weight * idf ** (1 + families.RARITY_EXPONENT) * tf
+                expected[f"{at:02}"] += family.weight * idf ** (1 + family.rarity_exponent) * tf
     with collection(documents) as index:
         hits = index.search(query, 99, k1=K1, b=B)
     assert {hit.id: hit.score for hit in hits} == pytest.approx(dict(expected))

@@ -15,8 +15,9 @@ from tfidf_cli.errors import (
     UsageError,
 )
 from tfidf_cli.hits.hits import hits
-from tfidf_cli.query.families import families_of
+from tfidf_cli.query.families import term_set
 from tfidf_cli.results import Hit, Info, Keyword, Report, Skipped, Suggestion
+from tfidf_cli.search.scope import in_scope
 from tfidf_cli.search.searcher import Searcher, Variant, open_searcher
 from tfidf_cli.store.catalog import Source
 from tfidf_cli.store.location import nearest_index
@@ -25,12 +26,13 @@ from tfidf_cli.weighting.options import Parts, parse_schemes
 
 # What a search does not need is imported where it is used: start-up is most of a search's time.
 if TYPE_CHECKING:
+    from tfidf_cli.arrays import Flags
     from tfidf_cli.evaluation.evaluate import Evaluation
     from tfidf_cli.explain.explanation import Comparison, Explanation
     from tfidf_cli.indexing.transaction import Transaction
     from tfidf_cli.search.batch import Result, ResultBuilder
     from tfidf_cli.vectors.matrix import Matrix
-    from tfidf_cli.vectors.vectors import Overview
+    from tfidf_cli.vectors.overview import Overview
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = PathLike | Iterable[PathLike]
@@ -126,7 +128,7 @@ class Index:
         """The best `k` hits. `within` takes globs, as `--in` does; an empty list admits nothing."""
         (variant,) = _variants(scheme, terms, parts)
         with self._reading() as searcher:
-            request = searcher.request(query, variant, _optional(within))
+            request = searcher.request(query, variant, _scope(searcher, within))
             return hits(searcher, request, searcher.rank([request], _at_least_one("k", k))[0])
 
     def search_many(
@@ -161,10 +163,13 @@ class Index:
 
     def suggest(self, query: str, terms: str = "mixed") -> list[Suggestion]:
         """The words of a query that the index does not know, each with near ones."""
-        from tfidf_cli.search.suggest import suggestions
+        from tfidf_cli.query.suggest import suggestions
+        from tfidf_cli.query.syntax import split_operators
 
         with self._reading() as searcher:
-            return suggestions(searcher, query, *_variants("bm25", terms, {}))
+            chosen = term_set(terms)
+            (parsed,) = searcher.parser(chosen).parse_plain([split_operators(query)[0]])
+            return suggestions(searcher.dictionary, parsed, chosen)
 
     @overload
     def explain(
@@ -210,7 +215,7 @@ class Index:
             )
             return both.variants[0]
         from tfidf_cli.vectors.lookup import numbers_of
-        from tfidf_cli.vectors.vectors import overview
+        from tfidf_cli.vectors.overview import overview
 
         if within is not None:
             raise UsageError(
@@ -241,7 +246,7 @@ class Index:
         with self._reading() as searcher:
             chosen = numbers_of(searcher.snapshot, _listed(docs))
             return compare(
-                searcher, query, variants, _optional(within), chosen, _at_least_one("k", k)
+                searcher, query, variants, _scope(searcher, within), chosen, _at_least_one("k", k)
             )
 
     def similar(
@@ -264,7 +269,7 @@ class Index:
                 searcher,
                 os.fspath(doc),
                 variant,
-                _optional(within),
+                _scope(searcher, within),
                 _at_least_one("k", k),
                 encoding,
             )
@@ -280,8 +285,8 @@ class Index:
         **parts: Unpack[Parts],
     ) -> list[Keyword]:
         """The heaviest terms of a document or file, or of the whole collection."""
+        from tfidf_cli.vectors.keywords import collection_keywords, text_keywords
         from tfidf_cli.vectors.lookup import text_of
-        from tfidf_cli.vectors.vectors import collection_keywords, text_keywords
 
         (variant,), k = _variants(scheme, terms, parts), _at_least_one("k", k)
         with self._reading() as searcher:
@@ -418,10 +423,14 @@ def _variants(schemes: Names, terms: Names, parts: Parts) -> list[Variant]:
         if not names:
             raise UsageError([Option(keyword), " is an empty list."], "Give at least one name.")
     return [
-        Variant(scheme, name.lower(), families_of(name))
+        Variant(scheme, term_set(name))
         for scheme in parse_schemes(schemes, **parts)
         for name in terms
     ]
+
+
+def _scope(searcher: Searcher, within: Names | None) -> Flags | None:
+    return in_scope(searcher.snapshot, _optional(within))
 
 
 def _listed(names: Names) -> tuple[str, ...]:

@@ -22,9 +22,10 @@ _COMMON_LETTERS = ["lnc.ltc", "ltc", "nnc"]
 def _scoring(flag: str, metavar: str, text: str) -> Any:
     def complete(incomplete: str) -> list[str]:
         from tfidf_cli.query.families import TERMS
-        from tfidf_cli.weighting.options import PARTS, SCHEME_NAMES
+        from tfidf_cli.weighting.options import scheme_names
+        from tfidf_cli.weighting.vector import PARTS
 
-        names = {"scheme": SCHEME_NAMES + _COMMON_LETTERS, "terms": TERMS, **PARTS}
+        names = {"scheme": scheme_names() + _COMMON_LETTERS, "terms": TERMS, **PARTS}
         return [name for name in names.get(flag[2:], ()) if name.startswith(incomplete)]
 
     return typer.Option(

@@ -98,7 +98,7 @@ def evaluate(
         runs.append(
             Run(
                 scheme=variant.scheme.name,
-                terms=variant.terms,
+                terms=variant.terms.name,
                 measures={name: float(column.mean()) for name, column in values.items()},
                 change=change,
                 p_value=p_value,

@@ -4,22 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tfidf_cli.arrays import Floats, Ints
+from tfidf_cli.arrays import Flags, Floats, Ints
 from tfidf_cli.explain.explanation import (
-    Cell,
     Comparison,
     Explained,
     Explanation,
     FamilySteps,
-    TermFacts,
-    Vector,
 )
-from tfidf_cli.hits.breakdown import Breakdown
-from tfidf_cli.query.families import QUESTION_BOOST
-from tfidf_cli.search.scorer import WeightedQuery
+from tfidf_cli.explain.families import family_steps
+from tfidf_cli.hits.breakdown import breakdown_of
 from tfidf_cli.search.searcher import Request, Searcher, Variant
 from tfidf_cli.system.filesystem import from_here
-from tfidf_cli.weighting.schemes import Bm25, Counts, Side
 
 _FEW_DOCUMENTS = 5  # few enough to name
 
@@ -28,12 +23,12 @@ def compare(
     searcher: Searcher,
     text: str,
     variants: Sequence[Variant],
-    globs: Sequence[str] | None,
+    scope: Flags | None,
     chosen: Sequence[int],
     k: int,
 ) -> Comparison:
     """Explain the chosen documents, or else all that are in any variant's top `k`."""
-    requests = [searcher.request(text, variant, globs) for variant in variants]
+    requests = [searcher.request(text, variant, scope) for variant in variants]
     tops = [searcher.rank([request], 1 if chosen else k)[0] for request in requests]
     numbers = list(dict.fromkeys(chosen or [entry.number for top in tops for entry in top]))
     if chosen and len(numbers) > k:  # such as all the passages of a file
@@ -63,9 +58,7 @@ def _explain(
     snapshot = searcher.snapshot
     documents = snapshot.documents(numbers)
     files = snapshot.locate([document.file for document in documents])
-    breakdown = Breakdown(
-        request.text, request.terms, request.weighted, np.array(numbers + top[:1], int)
-    )
+    breakdown = breakdown_of(request, np.array(numbers + top[:1], int))
     candidates, scores = searcher.candidates(request)
     explained = [
         Explained(
@@ -86,14 +79,14 @@ def _explain(
     ]
     ids = [document.id for document in documents]
     families = [
-        _family_steps(family, request, np.array(numbers, int), ids, *parts)
+        family_steps(request, family, np.array(numbers, int), ids, *parts)
         for family, parts in zip(request.weighted, breakdown.by_family, strict=True)
     ]
     return Explanation(
         query=text,
-        words=request.terms.words,
+        words=request.query.words,
         scheme=variant.scheme.name,
-        terms=variant.terms,
+        terms=variant.terms.name,
         parts=variant.scheme.parts(),
         collection_size=snapshot.num_docs,
         first_hit=snapshot.ids(top[:1])[0] if top else None,
@@ -115,78 +108,6 @@ def _rank(
     tied = rivals[scores[rivals] == scores[number]]
     own, *others = searcher.snapshot.ids([number, *tied.tolist()])
     return len(rivals) - len(tied) + sum(other < own for other in others) + 1
-
-
-def _family_steps(
-    family: WeightedQuery,
-    request: Request,
-    numbers: Ints,
-    ids: list[str],
-    counts: Ints,
-    parts: Floats,
-) -> FamilySteps:
-    scorer, scheme = family.scorer, family.scorer.scheme
-    texts = [term.text for term in family.terms]
-    df = np.array([term.df for term in family.terms], int)
-    idf = scorer.idfs(df)
-    query = _query_vector(family, texts, df)
-    boost = scorer.family.rarity(scheme, idf) * np.where(family.is_filler, QUESTION_BOOST, 1)
-    query_weights = np.array([cell.weight for cell in query.terms]) * boost
-
-    vectors = []
-    for column, number in enumerate(numbers.tolist()):
-        f, owner = counts[:, column], np.full(len(texts), number)
-        tf = np.zeros(len(texts))
-        if isinstance(scheme, Bm25):
-            tf[f > 0] = scorer.local(f[f > 0], owner[f > 0])
-        else:
-            tf[f > 0] = scheme.document.tfs(f[f > 0], owner[f > 0], scorer.profile)
-        weights, scores = tf * idf, parts[:, column]
-        products = weights * query_weights
-        cells = list(
-            map(Cell, texts, *(part.tolist() for part in (f, tf, idf, weights, products, scores)))
-        )
-        vector = Vector(
-            ids[column], cells, 0, float(products.sum()), float(scores.sum()) / scorer.family.weight
-        )
-        if isinstance(scheme, Bm25):
-            length, factor = float(scorer.lengths[number]), float(scorer.length_factors[number])
-            vectors.append(vector._replace(length=length, factor=factor))
-        else:
-            top, mean, norm = (float(measure[number]) for measure in scorer.profile)
-            vectors.append(_measured(vector, scheme.document, top, mean, norm))
-
-    facts = list(map(TermFacts, texts, df.tolist(), idf.tolist(), boost.tolist()))
-    unknown = [
-        term for term in dict.fromkeys(scorer.family.terms(request.terms)) if term not in texts
-    ]
-    name, weight = scorer.family.name, scorer.family.weight
-    return FamilySteps(name, weight, scheme, scorer.mean_length, facts, unknown, query, vectors)
-
-
-def _query_vector(family: WeightedQuery, texts: list[str], df: Ints) -> Vector:
-    scheme, size = family.scorer.scheme, family.scorer.snapshot.num_docs
-    if isinstance(scheme, Bm25):
-        return Vector(
-            "query",
-            [Cell(t, f, 1, 1, 1, 0, 0) for t, f in zip(texts, family.counts, strict=True)],
-            1,
-        )
-    counted = Counts(np.array(family.counts, int), np.zeros(len(df), int), df)
-    profile = scheme.query.profile(lambda: [counted], 1, size)
-    tf, idf = scheme.query.tfs(counted.f, counted.texts, profile), scheme.query.idfs(size, df)
-    columns = (counted.f, tf, idf, tf * idf, 0 * tf, 0 * tf)
-    cells = list(map(Cell, texts, *(column.tolist() for column in columns)))
-    return _measured(Vector("query", cells, 0), scheme.query, *(float(part[0]) for part in profile))
-
-
-def _measured(vector: Vector, side: Side, top: float, mean: float, norm: float) -> Vector:
-    if side.norm != "none":
-        inside = sum(cell.weight**2 for cell in vector.terms)
-        vector = vector._replace(outside=max(norm**2 - inside, 0.0))
-    if side.reads_other_counts:
-        vector = vector._replace(max_count=top, mean_count=mean)
-    return vector._replace(length=norm)
 
 
 def _notes(

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tfidf_cli.results import TermScore
-from tfidf_cli.weighting.schemes import Scheme
+from tfidf_cli.weighting.calculation import Step, Value
 
 
 class Cell(NamedTuple):
@@ -42,12 +42,15 @@ class TermFacts(NamedTuple):
 class FamilySteps(NamedTuple):
     name: str
     weight: float
-    scheme: Scheme
+    parts: dict[str, str]
     mean_length: float
     terms: list[TermFacts]
     unknown: list[str]
     query: Vector
     documents: list[Vector]
+    calculation: Value  # the scheme's own tree, which the figures above are read from
+    steps: list[Step]
+    boost_rule: str
 
 
 class Explained(NamedTuple):

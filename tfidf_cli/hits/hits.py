@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tfidf_cli.arrays import Flags
-from tfidf_cli.hits.breakdown import Breakdown
+from tfidf_cli.hits.breakdown import Breakdown, breakdown_of
 from tfidf_cli.hits.snippets import excerpts
 from tfidf_cli.results import Hit
 from tfidf_cli.search.matching import Pattern
@@ -28,7 +28,7 @@ def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked]) -> lis
     documents = searcher.snapshot.documents(numbers)
     files = searcher.snapshot.locate([document.file for document in documents])
     states = {file.path: (from_here(file.path), _staleness(file)) for file in set(files)}
-    breakdown = Breakdown(request.text, request.terms, request.weighted, numbers)
+    breakdown = breakdown_of(request, numbers)
 
     weights, held = _patterns(request, breakdown, len(numbers))
     attainable = sum(
@@ -61,7 +61,7 @@ def _patterns(
     found: list[tuple[float, Pattern, Flags]] = []
     for family, (counts, _) in zip(request.weighted, breakdown.by_family, strict=True):
         kind = family.scorer.family
-        if kind.tolerant and kind.fields[0] not in (SYLLABLES, PAIRS):
+        if request.variant.terms.is_blend and kind.fields[0] not in (SYLLABLES, PAIRS):
             continue
         weights = np.array([term.scale for term in family.terms]) * family.weights
         if kind.fields == (PAIRS,):
@@ -72,7 +72,7 @@ def _patterns(
             text = family.terms[row].text
             syllables = tuple(SYLLABLE.findall(text))
             adjacent = text.replace("_", "").replace(" ", "").isalnum()
-            pattern = Pattern(syllables, (adjacent,) * len(syllables), kind.tolerant)
+            pattern = Pattern(syllables, (adjacent,) * len(syllables), kind.folds_accents)
             # A term that scores nothing still deserves a snippet.
             found.append((float(weights[row]) + 1e-4, pattern, held[row]))
     everything = sum(weight for weight, _, _ in found) + 1

@@ -12,7 +12,7 @@ from tfidf_cli.search.matching import AnalyzedTexts, Forms, Matcher, Pattern
 from tfidf_cli.store.documents import Document
 from tfidf_cli.text.analyzer import sentence_blocks
 from tfidf_cli.text.chunks import BLOCK_BYTES, LINE_BREAK, chunks_of
-from tfidf_cli.text.spans import lowered, spans
+from tfidf_cli.text.spans import lowered, syllable_spans
 
 WINDOW = 26  # syllables
 _LEAD_IN, _RUN_OUT = 7, 3
@@ -147,8 +147,9 @@ class _Windows:
         own_forms: dict[int, str] = {}
         for at in self._lit[first : last + 1].nonzero()[0].tolist():
             chunk, place = int(homes[at] - homes[0]), first + at
-            span = spans(chunks[chunk])[ordinals[at]]
-            begin, end = offsets[chunk] + span.start, offsets[chunk] + span.stop
+            begin, end = (
+                offsets[chunk] + edge for edge in syllable_spans(chunks[chunk])[ordinals[at]]
+            )
             own_forms[place] = lowered(shown[begin:end])
             follows = place - 1 in own_forms and self._syllables.paired[place - 1]
             if highlights and (follows or begin < highlights[-1][1]):

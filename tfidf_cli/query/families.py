@@ -1,72 +1,103 @@
 """What each `--terms` makes of a text. Every weight of `mixed` is here."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from tfidf_cli.arrays import Floats
 from tfidf_cli.store.lexicon import TermKeys
 from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS, WORDS, Field
-from tfidf_cli.text.analyzer import Terms
 from tfidf_cli.text.spelling import fold, has_accents
 from tfidf_cli.weighting.options import choose
-from tfidf_cli.weighting.schemes import Bm25, Scheme
+
+
+class Tokens(Protocol):
+    """An analysed document, or a query's token graph."""
+
+    @property
+    def syllables(self) -> list[str]: ...
+
+    @property
+    def words(self) -> list[str]: ...
+
+    def pairs(self, forms: list[str]) -> list[str]: ...
 
 
 class Family(NamedTuple):
-    """Terms that share one df field, one document length and one norm."""
+    """Terms that share one df table, one document length and one norm."""
 
     name: str
     fields: tuple[Field, ...]
     weight: float = 1.0
-    # The accent rule: a term typed without accents matches every accenting, as do all pairs.
-    tolerant: bool = False
+    # A term typed without accents matches every accenting, and so does every pair.
+    folds_accents: bool = False
     k1_factor: float = 1.0
+    # Each term is boosted by its idf to this power, under a scheme that counts idf only once.
+    rarity_exponent: float = 0.0
+    repeats_others: bool = False  # its terms are also in another family
 
-    def terms(self, text: Terms) -> list[str]:
+    def terms(self, text: Tokens) -> list[str]:
         """Each occurrence of the family's terms. A pair has a space in it."""
         terms: list[str] = []
         for field in self.fields:
             if field.of_pairs:
-                terms += text.pairs(
-                    list(map(fold, text.syllables)) if self.tolerant else text.syllables
-                )
+                forms = list(map(fold, text.syllables)) if self.folds_accents else text.syllables
+                terms += text.pairs(forms)
             else:
-                terms += text.words if field == WORDS else text.syllables
+                terms += text.words if field.unit == "word" else text.syllables
         return terms
 
-    def wanted(self, field: Field, terms: Sequence[str]) -> TermKeys:
+    def keys(self, field: Field, terms: Sequence[str]) -> TermKeys:
         members = " ".join(terms).split(" ") if field.of_pairs else terms
-        whole_group = [self.tolerant and not has_accents(member) for member in members]
+        whole_group = [self.folds_accents and not has_accents(member) for member in members]
         return TermKeys.of(members, list(map(fold, members)), whole_group)
 
-    def rarity(self, scheme: Scheme, idf: Floats) -> Floats:
-        """Extra boost on rare terms. The textbook families have none."""
-        return idf ** (RARITY_EXPONENT if self.tolerant and isinstance(scheme, Bm25) else 0.0)
 
-    def adapt(self, scheme: Scheme) -> Scheme:
-        return (
-            scheme._replace(k1=scheme.k1 * self.k1_factor) if isinstance(scheme, Bm25) else scheme
-        )
+class TermSet(NamedTuple):
+    """One value of `--terms`. The textbook ones have a single family, and no more to them."""
+
+    name: str
+    families: tuple[Family, ...]
+    question_boost: float = 1.0  # for words that only ask, such as `là gì`
+    searches_headings: bool = False  # a title or a file's name can satisfy a phrase
+
+    @property
+    def folds_accents(self) -> bool:
+        return self.families[0].folds_accents
+
+    @property
+    def is_blend(self) -> bool:
+        return len(self.families) > 1
 
 
-MIXED = (
-    Family("words", (WORDS,), 0.55, tolerant=True),
-    Family("syllables", (SYLLABLES,), 1.0, tolerant=True),
-    # That a pair occurs says much, and how often says little.
-    Family("pairs", (PAIRS,), 0.65, tolerant=True, k1_factor=0.25),
-    Family("opening", (OPENING,), 0.3, tolerant=True),
-    Family("title", (TITLE_PAIRS,), 0.2, tolerant=True),
-)
-QUESTION_BOOST = 0.1  # for words that only ask, such as `là gì`
-RARITY_EXPONENT = 0.25  # under BM25, which unlike a cosine counts idf only once
+def _mixed(name: str, field: Field, weight: float, k1_factor: float = 1.0) -> Family:
+    return Family(
+        name,
+        (field,),
+        weight,
+        folds_accents=True,
+        k1_factor=k1_factor,
+        rarity_exponent=0.25,
+        repeats_others=field in (OPENING, TITLE_PAIRS),
+    )
+
+
+MIXED_WORDS = _mixed("words", WORDS, 0.55)
+MIXED_SYLLABLES = _mixed("syllables", SYLLABLES, 1.0)
+MIXED_PAIRS = _mixed("pairs", PAIRS, 0.65, k1_factor=0.25)  # how often a pair occurs says little
+MIXED_OPENING = _mixed("opening", OPENING, 0.3)
+MIXED_TITLE = _mixed("title", TITLE_PAIRS, 0.2)
+MIXED = (MIXED_WORDS, MIXED_SYLLABLES, MIXED_PAIRS, MIXED_OPENING, MIXED_TITLE)
+EXACT_SYLLABLES = Family("syllables", (SYLLABLES,))
 
 TERMS = {
-    "mixed": MIXED,
-    "words": (Family("words", (WORDS,)),),
-    "syllables": (Family("syllables", (SYLLABLES,)),),
-    "bigrams": (Family("bigrams", (SYLLABLES, PAIRS)),),
+    term_set.name: term_set
+    for term_set in (
+        TermSet("mixed", MIXED, question_boost=0.1, searches_headings=True),
+        TermSet("words", (Family("words", (WORDS,)),)),
+        TermSet("syllables", (EXACT_SYLLABLES,)),
+        TermSet("bigrams", (Family("bigrams", (SYLLABLES, PAIRS)),)),
+    )
 }
 
 
-def families_of(terms: str) -> tuple[Family, ...]:
-    return TERMS[choose("terms", terms, TERMS)]
+def term_set(name: str) -> TermSet:
+    return TERMS[choose("terms", name, TERMS)]

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from tfidf_cli import limits
 from tfidf_cli.errors import Command, UsageError
+from tfidf_cli.query.clauses import Occur
+from tfidf_cli.text.spans import Span
 
 _QUOTES = '"“”„‟«»＂'
 _OPERATOR = re.compile(
@@ -13,25 +15,27 @@ _OPERATOR = re.compile(
 )
 
 
-class Query(NamedTuple):
-    scored: str  # the text without what it excludes
-    required: list[str]
-    excluded: list[str]
+class Condition(NamedTuple):
+    span: Span
+    occur: Occur
 
 
-def parse(text: str) -> Query:
-    required: list[str] = []
-    excluded: list[str] = []
+def split_operators(text: str) -> tuple[str, list[Condition]]:
+    """The text to score, and the parts that are required or excluded.
 
-    def take(match: re.Match[str]) -> str:
-        clause = match["word"] or match["phrase"]
+    Operators and excluded words are blanked out, so every other character keeps its place.
+    """
+    conditions = []
+
+    def blank_out(match: re.Match[str]) -> str:
+        start, stop = match.span("word" if match["word"] else "phrase")
         if (match["sign"] or match["word_sign"]) == "-":
-            excluded.append(clause)
-            return " , "  # its neighbours do not become a pair
-        required.append(clause)
-        return f" {clause} "
+            conditions.append(Condition((start, stop), Occur.MUST_NOT))
+            return " ,".ljust(len(match[0]))  # its neighbours do not become a pair
+        conditions.append(Condition((start, stop), Occur.MUST))
+        return (" " * (start - match.start()) + text[start:stop]).ljust(len(match[0]))
 
-    return Query(_OPERATOR.sub(take, check_length(text)), required, excluded)
+    return _OPERATOR.sub(blank_out, text), conditions
 
 
 def check_length(text: str) -> str:

@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from tfidf_cli.query.syntax import check_length
+from tfidf_cli.search.scope import in_scope
 from tfidf_cli.search.searcher import Ranked, Request, Searcher, Variant, open_searcher
 
 Result = TypeVar("Result")
@@ -46,13 +46,12 @@ def _in_process(
     searcher: Searcher, queries: Iterable[str], batch: Batch, build_result: ResultBuilder[Result]
 ) -> Iterator[Result]:
     with searcher.lock:
-        only = searcher.filter([], [], searcher.scope(batch.globs))
+        scope = in_scope(searcher.snapshot, batch.globs)
     size, queries = min(_BLOCK, _BLOCK_CELLS // (searcher.snapshot.max_doc + 1) + 1), iter(queries)
-    while texts := list(map(check_length, islice(queries, size))):
+    while texts := list(islice(queries, size)):
         with searcher.lock:
-            analysed = searcher.analyse(texts, batch.variant)
-            parts = zip(texts, analysed, searcher.weigh(analysed, batch.variant), strict=True)
-            requests = [Request(*own, only) for own in parts]
+            parsed = searcher.parser(batch.variant.terms).parse_plain(texts)
+            requests = searcher.prepare(parsed, batch.variant, scope)
             rankings = searcher.rank(requests, batch.k)
         for request, ranking in zip(requests, rankings, strict=True):
             with searcher.lock:

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Growing, Ints
-from tfidf_cli.text.analyzer import Analyzer, Terms
+from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.numbering import Numbering
 from tfidf_cli.text.spelling import fold, fold_all, has_accents
 
@@ -19,11 +19,7 @@ class Pattern(NamedTuple):
 
     syllables: tuple[str, ...]
     paired: tuple[bool, ...]  # whether each must make a pair with the next
-    tolerant: bool  # one without accents matches every accenting
-
-    @staticmethod
-    def of(terms: Terms, tolerant: bool) -> "Pattern":
-        return Pattern(tuple(terms.syllables), tuple(terms.paired), tolerant)
+    folds_accents: bool  # one without accents matches every accenting
 
 
 class Matcher:
@@ -51,14 +47,14 @@ class AnalyzedTexts:
     def find(self, pattern: Pattern) -> Ints:
         """Where the pattern starts, as places among the syllables of all the texts."""
         bounds, paired = self.syllables.bounds, self.syllables.paired
-        starts = self._is(pattern.syllables[0], pattern.tolerant, slice(None)).nonzero()[0]
+        starts = self._is(pattern.syllables[0], pattern.folds_accents, slice(None)).nonzero()[0]
         for step, syllable in enumerate(pattern.syllables[1:]):
             if pattern.paired[step]:
                 starts = starts[paired[starts + step]]
             else:
                 ends = bounds[bounds.searchsorted(starts, "right")]
                 starts = starts[starts + step + 1 < ends]
-            starts = starts[self._is(syllable, pattern.tolerant, starts + step + 1)]
+            starts = starts[self._is(syllable, pattern.folds_accents, starts + step + 1)]
         return starts
 
     def holds(self, pattern: Pattern) -> Flags:
@@ -68,8 +64,8 @@ class AnalyzedTexts:
     def spelled(self, place: int) -> str:
         return str(self._matcher.analyzer.strings[self.syllables.ids[place]])
 
-    def _is(self, syllable: str, tolerant: bool, places: Ints | slice) -> Flags:
-        if tolerant and not has_accents(syllable):
+    def _is(self, syllable: str, folds_accents: bool, places: Ints | slice) -> Flags:
+        if folds_accents and not has_accents(syllable):
             ids, wanted = self._groups, self._matcher.groups.find(fold(syllable))
         else:
             ids, wanted = self.syllables.ids, self._matcher.analyzer.numbering.find(syllable)

@@ -8,25 +8,24 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints, join
-from tfidf_cli.errors import Command, DamagedIndexError, StalePostingsError, UsageError
-from tfidf_cli.query.compounds import with_known_words
-from tfidf_cli.query.families import Family
-from tfidf_cli.query.syntax import parse
+from tfidf_cli.errors import Command, DamagedIndexError, StalePostingsError
+from tfidf_cli.query.clauses import Occur, Query
+from tfidf_cli.query.dictionary import Dictionary
+from tfidf_cli.query.families import Family, TermSet
+from tfidf_cli.query.graph import TokenGraph
+from tfidf_cli.query.parser import Parser
 from tfidf_cli.search import topk
-from tfidf_cli.search.filters import Filter, in_scope
-from tfidf_cli.search.matching import Matcher, Pattern
+from tfidf_cli.search.filters import Filter
+from tfidf_cli.search.matching import Matcher
 from tfidf_cli.search.scorer import Scorer, WeightedQuery
 from tfidf_cli.store.catalog import no_index, read_catalog_bytes
 from tfidf_cli.store.moves import open_catalog
-from tfidf_cli.store.postings import WORDS
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text import analyzer
-from tfidf_cli.text.analyzer import Analyzer, Terms
-from tfidf_cli.text.chunks import MAX_REMEMBERED, encode
+from tfidf_cli.text.analyzer import Analyzer
+from tfidf_cli.text.chunks import MAX_REMEMBERED
 from tfidf_cli.text.model import load_model
-from tfidf_cli.text.questions import fillers
-from tfidf_cli.text.spelling import has_accents
-from tfidf_cli.weighting.schemes import Scheme
+from tfidf_cli.weighting.scheme import Scheme
 
 _MOST_SCORERS = 12
 
@@ -35,21 +34,17 @@ class Variant(NamedTuple):
     """How to score."""
 
     scheme: Scheme
-    terms: str
-    families: tuple[Family, ...]
-
-    @property
-    def tolerant(self) -> bool:
-        return self.families[0].tolerant
+    terms: TermSet
 
 
 class Request(NamedTuple):
     """A query that is ready to run."""
 
-    text: str
-    terms: Terms
-    weighted: list[WeightedQuery]
-    filter: Filter | None = None
+    query: Query
+    variant: Variant
+    graph: TokenGraph
+    weighted: list[WeightedQuery]  # by family
+    filter: Filter | None
 
 
 class Ranked(NamedTuple):
@@ -69,6 +64,7 @@ class Searcher:
                 ["Run ", Command("index"), " to rebuild them."],
             )
         self.stored_catalog, self.snapshot = stored_catalog, Snapshot(folder, catalog)
+        self.dictionary = Dictionary(self.snapshot)
         self.lock = threading.RLock()  # its caches are for one thread at a time
         self.model = load_model(self.snapshot.model.whole)
         self._matcher = Matcher(Analyzer(self.model))
@@ -80,86 +76,62 @@ class Searcher:
             self._matcher = Matcher(Analyzer(self.model))
         return self._matcher
 
-    def analyse(self, queries: Sequence[str], variant: Variant) -> list[Terms]:
-        analysed = self.matcher.analyzer.terms(list(map(encode, queries)))
-        unaccented = {
-            at: terms
-            for at, terms in enumerate(analysed)
-            if variant.tolerant and not any(map(has_accents, terms.syllables))
-        }
-        if unaccented:
-            words = next(own for own in self.scorers(variant) if own.family.fields == (WORDS,))
-            recut = with_known_words(list(unaccented.values()), words.frequencies)
-            for at, terms in zip(unaccented, recut, strict=True):
-                analysed[at] = terms
-        return analysed
+    def parser(self, terms: TermSet) -> Parser:
+        return Parser(self.matcher.analyzer, self.dictionary, terms)
 
     def scorers(self, variant: Variant) -> list[Scorer]:
         if len(self._scorers) > _MOST_SCORERS:
             self._scorers.clear()
-        for family in variant.families:
-            if (family, variant.scheme) not in self._scorers:
-                self._scorers[family, variant.scheme] = Scorer(
-                    self.snapshot, family, variant.scheme
-                )
-        return [self._scorers[family, variant.scheme] for family in variant.families]
+        keys = [(family, variant.scheme) for family in variant.terms.families]
+        for key in keys:
+            if key not in self._scorers:
+                self._scorers[key] = Scorer(self.snapshot, *key)
+        return [self._scorers[key] for key in keys]
 
-    def request(self, text: str, variant: Variant, globs: Sequence[str] | None = None) -> Request:
-        """A query with operators."""
-        query = parse(text)
-        terms, *clauses = self.analyse([query.scored, *query.required, *query.excluded], variant)
-        if not terms.syllables:
-            raise UsageError(
-                "The query has nothing to search for.",
-                "Give at least one word or number"
-                + (" that is not excluded." if query.excluded else "."),
-            )
-        required, excluded = (
-            [Pattern.of(clause, variant.tolerant) for clause in some if clause.syllables]
-            for some in (clauses[: len(query.required)], clauses[len(query.required) :])
-        )
-        weighted = self.weigh([terms], variant)[0]
-        return Request(
-            query.scored, terms, weighted, self.filter(required, excluded, self.scope(globs))
-        )
+    def request(self, text: str, variant: Variant, scope: Flags | None = None) -> Request:
+        """Parse a query with operators, and prepare it."""
+        return self.prepare([self.parser(variant.terms).parse(text)], variant, scope)[0]
 
-    def weigh(
-        self, texts: list[Terms], variant: Variant, are_questions: bool = True
-    ) -> list[list[WeightedQuery]]:
-        asking = list(map(fillers, texts)) if are_questions and variant.tolerant else []
-        by_family = [scorer.weigh(texts, asking) for scorer in self.scorers(variant)]
-        return list(map(list, zip(*by_family, strict=True)))
-
-    def scope(self, globs: Sequence[str] | None) -> Flags | None:
-        return None if globs is None else in_scope(self.snapshot, globs)
-
-    def filter(
-        self, required: list[Pattern], excluded: list[Pattern], scope: Flags | None
-    ) -> Filter | None:
-        if not (required or excluded) and scope is None:
-            return None
-        return Filter(self.snapshot, self.matcher, required, excluded, scope)
+    def prepare(
+        self, queries: Sequence[Query], variant: Variant, scope: Flags | None
+    ) -> list[Request]:
+        """Load the postings of the queries' terms, and weigh them. `scope` limits the hits."""
+        graphs = [TokenGraph(query, variant.terms.question_boost) for query in queries]
+        by_family = [scorer.weigh(graphs) for scorer in self.scorers(variant)]
+        return [
+            Request(query, variant, graph, weighted, self._filter(query, variant.terms, scope))
+            for query, graph, *weighted in zip(queries, graphs, *by_family, strict=True)
+        ]
 
     def rank(self, requests: Sequence[Request], k: int) -> list[list[Ranked]]:
         """Each request's best `k`. Equal scores are ordered by id."""
-        return self._ordered([self._best(request, k) for request in requests], k)
-
-    def _ordered(self, tops: Sequence[topk.Scored], k: int) -> list[list[Ranked]]:
+        tops = [self._best(request, k) for request in requests]
         ids = iter(self.snapshot.ids(join((top.documents for top in tops), np.intp)))
         rankings = []
         for documents, scores in tops:
-            entries = zip((-scores).tolist(), ids, documents.tolist(), strict=False)
-            rankings.append([Ranked(-loss, key, at) for loss, key, at in sorted(entries)[:k]])
+            entries = [
+                Ranked(score, next(ids), number)
+                for score, number in zip(scores.tolist(), documents.tolist(), strict=True)
+            ]
+            rankings.append(sorted(entries, key=lambda entry: (-entry.score, entry.id))[:k])
         return rankings
 
     def candidates(self, request: Request) -> tuple[Ints, Floats]:
         """The documents that match, as far as postings tell; and every document's score."""
-        only, size = request.filter, self.snapshot.max_doc
+        only, max_doc = request.filter, self.snapshot.max_doc
         if only and only.required:
             matched = only.possible
         else:
-            matched = topk.matches(request.weighted, size) & (only.possible if only else True)
-        return matched.nonzero()[0], topk.score_all(request.weighted, size).round(topk.DECIMALS)
+            matched = topk.matches(request.weighted, max_doc)
+            if only:
+                matched &= only.possible
+        return matched.nonzero()[0], topk.score_all(request.weighted, max_doc).round(topk.DECIMALS)
+
+    def _filter(self, query: Query, terms: TermSet, scope: Flags | None) -> Filter | None:
+        conditions = [clause for clause in query.clauses if clause.occur is not Occur.SHOULD]
+        if not conditions and scope is None:
+            return None
+        return Filter(self.snapshot, self.matcher, conditions, terms, scope)
 
     def _best(self, request: Request, k: int) -> topk.Scored:
         if request.filter:
@@ -179,7 +151,7 @@ class Searcher:
 
 
 def open_searcher(folder: Path, known: Searcher | None = None) -> Searcher:
-    """An searcher on the latest commit, which is `known` if nothing has changed."""
+    """A searcher on the latest commit, which is `known` if nothing has changed."""
     latest = read_catalog_bytes(folder)
     while known is None or known.stored_catalog != latest:
         try:

@@ -13,8 +13,6 @@ _LOOKUPS_BEFORE_DENSE = 6
 
 
 class Term:
-    __slots__ = "_dense _impacts _local _lookups counts df documents max_score scale text".split()
-
     def __init__(
         self,
         text: str,
@@ -48,7 +46,7 @@ class Term:
             if self._impacts is None
             else self._impacts[places]
         )
-        return counts * held, impacts * held
+        return np.where(held, counts, 0), np.where(held, impacts, 0.0)
 
     def impacts_in(self, documents: Ints, size: int) -> Floats:
         """For common terms: one that is asked for again and again becomes a dense row."""

@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -20,15 +20,21 @@ _LARGE_COUNT = 255  # stands for a count that is kept aside
 
 
 class Field(NamedTuple):
+    """Terms of one kind from one part of the documents, with postings of their own."""
+
     name: str
-    of_pairs: bool = False
+    unit: Literal["syllable", "word", "pair"]
+
+    @property
+    def of_pairs(self) -> bool:
+        return self.unit == "pair"
 
 
-SYLLABLES = Field("syllables")
-WORDS = Field("words")
-PAIRS = Field("pairs", of_pairs=True)
-OPENING = Field("opening")
-TITLE_PAIRS = Field("title", of_pairs=True)
+SYLLABLES = Field("syllables", "syllable")
+WORDS = Field("words", "word")
+PAIRS = Field("pairs", "pair")
+OPENING = Field("opening", "syllable")
+TITLE_PAIRS = Field("title", "pair")
 FIELDS = (SYLLABLES, WORDS, PAIRS, OPENING, TITLE_PAIRS)
 
 

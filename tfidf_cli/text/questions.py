@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 
-from tfidf_cli.text.analyzer import Terms
 from tfidf_cli.text.spelling import unaccent
 
 _PHRASES = (
@@ -17,10 +16,9 @@ for _phrase in sorted({*_PHRASES, *map(unaccent, _PHRASES)}.difference(_AMBIGUOU
     _BY_FIRST_SYLLABLE[_phrase.split()[0]].append(_phrase.split())
 
 
-def fillers(terms: Terms) -> Terms:
-    """The part of a query that only asks."""
-    syllables = terms.syllables
-    places = {
+def question_places(syllables: list[str]) -> set[int]:
+    """The places of the syllables that only ask."""
+    return {
         place
         for start, syllable in enumerate(syllables)
         if syllable in _BY_FIRST_SYLLABLE
@@ -28,9 +26,3 @@ def fillers(terms: Terms) -> Terms:
         if syllables[start : start + len(phrase)] == phrase
         for place in range(start, start + len(phrase))
     }
-    if not places:
-        return Terms([], [], [])
-    asking = [syllables[place] for place in sorted(places)]
-    paired = [terms.paired[place] and place + 1 in places for place in sorted(places)]
-    is_filler = set(asking).issuperset
-    return Terms(asking, paired, [word for word in terms.words if is_filler(word.split("_"))])

@@ -30,10 +30,10 @@ _LOOK_ALIKES = str.maketrans("ÐðƉƢƣǍǎ", "ĐđĐƯưĂă")
 _CYRILLIC_TWINS = str.maketrans("аеіорсухАВЕІКМНОРСТХ", "aeiopcyxABEIKMHOPCTX")
 
 _ANY_VOWEL = "".join([_VOWELS, _VOWELS.upper(), *_TONED])
-_UNUSUAL = re.compile(f"[^\0-\x7fđĐ{_ANY_VOWEL}]")
+UNUSUAL = re.compile(f"[^\0-\x7fđĐ{_ANY_VOWEL}]")
 # All other chunks are in the standard spelling already.
 _DOUBTFUL = re.compile(
-    rf"{_UNUSUAL.pattern}"
+    rf"{UNUSUAL.pattern}"
     rf"|[{''.join(_TONED)}](?:[{_ANY_VOWEL}]|(?<=[{_ANY_VOWEL}].))"
     rf"|[iyIYìíỉĩịỳýỷỹỵÌÍỈĨỊỲÝỶỸỴ](?<=[hklmstuvHKLMSTUV].)(?:(?![^\W\d_])|(?<=[qQ]..))"
 )
@@ -61,7 +61,7 @@ def normalize(chunk: str) -> str:
 
     A chunk holds no spaces, and gains none: where one is needed, it is a tab.
     """
-    if _UNUSUAL.search(chunk):
+    if UNUSUAL.search(chunk):
         chunk = _SET_APART.sub("\t\\g<0>\t", _INVISIBLE.sub("", chunk))
         chunk = _PILE_OF_MARKS.sub("", chunk)
         chunk = unicodedata.normalize("NFKC", chunk.translate(_LOOK_ALIKES)).replace(" ", "\t")

@@ -4,10 +4,14 @@ import os
 import unicodedata
 from collections.abc import Sequence
 
+import numpy as np
+
+from tfidf_cli.arrays import Flags, Ints
 from tfidf_cli.errors import InputError, UnreadableError
 from tfidf_cli.hits.hits import hits
+from tfidf_cli.query.parser import document_query
 from tfidf_cli.results import Hit
-from tfidf_cli.search.searcher import Request, Searcher, Variant
+from tfidf_cli.search.searcher import Searcher, Variant
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import Terms
 from tfidf_cli.text.chunks import encode
@@ -21,6 +25,13 @@ def numbers_of(snapshot: Snapshot, names: Sequence[str]) -> list[int]:
             raise _unknown(snapshot, name)
         numbers += found
     return numbers
+
+
+def in_source_order(snapshot: Snapshot) -> Ints:
+    """The live documents by file name and line, whatever updates made the index."""
+    files, numbers, file_of = snapshot.distinct_files
+    file_ranks = np.argsort(sorted(range(len(files)), key=lambda at: files[at].name))
+    return numbers[np.lexsort((snapshot.column("line")[numbers], file_ranks[file_of]))]
 
 
 def text_of(searcher: Searcher, name: str, encoding: str | None) -> tuple[Terms, list[int]]:
@@ -39,16 +50,15 @@ def similar(
     searcher: Searcher,
     name: str,
     variant: Variant,
-    globs: Sequence[str] | None,
+    scope: Flags | None,
     k: int,
     encoding: str | None,
 ) -> list[Hit]:
     terms, own = text_of(searcher, name, encoding)
-    scope = searcher.scope(globs)
     others = searcher.snapshot.live.copy() if scope is None else scope
     others[own] = False
-    weighted = searcher.weigh([terms], variant, are_questions=False)[0]
-    request = Request("", terms, weighted, searcher.filter([], [], others))
+    unboosted = variant._replace(terms=variant.terms._replace(question_boost=1.0))
+    (request,) = searcher.prepare([document_query(terms)], unboosted, others)
     found = hits(searcher, request, searcher.rank([request], k)[0])
     return [hit._replace(missing=[]) for hit in found]  # it would be most of a document
 

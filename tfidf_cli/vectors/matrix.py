@@ -14,8 +14,8 @@ from tfidf_cli.errors import InputError, Option, UsageError
 from tfidf_cli.search.searcher import Searcher, Variant
 from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.chunks import encode
-from tfidf_cli.vectors.vectors import in_source_order
-from tfidf_cli.weighting.schemes import Bm25, Counts
+from tfidf_cli.vectors.lookup import in_source_order
+from tfidf_cli.weighting.scheme import Counts, NewTexts
 
 EXPORTED = ("matrix.npz", "vocabulary.json", "ids.json")
 
@@ -31,18 +31,18 @@ class Matrix:
         max_df: float,
         max_features: int | None,
     ) -> None:
-        if len(variant.families) > 1:
+        if variant.terms.is_blend:
             raise UsageError(
                 "mixed is a sum of several vectors, not one matrix.",
                 ["Use ", Option("terms", "words"), ", syllables or bigrams."],
             )
         (scorer,) = searcher.scorers(variant)
-        self._family, self._scheme, self._model = scorer.family, scorer.scheme, searcher.model
-        self._size, self._mean_length = searcher.snapshot.num_docs, scorer.mean_length
+        self._family, self._scheme, self._model = scorer.family, variant.scheme, searcher.model
+        self._size, self._mean_length = searcher.snapshot.num_docs, scorer.statistics.mean_length
         numbers = in_source_order(searcher.snapshot)
         self.ids: list[str] = searcher.snapshot.ids(numbers)
 
-        vocabularies = scorer.vocabularies
+        vocabularies = scorer.statistics.vocabularies
         firsts = bounds_of([len(vocabulary) for vocabulary in vocabularies])
         parts = [
             ((terms + first).astype(np.int32), documents.astype(np.int32), counts)
@@ -62,19 +62,20 @@ class Matrix:
         ]
         order = np.array(sorted(range(len(strings)), key=strings.__getitem__), np.intp)
         if max_features is not None:
-            is_binary = not isinstance(self._scheme, Bm25) and self._scheme.document.tf == "binary"
-            totals = df if is_binary else np.bincount(terms, counts, len(df))
+            totals = df if self._scheme.ignores_repeats else np.bincount(terms, counts, len(df))
             order = order[np.sort((-totals[in_range[order]]).argsort(kind="stable")[:max_features])]
         self.vocabulary: list[str] = [strings[at] for at in order.tolist()]
         self._df = df[in_range[order]]
-        self.idf: Floats = scorer.idfs(self._df)
+        self.idf: Floats = scorer.scheme.idfs(self._df)
 
         column_of = np.full(len(df), -1, np.int32)
         column_of[in_range[order]] = np.arange(len(order))
         row_of = np.zeros(searcher.snapshot.max_doc, np.int32)
         row_of[numbers] = np.arange(len(numbers))
         entries = (row_of.take(documents), column_of.take(terms), counts)
-        self.values: sparse.csr_matrix = self._weighted(*entries, scorer.lengths[numbers])
+        self.values: sparse.csr_matrix = self._weighted(
+            *entries, scorer.statistics.lengths[numbers]
+        )
 
     def transform(self, texts: Iterable[str]) -> sparse.csr_matrix:
         """Weight new texts as documents, with the fitted vocabulary and idf."""
@@ -108,11 +109,9 @@ class Matrix:
             rows, columns, counts = rows[kept], columns[kept], counts[kept]
         matrix = sparse.csr_matrix((counts, (rows, columns)), (len(lengths), len(self.vocabulary)))
         entries = Counts(matrix.data, owners(matrix.indptr), self._df.take(matrix.indices))
-        if isinstance(scheme := self._scheme, Bm25):
-            factors = scheme.length_factors(lengths, self._mean_length).take(entries.texts)
-            matrix.data = scheme.local(entries.f, factors) * self.idf.take(matrix.indices)
-        else:
-            matrix.data = scheme.document.weights(entries, len(lengths), self._size)
+        matrix.data = self._scheme.weights(
+            NewTexts(self._size, self._mean_length, lengths, entries)
+        )
         matrix.eliminate_zeros()
         return matrix
 

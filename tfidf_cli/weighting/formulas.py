@@ -1,81 +1,69 @@
 """The parts of a TF-IDF weight. A new variant is one entry here.
 
-Each entry holds its arithmetic and the text that `explain` prints for it. The names in braces
-are shown as they are in a formula, and replaced by numbers in a calculation.
+Each entry holds its arithmetic and the text that `explain` prints for it. The names in braces are
+the arithmetic's parameters: shown as symbols in a formula, and as numbers in a calculation.
 """
 
 from collections.abc import Callable
-from typing import Generic, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Array, Floats
-
-Log: TypeAlias = Callable[[Array], Floats]
-Function = TypeVar("Function")
+from tfidf_cli.arrays import Floats
 
 
-class Formula(NamedTuple, Generic[Function]):
-    letter: str | None  # in SMART notation
+class Formula(NamedTuple):
     text: str
-    compute: Function
+    compute: Callable[..., Any]
+    letter: str | None = None  # in SMART notation
 
-    def written(self, **values: str) -> str:
-        return self.text.format_map(_Symbols(values))
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        code = self.compute.__code__
+        return code.co_varnames[: code.co_argcount]
+
+    def __call__(self, **available: Any) -> Floats:
+        """Its value, from those of the arguments that it has a use for."""
+        values: Floats = self.compute(*(available[name] for name in self.parameters))
+        return values
+
+    def written(self, **symbols: str) -> str:
+        usual = {name: name.replace("_", " ") for name in self.parameters} | {"num_docs": "N"}
+        return self.text.format_map(usual | symbols)
 
 
-class _Symbols(dict[str, str]):
-    def __missing__(self, name: str) -> str:
-        return name.replace("_", " ")
-
-
-# Of a term's count `f` > 0, the text's highest count and its mean count.
-TF: dict[str, Formula[Callable[[Floats, Array, Array, Log], Floats]]] = {
-    "raw": Formula("n", "{f}", lambda f, top, mean, log: f),
-    "log": Formula("l", "1 + {log}({f})", lambda f, top, mean, log: 1 + log(f)),
-    "binary": Formula("b", "1", lambda f, top, mean, log: np.ones_like(f)),
-    "augmented": Formula(
-        "a", "0.5 + 0.5 × {f} / {max_f}", lambda f, top, mean, log: 0.5 + 0.5 * f / top
-    ),
+# Of a term's count `f` > 0, and the highest and the mean count in its text.
+TF = {
+    "raw": Formula("{f}", lambda f: f, "n"),
+    "log": Formula("1 + {log}({f})", lambda f, log: 1 + log(f), "l"),
+    "binary": Formula("1", lambda f: np.ones_like(f), "b"),
+    "augmented": Formula("0.5 + 0.5 × {f} / {max_f}", lambda f, max_f: 0.5 + 0.5 * f / max_f, "a"),
     "log-average": Formula(
-        "L",
         "(1 + {log}({f})) / (1 + {log}({mean_f}))",
-        lambda f, top, mean, log: (1 + log(f)) / (1 + log(mean)),
+        lambda f, mean_f, log: (1 + log(f)) / (1 + log(mean_f)),
+        "L",
     ),
 }
 
-# Of the number of documents `n`, and the number `df` > 0 that hold the term.
-IDF: dict[str, Formula[Callable[[int, Array, Log], Floats]]] = {
-    "none": Formula("n", "1", lambda n, df, log: np.ones(len(df))),
-    "classic": Formula("t", "{log}({N} / {df})", lambda n, df, log: log(n / df)),
+# Of the number of documents, and the number `df` > 0 that hold the term.
+IDF = {
+    "none": Formula("1", lambda df: np.ones(df.shape), "n"),
+    "classic": Formula(
+        "{log}({num_docs} / {df})", lambda num_docs, df, log: log(num_docs / df), "t"
+    ),
     "probabilistic": Formula(
+        "max(0, {log}(({num_docs} − {df}) / {df}))",
+        lambda num_docs, df, log: log(np.maximum(1, (num_docs - df) / df)),
         "p",
-        "max(0, {log}(({N} − {df}) / {df}))",
-        lambda n, df, log: log(np.maximum(1, (n - df) / df)),
     ),
     "smooth": Formula(
-        None, "{log}(({N} + 1) / ({df} + 1)) + 1", lambda n, df, log: log((n + 1) / (df + 1)) + 1
+        "{log}(({num_docs} + 1) / ({df} + 1)) + 1",
+        lambda num_docs, df, log: log((num_docs + 1) / (df + 1)) + 1,
     ),
 }
 
 # Of the sum of a text's squared weights. The result divides each weight.
-NORM: dict[str, Formula[Callable[[Floats], Floats]]] = {
-    "none": Formula("n", "1", np.ones_like),
-    "l2": Formula("c", "√({sum_of_squares})", np.sqrt),
+NORM = {
+    "none": Formula("1", lambda squares: np.ones_like(squares), "n"),
+    "l2": Formula("√({squares})", lambda squares: np.sqrt(squares), "c"),
 }
-
-BM25_IDF: Formula[Callable[[int, Array, Log], Floats]] = Formula(
-    None,
-    "ln(1 + ({N} − {df} + 0.5) / ({df} + 0.5))",
-    lambda n, df, log: np.log(1 + (n - df + 0.5) / (df + 0.5)),
-)
-BM25_LENGTH: Formula[Callable[[float, Array, float], Floats]] = Formula(
-    None,
-    "1 − {b} + {b} × {length} / {mean_length}",
-    lambda b, length, mean_length: 1 - b + b * length / mean_length,
-)
-BM25_TF: Formula[Callable[[Floats, float, Floats], Floats]] = Formula(
-    None,
-    "{f} × ({k1} + 1) / ({f} + {k1} × {factor})",
-    lambda f, k1, factor: f * (k1 + 1) / (f + k1 * factor),
-)

@@ -1,19 +1,13 @@
 """From a scheme's name and options to the scheme, or to an error that lists the choices."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypedDict, Unpack
 
 from tfidf_cli.errors import Option, UsageError, on_command_line
-from tfidf_cli.weighting.formulas import IDF, NORM, TF, Formula
-from tfidf_cli.weighting.schemes import Bm25, Scheme, Side, VectorScheme
-
-NAMED_SIDES = {"tfidf": Side("raw", "classic", "l2"), "sklearn": Side("raw", "smooth", "l2")}
-SCHEME_NAMES = ["bm25", *NAMED_SIDES]
-PARTS: dict[str, Mapping[str, Formula[Any]]] = {"tf": TF, "idf": IDF, "norm": NORM}
-
-_BM25_OPTIONS = ("k1", "b")
-_VECTOR_OPTIONS = ("tf", "idf", "norm", "log_base")
+from tfidf_cli.weighting import bm25, vector  # noqa: F401 (defining a scheme registers it)
+from tfidf_cli.weighting.scheme import SCHEMES, Scheme
+from tfidf_cli.weighting.vector import PARTS
 
 
 class Parts(TypedDict, total=False):
@@ -31,9 +25,9 @@ def parse_schemes(names: Sequence[str], **parts: Unpack[Parts]) -> list[Scheme]:
     """Each option changes the schemes that have that part, and at least one must."""
     changes = _checked({option: value for option, value in parts.items() if value is not None})
     schemes = [_named(name) for name in names]
-    accepted = {option for scheme in schemes for option in _options_of(scheme)}
+    accepted = {option for scheme in schemes for option in scheme.options}
     for option in changes.keys() - accepted:
-        owner = "bm25" if option in _BM25_OPTIONS else "tfidf"
+        owner = next(kind.names[0] for kind in SCHEMES if option in kind.options)
         raise UsageError(
             [Option(option), f" is not a part of {' or '.join(names)}."],
             ["Drop it, or use ", Option("scheme", owner), "."],
@@ -49,33 +43,19 @@ def choose(option: str, name: str, valid: Iterable[str]) -> str:
     return name.lower()
 
 
+def scheme_names() -> list[str]:
+    return [name for kind in SCHEMES for name in kind.names]
+
+
 def _named(name: str) -> Scheme:
-    if name.lower() == "bm25":
-        return Bm25()
-    if side := NAMED_SIDES.get(name.lower()):
-        return VectorScheme(name.lower(), side, side)
-    sides = name.split(".")
-    if len(sides) > 2 or any(len(letters) != len(PARTS) for letters in sides):
-        raise UsageError(
-            f"Unknown scheme '{name}'.",
-            f"Use {', '.join(SCHEME_NAMES)}, or SMART letters such as ltc or lnc.ltc.",
-        )
-    return VectorScheme(name, _smart(sides[0]), _smart(sides[-1]))
-
-
-def _smart(letters: str) -> Side:
-    names = []
-    for letter, (part, formulas) in zip(letters, PARTS.items(), strict=True):
-        known = {formula.letter: name for name, formula in formulas.items() if formula.letter}
-        if letter not in known:
-            choices = ", ".join(f"{key} ({name})" for key, name in known.items())
-            raise UsageError(
-                f"Unknown {part} letter '{letter}' in scheme '{letters}'.",
-                f"Use one of: {choices}; or a named scheme: {', '.join(SCHEME_NAMES)}.",
-            )
-        names.append(known[letter])
-    tf, idf, norm = names
-    return Side(tf, idf, norm)
+    # Listed names go first, since any three letters look like SMART notation.
+    for kind in sorted(SCHEMES, key=lambda kind: name.lower() not in kind.names):
+        if scheme := kind.named(name):
+            return scheme
+    raise UsageError(
+        f"Unknown scheme '{name}'.",
+        f"Use {', '.join(scheme_names())}, or SMART letters such as ltc or lnc.ltc.",
+    )
 
 
 def _checked(changes: dict[str, Any]) -> dict[str, Any]:
@@ -96,16 +76,10 @@ def _checked(changes: dict[str, Any]) -> dict[str, Any]:
     return changes
 
 
-def _options_of(scheme: Scheme) -> Sequence[str]:
-    return _BM25_OPTIONS if isinstance(scheme, Bm25) else _VECTOR_OPTIONS
-
-
 def _changed(scheme: Scheme, changes: dict[str, Any]) -> Scheme:
-    own = {option: value for option, value in changes.items() if option in _options_of(scheme)}
+    own = {option: value for option, value in changes.items() if option in scheme.options}
     name = scheme.name + "".join(
         " " + on_command_line(Option(option, value if isinstance(value, str) else f"{value:g}"))
         for option, value in own.items()
     )
-    if isinstance(scheme, Bm25):
-        return scheme._replace(name=name, **own)
-    return VectorScheme(name, scheme.document._replace(**own), scheme.query._replace(**own))
+    return scheme.changed(name, **own)

@@ -8,7 +8,7 @@ from tfidf_cli.cli.output import console, count, say
 from tfidf_cli.cli.views.bars import bar
 from tfidf_cli.cli.views.tables import Row, heading, number, short_names, show_variant, table
 from tfidf_cli.results import Keyword
-from tfidf_cli.vectors.vectors import Overview
+from tfidf_cli.vectors.overview import Overview
 
 _SHADES = "░▒▓█"
 _BAR_WIDTH = 12

@@ -9,7 +9,6 @@ from tfidf_cli.cli.output import console, safe
 from tfidf_cli.cli.views.steps import Steps
 from tfidf_cli.cli.views.tables import Row, heading, number, short_names, show_variant, table
 from tfidf_cli.explain.explanation import Comparison, Explained, Explanation
-from tfidf_cli.weighting.schemes import Bm25
 
 
 def show_explanation(explanation: Explanation, in_detail: int, shows_gaps: bool) -> None:
@@ -17,8 +16,8 @@ def show_explanation(explanation: Explanation, in_detail: int, shows_gaps: bool)
     _show_query(out, explanation)
     show_variant(out, explanation.scheme, explanation.terms, explanation.parts)
     for family in families:
-        if isinstance(own := family.scheme, Bm25) and own.parts()["tf"] != explanation.parts["tf"]:
-            out.print(Text(f"  {family.name} use k1 = {own.k1:g}", "dim"))
+        for part, text in family.parts.items() - explanation.parts.items():
+            out.print(Text(f"  for {family.name}, {part} is {text}", "dim"))
     for family in families[:2]:
         if family.unknown:
             where = f"Not among the index's {family.name}, so left out of that family"

@@ -1,228 +1,156 @@
-"""The steps of a calculation as tables, with each formula's numbers filled in."""
+"""Any scheme's calculation as tables, with each formula's numbers filled in."""
 
 from collections.abc import Callable, Iterator, Sequence
-from math import fsum
 
 from rich.console import Console
 from rich.text import Text
 
 from tfidf_cli.cli.views.tables import Row, heading, number, table
-from tfidf_cli.explain.explanation import Cell, Explanation, FamilySteps, TermFacts, Vector
-from tfidf_cli.weighting.formulas import BM25_IDF, BM25_LENGTH, BM25_TF, IDF, NORM, TF
-from tfidf_cli.weighting.schemes import Bm25, Side, VectorScheme
+from tfidf_cli.explain.explanation import Explanation, FamilySteps
+from tfidf_cli.weighting.calculation import DOCUMENT, TERM, Step, Value
 
 _MOST_FILLED_ROWS = 30
+_NARROW = 76  # columns
+_LONGEST_REPEATED_FORMULA = 28  # characters; a longer one is worked once, above its table
 _ABSENT = Text("·", "dim")
-
-# A table cell, of a family, a term's place in it, and a text.
-_Writer = Callable[[FamilySteps, int, Vector], str]
+_OF_QUERY = "query "
 
 
 class Steps:
-    """Each step is one table, with a section for each family. `names` head its columns."""
+    """Each step has a section for each family. `names` head the documents' columns."""
 
     def __init__(self, out: Console, explanation: Explanation, names: Sequence[str]) -> None:
-        self._out, self._names, self._size = out, names, str(explanation.collection_size)
-        self._is_mixed = len(explanation.families) > 1
+        self._out, self._names = out, names
+        self._is_blend = len(explanation.families) > 1
         self._families = [family for family in explanation.families if family.terms]
+        self._trees = {family.name: family.calculation.by_name() for family in self._families}
+        rows = sum(len(family.terms) for family in self._families)
+        self._is_crowded = self._is_blend and (rows > _MOST_FILLED_ROWS or out.width < _NARROW)
 
     def show(self) -> None:
-        if not self._families:
-            return
-        scheme = self._families[0].scheme
-        if isinstance(scheme, Bm25):
-            self._bm25(scheme)
-        else:
-            self._cosine(scheme)
+        for place, step in enumerate(self._families[0].steps if self._families else [], 1):
+            tables = [self._values(self._families[0], names) for names in step.tables]
+            heading(self._out, f"{place}. {step.title}", *self._preamble(step, tables))
+            for at, values in enumerate(tables):
+                if at:
+                    self._out.print()
+                if any(TERM in value.per for value in values):
+                    self._term_table(
+                        values, label=f"{values[-1].name} of" if len(tables) > at + 1 else "term"
+                    )
+                else:
+                    self._text_table(values)
 
-    def _cosine(self, scheme: VectorScheme) -> None:
-        log = scheme.document.log_name
+    def _values(self, family: FamilySteps, names: Sequence[str]) -> list[Value]:
+        tree = self._trees[family.name]
+        return [tree[name] for name in names if name in tree]
 
-        def side_of(vector: Vector, family: FamilySteps) -> Side:
-            return scheme.query if vector is family.query else scheme.document
+    def _preamble(self, step: Step, tables: list[list[Value]]) -> Iterator[str]:
+        first = self._families[0]
+        for value in self._values(first, [step.formula_of]):
+            yield f"{value.name} = {_symbols(value)}"
+        for value in (value for values in tables for value in values):
+            if value.name == "boost":
+                yield first.boost_rule
+            elif self._is_brief(value):
+                yield from self._worked_example(value.name)
 
-        def idf(side: Side, facts: TermFacts, value: float) -> str:
-            return _equation(IDF[side.idf].written(log=log, N=self._size, df=str(facts.df)), value)
+    def _is_brief(self, value: Value) -> bool:
+        """Whether its cells leave out the arithmetic, for want of room."""
+        is_long = len(_symbols(value)) > _LONGEST_REPEATED_FORMULA
+        return value.per == (TERM, DOCUMENT) and (self._is_blend or is_long)
 
-        def tf(family: FamilySteps, at: int, vector: Vector) -> str:
-            cell, top, mean = vector.terms[at], vector.max_count or 0, vector.mean_count or 0
-            values = {"f": str(cell.count), "max_f": f"{top:g}", "mean_f": number(mean)}
-            return _equation(TF[side_of(vector, family).tf].written(log=log, **values), cell.tf)
-
-        def idfs(family: FamilySteps) -> Iterator[Row]:
-            for facts, cell in zip(family.terms, family.query.terms, strict=True):
-                both = [idf(scheme.document, facts, facts.idf), idf(scheme.query, facts, cell.idf)]
-                yield [facts.term, str(facts.df), *both[: len(sides)]]
-
-        sides = ["idf"] if scheme.document.idf == scheme.query.idf else ["idf", "query idf"]
-        heading(self._out, f"1. idf, with N = {self._size}")
-        self._sections(["term", "df", *sides], idfs)
-
-        heading(self._out, "2. Weights: tf × idf")
-        if {scheme.document.tf, scheme.query.tf} - {"raw", "binary"}:
-            self._by_term("tf of", tf, with_query=True)
-            self._out.print()
-        self._by_term(
-            "term", lambda _, at, v: _times(v.terms[at], v.terms[at].weight), with_query=True
-        )
-
-        heading(
-            self._out,
-            "3. Dot products: query weight × document weight" + " × boost" * self._is_mixed,
-        )
-        self._by_term("term", self._product, total="dot product")
-
-        def lengths(family: FamilySteps) -> Iterator[Row]:
-            for name, vector in (
-                ("query", family.query),
-                *zip(self._names, family.documents, strict=False),
+    def _worked_example(self, name: str) -> Iterator[str]:
+        for family in self._families:
+            for column, (label, vector) in enumerate(
+                zip(self._names, family.documents, strict=False)
             ):
-                squares = [fsum(cell.weight**2 for cell in vector.terms), vector.outside or 0.0]
-                written = NORM[side_of(vector, family).norm].written(
-                    sum_of_squares=" + ".join(map(number, squares))
-                )
-                outside = (
-                    f"{squares[1] / fsum(squares):.0%}"
-                    if vector.outside is not None and fsum(squares)
-                    else ""
-                )
-                yield [name, _equation(written, vector.length), outside]
+                for row, cell in enumerate(vector.terms):
+                    if cell.count:
+                        worked = _equation(self._trees[family.name][name], row, column)
+                        yield f"'{cell.term}' in {label}: {worked}"
+                        return
 
-        heading(
-            self._out, "4. Lengths: √(squared weights of the query's terms + of all other terms)"
-        )
-        self._sections(["text", "length", "from other terms"], lengths)
-
-        def cosines(family: FamilySteps) -> Iterator[Row]:
-            for name, vector in zip(self._names, family.documents, strict=False):
-                lengths = f"{number(family.query.length)} × {number(vector.length)}"
-                is_zero = not (family.query.length and vector.length)
-                written = (
-                    "zero vector: 0"
-                    if is_zero
-                    else _equation(f"{number(vector.dot)} / ({lengths})", vector.score)
-                )
-                yield [name, written]
-
-        kind = "Cosines" if scheme.document.norm == scheme.query.norm == "l2" else "Scores"
-        heading(self._out, f"5. {kind}: dot product / (query length × document length)")
-        self._sections(["document", kind.lower()[:-1]], cosines)
-
-    def _bm25(self, scheme: Bm25) -> None:
-        rows = sum(len(family.terms) for family in self._families)
-        is_crowded = self._is_mixed and (rows > _MOST_FILLED_ROWS or self._out.width < 76)
-
-        def idfs(family: FamilySteps) -> Iterator[Row]:
-            for term, df, idf, boost in family.terms:
-                written = _equation(BM25_IDF.written(N=self._size, df=str(df)), idf)
-                written = number(idf) if is_crowded else written
-                yield [term, str(df), written, *[number(boost)] * self._is_mixed]
-
-        heading(
-            self._out, f"1. idf, with N = {self._size}", BM25_IDF.written(), *self._emphasis_rule()
-        )
-        self._sections(["term", "df", "idf", *["boost"] * self._is_mixed], idfs)
-
-        def factors(family: FamilySteps) -> Iterator[Row]:
-            for name, vector in zip(self._names, family.documents, strict=False):
-                values = {
-                    "length": f"{vector.length:.0f}",
-                    "mean_length": number(family.mean_length),
-                }
-                yield [
-                    name,
-                    _equation(BM25_LENGTH.written(b=f"{scheme.b:g}", **values), vector.factor or 0),
-                ]
-
-        heading(self._out, "2. Length factor", BM25_LENGTH.written())
-        self._sections(["document", "factor"], factors)
-
-        heading(
-            self._out,
-            "3. Saturated tf, from the count f",
-            BM25_TF.written(),
-            *self._first_saturation(),
-        )
-        self._by_term(
-            "term", lambda _, at, v: f"f = {v.terms[at].count} → {number(v.terms[at].tf)}"
-        )
-
-        heading(self._out, "4. Contributions: idf × saturated tf" + " × boost" * self._is_mixed)
-
-        def contribution(family: FamilySteps, at: int, vector: Vector) -> str:
-            cell = vector.terms[at]
-            factors = f"{number(cell.idf)} × {number(cell.tf)}"
-            return number(cell.product) if self._is_mixed else _equation(factors, cell.product)
-
-        self._by_term("term", contribution, total="sum")
-
-    def _emphasis_rule(self) -> list[str]:
-        from tfidf_cli.query.families import QUESTION_BOOST, RARITY_EXPONENT
-
-        rule = f"boost = idf ^ {RARITY_EXPONENT}, and × {QUESTION_BOOST} for words that only ask"
-        return [rule] * self._is_mixed
-
-    def _first_saturation(self) -> list[str]:
-        examples = (
-            f"'{cell.term}' in {name}: "
-            + _equation(
-                BM25_TF.written(
-                    f=str(cell.count), k1=_k1(family), factor=number(vector.factor or 0)
-                ),
-                cell.tf,
-            )
-            for family in self._families
-            for name, vector in zip(self._names, family.documents, strict=False)
-            for cell in vector.terms
-            if cell.count
-        )
-        return [example for example, _ in zip(examples, range(1), strict=False)]
-
-    def _product(self, family: FamilySteps, at: int, vector: Vector) -> str:
-        factors = [family.query.terms[at].weight, vector.terms[at].weight]
-        if family.terms[at].boost != 1:
-            factors.append(family.terms[at].boost)
-        return _equation(" × ".join(map(number, factors)), vector.terms[at].product)
-
-    def _by_term(
-        self, label: str, write: _Writer, with_query: bool = False, total: str = ""
-    ) -> None:
-        """Terms down, texts across. Under `mixed`, terms that no shown text has are left out."""
+    def _term_table(self, values: list[Value], label: str) -> None:
+        """Terms go down. A value of both terms and documents has a column for each document."""
+        has_documents = any(DOCUMENT in value.per for value in values)
+        heads = [label]
+        for value in values:
+            if value.per == (TERM, DOCUMENT):
+                heads += self._names
+            elif TERM in value.per:
+                heads.append("query" if has_documents else value.name)
 
         def rows(family: FamilySteps) -> Iterator[Row]:
-            documents = family.documents[: len(self._names)]
-            vectors = [family.query] * with_query + documents
-            for at, facts in enumerate(family.terms):
-                if with_query or not self._is_mixed or any(v.terms[at].count for v in documents):
-                    yield [
-                        facts.term,
-                        *(write(family, at, v) if v.terms[at].count else _ABSENT for v in vectors),
-                    ]
-            if total:
+            own = self._values(family, [value.name for value in values])
+            for row, facts in enumerate(family.terms):
+                cells = [cell for value in own for cell in self._cells(family, value, row)]
+                if not self._is_blend or any(cell is not _ABSENT for cell in cells):
+                    yield [facts.term, *cells]
+            for value in own:
+                if TERM not in value.per:
+                    sums = (number(value.at(0, column)) for column in range(len(self._names)))
+                    yield [Text(text, "bold") for text in (value.name, *sums)]
+
+        self._sections(heads, rows)
+
+    def _cells(self, family: FamilySteps, value: Value, row: int) -> Iterator[str | Text]:
+        if value.per == (TERM,):
+            yield _figure(value, row, 0) if self._is_crowded else _equation(value, row, 0)
+        elif value.per == (TERM, DOCUMENT):
+            for column, vector in enumerate(family.documents[: len(self._names)]):
+                count = vector.terms[row].count
+                if not count:
+                    yield _ABSENT
+                elif not self._is_brief(value):
+                    yield _equation(value, row, column)
+                elif "{f}" in value.formula:
+                    yield f"f = {count} → {_figure(value, row, column)}"
+                else:
+                    yield _figure(value, row, column)
+
+    def _text_table(self, values: list[Value]) -> None:
+        """The query, if it has any of the values, and the documents go down."""
+        of_query = [value.name for value in values if value.name.startswith(_OF_QUERY)]
+        of_documents = [value.name for value in values if value.name not in of_query]
+
+        def rows(family: FamilySteps) -> Iterator[Row]:
+            if of_query:
                 yield [
-                    Text(total, "bold"),
-                    *(Text(number(vector.dot), "bold") for vector in vectors),
+                    "query",
+                    *(_equation(value, 0, 0) for value in self._values(family, of_query)),
+                ]
+            for column, name in enumerate(self._names):
+                yield [
+                    name,
+                    *(_equation(value, 0, column) for value in self._values(family, of_documents)),
                 ]
 
-        self._sections([label, *["query"] * with_query, *self._names], rows)
+        self._sections(["text" if of_query else "document", *of_documents], rows)
 
     def _sections(self, heads: list[str], rows_of: Callable[[FamilySteps], Iterator[Row]]) -> None:
         rows: list[Row] = []
         for family in self._families:
-            if self._is_mixed:
+            if self._is_blend:
                 rows.append([Text(f"[{family.name}]", "cyan")])
             rows += rows_of(family)
         table(self._out, heads, rows)
 
 
-def _k1(family: FamilySteps) -> str:
-    return f"{family.scheme.k1:g}" if isinstance(family.scheme, Bm25) else ""
+def _figure(value: Value, row: int, column: int) -> str:
+    return format(value.at(row, column), value.style)
 
 
-def _times(cell: Cell, value: float) -> str:
-    tf = f"{cell.tf:.0f}" if float(cell.tf).is_integer() else number(cell.tf)
-    return _equation(f"{tf} × {number(cell.idf)}", value)
+def _symbols(value: Value) -> str:
+    return value.formula.format_map({each.name: each.name for each in value.inputs})
 
 
-def _equation(written: str, value: float) -> str:
-    return written if written == f"{value:g}" else f"{written} = {number(value)}"
+def _equation(value: Value, row: int, column: int) -> str:
+    filled = value.formula.format_map(
+        {each.name: _figure(each, row, column) for each in value.inputs}
+    )
+    if filled and value.undefined and value._replace(grid=value.undefined).at(row, column):
+        return f"{filled}: undefined, so 0"
+    if not filled or filled == f"{value.at(row, column):g}":
+        return filled or _figure(value, row, column)
+    return f"{filled} = {_figure(value, row, column)}"

@@ -1,0 +1,94 @@
+"""One family's part of an explanation: the scheme's tree, and the usual figures read out of it."""
+
+import numpy as np
+
+from tfidf_cli.arrays import Floats, Ints
+from tfidf_cli.explain.explanation import Cell, FamilySteps, TermFacts, Vector
+from tfidf_cli.search.scorer import WeightedQuery
+from tfidf_cli.search.searcher import Request
+from tfidf_cli.weighting.calculation import COUNT, DOCUMENT, TERM, Value, per_term
+from tfidf_cli.weighting.scheme import Evidence
+
+# The fields of a `Vector` that only some schemes have, by their names in the tree.
+_OPTIONAL = {
+    "factor": "factor",
+    "outside": "squares outside",
+    "max_count": "max f",
+    "mean_count": "mean f",
+}
+
+
+def family_steps(
+    request: Request,
+    family: WeightedQuery,
+    numbers: Ints,
+    ids: list[str],
+    counts: Ints,
+    scores: Floats,
+) -> FamilySteps:
+    """`counts` and `scores` have a row for each of the family's terms, and a column a document."""
+    scorer, bag = family.scorer, request.graph.bag(family.scorer.family)
+    texts, df = [term.text for term in family.terms], np.array([t.df for t in family.terms], int)
+    idf = scorer.scheme.idfs(df)
+    boosts = idf**scorer.rarity_exponent * [bag.boosts[text] for text in texts]
+    evidence = Evidence(
+        numbers,
+        f=Value("f", counts[:, : len(numbers)].astype(float), (TERM, DOCUMENT), style=COUNT),
+        df=per_term("df", df, COUNT),
+        query_f=per_term("query f", [bag.counts[text] for text in texts], COUNT),
+        boost=per_term("boost", boosts) if request.variant.terms.is_blend else None,
+    )
+    tree, steps = scorer.scheme.explain(evidence)
+    tree = tree.exported()
+    values = tree.by_name()
+
+    def query_figure(name: str, row: int) -> float:
+        return values[name].at(row, 0) if name in values else 1.0
+
+    query_cells = []
+    for row, text in enumerate(texts):
+        tf, own_idf = query_figure("query tf", row), query_figure("query idf", row)
+        query_cells.append(Cell(text, bag.counts[text], tf, own_idf, tf * own_idf, 0, 0))
+    query = Vector(
+        "query", query_cells, query_figure("query length", 0), **_optional(values, "query ", 0)
+    )
+
+    documents = []
+    for column, key in enumerate(ids):
+        cells = []
+        for row, text in enumerate(texts):
+            tf, own_idf, product = (
+                values[name].at(row, column) for name in ("tf", "idf", "product")
+            )
+            count, score = int(counts[row, column]), float(scores[row, column])
+            cells.append(Cell(text, count, tf, own_idf, tf * own_idf, product, score))
+        length, dot = values["length"].at(0, column), sum(cell.product for cell in cells)
+        documents.append(
+            Vector(key, cells, length, dot, tree.at(0, column), **_optional(values, "", column))
+        )
+
+    return FamilySteps(
+        name=scorer.family.name,
+        weight=scorer.family.weight,
+        parts=scorer.scheme.parts(),
+        mean_length=scorer.statistics.mean_length,
+        terms=list(map(TermFacts, texts, df.tolist(), idf.tolist(), boosts.tolist())),
+        unknown=[term for term in bag.counts if term not in texts],
+        query=query,
+        documents=documents,
+        calculation=tree,
+        steps=steps,
+        boost_rule=_boost_rule(scorer.rarity_exponent, request.variant.terms.question_boost),
+    )
+
+
+def _optional(values: dict[str, Value], whose: str, column: int) -> dict[str, float]:
+    names = {field: whose + name for field, name in _OPTIONAL.items()}
+    return {field: values[name].at(0, column) for field, name in names.items() if name in values}
+
+
+def _boost_rule(rarity_exponent: float, question_boost: float) -> str:
+    if question_boost == 1:
+        return ""
+    usual = f"idf ^ {rarity_exponent:g}" if rarity_exponent else "1"
+    return f"boost = {usual}, and × {question_boost:g} for words that only ask"

@@ -1,0 +1,47 @@
+"""What a scheme is prepared from: one family of terms across one snapshot."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+
+import numpy as np
+
+from tfidf_cli.arrays import Array, Ints
+from tfidf_cli.query.families import Family
+from tfidf_cli.store.snapshot import Snapshot
+from tfidf_cli.store.vocabulary import Vocabulary
+from tfidf_cli.weighting.scheme import Counts
+
+
+class FamilyStatistics:
+    def __init__(self, snapshot: Snapshot, family: Family) -> None:
+        self._snapshot, self._family = snapshot, family
+        self.num_docs = snapshot.num_docs
+
+    @cached_property
+    def lengths(self) -> Ints:
+        lengths: Ints = np.sum(list(map(self._snapshot.lengths, self._family.fields)), axis=0)
+        return lengths
+
+    @cached_property
+    def mean_length(self) -> float:
+        return float(self.lengths.sum()) / max(self.num_docs, 1)
+
+    @cached_property
+    def vocabularies(self) -> list[Vocabulary]:
+        return [
+            Vocabulary(
+                self._snapshot, field, by_group=self._family.folds_accents and field.of_pairs
+            )
+            for field in self._family.fields
+        ]
+
+    def scan(self) -> Iterator[Counts]:
+        for vocabulary in self.vocabularies:
+            for terms, documents, counts in vocabulary.scan():
+                yield Counts(counts, documents, vocabulary.df.take(terms))
+
+    def cached(
+        self, key: str, compute: Callable[[], Mapping[str, Array]]
+    ) -> Callable[[str], Array]:
+        family = self._family
+        return self._snapshot.cached(repr((family.fields, family.folds_accents, key)), compute)

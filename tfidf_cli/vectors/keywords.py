@@ -1,0 +1,94 @@
+"""The heaviest terms of a text, or of the whole collection."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from tfidf_cli.arrays import Floats, Ints
+from tfidf_cli.results import Keyword
+from tfidf_cli.search.scorer import Scorer
+from tfidf_cli.search.searcher import Searcher, Variant
+from tfidf_cli.store.vocabulary import Vocabulary
+from tfidf_cli.text.analyzer import Terms
+from tfidf_cli.text.spelling import fold
+from tfidf_cli.weighting.scheme import Counts
+
+
+class TermRow(NamedTuple):
+    term: str
+    df: int
+    idf: float
+
+
+def text_keywords(searcher: Searcher, variant: Variant, text: Terms, k: int) -> list[Keyword]:
+    rows = text_weights(searcher, variant, text)
+    return _keywords(rows, sum(weight for _, weight in rows), k)
+
+
+def collection_keywords(searcher: Searcher, variant: Variant, k: int) -> list[Keyword]:
+    """Terms by the sum of their weights over all documents."""
+    rows: list[tuple[TermRow, float]] = []
+    total = 0.0
+    for scorer, vocabulary in vocabularies(searcher, variant):
+        sums = np.zeros(len(vocabulary))
+        for terms, documents, counts in vocabulary.scan():
+            np.add.at(sums, terms, scorer.scheme.local_weights(counts, documents))
+        sums *= scorer.scheme.idfs(vocabulary.df) * scorer.family.weight
+        total += float(sums.sum())
+        heaviest = highest(sums, k)
+        rows += zip(term_rows(scorer, vocabulary, heaviest), sums[heaviest].tolist(), strict=True)
+    return _keywords(rows, total, k)
+
+
+def text_weights(searcher: Searcher, variant: Variant, text: Terms) -> list[tuple[TermRow, float]]:
+    """A text weighted as a document of the index, without the terms that the index lacks."""
+    weighted: list[tuple[TermRow, float]] = []
+    for scorer in body_scorers(searcher, variant):
+        counted = Counter(scorer.family.terms(text))
+        frequencies = searcher.dictionary.frequencies(scorer.family, counted)
+        terms = [term for term in counted if term in frequencies]
+        f, df = (np.array([table[term] for term in terms], int) for table in (counted, frequencies))
+        idf, counts = scorer.scheme.idfs(df), Counts(f, np.zeros(len(f), int), df)
+        weights = scorer.scheme.weights(scorer.new_texts(counts, np.array([counted.total()])))
+        rows = map(TermRow, (_label(scorer, term) for term in terms), df.tolist(), idf.tolist())
+        weighted += zip(rows, (weights * scorer.family.weight).tolist(), strict=True)
+    return weighted
+
+
+def _keywords(rows: list[tuple[TermRow, float]], total: float, k: int) -> list[Keyword]:
+    heaviest = sorted(rows, key=lambda pair: (-round(pair[1], 10), pair[0].term))[:k]
+    return [
+        Keyword(row.term, score, score / total if total else 0.0, row.df) for row, score in heaviest
+    ]
+
+
+def body_scorers(searcher: Searcher, variant: Variant) -> list[Scorer]:
+    return [s for s in searcher.scorers(variant) if not s.family.repeats_others]
+
+
+def vocabularies(searcher: Searcher, variant: Variant) -> Iterator[tuple[Scorer, Vocabulary]]:
+    for scorer in body_scorers(searcher, variant):
+        for vocabulary in scorer.statistics.vocabularies:
+            yield scorer, vocabulary
+
+
+def highest(values: Floats | Ints, k: int) -> Ints:
+    """The best `k`, and enough of their ties to choose readable ones."""
+    if len(values) <= k:
+        return np.arange(len(values))
+    cut = np.partition(values, -k)[-k]
+    return np.append((values > cut).nonzero()[0], (values == cut).nonzero()[0][: 20 * k])
+
+
+def term_rows(scorer: Scorer, vocabulary: Vocabulary, terms: Ints) -> list[TermRow]:
+    df = vocabulary.df[terms]
+    labels = (_label(scorer, term) for term in vocabulary.strings(terms))
+    return list(map(TermRow, labels, df.tolist(), scorer.scheme.idfs(df).tolist()))
+
+
+def _label(scorer: Scorer, term: str) -> str:
+    if not scorer.family.folds_accents:
+        return term
+    return f"{fold(term) if ' ' in term else term} ({scorer.family.name})"

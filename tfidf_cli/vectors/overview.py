@@ -1,0 +1,75 @@
+"""The collection's own tables: `explain` without a query."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tfidf_cli.search.searcher import Searcher, Variant
+from tfidf_cli.vectors.keywords import (
+    TermRow,
+    body_scorers,
+    highest,
+    term_rows,
+    text_weights,
+    vocabularies,
+)
+from tfidf_cli.vectors.lookup import in_source_order
+
+_WHOLE_TABLE_TERMS = 30
+_TABLE_DOCUMENTS = 6
+_TERMS_PER_DOCUMENT = 3
+
+
+class Weights(NamedTuple):
+    term: str
+    df: int
+    idf: float
+    weights: list[float]  # in each of the table's documents
+
+
+class Overview(NamedTuple):
+    scheme: str
+    terms: str
+    parts: dict[str, str]
+    collection_size: int
+    vocabulary_size: int
+    mean_length: float
+    commonest: list[TermRow]
+    rarest: list[TermRow]
+    ids: list[str]  # of the table's documents
+    table: list[Weights]
+    is_whole: bool
+
+
+def overview(searcher: Searcher, variant: Variant, chosen: Sequence[int], k: int) -> Overview:
+    snapshot, parts = searcher.snapshot, list(vocabularies(searcher, variant))
+    commonest, rarest = (
+        sorted(
+            (row for s, v in parts for row in term_rows(s, v, highest(sign * v.df, k))),
+            key=lambda row: (-sign * row.df, not row.term[0].isalpha(), row.term),
+        )[:k]
+        for sign in (1, -1)
+    )
+    documents = snapshot.documents(list(chosen) or in_source_order(snapshot)[:_TABLE_DOCUMENTS])
+    texts = searcher.matcher.analyzer.terms([document.body for document in documents])
+    columns = [dict(text_weights(searcher, variant, text)) for text in texts]
+    rows = list(dict.fromkeys(row for column in columns for row in column))
+    is_whole = len(documents) == snapshot.num_docs and len(rows) <= _WHOLE_TABLE_TERMS
+    if len(rows) > _WHOLE_TABLE_TERMS:
+        heaviest = (sorted(c, key=lambda row: (-c[row], row.term)) for c in columns)
+        each = max(_TERMS_PER_DOCUMENT, k // len(columns))
+        rows = list(dict.fromkeys(row for ranked in heaviest for row in ranked[:each]))
+    return Overview(
+        scheme=variant.scheme.name,
+        terms=variant.terms.name,
+        parts=variant.scheme.parts(),
+        collection_size=snapshot.num_docs,
+        vocabulary_size=sum(len(vocabulary) for _, vocabulary in parts),
+        mean_length=sum(
+            scorer.statistics.mean_length for scorer in body_scorers(searcher, variant)
+        ),
+        commonest=commonest,
+        rarest=rarest,
+        ids=[document.id for document in documents],
+        table=[Weights(*row, [column.get(row, 0.0) for column in columns]) for row in rows],
+        is_whole=is_whole,
+    )
