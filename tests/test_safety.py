@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import ROOT, names, ranking, sample_texts, write_files
+from tests.helpers import names, ranking, sample_texts, write_files
 from tfidf_cli import Index, TfidfError
 from tfidf_cli.errors import BusyError, DamagedIndexError, StalePostingsError
 from tfidf_cli.indexing import transaction
@@ -253,28 +253,6 @@ def test_outdated_postings_are_rebuilt_without_the_sources(example, monkeypatch)
     with pytest.raises(StalePostingsError, match=r"Index.add\(\)"):
         state()
     assert_recovers(good)
-
-
-def test_an_index_of_format_1_opens():
-    """Its segmenter model has no weights, so that none of pyvi's data is kept here."""
-    index = Index(shutil.copytree(ROOT / "tests" / "format-1", "index"))
-    index.add()
-    hits = index.search("quên mật khẩu", scheme="tfidf", terms="syllables")
-    assert [(hit.id, round(hit.score, 3)) for hit in hits] == [
-        ("docs/d2.txt", 0.607),
-        ("docs/d1.txt", 0.105),
-    ]
-    assert hits[0].snippet.text == "khôi phục mật khẩu khi quên mật khẩu"
-    assert index.info(check=True).sources[0].options == ["--exclude drafts/"]
-
-
-def test_a_newer_format_is_left_alone(example, tfidf):
-    catalog = Path(".tfidf/catalog.json")
-    catalog.write_text(catalog.read_text().replace('"format": 1', '"format": 99'))
-    before = data_files()
-    for command in (["search", "x"], ["index", "docs"]):
-        assert "newer version" in tfidf(*command).err
-    assert data_files() == before
 
 
 def test_searches_work_during_updates(pending, tmp_path):

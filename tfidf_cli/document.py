@@ -1,1 +1,106 @@
-"""A document."""
+"""A document: its kind, its fields, its text, and an outline of places in that text."""
+
+from collections.abc import Mapping, Sequence
+from enum import IntEnum, StrEnum
+from typing import Any, NamedTuple, TypeAlias
+
+# Text, numbers, booleans, and lists of them. A date is ISO text, which sorts in time order.
+Fields: TypeAlias = Mapping[str, Any]
+
+NO_FIELDS: Fields = {}
+NO_FILE = 0  # the file key of a record that the index itself owns
+
+
+class Kind(IntEnum):
+    FILE = 0
+    PASSAGE = 1  # a section of a file
+    RECORD = 2
+
+
+class Part(StrEnum):
+    MEMBER = "member"  # of an archive, or a message's attachment
+    SHEET = "sheet"
+    SLIDE = "slide"
+    PAGE = "page"
+    HEADING = "heading"
+    ARTICLE = "article"
+    ROW = "row"  # each further line is the next row, until another mark
+
+
+class Mark(NamedTuple):
+    """Where a part starts. It lasts until the next of its kind, or of a kind that holds it."""
+
+    part: Part
+    line: int  # of the text, from 1
+    label: str | int = ""  # its number, its name, or a heading's words
+    offset: int = 0  # in bytes of the text
+
+
+Outline: TypeAlias = Sequence[Mark]  # in the order of the text
+
+_ENDS = {
+    Part.MEMBER: tuple(Part),
+    Part.SHEET: (Part.ROW, Part.HEADING, Part.ARTICLE),
+    Part.SLIDE: (Part.HEADING, Part.ARTICLE),
+    Part.HEADING: (Part.ARTICLE,),
+    Part.ARTICLE: (Part.HEADING,),
+}
+
+
+class Location(NamedTuple):
+    """A place as a person would look for it."""
+
+    section: str | None = None
+    page: int | None = None
+    slide: int | None = None
+    sheet: str | None = None
+    row: int | None = None
+    member: str | None = None
+
+
+class Document(NamedTuple):
+    kind: Kind
+    id: str
+    title: str
+    name: str  # of its file, without the extension; empty for a record
+    file: int  # its file's key in the file table
+    line: int  # where it starts in that file
+    text: bytes  # UTF-8
+    fields: Fields = NO_FIELDS
+    outline: Outline = ()
+
+    @property
+    def body(self) -> bytes:
+        """The text that is analysed. A record's title is part of it."""
+        return _valid(self.title) + b"\n\n" + self.text if self.kind is Kind.RECORD else self.text
+
+    @property
+    def heading(self) -> bytes:
+        """Its title and its file's name."""
+        return _valid("\n\n".join(dict.fromkeys([self.title, self.name])))
+
+
+def advance(open_parts: dict[Part, Mark], mark: Mark) -> None:
+    """Pass a mark on the way through an outline."""
+    for part in _ENDS.get(mark.part, ()):
+        open_parts.pop(part, None)
+    open_parts[mark.part] = mark
+
+
+def label_at(mark: Mark, line: int) -> str | int:
+    return int(mark.label) + line - mark.line if mark.part is Part.ROW else mark.label
+
+
+def locate(outline: Outline, line: int) -> Location:
+    open_parts: dict[Part, Mark] = {}
+    for mark in outline:
+        if mark.line > line:
+            break
+        advance(open_parts, mark)
+    labels: dict[str, Any] = {part: label_at(mark, line) for part, mark in open_parts.items()}
+    section = labels.get(Part.ARTICLE) or labels.get(Part.HEADING)
+    return Location(section, *(labels.get(name) or None for name in Location._fields[1:]))
+
+
+def _valid(text: str) -> bytes:
+    return text.encode(errors="replace")  # half of an emoji is not UTF-8

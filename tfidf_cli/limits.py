@@ -6,6 +6,7 @@ FILE_BYTES = 256 * MB  # any file but a collection, which is read in parts
 UNPACKED_BYTES = 1024 * MB  # the contents of a docx, pptx or xlsx file
 LINE_BYTES = 128 * MB  # a line of text, or a record of a collection
 NESTING = 5000  # HTML elements inside one another
+FIELD_NESTING = 32  # lists and objects inside one another, in a record's field
 QUERY_CHARACTERS = 10_000
 
 # What reading one file may take.

@@ -1,6 +1,8 @@
 """What the API returns. The commands' JSON has the same fields."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from tfidf_cli.document import Location
 
 
 class TermScore(NamedTuple):
@@ -27,6 +29,8 @@ class Hit(NamedTuple):
     snippet: Snippet
     page: int | None = None
     stale: str | None = None  # "changed", "gone" or "unreadable" since it was indexed
+    fields: dict[str, Any] = {}  # noqa: RUF012 (each hit is given its own)
+    location: Location = Location()
 
 
 class Suggestion(NamedTuple):

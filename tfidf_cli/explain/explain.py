@@ -56,7 +56,7 @@ def _explain(
     top: list[int],
 ) -> Explanation:
     snapshot = searcher.snapshot
-    documents = snapshot.documents(numbers)
+    documents = snapshot.headers(numbers)
     files = snapshot.locate([document.file for document in documents])
     breakdown = breakdown_of(request, np.array(numbers + top[:1], int))
     candidates, scores = searcher.candidates(request)

@@ -1,20 +1,18 @@
-"""Ranked documents dressed as hits: breakdown, snippet, path and freshness."""
+"""Ranked documents as hits: breakdown, snippet, path and freshness."""
 
-import os
 from collections.abc import Sequence
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags
+from tfidf_cli.document import Kind, locate
 from tfidf_cli.hits.breakdown import Breakdown, breakdown_of
+from tfidf_cli.hits.files import facts_of
 from tfidf_cli.hits.snippets import excerpts
-from tfidf_cli.results import Hit
+from tfidf_cli.results import Hit, Snippet
 from tfidf_cli.search.matching import Pattern
 from tfidf_cli.search.searcher import Ranked, Request, Searcher
-from tfidf_cli.store.moves import is_unchanged
 from tfidf_cli.store.postings import PAIRS, SYLLABLES
-from tfidf_cli.store.snapshot import Located
-from tfidf_cli.system.filesystem import from_here
 from tfidf_cli.text.analyzer import SYLLABLE
 
 _MOST_PATTERNS = 60  # a whole document as a query is shown by its heaviest terms
@@ -25,33 +23,41 @@ def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked]) -> lis
     if not ranking:
         return []
     numbers = np.array([entry.number for entry in ranking])
-    documents = searcher.snapshot.documents(numbers)
-    files = searcher.snapshot.locate([document.file for document in documents])
-    states = {file.path: (from_here(file.path), _staleness(file)) for file in set(files)}
+    snapshot = searcher.snapshot
+    documents = snapshot.headers(numbers)
+    keys = list({document.file for document in documents})
+    files = dict(zip(keys, map(facts_of, snapshot.locate(keys)), strict=True))
     breakdown = breakdown_of(request, numbers)
 
     weights, held = _patterns(request, breakdown, len(numbers))
-    attainable = sum(
-        (weights[pattern] * held[pattern] for pattern in weights), np.zeros(len(numbers))
-    )
-    shown = excerpts(searcher.matcher, documents, weights, attainable.tolist())
-    return [
-        Hit(
-            rank=column + 1,
-            id=entry.id,
-            path=states[file.path][0],
-            title=document.title or document.id,
-            score=entry.score,
-            terms=breakdown.terms(column, forms),
-            missing=breakdown.missing(column),
-            snippet=snippet,
-            page=snippet.page,
-            stale=states[file.path][1],
+    attainable = np.zeros(len(numbers))
+    for pattern, weight in weights.items():
+        attainable[held[pattern]] += weight
+    shown = excerpts(searcher.matcher, snapshot.texts(numbers), weights, attainable.tolist())
+
+    found = []
+    for column, (entry, document, excerpt) in enumerate(
+        zip(ranking, documents, shown, strict=True)
+    ):
+        file, location = files[document.file], locate(document.outline, excerpt.line)
+        line = document.line if document.kind is Kind.RECORD else document.line + excerpt.line - 1
+        found.append(
+            Hit(
+                rank=column + 1,
+                id=entry.id,
+                path=file.path,
+                title=document.title or document.id,
+                score=entry.score,
+                terms=breakdown.terms(column, excerpt.forms),
+                missing=breakdown.missing(column),
+                snippet=Snippet(excerpt.text, excerpt.highlights, line, location.page),
+                page=location.page,
+                stale=file.stale,
+                fields=file.fields | dict(document.fields),
+                location=location,
+            )
         )
-        for column, (entry, document, file, (snippet, forms)) in enumerate(
-            zip(ranking, documents, files, shown, strict=True)
-        )
-    ]
+    return found
 
 
 def _patterns(
@@ -79,14 +85,3 @@ def _patterns(
     for phrase in request.filter.required if request.filter else ():
         found.append((everything / 2, phrase, np.ones(count, bool)))
     return {pattern: weight for weight, pattern, _ in found}, {p: held for _, p, held in found}
-
-
-def _staleness(file: Located) -> str | None:
-    try:
-        if not is_unchanged(file.path, file.row):
-            return "changed"
-    except (FileNotFoundError, NotADirectoryError):
-        return "gone"
-    except OSError:
-        return "unreadable"
-    return "unreadable" if file.row.problem or not os.access(file.path, os.R_OK) else None

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints, batches, join
-from tfidf_cli.results import Snippet
 from tfidf_cli.search.matching import AnalyzedTexts, Forms, Matcher, Pattern
-from tfidf_cli.store.documents import Document
+from tfidf_cli.store.text import StoredText
 from tfidf_cli.text.analyzer import sentence_blocks
 from tfidf_cli.text.chunks import BLOCK_BYTES, LINE_BREAK, chunks_of
 from tfidf_cli.text.spans import lowered, syllable_spans
@@ -23,19 +22,21 @@ _AS_WHITE_SPACE = str.maketrans("\u2029\f", "\n ")
 
 
 class Excerpt(NamedTuple):
-    snippet: Snippet
+    text: str
+    highlights: list[tuple[int, int]]
+    line: int  # of the document's text, from 1
     forms: Forms
 
 
 class _Block(NamedTuple):
     owner: int
     text: bytes
-    offset: int
+    lines_before: int
 
 
 def excerpts(
     matcher: Matcher,
-    documents: Sequence[Document],
+    texts: Sequence[StoredText],
     patterns: Mapping[Pattern, float],
     attainable: Sequence[float],
 ) -> list[Excerpt]:
@@ -44,7 +45,7 @@ def excerpts(
     A long document is read only until a window is worth all that is `attainable` there.
     """
     best: dict[int, tuple[float, _Block, _Windows, int]] = {}
-    unread = {owner: _blocks(owner, document) for owner, document in enumerate(documents)}
+    unread = {owner: _blocks(owner, text) for owner, text in enumerate(texts)}
     while blocks := [block for reader in unread.values() if (block := next(reader, None))]:
         for part in batches((len(block.text) for block in blocks), BLOCK_BYTES):
             windows = _Windows(
@@ -57,16 +58,16 @@ def excerpts(
                 if worth >= attainable[block.owner] - 1e-6:
                     del unread[block.owner]
     return [
-        windows.excerpt(place, block, documents[block.owner])
-        for _, block, windows, place in map(best.__getitem__, range(len(documents)))
+        windows.excerpt(place, block)
+        for _, block, windows, place in map(best.__getitem__, range(len(texts)))
     ]
 
 
-def _blocks(owner: int, document: Document) -> Iterator[_Block]:
-    offset = 0
-    for text in sentence_blocks(document.text):
-        yield _Block(owner, text, offset)
-        offset += len(text)
+def _blocks(owner: int, text: StoredText) -> Iterator[_Block]:
+    for stored, _, lines in text.blocks():
+        for block in sentence_blocks(stored):  # format 1 stores a text as one block
+            yield _Block(owner, block, lines)
+            lines += block.count(b"\n")
 
 
 class _Windows:
@@ -114,10 +115,10 @@ class _Windows:
         place = start + int(self._worth[start:stop].argmax()) if start < stop else start
         return (float(self._worth[place]) if start < stop else 0.0), place
 
-    def excerpt(self, text: int, block: _Block, document: Document) -> Excerpt:
+    def excerpt(self, text: int, block: _Block) -> Excerpt:
         start, stop = self._syllables.bounds[text : text + 2].tolist()
         if start == stop:
-            return Excerpt(Snippet("", [], document.line, document.page or None), {})
+            return Excerpt("", [], 1, {})
         anchor = self.best(text)[1]
         line_start = int(self._line_start(np.array([anchor]))[0])
         # Start and end at punctuation, if there is some nearby.
@@ -156,11 +157,9 @@ class _Windows:
                 begin = highlights.pop()[0]
             highlights.append((begin, end))
 
-        before = b"".join([document.text[: block.offset], *upto[2 : homes[0] + 1]])
-        line = document.line + before.count(b"\n") * bool(document.name)  # a record is one line
-        page = document.page + before.count(b"\f") if document.page else None
-        snippet = Snippet(*_trimmed(shown.translate(_AS_WHITE_SPACE), highlights), line, page)
-        return Excerpt(snippet, self._forms(first, start, stop, own_forms))
+        line = 1 + block.lines_before + upto[2 : homes[0] + 1].count(b"\n")
+        forms = self._forms(first, start, stop, own_forms)
+        return Excerpt(*_trimmed(shown.translate(_AS_WHITE_SPACE), highlights), line, forms)
 
     def _forms(self, first: int, start: int, stop: int, shown: dict[int, str]) -> Forms:
         """Of each pattern's first match in the window, or else its nearest one."""

@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from tfidf_cli.arrays import Array, Flags, Ints, batches, bounds_of, owners, ranges, sizes_of
+from tfidf_cli.document import Document, Kind
 from tfidf_cli.store import postings
 from tfidf_cli.store.arrayfile import write_arrays
 from tfidf_cli.store.catalog import SegmentNames
-from tfidf_cli.store.documents import Document, write_documents
+from tfidf_cli.store.documents import write_documents
 from tfidf_cli.store.layout import new_name
 from tfidf_cli.store.lexicon import NewLexicon
 from tfidf_cli.store.postings import DOCUMENT_BITS, MAX_DOCUMENTS, Field
@@ -90,7 +91,7 @@ class SegmentBuilder:
         self._analyse_waiting()
         self._analyse_headings()
         names = SegmentNames(new_name("documents"), new_name("postings"))
-        write_documents(folder / names.documents, self.documents)
+        write_documents(folder / names.documents, self.documents, sentence_blocks)
         count, terms = len(self.documents), self._analyzer.strings
         del self.documents, self._analyzer  # inverting needs the room
 
@@ -124,7 +125,7 @@ class SegmentBuilder:
 
     def _analyse_headings(self) -> None:
         headings = [document.heading for document in self.documents]
-        is_file = np.array([bool(document.name) for document in self.documents])
+        is_file = np.array([document.kind is not Kind.RECORD for document in self.documents])
         for part in batches(map(len, headings), BLOCK_BYTES):
             documents = np.arange(part.start, part.stop)
             ids, bounds, paired, *_ = self._analyzer.syllables(

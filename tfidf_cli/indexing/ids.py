@@ -1,6 +1,7 @@
 """Ids must be unique. That is known only once every worker has reported."""
 
 from tfidf_cli.arrays import Ints
+from tfidf_cli.document import NO_FILE
 from tfidf_cli.errors import InputError
 from tfidf_cli.indexing.transaction import Transaction
 from tfidf_cli.store.arrayfile import fingerprints
@@ -25,6 +26,11 @@ def check_ids(transaction: Transaction, lines: Ints) -> None:
     first, second = int(firsts[in_one_file.argmax()]), int(seconds[in_one_file.argmax()])
     if in_one_file.any():
         raise repeated_id(transaction, first, int(lines[first]), int(lines[second]))
+    if NO_FILE in (files[first], files[second]):
+        raise InputError(
+            f"A record of the index already has the id '{transaction.document_id(first)}'.",
+            "Delete that record, or give the new document another id.",
+        )
     both = [_origin(transaction, number)[0] for number in (first, second)]
     if both[0] == both[1]:
         raise InputError(f"Two files have the id {transaction.document_id(first)}.", "Rename one.")

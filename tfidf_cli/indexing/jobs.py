@@ -1,6 +1,5 @@
 """A job reads some inputs and writes them as segments. It touches nothing that is committed."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -8,18 +7,17 @@ from typing import NamedTuple, TypeAlias
 from xxhash import xxh3_64_intdigest
 
 from tfidf_cli.arrays import Ints, batches
+from tfidf_cli.document import Document
 from tfidf_cli.errors import ChangedError, ReaderFailedError, UnreadableError, on_command_line
 from tfidf_cli.indexing.builder import SEGMENT_BYTES, write_segments
-from tfidf_cli.readers.content import Content
+from tfidf_cli.indexing.documents import file_documents, record_document
 from tfidf_cli.readers.decoding import read_bytes
 from tfidf_cli.readers.formats import read_safely
-from tfidf_cli.readers.passages import split_passages
-from tfidf_cli.readers.records import Part, read_records
+from tfidf_cli.readers.records import Slice, read_records
 from tfidf_cli.store.catalog import SegmentNames, Source
-from tfidf_cli.store.documents import Document, Documents
+from tfidf_cli.store.documents import Documents, digest
 from tfidf_cli.system.filesystem import is_closed_off
 from tfidf_cli.system.isolation import Helper, out_of_memory
-from tfidf_cli.text.chunks import encode
 from tfidf_cli.text.model import Model
 
 # A file with this much text may exhaust memory while it is analysed, so the helper does that too.
@@ -33,7 +31,7 @@ class FileInput(NamedTuple):
     source: Source
     known: Ints | None  # the digests of the documents that the index has from this file
     effort: int  # in bytes of plain text
-    part: Part | None = None  # of a collection
+    part: Slice | None = None  # of a collection
 
 
 class StoredInput(NamedTuple):
@@ -94,8 +92,8 @@ class _Job:
             self._digests = item.known
             self._known = set([] if item.known is None else item.known.tolist())
         for document in documents:
-            if self._known and document.digest in self._known:
-                self.outcome.unchanged.append((document.digest, document.line))
+            if self._known and (own := digest(document)) in self._known:
+                self.outcome.unchanged.append((own, document.line))
             else:
                 yield document
 
@@ -114,7 +112,9 @@ class _Job:
         try:
             content = read_safely(self._helper, data, item.path, item.source.settings.encoding)
             readings[item.name] = Reading(fingerprint, warning=content.warning)
-            documents = list(self._new(item, _file_documents(item, content)))
+            documents = list(
+                self._new(item, file_documents(content, item.name, item.key, item.source))
+            )
             del data, content
             if (size := sum(len(document.text) for document in documents)) < _BUILT_ALONE:
                 return documents
@@ -134,23 +134,10 @@ def _refused(error: UnreadableError | MemoryError, content: int) -> Reading:
     )
 
 
-def _file_documents(item: FileInput, content: Content) -> Iterator[Document]:
-    key = item.source.prefix + item.name
-    stem = os.path.splitext(item.name.rpartition("/")[2])[0]
-    title = content.title or stem
-    if not item.source.settings.passages:
-        yield Document(key, title, stem, encode(content.text), item.key, 1, int(content.paged))
-        return
-    for text, heading, line, page in split_passages(content):
-        both = f"{title} › {heading}" if heading not in ("", title) else title
-        yield Document(f"{key}#{line}", both, stem, encode(text), item.key, line, page)
-
-
-def _records(item: FileInput, part: Part) -> Iterator[Document]:
+def _records(item: FileInput, part: Slice) -> Iterator[Document]:
     try:
         for record in read_records(item.path, part, item.source.settings.encoding):
-            key = item.source.prefix + (record.id or f"{item.name}:{record.line}")
-            yield Document(key, record.title, "", encode(record.text), item.key, record.line, 0)
+            yield record_document(record, item.name, item.key, item.source)
     except OSError as error:
         raise ChangedError(f"Cannot read {item.path}: {error.strerror}.", "Try again.") from None
 

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, locate
+from tfidf_cli.document import NO_FILE
 from tfidf_cli.indexing.ids import check_ids, repeated_id
 from tfidf_cli.indexing.jobs import FileInput, Input, Reading, unreachable
 from tfidf_cli.indexing.paths import is_under
@@ -16,6 +17,7 @@ from tfidf_cli.readers.formats import FORMATS, extension
 from tfidf_cli.readers.records import split_collection
 from tfidf_cli.results import Report, Skipped
 from tfidf_cli.store.arrayfile import fingerprints
+from tfidf_cli.store.catalog import SourceKind
 from tfidf_cli.store.documents import DELETED
 from tfidf_cli.store.files import FileRow, FileState
 
@@ -59,7 +61,7 @@ class Reconciliation:
             files, fingerprints(name for name in transaction.rows if name not in read)
         )
         lines = transaction.column("line")
-        lines[: len(files)] *= untouched
+        lines[: len(files)][~untouched & (files != NO_FILE)] = DELETED
         self._keep_unchanged([seen for outcome in outcomes for seen in outcome.unchanged], lines)
         if inputs:
             check_ids(transaction, lines)
@@ -112,9 +114,10 @@ class Reconciliation:
         for name, key, start, stop in zip(names, keys.tolist(), starts, stops, strict=True):
             state = self._scan.files[name]
             path, known = self._path(state), digests[start:stop] if start < stop else None
-            item = partial(FileInput, name, key, path, self._sources[state.source], known)
-            if kind := FORMATS.get(extension(path)):
-                yield item(state.size * kind.effort + _OPENING_A_FILE)
+            source = self._sources[state.source]
+            item = partial(FileInput, name, key, path, source, known)
+            if source.kind is not SourceKind.TABLE:
+                yield item(state.size * FORMATS[extension(path)].effort + _OPENING_A_FILE)
                 continue
             try:
                 parts, content = split_collection(path)

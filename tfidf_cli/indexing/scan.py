@@ -10,7 +10,7 @@ from tfidf_cli.indexing.sources import around, inherited
 from tfidf_cli.readers.formats import COLLECTION, FORMATS, extension
 from tfidf_cli.readers.walking import Listing, walk
 from tfidf_cli.results import Skipped
-from tfidf_cli.store.catalog import Source
+from tfidf_cli.store.catalog import Source, SourceKind
 from tfidf_cli.store.files import FileState
 from tfidf_cli.store.layout import MARKER, is_index
 from tfidf_cli.system.filesystem import is_absent, mount_point, stamp
@@ -48,7 +48,7 @@ class Scan:
         return any(
             _states(source, _list(source)).get(source.name) != self.files[source.name]
             for source in sources
-            if source.name in self.files and extension(source.path) == COLLECTION
+            if source.name in self.files and source.kind is SourceKind.TABLE
         )
 
     def _add(self, source: Source, outer: Source | None) -> None:

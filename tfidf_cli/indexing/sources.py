@@ -14,7 +14,7 @@ from tfidf_cli.errors import InputError
 from tfidf_cli.indexing.paths import Resolver, below, is_under, readable
 from tfidf_cli.readers.decoding import check_encoding
 from tfidf_cli.readers.formats import COLLECTION, FORMATS, extension
-from tfidf_cli.store.catalog import Settings, Source
+from tfidf_cli.store.catalog import Settings, Source, SourceKind
 from tfidf_cli.store.files import FileRow
 from tfidf_cli.store.moves import Witnesses, move
 from tfidf_cli.system.filesystem import is_absent
@@ -104,7 +104,9 @@ def register(
         names.difference_update(inner.name for inner in inners)
 
         source = by_path.get(path) or _new_source(path, outers[0] if outers else None, names, notes)
-        by_path[path] = source._replace(settings=source.settings._replace(**changes))
+        is_table = extension(path) == COLLECTION and not os.path.isdir(path)
+        kind = SourceKind.TABLE if is_table else SourceKind.FILES
+        by_path[path] = source._replace(settings=source.settings._replace(**changes), kind=kind)
         names.add(source.name)
         for inner in inners:
             name, passages = (

@@ -4,21 +4,24 @@ import os
 import sys
 import time
 import traceback
+from collections.abc import Iterable
 
 import numpy as np
 
 from tfidf_cli.arrays import Array, Ints, bounds_of, join
+from tfidf_cli.document import Document
+from tfidf_cli.indexing.builder import write_segments
 from tfidf_cli.indexing.jobs import Input, Outcome, StoredInput
 from tfidf_cli.indexing.pool import Progress, run_jobs
 from tfidf_cli.store.arrayfile import write_arrays
-from tfidf_cli.store.catalog import Catalog, SegmentNames
+from tfidf_cli.store.catalog import FORMAT, Catalog, SegmentNames
 from tfidf_cli.store.documents import Documents
 from tfidf_cli.store.files import FileRow, FileTable, write_file_table
 from tfidf_cli.store.layout import new_name
 from tfidf_cli.store.snapshot import open_model
 from tfidf_cli.store.writer import Writer
 from tfidf_cli.text import analyzer
-from tfidf_cli.text.model import compile_model, load_model
+from tfidf_cli.text.model import Model, compile_model, load_model
 from tfidf_cli.text.spelling import normalize_all
 
 _SMALL_SEGMENT = 8 << 20  # bytes of text; larger ones are never merged
@@ -52,6 +55,8 @@ class Transaction:
         self.rows: dict[str, FileRow] = dict(self._committed_rows or {})
         self.lost_rows = bool(catalog.files) and not has_rows
         self.lost_text = len(self.segments) < len(catalog.segments)
+        if catalog.format < FORMAT:
+            self.notes.append(f"Upgraded the index to format {FORMAT}.")
         if writer.restored:
             self.notes.append("Restored a damaged or missing file from its spare copy.")
         if self._stale:
@@ -73,12 +78,14 @@ class Transaction:
         """Read inputs into new segments, which follow the present ones."""
         if not inputs:
             return []
-        model = load_model(open_model(self.folder / self._model_name).whole)
-        outcomes = run_jobs(inputs, self.folder, model, self._processes, self._progress)
+        outcomes = run_jobs(inputs, self.folder, self._model(), self._processes, self._progress)
         for outcome in outcomes:
-            for names in outcome.segments:
-                self.segments[names] = Documents(self.folder / names.documents)
+            self._append(outcome.segments)
         return outcomes
+
+    def write(self, documents: Iterable[Document]) -> None:
+        """Like `build`, for documents that come from no file."""
+        self._append(write_segments(documents, self.folder, self._model()))
 
     def revise(self, lines: Ints) -> None:
         """Give every document its new line number, which may say that it is deleted."""
@@ -96,11 +103,12 @@ class Transaction:
         self.segments = revised
 
     def compact(self, purge: bool) -> None:
-        """Index stored text again: to merge small segments, and to shed deleted documents."""
+        """Index stored text again: to merge segments, shed deleted documents, or upgrade."""
         sizes = {names: int(docs.column("size").sum()) for names, docs in self.segments.items()}
         chosen = set(_worth_merging(sizes))
         for names, documents in self.segments.items():
-            if names.postings in self._stale or _should_shed(documents, sizes[names], purge):
+            is_stale = names.postings in self._stale or documents.is_outdated
+            if is_stale or _should_shed(documents, sizes[names], purge):
                 chosen.add(names)
         inputs: list[Input] = [
             StoredInput(self.folder / names.documents, sizes[names])
@@ -126,6 +134,12 @@ class Transaction:
         self.segments = {}
         if os.name == "nt" and (error := sys.exception()):
             traceback.clear_frames(error.__traceback__)
+
+    def _append(self, segments: list[SegmentNames]) -> None:
+        self.segments |= {names: Documents(self.folder / names.documents) for names in segments}
+
+    def _model(self) -> Model:
+        return load_model(open_model(self.folder / self._model_name).whole)
 
     def _write_model(self) -> str:
         name = new_name("model")

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from tfidf_cli.document import Mark, Part
+
 PARAGRAPH_END = "\u2029"  # no pair or phrase crosses it
 PAGE_BREAK = "\f"
 CELL_END = " | "
@@ -21,8 +23,7 @@ _LONGEST_TITLE = 300
 class Content(NamedTuple):
     text: str
     title: str = ""
-    headings: tuple[int, ...] = ()  # line numbers
-    paged: bool = False
+    marks: tuple[Mark, ...] = ()  # by line; their offsets, and headings' words, are added later
     warning: str = ""
 
 
@@ -43,7 +44,7 @@ class Layout:
         self._marker = ""
         self._line = 1  # where the finished blocks end
         self._next_line = 1
-        self._headings: list[int] = []
+        self._marks: list[Mark] = []
         self._title = ""
 
     def write(self, text: str) -> None:
@@ -72,7 +73,7 @@ class Layout:
         text, self._marker = self._marker + text, ""
         line = max(self._line, self._next_line)
         if heading:
-            self._headings.append(line)
+            self._marks.append(Mark(Part.HEADING, line))
             if not self._title and len(self._blocks) < _TITLE_WITHIN_BLOCKS:
                 self._title = " ".join(text.split())[:_LONGEST_TITLE]
         self._blocks.append("\n" * (line - self._line) + text + PARAGRAPH_END)
@@ -83,4 +84,4 @@ class Layout:
     def finish(self, title: str = "") -> Content:
         """Without a title of its own, a document takes that of a heading at its top."""
         self.end_block()
-        return Content("".join(self._blocks), title or self._title, tuple(self._headings))
+        return Content("".join(self._blocks), title or self._title, tuple(self._marks))

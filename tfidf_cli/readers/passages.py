@@ -1,60 +1,57 @@
 """Long documents as sections: at headings and articles, or else at paragraphs."""
 
-import re
-import unicodedata
+from collections import deque
 from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from tfidf_cli.arrays import batches
-from tfidf_cli.readers.content import PAGE_BREAK, PARAGRAPH_END, Content
+from tfidf_cli.document import Mark, Outline, Part, advance, label_at
+from tfidf_cli.readers.content import PAGE_BREAK, PARAGRAPH_END
 
-# `Điều 5. Tên`, but not a wrapped line that only cites one: `Điều 5 của Luật này`.
-_ARTICLE = re.compile(r"\s*[ĐÐ](?:iều|IỀU)\s+\d+[a-zđ]?\s*(?:[.:–-](?!\d)|$|\s(?P<word>\w+))")
-_CITED_LAW = ("Luật", "Bộ", "Nghị", "Thông", "Hiến", "Pháp")
-_WIKI_HEADING = re.compile(r"\s*==+.*==\s*$")
-_LONGEST_HEADING = 120
-_LONGEST_SECTION = 20_000  # characters; a longer one is cut into parts
-_PART = 2_000
+_LONGEST_SECTION = 20_000  # characters; a longer one is cut into pieces
+_PIECE = 2_000
 
 
 class Passage(NamedTuple):
     text: str
     heading: str
     line: int
-    page: int  # 0 without pages
+    marks: list[Mark]  # by its own lines, starting with the parts that it lies in
 
 
-def split_passages(content: Content) -> Iterator[Passage]:
-    lines = content.text.split("\n")
-    pages = list(accumulate((line.startswith(PAGE_BREAK) for line in lines), initial=1))[1:]
-    headings = {number - 1 for number in content.headings}
-    headings.update(at for at, line in enumerate(lines) if _is_heading(line))
-    # A lone heading is the title, and leaves the text in one piece.
-    is_outlined = len(headings) > 1 or any(map(str.strip, lines[: min(headings, default=0)]))
-    starts = headings if is_outlined else set(_paragraph_starts(lines))
-    if headings and not is_outlined:  # it goes with the paragraph below it
-        below = (at for at in range(min(headings) + 1, len(lines)) if lines[at].strip())
-        first_text = next(below, len(lines))
-        starts = {*headings, *(at for at in starts if at > first_text)}
-
-    for start, stop in pairwise(sorted({0, *starts, len(lines)})):
-        heading = _shorten(lines[start]) if start in headings else ""
-        sizes = [len(line) for line in lines[start:stop]]
-        for part in batches(sizes, _PART if sum(sizes) > _LONGEST_SECTION else sum(sizes) + 1):
-            filled = [
-                at for at in range(start + part.start, start + part.stop) if lines[at].strip()
+def split_passages(text: str, outline: Outline) -> Iterator[Passage]:
+    lines = text.split("\n")
+    headings = {m.line - 1: str(m.label) for m in outline if m.part in (Part.HEADING, Part.ARTICLE)}
+    ahead, open_parts = deque(outline), dict[Part, Mark]()
+    for start, stop in pairwise(sorted({0, *_section_starts(lines, set(headings)), len(lines)})):
+        for first, last in _pieces(lines, start, stop):
+            while ahead and ahead[0].line <= first + 1:
+                advance(open_parts, ahead.popleft())
+            marks = [
+                Mark(m.part, 1, label_at(m, first + 1))
+                for m in sorted(open_parts.values(), key=_outer_first)
             ]
-            if filled:
-                text = "\n".join(lines[filled[0] : filled[-1] + 1]).removeprefix(PAGE_BREAK)
-                yield Passage(text, heading, filled[0] + 1, pages[filled[0]] * content.paged)
+            while ahead and ahead[0].line <= last + 1:
+                advance(open_parts, mark := ahead.popleft())
+                marks.append(mark._replace(line=mark.line - first))
+            own = "\n".join(lines[first : last + 1]).removeprefix(PAGE_BREAK)
+            yield Passage(own, headings.get(start, ""), first + 1, marks)
 
 
-def _is_heading(line: str) -> bool:
-    if article := _ARTICLE.match(unicodedata.normalize("NFC", line[:40])):
-        word = article["word"]
-        return word is None or (word[0].isupper() and word not in _CITED_LAW)
-    return len(line) <= _LONGEST_HEADING and bool(_WIKI_HEADING.match(line))
+def _outer_first(mark: Mark) -> int:
+    return list(Part).index(mark.part)
+
+
+def _section_starts(lines: list[str], headings: set[int]) -> set[int]:
+    if not headings:
+        return set(_paragraph_starts(lines))
+    first = min(headings)
+    if len(headings) > 1 or any(map(str.strip, lines[:first])):
+        return headings
+    # A lone heading at the top is the title, and goes with the paragraph below it.
+    first_text = next((at for at in range(first + 1, len(lines)) if lines[at].strip()), len(lines))
+    return {first, *(at for at in _paragraph_starts(lines) if at > first_text)}
 
 
 def _paragraph_starts(lines: list[str]) -> Iterator[int]:
@@ -63,8 +60,10 @@ def _paragraph_starts(lines: list[str]) -> Iterator[int]:
             yield at
 
 
-def _shorten(line: str) -> str:
-    heading = " ".join(line.split()).strip("= ")
-    if len(heading) > _LONGEST_HEADING:
-        return heading[:_LONGEST_HEADING].rpartition(" ")[0] + "…"
-    return heading
+def _pieces(lines: list[str], start: int, stop: int) -> Iterator[tuple[int, int]]:
+    """The first and last filled line of a section, or of each piece of a long one."""
+    sizes = [len(line) for line in lines[start:stop]]
+    for piece in batches(sizes, _PIECE if sum(sizes) > _LONGEST_SECTION else sum(sizes) + 1):
+        filled = [at for at in range(start + piece.start, start + piece.stop) if lines[at].strip()]
+        if filled:
+            yield filled[0], filled[-1]

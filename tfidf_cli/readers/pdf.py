@@ -2,9 +2,11 @@
 
 import re
 from contextlib import closing
+from itertools import accumulate
 
 import pypdfium2
 
+from tfidf_cli.document import Mark, Part
 from tfidf_cli.errors import UnreadableError
 from tfidf_cli.readers.content import PAGE_BREAK, Content, real_title
 
@@ -30,11 +32,17 @@ def read_pdf(data: bytes, encoding: str | None) -> Content:
             ) from None
         raise UnreadableError("it is damaged, or is not a PDF", "export it again") from None
 
-    text = f"\n{PAGE_BREAK}".join(_LINE_END.sub("\n", page) for page in pages)
+    pages = [_LINE_END.sub("\n", page) for page in pages]
+    text = f"\n{PAGE_BREAK}".join(pages)
     if not text.strip():
         raise UnreadableError("it has no text, so it is probably scanned", "run OCR on it first")
     if 5 * len(_UNMAPPED.findall(text)) > len(text):
         raise UnreadableError("its fonts do not say which letters they show", "run OCR on it first")
     warning = f"{scanned} of {len(pages)} pages have no text; run OCR to search them"
     text = _HYPHEN_AT_LINE_END.sub("-", text)
-    return Content(text, title, paged=True, warning=warning if scanned else "")
+    lines = accumulate((page.count("\n") + 1 for page in pages), initial=1)
+    marks = tuple(
+        Mark(Part.PAGE, line, number)
+        for number, line in zip(range(1, len(pages) + 1), lines, strict=False)
+    )
+    return Content(text, title, marks, warning=warning if scanned else "")

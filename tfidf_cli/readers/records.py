@@ -10,6 +10,7 @@ import orjson
 from xxhash import xxh3_64, xxh3_64_intdigest
 
 from tfidf_cli import limits
+from tfidf_cli.document import NO_FIELDS, Fields
 from tfidf_cli.errors import ChangedError, InputError, UnreadableError
 from tfidf_cli.readers.decoding import decode
 
@@ -22,6 +23,7 @@ class Record(NamedTuple):
     title: str
     text: str
     line: int
+    fields: Fields = NO_FIELDS
 
 
 class Keys(NamedTuple):
@@ -32,9 +34,10 @@ class Keys(NamedTuple):
 
 
 _RECORD_KEYS = Keys(("_id", "id"), ("text",))
+_USUAL_KEYS = {"_id", "id", "title", "text"}
 
 
-class Part(NamedTuple):
+class Slice(NamedTuple):
     """Whole lines of a collection."""
 
     start: int
@@ -45,9 +48,9 @@ class Part(NamedTuple):
     is_utf8: bool
 
 
-def split_collection(path: str) -> tuple[list[Part], int]:
+def split_collection(path: str) -> tuple[list[Slice], int]:
     """The parts of a collection, and the hash of all its bytes."""
-    parts: list[Part] = []
+    parts: list[Slice] = []
     with open(path, "rb") as file:
         head = file.read(3)
         bom = head[:2] if head[:2] in _CODE_UNITS else b""
@@ -65,7 +68,7 @@ def split_collection(path: str) -> tuple[list[Part], int]:
                 if not parts and is_utf8:
                     is_utf8 = _is_utf8(block[:cut])
                 size = position + cut - start
-                parts.append(Part(start, size, part.intdigest(), line, bom, is_utf8))
+                parts.append(Slice(start, size, part.intdigest(), line, bom, is_utf8))
                 start, line, part = position + cut, line + len(breaks), xxh3_64(block[cut:])
             position += len(block)
             if position - start > limits.LINE_BYTES:
@@ -74,11 +77,11 @@ def split_collection(path: str) -> tuple[list[Part], int]:
                     "for a line.",
                     "Write one JSON object a line.",
                 )
-    last = Part(start, position - start, part.intdigest(), line, bom, is_utf8 and bool(parts))
+    last = Slice(start, position - start, part.intdigest(), line, bom, is_utf8 and bool(parts))
     return [*parts, last], whole.intdigest()
 
 
-def read_records(path: str, part: Part, encoding: str | None) -> Iterator[Record]:
+def read_records(path: str, part: Slice, encoding: str | None) -> Iterator[Record]:
     with open(path, "rb") as file:
         file.seek(part.start)
         data = file.read(part.size)
@@ -122,7 +125,26 @@ def parse_record(line: bytes | str, path: str, number: int, keys: Keys) -> Recor
     if isinstance(key, dict | list):
         raise invalid("the id must be a string or a number")
     title = str(title) if isinstance(title, str | int) else ""
-    return Record(None if key in (None, "") else str(key), title, text, number)
+    others = NO_FIELDS
+    if not fields.keys() <= _USUAL_KEYS:
+        taken = {*keys.id, "title", *keys.text}
+        others = {
+            name: _pruned(value, limits.FIELD_NESTING)
+            for name, value in fields.items()
+            if value is not None and name.strip().lower() not in taken
+        }
+    return Record(None if key in (None, "") else str(key), title, text, number, others)
+
+
+def _pruned(value: Any, levels: int) -> Any:
+    """Without what is nested too deep to be stored and printed."""
+    if not isinstance(value, dict | list):
+        return value
+    if not levels:
+        return None
+    if isinstance(value, list):
+        return [_pruned(item, levels - 1) for item in value]
+    return {key: _pruned(item, levels - 1) for key, item in value.items()}
 
 
 class _Number(float):

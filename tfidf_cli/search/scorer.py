@@ -23,7 +23,7 @@ from tfidf_cli.weighting.scheme import Counts, NewTexts, Scheme
 
 COMMON_SHARE = 1 / 5  # a term in more of the documents than this is common,
 FEWEST_COMMON = 500  # if those are at least this many
-_CACHED_POSTINGS = 24_000_000
+_CACHED_POSTINGS = 20_000_000
 _CACHED_TERMS = 500_000
 
 

@@ -39,7 +39,7 @@ class Term:
 
     def find(self, documents: Ints) -> tuple[Ints, Floats]:
         """Its count and impact in each of some documents; 0 where it is absent."""
-        places, held = locate(self.documents, documents.astype(np.int32))
+        places, held = locate(self.documents, documents)
         counts = self.counts[places]
         impacts = (
             self._weigh(counts, self.documents[places])

@@ -10,10 +10,11 @@ import json
 import mmap
 import os
 import struct
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from operator import methodcaller
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from xxhash import xxh3_64_intdigest as checksum
@@ -75,9 +76,12 @@ class ArrayFile:
         if sums_at + 8 * sum_count + size + _TRAILER.size != len(self._data):
             raise copy(damage)
         self.size = len(self._data)
-        self._directory = contents["arrays"]
+        self._directory: dict[str, Any] = contents["arrays"]
         self._sums = np.frombuffer(self._data, "<u8", sum_count, sums_at)
         self._columns: dict[str, Column] = {}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._directory)
 
     def __contains__(self, name: str) -> bool:
         return name in self._directory
@@ -93,8 +97,10 @@ class ArrayFile:
         return self[name].whole()
 
     def verify(self) -> None:
-        for name in self._directory:
-            self.whole(name)
+        for name, (_, _, offset, _) in self._directory.items():
+            end = offset + self.whole(name).nbytes
+            if any(self._data[end : end + -end % _ALIGNMENT]):  # the padding
+                raise copy(self._damage)
 
 
 class Column:
@@ -127,6 +133,11 @@ class Column:
             self._verify(ranges(first, bounds_of(after_last - first)))
         return list(map(self._values.__getitem__, map(slice, starts.tolist(), stops.tolist())))
 
+    def part(self, start: int, stop: int) -> Array:
+        if self._checks_in_parts():
+            self._verify(np.arange(start // self._per_block, -(-stop // self._per_block)))
+        return self._values[start:stop]
+
     def search(self, keys: Array, after: bool = False) -> Ints:
         """Binary search. A place is right if the values on both its sides are sound."""
         keys = keys.astype(self._values.dtype, copy=False)
@@ -138,6 +149,8 @@ class Column:
 
     def _checks_in_parts(self) -> bool:
         """A small or much-used column is verified whole, once."""
+        if self._sound:
+            return False
         self._visits += 1
         if self._values.nbytes <= self._visits * _WHOLE_PER_VISIT:
             self.whole()

@@ -6,16 +6,18 @@ catalog commits a whole update at once.
 
 import json
 import os
+from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
 from tfidf_cli.errors import REPAIR, Command, DamagedIndexError, NoIndexError, Option, TfidfError
+from tfidf_cli.store import format1
 from tfidf_cli.store.layout import CATALOG, SPARE_CATALOG, is_index
 from tfidf_cli.system.filesystem import patiently
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Settings(NamedTuple):
@@ -28,6 +30,12 @@ class Settings(NamedTuple):
     passages: bool = False
 
 
+class SourceKind(StrEnum):
+    FILES = "files"  # a folder, or one file
+    TABLE = "table"  # a file of records
+    OWNED = "owned"  # records that exist only in the index
+
+
 class Source(NamedTuple):
     """A folder or file that the user named."""
 
@@ -37,6 +45,7 @@ class Source(NamedTuple):
     prefix: str = ""  # before its ids, when they would collide with another source's
     forgotten: tuple[str, ...] = ()  # paths below it that were removed
     mount: str = ""  # the top of the drive that it was last seen on
+    kind: SourceKind = SourceKind.FILES
 
     @property
     def top(self) -> str:
@@ -45,6 +54,10 @@ class Source(NamedTuple):
 
     def locate(self, below: str) -> str:
         return os.path.join(self.path, *below.split("/")) if below else self.path
+
+
+# It is in no catalog: it has no path and no settings, and no update looks at it.
+OWNED = Source("(records)", "", kind=SourceKind.OWNED)
 
 
 class SegmentNames(NamedTuple):
@@ -65,6 +78,7 @@ class Catalog(NamedTuple):
     files: str = ""
     model: str = ""
     analysis: int = 0  # the version of the code that derived the postings and the model
+    format: int = FORMAT
 
     def file_names(self) -> list[str]:
         return [self.files, self.model, *(name for names in self.segments for name in names)]
@@ -75,6 +89,7 @@ class Catalog(NamedTuple):
 
     def serialise(self, folder: Path) -> bytes:
         contents = self._asdict()
+        del contents["format"]
         contents["sources"] = [
             source._asdict()
             | {"settings": source.settings._asdict(), "relative": _relative(source.path, folder)}
@@ -113,12 +128,15 @@ def parse_catalog(data: bytes, folder: Path) -> tuple[Catalog, Home]:
             raise _damage(folder)
     except (ValueError, KeyError, TypeError, AttributeError):
         raise _damage(folder) from None
+    if version == 1:
+        format1.complete_catalog(contents)
     catalog = Catalog(
         sources=tuple(map(_source, contents["sources"])),
         segments=tuple(SegmentNames(*names) for names in contents["segments"]),
         files=contents["files"],
         model=contents["model"],
         analysis=contents["analysis"],
+        format=version,
     )
     ways = {source["name"]: source["relative"] for source in contents["sources"]}
     return catalog, Home(contents["folder"], ways)
@@ -133,7 +151,8 @@ def _source(fields: dict[str, Any]) -> Source:
         settings=Settings(**(settings | patterns)),
         prefix=fields["prefix"],
         forgotten=tuple(fields["forgotten"]),
-        mount=fields.get("mount", ""),
+        mount=fields["mount"],
+        kind=SourceKind(fields["kind"]),
     )
 
 

@@ -1,74 +1,88 @@
 """A segment's documents with their compressed text: the truth that postings derive from."""
 
+import json
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import zstandard
 from xxhash import xxh3_64_intdigest
 
 from tfidf_cli.arrays import Array, Flags, Ints, narrow
+from tfidf_cli.document import NO_FIELDS, Document, Fields, Kind, Mark, Outline, Part
 from tfidf_cli.errors import REPAIR, DamagedIndexError
+from tfidf_cli.store import format1
 from tfidf_cli.store.arrayfile import ArrayFile, Strings, fingerprints, to_bytes, write_arrays
+from tfidf_cli.store.text import StoredText, compress
 
 DELETED = 0  # in place of a line number
 
-_LISTS = ("id", "title", "name", "text")
-_NUMBERS = ("page", "digest", "id_hash", "size")
+
+class _Codec(NamedTuple):
+    """How a value becomes bytes. A column without one holds whole numbers."""
+
+    encode: Callable[[Any], bytes]
+    decode: Callable[[bytes], Any]
 
 
-class Document(NamedTuple):
-    id: str
-    title: str
-    name: str  # of its file, without the extension; empty for a record of a collection
-    text: bytes  # UTF-8
-    file: int  # its file's key in the file table
-    line: int  # where it starts in that file
-    page: int  # likewise, or 0 for a format without pages
-
-    @property
-    def body(self) -> bytes:
-        """The text that is analysed. A record's title is part of it."""
-        return self.text if self.name else _valid(self.title) + b"\n\n" + self.text
-
-    @property
-    def heading(self) -> bytes:
-        """Its title and its file's name."""
-        both = dict.fromkeys([self.title, self.name])
-        return _valid("\n\n".join(both))
-
-    @property
-    def digest(self) -> int:
-        """Equal for documents that differ at most in their line."""
-        label = to_bytes(f"{self.id}\0{self.title}\0{self.name}\0{self.page}")
-        return xxh3_64_intdigest(self.text, xxh3_64_intdigest(label, self.file))
+def _encode_fields(fields: Fields) -> bytes:
+    return to_bytes(json.dumps(dict(fields), ensure_ascii=False)) if fields else b""
 
 
-def _valid(text: str) -> bytes:
-    return text.encode(errors="replace")  # half of an emoji is not UTF-8
-
-
-def write_documents(path: Path, documents: Sequence[Document]) -> None:
-    ids, titles, names, texts, files, lines, pages = zip(*documents, strict=True)
-    compress = zstandard.ZstdCompressor(level=1).compress
-    write_arrays(
-        path,
-        {
-            **Strings.of("id", ids),
-            **Strings.of("title", titles),
-            **Strings.of("name", names),
-            **Strings.of_blobs("text", list(map(compress, texts))),
-            "file": np.array(files, np.uint64),
-            "line": narrow(lines),
-            "page": narrow(pages),
-            "digest": np.array([document.digest for document in documents], np.uint64),
-            "id_hash": fingerprints(ids),
-            "size": narrow(list(map(len, texts))),
-        },
+def _encode_outline(outline: Outline) -> bytes:
+    return (
+        to_bytes(json.dumps(outline, ensure_ascii=False, separators=(",", ":"))) if outline else b""
     )
+
+
+def _decode_outline(stored: bytes) -> Outline:
+    return [Mark(Part(part), *rest) for part, *rest in json.loads(stored)] if stored else ()
+
+
+_STRING = _Codec(to_bytes, lambda stored: stored.decode(errors="surrogatepass"))
+
+# Each attribute of a `Document` but its text. An older format's file may lack some.
+COLUMNS: dict[str, _Codec | None] = {
+    "kind": None,
+    "id": _STRING,
+    "title": _STRING,
+    "name": _STRING,
+    "file": None,
+    "line": None,
+    "fields": _Codec(_encode_fields, lambda stored: json.loads(stored) if stored else NO_FIELDS),
+    "outline": _Codec(_encode_outline, _decode_outline),
+}
+
+
+def digest(document: Document) -> int:
+    """Equal for documents that differ at most in their line."""
+    label = to_bytes(f"{document.id}\0{document.title}\0{document.name}\0")
+    label += _encode_fields(document.fields) + _encode_outline(document.outline) or b"0"
+    return xxh3_64_intdigest(document.text, xxh3_64_intdigest(label, document.file))
+
+
+def write_documents(
+    path: Path, documents: Sequence[Document], cut: Callable[[bytes], Iterable[bytes]]
+) -> None:
+    """`cut` divides a text into the blocks that can be read alone."""
+    columns = dict(zip(Document._fields, zip(*documents, strict=True), strict=True))
+    arrays: dict[str, Array] = {}
+    for name, codec in COLUMNS.items():
+        if codec:
+            arrays |= Strings.of_blobs(name, list(map(codec.encode, columns[name])))
+        else:
+            arrays[name] = narrow(np.array(columns[name], np.uint64))
+    compressor = zstandard.ZstdCompressor(level=1)
+    texts = [compress(cut(text), compressor) for text in columns["text"]]
+    arrays |= Strings.of_blobs("text", [stored for stored, _ in texts])
+    arrays |= Strings.of_blobs("blocks", [table for _, table in texts])
+    arrays["size"] = narrow(list(map(len, columns["text"])))
+    arrays["digest"] = np.fromiter(map(digest, documents), np.uint64)
+    arrays["id_hash"] = fingerprints(columns["id"])
+    write_arrays(path, arrays)
 
 
 class Documents:
@@ -76,6 +90,7 @@ class Documents:
         damage = DamagedIndexError(f"The stored text in {path} is damaged or missing.", REPAIR)
         self.file = ArrayFile(path, damage)
         self.ids = Strings(self.file, "id")
+        self.is_outdated = any(name not in self.file for name in COLUMNS)
 
     def __len__(self) -> int:
         return len(self.file["line"])
@@ -94,25 +109,45 @@ class Documents:
         return float(self.column("first_deletion")[0]) if "first_deletion" in self.file else 0
 
     def read(self, rows: Ints) -> list[Document]:
-        decompress = zstandard.ZstdDecompressor().decompress
-        return list(
-            map(
-                Document,
-                *(Strings(self.file, name).take(rows) for name in ("id", "title", "name")),
-                map(decompress, Strings(self.file, "text").blobs(rows)),
-                *(self.file[name].take(rows).tolist() for name in ("file", "line", "page")),
-            )
-        )
+        both = zip(self.headers(rows), self.texts(rows), strict=True)
+        return [header._replace(text=text.read()) for header, text in both]
+
+    def headers(self, rows: Ints) -> list[Document]:
+        """Documents with their text left empty."""
+        columns: dict[str, list[Any]] = {"text": [b""] * len(rows)}
+        for name, codec in COLUMNS.items():
+            if name in self.file and codec:
+                columns[name] = list(map(codec.decode, Strings(self.file, name).blobs(rows)))
+            elif name in self.file:
+                columns[name] = self.file[name].take(rows).tolist()
+        if self.is_outdated:
+            pages = self.file["page"].take(rows).tolist()
+            columns |= format1.missing_columns(columns, pages, self.texts(rows))
+        columns["kind"] = list(map(Kind, columns["kind"]))
+        return list(map(Document, *(columns[name] for name in Document._fields)))
+
+    def texts(self, rows: Ints) -> list[StoredText]:
+        bounds, data = self.file["text.bounds"], self.file["text"]
+        has_blocks = "blocks" in self.file
+        tables = Strings(self.file, "blocks").blobs(rows) if has_blocks else [b""] * len(rows)
+        starts, stops = bounds.take(rows).tolist(), bounds.take(rows + 1).tolist()
+        decompressor = zstandard.ZstdDecompressor()
+        return [
+            StoredText(data, *own, decompressor) for own in zip(starts, stops, tables, strict=True)
+        ]
 
     def write_revised(self, path: Path, lines: Ints) -> None:
-        """Write a copy with new line numbers, in which deleted documents leave no text."""
+        """Write a copy with new line numbers, in which deleted documents leave only their file."""
         deleted = lines == DELETED
-        arrays = {"line": narrow(lines), "file": self.column("file")}
-        arrays["first_deletion"] = np.array(
-            [time.time() if self.live.all() else self.first_deletion]
-        )
-        for name in _LISTS:
-            arrays |= Strings.blanked(self.file, name, deleted.nonzero()[0])
-        for name in _NUMBERS:
-            arrays[name] = self.column(name) * ~deleted
+        since = time.time() if self.live.all() else self.first_deletion
+        arrays = {
+            "line": narrow(lines),
+            "file": self.column("file"),
+            "first_deletion": np.array([since]),
+        }
+        for name in self.file:
+            if f"{name}.bounds" in self.file:
+                arrays |= Strings.blanked(self.file, name, deleted.nonzero()[0])
+            elif name not in arrays and not name.endswith(".bounds"):
+                arrays[name] = np.where(deleted, 0, self.column(name))
         write_arrays(path, arrays)

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from tfidf_cli.results import Info, Skipped, SourceInfo
-from tfidf_cli.store.catalog import FORMAT, Settings
+from tfidf_cli.store.catalog import OWNED, Settings
 from tfidf_cli.store.postings import SYLLABLES
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.system.filesystem import from_here
@@ -17,9 +17,11 @@ def inventory(snapshot: Snapshot) -> Info:
     held: Counter[str] = Counter()
     for file, count in zip(files, np.bincount(file_of).tolist(), strict=True):
         held[file.row.state.source] += count
+    if held[OWNED.name]:
+        sources[OWNED.name] = OWNED
     return Info(
         location=str(snapshot.folder),
-        format=FORMAT,
+        format=snapshot.catalog.format,
         documents=snapshot.num_docs,
         syllables=int(snapshot.lengths(SYLLABLES).sum()),
         segments=len(snapshot.segments),

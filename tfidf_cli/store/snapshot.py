@@ -8,7 +8,6 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -27,14 +26,16 @@ from tfidf_cli.arrays import (
     run_bounds,
     sizes_of,
 )
+from tfidf_cli.document import NO_FILE, Document
 from tfidf_cli.errors import REPAIR, DamagedIndexError, StalePostingsError
 from tfidf_cli.store.arrayfile import ArrayFile, fingerprints, write_arrays
-from tfidf_cli.store.catalog import Catalog
-from tfidf_cli.store.documents import Document, Documents
-from tfidf_cli.store.files import FileRow, FileTable
+from tfidf_cli.store.catalog import OWNED, Catalog, Source
+from tfidf_cli.store.documents import Documents
+from tfidf_cli.store.files import FileRow, FileState, FileTable
 from tfidf_cli.store.layout import new_name, spare_name
 from tfidf_cli.store.lexicon import TermKeys
 from tfidf_cli.store.postings import Field, PostingLists, Postings
+from tfidf_cli.store.text import StoredText
 
 Item = TypeVar("Item")
 
@@ -52,6 +53,10 @@ class Located(NamedTuple):
     name: str
     path: str  # absolute
     row: FileRow
+    source: Source
+
+
+_NOWHERE = Located(OWNED.name, "", FileRow(FileState(OWNED.name, "", "", 0, 0, 0)), OWNED)
 
 
 def open_model(path: Path) -> ArrayFile:
@@ -94,6 +99,12 @@ class Snapshot:
     def documents(self, numbers: Sequence[int] | Ints) -> list[Document]:
         return self._by_segment(numbers, Documents.read)
 
+    def headers(self, numbers: Sequence[int] | Ints) -> list[Document]:
+        return self._by_segment(numbers, Documents.headers)
+
+    def texts(self, numbers: Sequence[int] | Ints) -> list[StoredText]:
+        return self._by_segment(numbers, Documents.texts)
+
     def ids(self, numbers: Sequence[int] | Ints) -> list[str]:
         return self._by_segment(numbers, lambda documents, rows: documents.ids.take(rows))
 
@@ -103,10 +114,16 @@ class Snapshot:
 
     def locate(self, file_keys: Sequence[int] | Ints) -> list[Located]:
         sources = {source.name: source for source in self.catalog.sources}
-        return [
-            Located(name, sources[row.state.source].locate(row.state.path), row)
-            for name, row in self.files.find(np.asarray(file_keys, np.uint64))
-        ]
+        keys, found = np.asarray(file_keys, np.uint64), []
+        rows = iter(self.files.find(keys[keys != NO_FILE]))
+        for key in keys.tolist():
+            if key == NO_FILE:
+                found.append(_NOWHERE)
+            else:
+                name, row = next(rows)
+                source = sources[row.state.source]
+                found.append(Located(name, source.locate(row.state.path), row, source))
+        return found
 
     @cached_property
     def distinct_files(self) -> tuple[list[Located], Ints, Ints]:
@@ -122,18 +139,16 @@ class Snapshot:
         """
         if not self.segments:
             return
-        rows = [segment.postings.rows(field, wanted) for segment in self.segments]
-        starts, stops = (
-            np.array(
-                [
-                    s.postings.places(field, r[edge])
-                    for s, r in zip(self.segments, rows, strict=True)
-                ]
-            )
-            for edge in (0, 1)
+        # By segment and term: its range of postings, and whether that spans several lists.
+        starts, stops, spans_lists = np.zeros(
+            (3, len(self.segments), len(wanted.terms) // (1 + field.of_pairs)), np.intp
         )
+        for at, (_, postings) in enumerate(self.segments):
+            first, last = postings.rows(field, wanted)
+            starts[at], stops[at] = postings.places(field, first), postings.places(field, last)
+            spans_lists[at] = last - first > 1
         sizes = (stops - starts).sum(axis=0)
-        several = np.any([last - first > 1 for first, last in rows], axis=0)
+        several = spans_lists.any(axis=0)
         for needs_merging in (False, True):
             terms = ((several == needs_merging) & (sizes > 0)).nonzero()[0]
             terms = terms[(-sizes[terms]).argsort()]  # so that a group's lists are alike in length
@@ -172,12 +187,11 @@ class Snapshot:
             segment.postings.read(field, first, last)
             for segment, first, last in zip(self.segments, starts, stops, strict=True)
         ]
-        documents, counts = (
-            np.concatenate([*chain.from_iterable(zip(*column, strict=True))], dtype=dtype)
-            for column, dtype in zip(zip(*parts, strict=True), (np.int32, None), strict=True)
-        )
+        by_term = [(part, term) for term in range(starts.shape[1]) for part in parts]
+        documents = np.concatenate([own[term] for (own, _), term in by_term], dtype=np.intp)
+        counts = np.concatenate([own[term] for (_, own), term in by_term])
         sizes = (stops - starts).T
-        documents += np.tile(self.bases[:-1].astype(np.int32), len(sizes)).repeat(sizes.ravel())
+        documents += np.tile(self.bases[:-1], len(sizes)).repeat(sizes.ravel())
         return self.without_deleted(PostingLists(bounds_of(sizes.sum(axis=1)), documents, counts))
 
     def _by_segment(
@@ -204,6 +218,4 @@ def merge_repeats(lists: PostingLists) -> PostingLists:
     runs = run_bounds(entries)
     totals = bounds_of(packed & (1 << count_bits) - 1).take(runs)
     documents = entries.take(runs[:-1]) & (1 << document_bits) - 1
-    return PostingLists(
-        runs.searchsorted(lists.bounds), documents.astype(np.int32), narrow(sizes_of(totals))
-    )
+    return PostingLists(runs.searchsorted(lists.bounds), documents, narrow(sizes_of(totals)))

@@ -113,7 +113,7 @@ def from_here(path: str) -> str:
     """A path that opens from the current folder: relative, unless that is the long way round."""
     try:
         relative = os.path.relpath(path)
-    except (ValueError, OSError):  # another drive, or the current folder is gone
+    except (ValueError, OSError):  # no path, another drive, or the current folder is gone
         return path
     return relative if len(relative) <= len(path) else path
 

@@ -12,6 +12,7 @@ from tfidf_cli.hits.hits import hits
 from tfidf_cli.query.parser import document_query
 from tfidf_cli.results import Hit
 from tfidf_cli.search.searcher import Searcher, Variant
+from tfidf_cli.store.catalog import SourceKind
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import Terms
 from tfidf_cli.text.chunks import encode
@@ -72,7 +73,7 @@ def _find(snapshot: Snapshot, name: str) -> list[int]:
     path = os.path.realpath(name)
     for place, file in enumerate(files):
         if path == file.path or name == file.name:
-            if file.path.lower().endswith(".jsonl"):
+            if file.source.kind is not SourceKind.FILES:
                 raise InputError(f"{name} is a collection.", "Name one of its records by its id.")
             own = numbers[file_of == place]
             return list(own[snapshot.column("line")[own].argsort()].tolist())

@@ -1,0 +1,98 @@
+"""A stored document: its fields, its outline, and its text in blocks."""
+
+import os
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.helpers import names, nfd, sample_texts, write_files, write_jsonl
+from tfidf_cli import Index, TfidfError
+from tfidf_cli.document import Document, Kind, Location, Mark, Part, locate
+from tfidf_cli.indexing.owned import put_records
+from tfidf_cli.readers.records import Record
+from tfidf_cli.search.searcher import open_searcher
+from tfidf_cli.store.documents import Documents, write_documents
+from tfidf_cli.store.layout import new_name
+
+LAW = "LUẬT\n\nĐiều 1. Phạm vi\nÁp dụng theo\nĐiều 2 của Luật này.\n\n"
+LAW += "ĐIỀU 2. Thuế suất\nMười phần trăm."
+
+
+@given(
+    st.lists(st.binary(max_size=9), min_size=1, max_size=5), st.integers(0, 40), st.integers(0, 40)
+)
+def test_any_part_of_a_text_can_be_read(tmp_path, blocks, start, size):
+    path, text = tmp_path / new_name("documents"), b"".join(blocks)
+    document = Document(Kind.FILE, "a", "t", "n", 7, 1, text, {"x": [1]}, [Mark(Part.PAGE, 1, 3)])
+    write_documents(path, [document], lambda text: blocks)
+    stored, rows = Documents(path), np.array([0])
+    assert stored.read(rows) == [document]
+    assert stored.texts(rows)[0].read(start, start + size) == text[start : start + size]
+
+
+def test_an_article_is_read_without_the_rest_of_its_law(indexed):
+    filler = "".join(sample_texts()) * 40
+    index = indexed({"luat": f"{filler}\nĐiều 9. Phí\nMười đồng.\nĐiều 10. Khác\n{filler}"})
+    snapshot = open_searcher(index.path).snapshot
+    (header,), (text,) = snapshot.headers([0]), snapshot.texts([0])
+    start, stop = (mark.offset for mark in header.outline)
+    assert text.read(start, stop).decode() == "Điều 9. Phí\nMười đồng.\n"
+    assert len(list(text.blocks(start, stop))) == 1 < len(list(text.blocks()))
+
+
+@pytest.mark.parametrize("passages", [False, True])
+@pytest.mark.parametrize("form", [str, nfd])
+def test_a_hit_names_its_section(indexed, passages, form):
+    index = indexed({"a": form(LAW), "b.md": "# Sổ tay\nmở\n## Lương\ntháng"}, passages=passages)
+    assert index.search("này")[0].location.section == form("Điều 1. Phạm vi")
+    assert index.search("trăm")[0].location.section == form("ĐIỀU 2. Thuế suất")
+    assert index.search("tháng")[0].location == Location(section="Lương")
+
+
+def test_a_part_ends_those_inside_it():
+    outline = [Mark(Part.SHEET, 1, "A"), Mark(Part.ROW, 2, 7), Mark(Part.SHEET, 5, "B")]
+    assert [locate(outline, line) for line in (4, 6)] == [
+        Location(sheet="A", row=9),
+        Location(sheet="B"),
+    ]
+
+
+def test_the_fields_of_files_and_records(tmp_path, tfidf):
+    os.utime(write_files(tmp_path / "docs", {"a.TXT": "thuế"}) / "a.TXT", (1710504000,) * 2)
+    record = {"_id": "r", "text": "thuế đất", "năm": 2024, "tags": ["a", {"b": True}], "no": None}
+    tfidf("index", "docs", write_jsonl(tmp_path / "c.jsonl", [record]))
+    assert [hit["fields"] for hit in tfidf("search", "thuế", "--json").json["hits"]] == [
+        {"type": "txt", "modified": "2024-03-15", "size": 6},
+        {"năm": 2024, "tags": ["a", {"b": True}]},
+    ]
+    write_jsonl(tmp_path / "c.jsonl", [record | {"năm": 2025}])
+    assert tfidf("index", "--json").json["updated"] == 1
+
+
+def test_a_field_nested_past_the_limit_is_cut(tmp_path, tfidf):
+    write_files(tmp_path, {"c.jsonl": '{"text": "x", "deep": ' + "[" * 900 + "]" * 900 + "}"})
+    tfidf("index", "c.jsonl")
+    assert str(tfidf("search", "x", "--json").json["hits"][0]["fields"]).count("[") == 32
+
+
+def test_records_that_the_index_owns_outlive_its_other_sources(example):
+    def put(texts, deleted=()):
+        with example._updating(1, lambda done, total: None, print, repair=False) as transaction:
+            put_records(
+                transaction, (Record(key, "", text, 1) for key, text in texts.items()), deleted
+            )
+
+    put({"a": "thuế cũ", "b": "thuế", "c": "thuế"})
+    put({"a": "thuế mới"}, deleted=["c"])
+    with pytest.raises(TfidfError, match="docs/d1.txt"):
+        put({"docs/d1.txt": "thuế"})
+    example.remove("docs")
+    next(example.path.glob("*.documents")).unlink()
+    example.add(repair=True)
+    index = Index(example.path)
+    assert (names(index.search("thuế mới")), index.search("cũ")) == (["a", "b"], [])
+    assert [(source.name, source.documents) for source in index.info().sources] == [
+        ("(records)", 2)
+    ]

@@ -1,0 +1,44 @@
+"""What a hit says of its file: the path, whether it has changed since, and its fields."""
+
+import os
+import time
+from typing import Any, NamedTuple
+
+from tfidf_cli.store.catalog import SourceKind
+from tfidf_cli.store.moves import is_unchanged
+from tfidf_cli.store.snapshot import Located
+from tfidf_cli.system.filesystem import from_here
+
+
+class FileFacts(NamedTuple):
+    path: str
+    stale: str | None
+    fields: dict[str, Any]
+
+
+def facts_of(file: Located) -> FileFacts:
+    if file.source.kind is SourceKind.OWNED:
+        return FileFacts("", None, {})
+    fields = _fields(file) if file.source.kind is SourceKind.FILES else {}
+    return FileFacts(from_here(file.path), _staleness(file), fields)
+
+
+def _fields(file: Located) -> dict[str, Any]:
+    """They come from the file table, so that touching a file rewrites no document."""
+    state = file.row.state
+    return {
+        "type": os.path.splitext(file.path)[1][1:].lower(),
+        "modified": time.strftime("%Y-%m-%d", time.localtime(max(state.modified // 10**9, 0))),
+        "size": state.size,
+    }
+
+
+def _staleness(file: Located) -> str | None:
+    try:
+        if not is_unchanged(file.path, file.row):
+            return "changed"
+    except (FileNotFoundError, NotADirectoryError):
+        return "gone"
+    except OSError:
+        return "unreadable"
+    return "unreadable" if file.row.problem or not os.access(file.path, os.R_OK) else None

@@ -1,0 +1,41 @@
+"""What a reader found, as the documents that the index stores."""
+
+import os
+from collections.abc import Iterator
+
+from tfidf_cli.document import Document, Kind
+from tfidf_cli.readers.content import Content
+from tfidf_cli.readers.outline import outline_of
+from tfidf_cli.readers.passages import split_passages
+from tfidf_cli.readers.records import Record
+from tfidf_cli.store.catalog import Source
+from tfidf_cli.text.chunks import encode
+
+
+def file_documents(content: Content, name: str, file: int, source: Source) -> Iterator[Document]:
+    stem, text = os.path.splitext(name.rpartition("/")[2])[0], encode(content.text)
+    outline = outline_of(text, content.marks)
+    whole = Document(
+        Kind.FILE, source.prefix + name, content.title or stem, stem, file, 1, text, outline=outline
+    )
+    if not source.settings.passages:
+        yield whole
+        return
+    for passage in split_passages(content.text, outline):
+        has_own_heading = passage.heading not in ("", whole.title)
+        text = encode(passage.text)
+        yield whole._replace(
+            kind=Kind.PASSAGE,
+            id=f"{whole.id}#{passage.line}",
+            title=f"{whole.title} › {passage.heading}" if has_own_heading else whole.title,
+            line=passage.line,
+            text=text,
+            outline=outline_of(text, passage.marks),
+        )
+
+
+def record_document(record: Record, name: str, file: int, source: Source) -> Document:
+    key = source.prefix + (record.id or f"{name}:{record.line}")
+    return Document(
+        Kind.RECORD, key, record.title, "", file, record.line, encode(record.text), record.fields
+    )

@@ -1,0 +1,58 @@
+"""A document's text as blocks that are compressed apart, so that one can be read alone."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import zstandard
+
+from tfidf_cli.store.arrayfile import Column
+
+# A row for each block but the first: where it starts in the stored bytes and in the text, and how
+# many line breaks come before it.
+_ROW = np.dtype(("<u4", 3))
+
+
+class Block(NamedTuple):
+    text: bytes
+    offset: int
+    lines_before: int
+
+
+def compress(blocks: Iterable[bytes], compressor: zstandard.ZstdCompressor) -> tuple[bytes, bytes]:
+    """The stored bytes of a text, and its table of blocks."""
+    frames: list[bytes] = []
+    rows, stored, offset, lines, previous = [], 0, 0, 0, b""
+    for block in blocks:
+        if frames:
+            stored += len(frames[-1])
+            offset += len(previous)
+            lines += previous.count(b"\n")
+            rows.append((stored, offset, lines))
+        frames.append(compressor.compress(block))
+        previous = block
+    return b"".join(frames), np.array(rows, _ROW.base).tobytes() if rows else b""
+
+
+class StoredText(NamedTuple):
+    data: Column
+    start: int
+    stop: int
+    table: bytes
+    decompressor: zstandard.ZstdDecompressor
+
+    def blocks(self, start: int = 0, stop: int | None = None) -> Iterator[Block]:
+        """Those that hold any of a range of the text's bytes."""
+        rows = [[0, 0, 0], *(np.frombuffer(self.table, _ROW).tolist() if self.table else [])]
+        ends = [*rows[1:], [self.stop - self.start, sys.maxsize, 0]]
+        for (first, offset, lines), (last, end, _) in zip(rows, ends, strict=True):
+            if end > start and (stop is None or offset < stop):
+                frame = self.data.part(self.start + first, self.start + last)
+                yield Block(self.decompressor.decompress(frame.data), offset, lines)
+
+    def read(self, start: int = 0, stop: int | None = None) -> bytes:
+        return b"".join(
+            block.text[max(start - block.offset, 0) : None if stop is None else stop - block.offset]
+            for block in self.blocks(start, stop)
+        )
