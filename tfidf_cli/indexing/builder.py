@@ -1,13 +1,14 @@
 """Documents to one segment. Text is analysed a block at a time, and inverted once at the end."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
 from tfidf_cli.arrays import Array, Flags, Ints, batches, bounds_of, owners, ranges, sizes_of
 from tfidf_cli.document import Document, Kind
-from tfidf_cli.store import postings
+from tfidf_cli.store import postings, spares
 from tfidf_cli.store.arrayfile import write_arrays
 from tfidf_cli.store.catalog import SegmentNames
 from tfidf_cli.store.documents import write_documents
@@ -34,6 +35,11 @@ def write_segments(documents: Iterable[Document], folder: Path, model: Model) ->
     if builder.documents:
         segments.append(builder.write(folder))
     return segments
+
+
+def _store(path: Path, documents: list[Document]) -> None:
+    write_documents(path, documents, sentence_blocks)
+    spares.ensure(path)  # here, so that workers share the copying
 
 
 class _Occurrences:
@@ -91,15 +97,17 @@ class SegmentBuilder:
         self._analyse_waiting()
         self._analyse_headings()
         names = SegmentNames(new_name("documents"), new_name("postings"))
-        write_documents(folder / names.documents, self.documents, sentence_blocks)
-        count, terms = len(self.documents), self._analyzer.strings
-        del self.documents, self._analyzer  # inverting needs the room
+        with ThreadPoolExecutor(1) as background:  # it mostly waits for zstd and for the disk
+            stored = background.submit(_store, folder / names.documents, self.documents)
+            count, terms = len(self.documents), self._analyzer.strings
+            del self.documents, self._analyzer  # inverting needs the room
 
-        lexicon = NewLexicon(terms, fold_all(terms))
-        arrays = lexicon.arrays()
-        for field, occurrences in self._fields.items():
-            arrays |= occurrences.invert(field, lexicon, count)
-        write_arrays(folder / names.postings, arrays)
+            lexicon = NewLexicon(terms, fold_all(terms))
+            arrays = lexicon.arrays()
+            for field, occurrences in self._fields.items():
+                arrays |= occurrences.invert(field, lexicon, count)
+            write_arrays(folder / names.postings, arrays)
+            stored.result()
         return names
 
     def _analyse_waiting(self) -> None:

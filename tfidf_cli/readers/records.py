@@ -34,7 +34,7 @@ class Keys(NamedTuple):
 
 
 _RECORD_KEYS = Keys(("_id", "id"), ("text",))
-_USUAL_KEYS = {"_id", "id", "title", "text"}
+_USUAL_KEYS = {"_id", "title", "text"}
 
 
 class Slice(NamedTuple):
@@ -100,39 +100,53 @@ def read_records(path: str, part: Slice, encoding: str | None) -> Iterator[Recor
 
 
 def parse_record(line: bytes | str, path: str, number: int, keys: Keys) -> Record:
-    def invalid(cause: str) -> InputError:
-        return InputError(f"{path}, line {number}: {cause}.", "Fix or delete that line.")
-
-    def parts(fields: Any) -> list[Any]:
-        if not isinstance(fields, dict):
-            raise invalid('expected one JSON object, such as {"text": "..."}')
-        return [_field(fields, names) for names in (keys.id, ("title",), keys.text)]
-
     try:
-        key, title, text = parts(fields := orjson.loads(line))
-        is_exact = not isinstance(key, float)  # orjson rounds long integers too
-    except orjson.JSONDecodeError:
-        is_exact = False
-    if not is_exact:
-        try:  # this also takes what Python and pandas write, such as NaN
+        try:
+            return _record(orjson.loads(line), number, keys)
+        except (orjson.JSONDecodeError, _RoundedIdError):
+            # The slower parser keeps every digit, and takes what Python writes, such as NaN.
             fields = json.loads(line, parse_float=_Number, parse_constant=lambda name: None)
-        except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", "bad bytes or nesting").removesuffix(" at")
-            raise invalid(f"not valid JSON ({cause})") from None
-        key, title, text = parts(fields)
-    if not isinstance(text, str):
-        raise invalid(f'"text" is missing or is not a string; its keys are {list(fields)[:8]}')
-    if isinstance(key, dict | list):
-        raise invalid("the id must be a string or a number")
-    title = str(title) if isinstance(title, str | int) else ""
+            return _record(fields, number, keys)
+    except _BadRecordError as error:
+        cause = str(error)
+    except (ValueError, RecursionError) as error:
+        cause = (
+            f"not valid JSON ({getattr(error, 'msg', 'bad bytes or nesting').removesuffix(' at')})"
+        )
+    raise InputError(f"{path}, line {number}: {cause}.", "Fix or delete that line.")
+
+
+class _BadRecordError(Exception):
+    pass
+
+
+class _RoundedIdError(Exception):
+    """orjson makes a float of any long number."""
+
+
+def _record(fields: Any, number: int, keys: Keys) -> Record:
+    if not isinstance(fields, dict):
+        raise _BadRecordError('expected one JSON object, such as {"text": "..."}')
     others = NO_FIELDS
-    if not fields.keys() <= _USUAL_KEYS:
+    if fields.keys() <= _USUAL_KEYS:
+        key, title, text = fields.get("_id"), fields.get("title"), fields.get("text")
+    else:
+        key, title, text = (_field(fields, names) for names in (keys.id, ["title"], keys.text))
         taken = {*keys.id, "title", *keys.text}
         others = {
             name: _pruned(value, limits.FIELD_NESTING)
             for name, value in fields.items()
             if value is not None and name.strip().lower() not in taken
         }
+    if type(key) is float:
+        raise _RoundedIdError
+    if not isinstance(text, str):
+        raise _BadRecordError(
+            f'"text" is missing or is not a string; its keys are {list(fields)[:8]}'
+        )
+    if isinstance(key, (dict, list)):
+        raise _BadRecordError("the id must be a string or a number")
+    title = str(title) if isinstance(title, (str, int)) else ""
     return Record(None if key in (None, "") else str(key), title, text, number, others)
 
 

@@ -63,6 +63,12 @@ def check(folder: Path, catalog: Catalog) -> None:
         )
 
 
+def ensure(path: Path) -> None:
+    """Give a file that was just written its spare, unless it has one."""
+    if not (spare := path.with_name(spare_name(path.name))).exists():
+        copy_over(path, spare)
+
+
 def copy_over(original: Path, target: Path) -> None:
     pending = target.with_name(new_name("new"))
     with original.open("rb") as file:

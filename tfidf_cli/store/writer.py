@@ -52,8 +52,8 @@ class Writer:
         return bool(name) and spares.is_sound(self.folder / name, self._trusted_until)
 
     def commit(self, catalog: Catalog) -> None:
-        for name in set(catalog.irreplaceable()).difference(self.catalog.irreplaceable()):
-            spares.copy_over(self.folder / name, self.folder / spare_name(name))
+        for name in catalog.irreplaceable():
+            spares.ensure(self.folder / name)
         self._publish(catalog.serialise(self.folder))
         self.catalog = catalog
 
