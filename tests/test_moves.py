@@ -96,3 +96,26 @@ def test_a_folder_typed_in_another_case_is_indexed_once(example, monkeypatch):
 
 def ignoring_case(function):
     return lambda path, **options: function(os.fspath(path).replace("DOCS", "docs"), **options)
+
+
+def test_a_move_is_recorded_by_an_update_that_finds_no_change(tmp_path):
+    Index(write_files(tmp_path / "old", {"docs/a": "thuế"}) / ".tfidf").add("old/docs")
+    os.utime("old/docs/a.txt", (5, 5))
+    Index("old/.tfidf").add()
+    os.rename("old", "new")
+    Index("new/.tfidf").add()
+    os.rename("new/docs/a.txt", "new/docs/b.txt")
+    Index("new/.tfidf").add()
+    assert found("new/.tfidf") == [("new/docs/b.txt", None)]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Wine lets only administrators make links")
+def test_a_source_that_is_replaced_by_a_link_to_it_is_indexed_once(example):
+    os.rename("docs", "disk")
+    os.symlink("disk", "docs")
+    assert example.add("docs").documents == 3
+    assert example.remove("docs").documents == 0
+
+
+def test_an_empty_path_is_not_the_current_folder(example, tfidf):
+    assert (tfidf("remove", "").status, tfidf("index", "").status, len(example)) == (2, 2, 3)

@@ -59,3 +59,7 @@ def test_an_alternative_is_matched_weighed_and_shown(indexed):
         [],
     )
     assert sum(term.score for term in other.terms) == pytest.approx(other.score)
+
+
+def test_operators_are_no_part_of_a_label(example):
+    assert [term.term for term in example.search('+mật "khẩu"')[0].terms] == ["mật khẩu"]

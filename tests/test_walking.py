@@ -169,3 +169,11 @@ def test_a_named_folder_adds_what_the_outer_one_leaves_out(indexed):
     index = indexed({"sub/a.md": "x", "sub/b": "x", "c": "x"}, include="*.md")
     index.add("docs/sub")
     assert ids(index) == ["docs/sub/a.md", "docs/sub/b.txt"]
+
+
+def test_refreshing_a_subfolder_keeps_the_outer_exclusions(indexed):
+    index = indexed({"sub/a": "x", "sub/secret": "x", "out/b": "x"}, exclude=["secret*", "out/"])
+    index.add("docs/sub", "docs/out")
+    assert ids(index) == ["docs/out/b.txt", "docs/sub/a.txt"]
+    index.add("docs", exclude=["secret*", "out/"])
+    assert ids(index) == ["docs/sub/a.txt"]

@@ -91,7 +91,7 @@ def label_at(mark: Mark, line: int) -> str | int:
     return int(mark.label) + line - mark.line if mark.part is Part.ROW else mark.label
 
 
-def locate(outline: Outline, line: int) -> Location:
+def location_at(outline: Outline, line: int) -> Location:
     open_parts: dict[Part, Mark] = {}
     for mark in outline:
         if mark.line > line:

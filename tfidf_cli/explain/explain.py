@@ -58,6 +58,7 @@ def _explain(
     snapshot = searcher.snapshot
     documents = snapshot.headers(numbers)
     files = snapshot.locate([document.file for document in documents])
+    # The first hit is one more column, for the gaps to it.
     breakdown = breakdown_of(request, np.array(numbers + top[:1], int))
     candidates, scores = searcher.candidates(request)
     explained = [
@@ -99,12 +100,12 @@ def _explain(
 def _rank(
     searcher: Searcher, request: Request, candidates: Ints, scores: Floats, number: int
 ) -> int | None:
-    only = request.filter
-    if number not in candidates or (only and not only.admits(np.array([number]))[0]):
+    conditions = request.filter
+    if number not in candidates or (conditions and not conditions.admits(np.array([number]))[0]):
         return None
     rivals = candidates[scores[candidates] >= scores[number]]
-    if only:
-        rivals = rivals[only.admits(rivals)]
+    if conditions:
+        rivals = rivals[conditions.admits(rivals)]
     tied = rivals[scores[rivals] == scores[number]]
     own, *others = searcher.snapshot.ids([number, *tied.tolist()])
     return len(rivals) - len(tied) + sum(other < own for other in others) + 1

@@ -20,15 +20,18 @@ _OPTIONAL = {
 
 def family_steps(
     request: Request,
-    family: WeightedQuery,
+    weighted: WeightedQuery,
     numbers: Ints,
     ids: list[str],
     counts: Ints,
     scores: Floats,
 ) -> FamilySteps:
     """`counts` and `scores` have a row for each of the family's terms, and a column a document."""
-    scorer, bag = family.scorer, request.graph.bag(family.scorer.family)
-    texts, df = [term.text for term in family.terms], np.array([t.df for t in family.terms], int)
+    scorer, bag = weighted.scorer, request.graph.bag(weighted.scorer.family)
+    texts, df = (
+        [term.text for term in weighted.terms],
+        np.array([t.df for t in weighted.terms], int),
+    )
     idf = scorer.scheme.idfs(df)
     boosts = idf**scorer.rarity_exponent * [bag.boosts[text] for text in texts]
     evidence = Evidence(

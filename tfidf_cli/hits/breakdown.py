@@ -1,12 +1,12 @@
 """A score as a person reads it: by the query's own words, spelled as they were typed."""
 
 from collections import defaultdict
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints, bounds_of
-from tfidf_cli.query.graph import Path, TokenGraph
+from tfidf_cli.query.graph import Branch, TokenGraph
 from tfidf_cli.results import TermScore
 from tfidf_cli.search.matching import Forms
 from tfidf_cli.search.scorer import WeightedQuery
@@ -28,7 +28,7 @@ class Breakdown:
     matched: Flags
 
     def __init__(self, request: Request, documents: Ints) -> None:
-        self.by_family = [family.breakdown(documents) for family in request.weighted]
+        self.by_family = [weighted.contributions(documents) for weighted in request.weighted]
         self._spellings = request.query.spellings()
 
     def terms(self, column: int, forms: Forms | None = None) -> list[TermScore]:
@@ -60,11 +60,11 @@ class _ByTerm(Breakdown):
 
     def __init__(self, request: Request, documents: Ints) -> None:
         super().__init__(request, documents)
-        (family,), ((counts, scores),) = request.weighted, self.by_family
+        (weighted,), ((counts, scores),) = request.weighted, self.by_family
         rows = {
-            term: row for row, term in enumerate(request.graph.bag(family.scorer.family).counts)
+            term: row for row, term in enumerate(request.graph.bag(weighted.scorer.family).counts)
         }
-        known = [rows[term.text] for term in family.terms]
+        known = [rows[term.text] for term in weighted.terms]
         self.labels = list(map(self._as_typed, rows))
         self.scores = np.zeros((len(rows), len(documents)))
         self.matched = np.zeros(self.scores.shape, bool)
@@ -77,58 +77,63 @@ class _ByClause(Breakdown):
     def __init__(self, request: Request, documents: Ints) -> None:
         super().__init__(request, documents)
         self._graph = graph = request.graph
-        self._path_scores = np.zeros((len(graph.paths), len(documents)))
+        self._branch_scores = np.zeros((len(graph.branches), len(documents)))
         self._has_syllable = np.zeros((len(graph.syllables), len(documents)), bool)
-        path_matched = np.zeros(self._path_scores.shape, bool)
-        for family, (counts, scores) in zip(request.weighted, self.by_family, strict=True):
-            terms, places, shares = _shares(family, graph)
-            if family.scorer.family.fields[0].unit == "word":
-                paths = np.array(graph.word_paths, np.intp)[places]
+        branch_matched = np.zeros(self._branch_scores.shape, bool)
+        for weighted, (counts, scores) in zip(request.weighted, self.by_family, strict=True):
+            terms, places, shares = _shares(weighted, graph)
+            if weighted.scorer.family.fields[0].unit == "word":
+                branches = np.array(graph.word_branches, np.intp)[places]
             else:
-                paths = np.array(graph.syllable_paths, np.intp)[places]
+                branches = np.array(graph.syllable_branches, np.intp)[places]
                 np.logical_or.at(self._has_syllable, places, counts[terms] > 0)
-            np.add.at(self._path_scores, paths, scores[terms] * shares[:, np.newaxis])
-            np.logical_or.at(path_matched, paths, counts[terms] > 0)
+            np.add.at(self._branch_scores, branches, scores[terms] * shares[:, np.newaxis])
+            np.logical_or.at(branch_matched, branches, counts[terms] > 0)
 
         # A word that is typed twice has one row.
-        paths_of: defaultdict[str, list[int]] = defaultdict(list)
-        for number, path in enumerate(graph.paths):
-            paths_of[" ".join(path.clause.alternatives[0].words)].append(number)
-        self._paths = list(paths_of.values())
-        self.labels = [request.query.typed(graph.paths[own[0]].clause) for own in self._paths]
-        order, starts = _grouped(self._paths)
-        self.scores = np.add.reduceat(self._path_scores[order], starts)
-        self.matched = np.logical_or.reduceat(path_matched[order], starts)
+        branches_of: defaultdict[str, list[int]] = defaultdict(list)
+        for number, branch in enumerate(graph.branches):
+            branches_of[" ".join(branch.clause.alternatives[0].words)].append(number)
+        self._branches = list(branches_of.values())
+        self.labels = [request.query.typed(graph.branches[own[0]].clause) for own in self._branches]
+        order, starts = _grouped(self._branches)
+        self.scores = np.add.reduceat(self._branch_scores[order], starts)
+        self.matched = np.logical_or.reduceat(branch_matched[order], starts)
 
     def missing(self, column: int) -> list[str]:
         """The words that it lacks, and the absent syllables of words that it has in part."""
         missing, has = super().missing(column), self._has_syllable[:, column].tolist()
         for row in self.matched[:, column].nonzero()[0].tolist():
-            _, alternative, start = self._best_path(row, column)
+            _, alternative, start = self._best_branch(row, column)
             for place, syllable in enumerate(alternative.syllables, start):
                 if not has[place]:
                     missing.append(self._as_typed(syllable))
         return list(dict.fromkeys(missing))
 
-    def _best_path(self, row: int, column: int) -> Path:
+    def _best_branch(self, row: int, column: int) -> Branch:
         """The alternative that gave a document the most."""
-        paths = self._paths[row]
-        best = paths[self._path_scores[paths, column].argmax()] if len(paths) > 1 else paths[0]
-        return self._graph.paths[best]
+        branches = self._branches[row]
+        best = (
+            branches[self._branch_scores[branches, column].argmax()]
+            if len(branches) > 1
+            else branches[0]
+        )
+        return self._graph.branches[best]
 
     def _form(self, row: int, column: int, forms: Forms | None) -> str | None:
         """How the document writes a word, if it has other accents, or only a part of it."""
         if not forms:
             return None
-        clause, alternative, start = self._best_path(row, column)
+        clause, alternative, start = self._best_branch(row, column)
         places = range(start, start + len(alternative.syllables))
         found = list(filter(None, (self._syllable_form(place, forms) for place in places)))
-        if not found or found in (
-            clause.alternatives[0].syllables,
-            SYLLABLE.findall(self.labels[row]),
-        ):
+        is_as_typed = found == clause.alternatives[0].syllables or found == SYLLABLE.findall(
+            self.labels[row]
+        )
+        if not found or is_as_typed:
             return None
-        is_together = all(pair in forms for pair in pairwise(map(fold, alternative.syllables)))
+        pairs = compress(pairwise(map(fold, alternative.syllables)), alternative.paired)
+        is_together = all(pair in forms for pair in pairs)
         return (" " if is_together else " … ").join(found)
 
     def _syllable_form(self, place: int, forms: Forms) -> str | None:
@@ -144,16 +149,16 @@ class _ByClause(Breakdown):
         return alone
 
 
-def _shares(family: WeightedQuery, graph: TokenGraph) -> tuple[Ints, Ints, Floats]:
+def _shares(weighted: WeightedQuery, graph: TokenGraph) -> tuple[Ints, Ints, Floats]:
     """Each term is shared equally among the query's words or syllables that make it.
 
     Returns the term, the place of the word or syllable, and the share, for each such pairing.
     """
-    kind = family.scorer.family
+    family = weighted.scorer.family
     places_of: defaultdict[str, list[int]] = defaultdict(list)
-    for occurrence, term in enumerate(kind.terms(graph)):
-        places_of[term] += graph.edges[occurrence] if kind.fields[0].of_pairs else [occurrence]
-    places = [places_of[term.text] for term in family.terms]
+    for occurrence, term in enumerate(family.terms(graph)):
+        places_of[term] += graph.edges[occurrence] if family.fields[0].of_pairs else [occurrence]
+    places = [places_of[term.text] for term in weighted.terms]
     sizes = np.array(list(map(len, places)), np.intp)
     return np.arange(len(sizes)).repeat(sizes), _grouped(places)[0], (1 / sizes).repeat(sizes)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tfidf_cli.arrays import Flags
-from tfidf_cli.document import Kind, locate
+from tfidf_cli.document import Kind, location_at
 from tfidf_cli.hits.breakdown import Breakdown, breakdown_of
 from tfidf_cli.hits.files import facts_of
 from tfidf_cli.hits.snippets import excerpts
@@ -39,7 +39,7 @@ def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked]) -> lis
     for column, (entry, document, excerpt) in enumerate(
         zip(ranking, documents, shown, strict=True)
     ):
-        file, location = files[document.file], locate(document.outline, excerpt.line)
+        file, location = files[document.file], location_at(document.outline, excerpt.line)
         line = document.line if document.kind is Kind.RECORD else document.line + excerpt.line - 1
         found.append(
             Hit(
@@ -65,20 +65,20 @@ def _patterns(
 ) -> tuple[dict[Pattern, float], dict[Pattern, Flags]]:
     """What to look for in the text: each pattern's weight, and the hits that hold it."""
     found: list[tuple[float, Pattern, Flags]] = []
-    for family, (counts, _) in zip(request.weighted, breakdown.by_family, strict=True):
-        kind = family.scorer.family
-        if request.variant.terms.is_blend and kind.fields[0] not in (SYLLABLES, PAIRS):
+    for weighted, (counts, _) in zip(request.weighted, breakdown.by_family, strict=True):
+        family = weighted.scorer.family
+        if request.variant.terms.is_blend and family.fields[0] not in (SYLLABLES, PAIRS):
             continue
-        weights = np.array([term.scale for term in family.terms]) * family.weights
-        if kind.fields == (PAIRS,):
+        weights = np.array([term.scale for term in weighted.terms]) * weighted.weights
+        if family.fields == (PAIRS,):
             weights *= _PAIR_WORTH
         held = counts > 0
         shown = np.flatnonzero(held.any(axis=1))
         for row in shown[(-weights[shown]).argsort(kind="stable")[:_MOST_PATTERNS]].tolist():
-            text = family.terms[row].text
+            text = weighted.terms[row].text
             syllables = tuple(SYLLABLE.findall(text))
             adjacent = text.replace("_", "").replace(" ", "").isalnum()
-            pattern = Pattern(syllables, (adjacent,) * len(syllables), kind.folds_accents)
+            pattern = Pattern(syllables, (adjacent,) * len(syllables), family.folds_accents)
             # A term that scores nothing still deserves a snippet.
             found.append((float(weights[row]) + 1e-4, pattern, held[row]))
     everything = sum(weight for weight, _, _ in found) + 1

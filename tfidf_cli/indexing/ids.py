@@ -9,7 +9,10 @@ from tfidf_cli.store.catalog import Source
 
 
 class SharedIdsError(Exception):
-    """Two sources hold the same id. The argument is the later of them."""
+    """Two sources hold the same id."""
+
+    def __init__(self, later: Source) -> None:
+        self.later = later
 
 
 def check_ids(transaction: Transaction, lines: Ints) -> None:

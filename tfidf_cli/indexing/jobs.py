@@ -49,7 +49,7 @@ class Reading(NamedTuple):
 
     content: int = 0
     problem: str = ""
-    passing: bool = False  # the problem may be gone next time, with no change to the file
+    is_transient: bool = False  # the problem may be gone next time, with no change to the file
     warning: str = ""
 
 
@@ -154,4 +154,6 @@ def unreachable(error: OSError) -> Reading:
     if is_closed_off(error):
         return Reading(problem="you may not read it; check its permissions")
     cause = error.strerror or error
-    return Reading(problem=f"it cannot be read just now ({cause}); index again later", passing=True)
+    return Reading(
+        problem=f"it cannot be read just now ({cause}); index again later", is_transient=True
+    )

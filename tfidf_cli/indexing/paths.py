@@ -4,6 +4,8 @@ import os
 import unicodedata
 from collections.abc import Container
 
+from tfidf_cli.errors import UsageError
+
 
 class Resolver:
     """Gives each file one path, however it is typed. It lists a folder only once."""
@@ -14,16 +16,20 @@ class Resolver:
 
     def absolute(self, path: str) -> str:
         """A path without links in it. A link to a file keeps its own name."""
+        if not path:
+            raise UsageError(
+                "A path is empty.", "Name a folder or file. The current folder is '.'."
+            )
         if os.path.isdir(path):
-            return self.as_stored(os.path.realpath(path))
+            return self._as_stored(os.path.realpath(path))
         folder, name = os.path.split(os.path.abspath(path))
-        return self.as_stored(os.path.join(os.path.realpath(folder), name))
+        return self._as_stored(os.path.join(os.path.realpath(folder), name))
 
-    def as_stored(self, path: str) -> str:
+    def _as_stored(self, path: str) -> str:
         """With each name in the letter case and Unicode form that its folder lists."""
         folder, name = os.path.split(path)
         if name and path not in self._stored:
-            folder = self.as_stored(folder)
+            folder = self._as_stored(folder)
             self._stored[path] = os.path.join(folder, self._listed_name(folder, name))
         return self._stored.get(path, path)
 

@@ -20,6 +20,7 @@ from tfidf_cli.store.arrayfile import fingerprints
 from tfidf_cli.store.catalog import SourceKind
 from tfidf_cli.store.documents import DELETED
 from tfidf_cli.store.files import FileRow, FileState
+from tfidf_cli.system.filesystem import is_absent
 
 _OPENING_A_FILE = 2000  # in bytes of plain text, as effort
 _READ_AGAIN = -1  # in place of a time of change
@@ -61,7 +62,7 @@ class Reconciliation:
             files, fingerprints(name for name in transaction.rows if name not in read)
         )
         lines = transaction.column("line")
-        lines[: len(files)][~untouched & (files != NO_FILE)] = DELETED
+        lines[np.flatnonzero(~untouched & (files != NO_FILE))] = DELETED
         self._keep_unchanged([seen for outcome in outcomes for seen in outcome.unchanged], lines)
         if inputs:
             check_ids(transaction, lines)
@@ -79,6 +80,9 @@ class Reconciliation:
             if row.problem and name in scan.files
         ]
         dropped = scan.needless - {row.state.source for row in transaction.rows.values()}
+        for source in transaction.sources:
+            if source.name in dropped and is_absent(source.path):
+                transaction.notes.append(f"{source.path} is gone, and is no longer a source.")
         transaction.sources = [
             source._replace(mount=scan.mounts.get(source.name, source.mount))
             for source in transaction.sources
@@ -116,7 +120,7 @@ class Reconciliation:
             path, known = self._path(state), digests[start:stop] if start < stop else None
             source = self._sources[state.source]
             item = partial(FileInput, name, key, path, source, known)
-            if source.kind is not SourceKind.TABLE:
+            if source.kind is not SourceKind.TABLE or state.path:
                 yield item(state.size * FORMATS[extension(path)].effort + _OPENING_A_FILE)
                 continue
             try:
@@ -134,7 +138,7 @@ class Reconciliation:
             state, reading = self._scan.files[name], readings.get(name, Reading())
             old = rows.get(name) or FileRow(state._replace(size=-1))
             is_replaced = reading.content not in (0, old.content)
-            if reading.passing and has_documents and not is_replaced:
+            if reading.is_transient and has_documents and not is_replaced:
                 # The row keeps its old size and time, so that a search sees any change.
                 state = state._replace(size=old.state.size, modified=old.state.modified)
                 problem = f"{reading.problem} (its earlier text is kept)"
@@ -143,7 +147,7 @@ class Reconciliation:
                 continue
             rows[name] = FileRow(state, reading.content, reading.problem)
             was_not_opened = reading.problem and not reading.content
-            if reading.passing or was_not_opened or self._may_change_unseen(state):
+            if reading.is_transient or was_not_opened or self._may_change_unseen(state):
                 rows[name] = _to_read_again(rows[name])
             if reading.warning:
                 self._transaction.notes.append(f"{name}: {reading.warning}.")
@@ -162,7 +166,8 @@ class Reconciliation:
         order = stored.argsort()
         numbers = order[stored[order].searchsorted(digests)]
         lines[numbers] = new_lines
-        for twice in (lines[numbers] != new_lines).nonzero()[0][:1]:
+        if (is_repeat := lines[numbers] != new_lines).any():
+            twice = is_repeat.argmax()
             number = int(numbers[twice])
             raise repeated_id(self._transaction, number, int(new_lines[twice]), int(lines[number]))
 

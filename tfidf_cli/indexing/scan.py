@@ -2,12 +2,13 @@
 
 import os
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 
 from tfidf_cli.indexing.jobs import unreachable
-from tfidf_cli.indexing.paths import is_under, readable
+from tfidf_cli.indexing.paths import below, is_under, readable
 from tfidf_cli.indexing.sources import around, inherited
 from tfidf_cli.readers.formats import COLLECTION, FORMATS, extension
+from tfidf_cli.readers.globs import matcher
 from tfidf_cli.readers.walking import Listing, walk
 from tfidf_cli.results import Skipped
 from tfidf_cli.store.catalog import Source, SourceKind
@@ -31,7 +32,7 @@ class Scan:
         self._index_folder = index_folder
         needed: dict[str, Source] = {}
         for source in sorted(sources, key=lambda source: len(source.path)):
-            self._add(source, next(iter(around(source.path, needed)), None))
+            self._add(source, around(source.path, needed))
             if source.name not in self.needless:
                 needed[source.path] = source
 
@@ -43,15 +44,16 @@ class Scan:
     def unsupported(self) -> dict[str, int]:
         return dict(sum(self._unsupported.values(), Counter()).most_common())
 
-    def is_outdated(self, sources: Sequence[Source]) -> bool:
-        """Whether a collection has changed since."""
+    def has_table_changed(self, sources: Sequence[Source]) -> bool:
+        """Whether a table of records has changed since this scan."""
         return any(
-            _states(source, _list(source)).get(source.name) != self.files[source.name]
+            _states(source, _list(source, [])).get(source.name) != self.files[source.name]
             for source in sources
             if source.name in self.files and source.kind is SourceKind.TABLE
         )
 
-    def _add(self, source: Source, outer: Source | None) -> None:
+    def _add(self, source: Source, outers: list[Source]) -> None:
+        outer = outers[0] if outers else None
         if is_under(source.name, self.out_of_reach):
             return
         if outer is None and is_unplugged(source, self._index_folder):
@@ -64,7 +66,7 @@ class Scan:
         if is_absent(source.path):
             self.needless.add(source.name)
             return
-        listing = _list(source)
+        listing = _list(source, outers)
         files = _states(source, listing)
         if outer is None and files:
             self.mounts[source.name] = mount_point(source.path)
@@ -84,7 +86,7 @@ class Scan:
             self._unsupported[source.name] = listing.unsupported
         for path, error in listing.unreachable.items():
             reading = unreachable(error)
-            if reading.passing:
+            if reading.is_transient:
                 self.out_of_reach.add(f"{source.name}/{readable(path)}".rstrip("/"))
             self.skipped.append(Skipped(source.locate(path), reading.problem))
 
@@ -121,13 +123,26 @@ def _is_index(folder: str, names: Container[str]) -> bool:
     return MARKER in names and is_index(folder)
 
 
-def _list(source: Source) -> Listing:
+def _list(source: Source, outers: list[Source]) -> Listing:
     if not os.path.isdir(source.path):
         try:
             return Listing({"": stamp(source.path, os.stat(source.path))}, {}, [], Counter())
         except OSError as error:
             return Listing({}, {"": error}, [], Counter())
-    include, exclude, no_ignore, *_ = source.settings
+    settings = source.settings
+    exclusions = [matcher(settings.exclude)] if settings.exclude else []
+    exclusions += [_exclusion_inside(outer, source) for outer in outers if outer.settings.exclude]
     return walk(
-        source.path, include=include, exclude=exclude, no_ignore=no_ignore, is_off_limits=_is_index
+        source.path,
+        is_included=matcher(settings.include) if settings.include else None,
+        exclusions=exclusions,
+        no_ignore=settings.no_ignore,
+        is_off_limits=_is_index,
     )
+
+
+def _exclusion_inside(outer: Source, inner: Source) -> Callable[[str], bool]:
+    """An outer `--exclude` holds in a folder that was named, unless it shuts that folder out."""
+    way = f"{below(inner.path, outer.path)}/"
+    is_excluded = matcher(glob for glob in outer.settings.exclude if not matcher([glob])(way))
+    return lambda path: is_excluded(way + path)

@@ -14,6 +14,7 @@ from tfidf_cli.errors import InputError
 from tfidf_cli.indexing.paths import Resolver, below, is_under, readable
 from tfidf_cli.readers.decoding import check_encoding
 from tfidf_cli.readers.formats import COLLECTION, FORMATS, extension
+from tfidf_cli.readers.globs import matcher
 from tfidf_cli.store.catalog import Settings, Source, SourceKind
 from tfidf_cli.store.files import FileRow
 from tfidf_cli.store.moves import Witnesses, move
@@ -108,7 +109,12 @@ def register(
         kind = SourceKind.TABLE if is_table else SourceKind.FILES
         by_path[path] = source._replace(settings=source.settings._replace(**changes), kind=kind)
         names.add(source.name)
+        is_excluded = matcher(changes.get("exclude", ()))
         for inner in inners:
+            way = f"{below(inner.path, path)}{'/' if os.path.isdir(inner.path) else ''}"
+            if is_excluded(way):
+                del by_path[inner.path]
+                continue
             name, passages = (
                 name_inside(source, inner.path),
                 changes.get("passages", inner.settings.passages),

@@ -126,8 +126,7 @@ class Transaction:
         catalog = Catalog(
             tuple(self.sources), tuple(self.segments), files, self._model_name, analyzer.VERSION
         )
-        if catalog != self._writer.catalog:
-            self._writer.commit(catalog)
+        self._writer.commit(catalog)
 
     def close(self) -> None:
         """Unmap all files, also those that a failure's traceback holds, or Windows keeps them."""

@@ -23,7 +23,7 @@ _RETRIES = 2
 def add(transaction: Transaction, paths: Sequence[str], changes: Mapping[str, Any]) -> Report:
     """Follow new paths, and refresh the sources that hold them. With no paths, refresh all."""
     resolver = Resolver()
-    transaction.sources = [s._replace(path=resolver.as_stored(s.path)) for s in transaction.sources]
+    transaction.sources = [s._replace(path=resolver.absolute(s.path)) for s in transaction.sources]
     transaction.sources = sources.follow_renames(
         transaction.sources, paths, transaction.rows.values(), transaction.notes
     )
@@ -48,13 +48,13 @@ def add(transaction: Transaction, paths: Sequence[str], changes: Mapping[str, An
         except InputError as error:
             # What looks malformed may be a collection that was being saved.
             if not retries or not (
-                isinstance(error, ChangedError) or scan.is_outdated(transaction.sources)
+                isinstance(error, ChangedError) or scan.has_table_changed(transaction.sources)
             ):
                 raise
             transaction.rows, transaction.segments, retries = rows, segments, retries - 1
         except SharedIdsError as error:
             transaction.rows, transaction.segments = rows, segments
-            later: Source = error.args[0]
+            later = error.later
             word = os.path.splitext(later.name.rpartition("/")[2])[0].partition(":")[0]
             prefix = sources.unused_prefix(word, {s.prefix for s in transaction.sources})
             transaction.sources[transaction.sources.index(later)] = later._replace(prefix=prefix)
@@ -67,7 +67,7 @@ def add(transaction: Transaction, paths: Sequence[str], changes: Mapping[str, An
 def remove(transaction: Transaction, paths: Sequence[str]) -> Report:
     """Forget paths, and rebuild every segment whose postings still know of deleted text."""
     resolver = Resolver()
-    transaction.sources = [s._replace(path=resolver.as_stored(s.path)) for s in transaction.sources]
+    transaction.sources = [s._replace(path=resolver.absolute(s.path)) for s in transaction.sources]
     by_name = {source.name: source for source in transaction.sources}
     by_path = {source.path: source for source in transaction.sources}
     paths_by_name = {
@@ -102,9 +102,9 @@ def _is_remembered(transaction: Transaction, outer: Source, path: str) -> bool:
     return bool(fingerprints([sources.name_inside(outer, path)])[0] in transaction.column("file"))
 
 
-def _scan(transaction: Transaction, asked_for: list[Source]) -> Scan:
+def _scan(transaction: Transaction, refreshed: list[Source]) -> Scan:
     is_damaged = transaction.lost_rows or transaction.lost_text
-    scan = Scan(transaction.sources if is_damaged else asked_for, str(transaction.folder))
+    scan = Scan(transaction.sources if is_damaged else refreshed, str(transaction.folder))
     if transaction.lost_rows and scan.skipped:
         raise DamagedIndexError(
             f"The index's file table is damaged, and repairing it needs {scan.skipped[0].path}.",
@@ -112,7 +112,7 @@ def _scan(transaction: Transaction, asked_for: list[Source]) -> Scan:
         )
     if not is_damaged:
         scan.out_of_reach |= {
-            source.name for source in set(transaction.sources).difference(asked_for)
+            source.name for source in set(transaction.sources).difference(refreshed)
         }
     return scan
 

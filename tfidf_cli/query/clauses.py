@@ -38,6 +38,7 @@ class Query(NamedTuple):
     text: str
     clauses: list[Clause]
     syllable_spans: list[Span]  # of the scored clauses' typed syllables, in order
+    scored_text: str  # the text with its operators blanked out
 
     def where(self, occur: Occur) -> list[Clause]:
         return [clause for clause in self.clauses if clause.occur is occur]
@@ -49,8 +50,8 @@ class Query(NamedTuple):
         ]
 
     def typed(self, clause: Clause) -> str:
-        """A clause in the user's own spelling, in lower case."""
-        typed = lowered(self.text[slice(*clause.span)]).replace("_", " ")
+        """A scored clause in the user's own spelling, in lower case."""
+        typed = lowered(self.scored_text[slice(*clause.span)]).replace("_", " ")
         return " ".join(typed.split()) or clause.alternatives[0].text
 
     def spellings(self) -> dict[str, str]:

@@ -12,7 +12,7 @@ from tfidf_cli.query.families import Family
 from tfidf_cli.text.questions import question_places
 
 
-class Path(NamedTuple):
+class Branch(NamedTuple):
     """One alternative of one clause."""
 
     clause: Clause
@@ -27,12 +27,12 @@ class Bag(NamedTuple):
 
 class TokenGraph:
     def __init__(self, query: Query, question_boost: float = 1.0) -> None:
-        self.paths: list[Path] = []
+        self.branches: list[Branch] = []
         self.syllables: list[str] = []
         self.words: list[str] = []
         self.edges: list[tuple[int, int]] = []  # the places of the syllables of each pair
-        self.syllable_paths: list[int] = []
-        self.word_paths: list[int] = []
+        self.syllable_branches: list[int] = []
+        self.word_branches: list[int] = []
         open_ends: list[int] = []
         for clause in query.where(Occur.SHOULD):
             open_ends = self._add(clause, open_ends)
@@ -62,12 +62,12 @@ class TokenGraph:
         """`open_ends` are the syllables that pair with whatever follows. Returns the next ones."""
         next_ends = []
         for alternative in clause.alternatives:
-            path, place = len(self.paths), len(self.syllables)
-            self.paths.append(Path(clause, alternative, place))
+            branch, place = len(self.branches), len(self.syllables)
+            self.branches.append(Branch(clause, alternative, place))
             self.syllables += alternative.syllables
             self.words += alternative.words
-            self.syllable_paths += [path] * len(alternative.syllables)
-            self.word_paths += [path] * len(alternative.words)
+            self.syllable_branches += [branch] * len(alternative.syllables)
+            self.word_branches += [branch] * len(alternative.words)
             ends = open_ends
             for is_paired in alternative.paired:
                 for end in ends:
@@ -79,11 +79,11 @@ class TokenGraph:
 
     def _occurrence_boosts(self, question_boost: float) -> dict[str, list[float]]:
         """An occurrence has its alternative's weight, and less if it only asks."""
-        weights = [path.alternative.weight for path in self.paths]
-        syllables = [weights[path] for path in self.syllable_paths]
-        words = [weights[path] for path in self.word_paths]
+        weights = [branch.alternative.weight for branch in self.branches]
+        syllables = [weights[branch] for branch in self.syllable_branches]
+        words = [weights[branch] for branch in self.word_branches]
         pairs = [min(syllables[first], syllables[second]) for first, second in self.edges]
-        if asking := question_places(self.syllables) if question_boost != 1 else set():
+        if question_boost != 1 and (asking := question_places(self.syllables)):
             only_asks = {self.syllables[place] for place in asking}.issuperset
             for place in asking:
                 syllables[place] *= question_boost

@@ -16,8 +16,8 @@ from tfidf_cli.text.spelling import has_accents
 
 
 class Parser:
-    def __init__(self, analyzer: Analyzer, dictionary: Dictionary, terms: TermSet) -> None:
-        self._analyzer, self._dictionary, self._terms = analyzer, dictionary, terms
+    def __init__(self, analyzer: Analyzer, dictionary: Dictionary, term_set: TermSet) -> None:
+        self._analyzer, self._dictionary, self._term_set = analyzer, dictionary, term_set
 
     def parse(self, text: str) -> Query:
         """A query with operators."""
@@ -38,11 +38,11 @@ class Parser:
 
     def parse_plain(self, texts: Sequence[str]) -> list[Query]:
         analysed = self._analyzer.terms([encode(check_length(text)) for text in texts])
-        if self._terms.folds_accents:
+        if self._term_set.folds_accents:
             analysed = self._recut_unaccented(analysed)
         spans = map(syllable_spans, texts)
         return [
-            Query(text, word_clauses(terms, own), own)
+            Query(text, word_clauses(terms, own), own, text)
             for text, terms, own in zip(texts, analysed, spans, strict=True)
         ]
 
@@ -57,7 +57,7 @@ class Parser:
 
 def document_query(terms: Terms) -> Query:
     """A whole document in place of a query. Nothing was typed, so its spans are empty."""
-    return Query("", word_clauses(terms, [(0, 0)] * len(terms.syllables)), [])
+    return Query("", word_clauses(terms, [(0, 0)] * len(terms.syllables)), [], "")
 
 
 def word_clauses(terms: Terms, spans: list[Span]) -> list[Clause]:

@@ -14,7 +14,6 @@ from tfidf_cli.readers.gitignore import (
     is_ignored,
     rule_files,
 )
-from tfidf_cli.readers.globs import matcher
 from tfidf_cli.system.filesystem import Stamp, is_folder, is_hidden, stamp
 
 
@@ -30,15 +29,13 @@ class Listing(NamedTuple):
 def walk(
     root: str,
     *,
-    include: Sequence[str] = (),
-    exclude: Sequence[str] = (),
+    is_included: Callable[[str], bool] | None = None,
+    exclusions: Sequence[Callable[[str], bool]] = (),
     no_ignore: bool = False,
     is_off_limits: Callable[[str, Container[str]], bool] = lambda folder, names: False,
 ) -> Listing:
     """List a folder. Links are never followed, nor is a folder that is off limits."""
     listing = Listing({}, {}, [], Counter())
-    included = matcher(include) if include else None
-    excluded = matcher(exclude) if exclude else None
     pending = [(root, "", [] if no_ignore else inherited_rule_files(Path(root)))]
     while pending:
         folder, below, rules = pending.pop()
@@ -61,9 +58,9 @@ def walk(
             if (
                 is_hidden(entry)
                 or not (is_file or path.endswith("/"))
-                or (excluded and excluded(path))
+                or (exclusions and any(excludes(path) for excludes in exclusions))
                 or (rules and is_ignored(entry.path, not is_file, rules))
-                or (is_file and included and not included(path))
+                or (is_file and is_included and not is_included(path))
             ):
                 if name not in (IGNORE_FILE, ".tfidf"):
                     listing.ignored.append(path)

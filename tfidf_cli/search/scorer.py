@@ -34,7 +34,7 @@ class WeightedQuery(NamedTuple):
     terms: list[Term]
     weights: list[float]  # with their boosts from the query
 
-    def breakdown(self, documents: Ints) -> tuple[Ints, Floats]:
+    def contributions(self, documents: Ints) -> tuple[Ints, Floats]:
         """Each term's count in each document, and what it adds there: a row for each term."""
         shape = (len(self.terms), len(documents))
         counts, scores = np.zeros(shape, np.intp), np.zeros(shape)
@@ -61,9 +61,9 @@ class Scorer:
     def new_texts(self, counts: Counts, lengths: Ints) -> NewTexts:
         return NewTexts(self.statistics.num_docs, self.statistics.mean_length, lengths, counts)
 
-    def weigh(self, queries: Sequence[TokenGraph]) -> list[WeightedQuery]:
+    def weigh(self, graphs: Sequence[TokenGraph]) -> list[WeightedQuery]:
         """All the queries' terms are put end to end, and weighted as one array."""
-        bags = [query.bag(self.family) for query in queries]
+        bags = [graph.bag(self.family) for graph in graphs]
         texts = [text for bag in bags for text in bag.counts]
         self._load(texts)
         found = [self._terms[text] for text in texts]
@@ -74,7 +74,7 @@ class Scorer:
         f = np.fromiter(chain.from_iterable(bag.counts.values() for bag in bags), np.intp)
         boosts = np.fromiter(chain.from_iterable(bag.boosts.values() for bag in bags), float)
         counts = Counts(f[known], owners(bounds), np.array([term.df for term in terms], np.intp))
-        lengths = np.bincount(counts.texts, counts.f, len(queries))
+        lengths = np.bincount(counts.texts, counts.f, len(graphs))
         weights = (
             self.scheme.query_weights(self.new_texts(counts, lengths)) * boosts[known]
         ).tolist()

@@ -118,13 +118,13 @@ class Searcher:
 
     def candidates(self, request: Request) -> tuple[Ints, Floats]:
         """The documents that match, as far as postings tell; and every document's score."""
-        only, max_doc = request.filter, self.snapshot.max_doc
-        if only and only.required:
-            matched = only.possible
+        conditions, max_doc = request.filter, self.snapshot.max_doc
+        if conditions and conditions.required:
+            matched = conditions.possible
         else:
             matched = topk.matches(request.weighted, max_doc)
-            if only:
-                matched &= only.possible
+            if conditions:
+                matched &= conditions.possible
         return matched.nonzero()[0], topk.score_all(request.weighted, max_doc).round(topk.DECIMALS)
 
     def _filter(self, query: Query, terms: TermSet, scope: Flags | None) -> Filter | None:
@@ -138,13 +138,13 @@ class Searcher:
             return self._best_admitted(request, request.filter, k)
         return topk.pruned(request.weighted, self.snapshot.max_doc, k)
 
-    def _best_admitted(self, request: Request, only: Filter, k: int) -> topk.Scored:
+    def _best_admitted(self, request: Request, conditions: Filter, k: int) -> topk.Scored:
         """Confirm candidates from the top down, in growing rounds, until `k` are admitted."""
         waiting, scores = self.candidates(request)
         admitted, round_size = np.empty(0, np.intp), k
         while len(waiting) and len(admitted) < k:
             checked = topk.top(waiting, scores[waiting], round_size)
-            admitted = np.append(admitted, checked.documents[only.admits(checked.documents)])
+            admitted = np.append(admitted, checked.documents[conditions.admits(checked.documents)])
             waiting = waiting[scores[waiting].round(topk.DECIMALS) < checked.scores.min()]
             round_size *= 3
         return topk.top(admitted, scores[admitted], k)

@@ -33,8 +33,8 @@ def score_all(query: Sequence[WeightedQuery], size: int) -> Floats:
 def matches(query: Sequence[WeightedQuery], size: int) -> Flags:
     """The documents that hold any term, whatever their score."""
     matched = np.zeros(size, bool)
-    for family in query:
-        for term in family.terms:
+    for weighted in query:
+        for term in weighted.terms:
             matched[term.documents] = True
     return matched
 
@@ -64,6 +64,7 @@ def pruned(query: Sequence[WeightedQuery], size: int, k: int) -> Scored:
 
     def finish(documents: Ints) -> Floats:
         parts = [partial.take(documents), *[term.impacts_in(documents, size) for term, _ in common]]
+        # Unlike sum, cumsum adds in order, as `score_all` does.
         sums: Floats = (np.array(parts) * weights).cumsum(axis=0)[-1]
         return sums
 
@@ -92,9 +93,9 @@ def _score_rare(
 ) -> tuple[Floats, list[tuple[Term, float]]]:
     """The sums over the rare terms; and the common terms, with their weights."""
     scores, common = np.zeros(size), []
-    for family in query:
-        common_df = family.scorer.common_df
-        for term, weight in zip(family.terms, family.weights, strict=True):
+    for weighted in query:
+        common_df = weighted.scorer.common_df
+        for term, weight in zip(weighted.terms, weighted.weights, strict=True):
             if term.df > common_df:
                 common.append((term, weight))
             else:

@@ -60,7 +60,8 @@ COLUMNS: dict[str, _Codec | None] = {
 def digest(document: Document) -> int:
     """Equal for documents that differ at most in their line."""
     label = to_bytes(f"{document.id}\0{document.title}\0{document.name}\0")
-    label += _encode_fields(document.fields) + _encode_outline(document.outline) or b"0"
+    shape = _encode_fields(document.fields) + _encode_outline(document.outline)
+    label += shape or b"0"  # as in format 1, so that an upgrade finds such documents unchanged
     return xxh3_64_intdigest(document.text, xxh3_64_intdigest(label, document.file))
 
 

@@ -27,14 +27,19 @@ class Witnesses:
         self._by_name = by_name
         self._samples = {top: own[:: len(own) // _SAMPLE + 1] for top, own in held.items()}
 
-    def are_at(self, source: Source, path: str, by_name_only: bool = False) -> bool:
+    def are_at(self, source: Source, path: str) -> bool:
         """Whether most of a source's files are at a path, unchanged."""
-        sample = self._samples.get(source.name, [])
-        found = 0
-        for row in sample:
-            file = _moved(self._by_name[row.state.source], source.path, path).locate(row.state.path)
-            found += os.path.isfile(file) if by_name_only else _is_same(file, row)
-        return 2 * found > len(sample)
+        files = self._moved_to(source, path)
+        return 2 * sum(_is_same(file, row) for file, row in files) > len(files)
+
+    def share_a_name_with(self, source: Source, path: str) -> bool:
+        return any(os.path.isfile(file) for file, _ in self._moved_to(source, path))
+
+    def _moved_to(self, source: Source, path: str) -> list[tuple[str, FileRow]]:
+        return [
+            (_moved(self._by_name[row.state.source], source.path, path).locate(row.state.path), row)
+            for row in self._samples.get(source.name, [])
+        ]
 
 
 def is_unchanged(path: str, row: FileRow) -> bool:
@@ -89,7 +94,7 @@ def _follow_index(catalog: Catalog, home: Home, folder: Path) -> Catalog:
         beside = os.path.normpath(folder / way)
         is_in_project = way.startswith("..") and not way.startswith("../..")
         if is_in_project and (was_copied or not witnesses.are_at(source, source.path)):
-            came_along = witnesses.are_at(source, beside, by_name_only=True)
+            came_along = witnesses.share_a_name_with(source, beside)
         else:
             came_along = is_absent(source.path) and witnesses.are_at(source, beside)
         if came_along:

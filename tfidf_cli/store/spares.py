@@ -43,7 +43,7 @@ def is_sound(path: Path, trusted_until: int) -> bool:
 
 
 def check(folder: Path, catalog: Catalog) -> None:
-    """An index from before there were spares has none, and gains them at its next update."""
+    """Format 1 has no spares."""
     damaged = [
         name
         for name in map(spare_name, catalog.irreplaceable())
@@ -52,7 +52,7 @@ def check(folder: Path, catalog: Catalog) -> None:
     try:
         open_catalog((folder / SPARE_CATALOG).read_bytes(), folder)
     except FileNotFoundError:
-        if not any(folder.glob("*.spare")):
+        if catalog.format == 1:
             return
         damaged.append(SPARE_CATALOG)
     except DamagedIndexError:

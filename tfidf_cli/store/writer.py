@@ -52,6 +52,7 @@ class Writer:
         return bool(name) and spares.is_sound(self.folder / name, self._trusted_until)
 
     def commit(self, catalog: Catalog) -> None:
+        """It writes nothing if nothing has changed, and the index has not moved."""
         for name in catalog.irreplaceable():
             spares.ensure(self.folder / name)
         self._publish(catalog.serialise(self.folder))

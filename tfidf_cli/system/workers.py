@@ -50,7 +50,7 @@ def process_pool(
         if not isinstance(error, BrokenExecutor):
             raise
         raise TfidfError(
-            "A worker process died, perhaps for lack of memory. The index is as it was.",
+            "A worker process died, perhaps for lack of memory. Nothing was changed.",
             ["Try again with ", Option("jobs", 1), "."],
         ) from None
     finally:
