@@ -135,7 +135,7 @@ def test_users_text_stays_text(indexed, tfidf, as_json):
         ["explain"],
         ["similar", "docs/b.txt"],
         ["info"],
-        ["index"],
+        ["remove", f"{doc}x"],
         ["keywords", HOSTILE],
     ):
         shown = "".join(tfidf(*command, *as_json)[1:])

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.helpers import names, nfd, sample_texts, write_files, write_jsonl
 from tfidf_cli import Index, TfidfError
-from tfidf_cli.document import Document, Kind, Location, Mark, Part, location_at
+from tfidf_cli.document import Document, Kind, Location, Mark, Part, location_of, parts_at
 from tfidf_cli.indexing.owned import put_records
 from tfidf_cli.readers.records import Record
 from tfidf_cli.search.searcher import open_searcher
@@ -53,7 +53,7 @@ def test_a_hit_names_its_section(indexed, passages, form):
 
 def test_a_part_ends_those_inside_it():
     outline = [Mark(Part.SHEET, 1, "A"), Mark(Part.ROW, 2, 7), Mark(Part.SHEET, 5, "B")]
-    assert [location_at(outline, line) for line in (4, 6)] == [
+    assert [location_of(parts_at(outline, line), line) for line in (4, 6)] == [
         Location(sheet="A", row=9),
         Location(sheet="B"),
     ]

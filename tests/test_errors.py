@@ -41,4 +41,4 @@ def test_the_advice_for_an_outside_file_can_be_followed(example, tfidf, tmp_path
         assert "--encoding" in tfidf(command, "new.txt").err
         assert tfidf(command, "new.txt", "--encoding", "utf-16-le").status == 0
     write_files(tmp_path, {"old": savers.in_old_font("đổi mật khẩu phần cài đặt", "vni")})
-    assert names(example.similar("old.txt", encoding="vni"))[0] == "d1"
+    assert names(example.similar("old.txt"))[0] == "d1"

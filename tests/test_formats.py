@@ -9,15 +9,53 @@ import docx
 import pytest
 
 from tests import savers
-from tests.helpers import ROOT, marked, names, nfd, write_files, write_jsonl
+from tests.helpers import ROOT, marked, nfd, write_files, write_jsonl
 from tfidf_cli import Index, TfidfError, limits
 from tfidf_cli.indexing import reconcile
 from tfidf_cli.readers.formats import read_content
-from tfidf_cli.readers.packages import preprocess
 
 PARAGRAPHS = ["Cộng hòa xã hội chủ nghĩa", "Người lao động được nghỉ phép", "Tiền lương tối thiểu"]
 TEXT = "\n\n".join(PARAGRAPHS)
+UNKNOWN_FONT = "Ngän ngæî âënh nghéa dæî liãûu bao gäöm caïc cáu lãûnh cho pheïp ngæåìi sæí duûng"
+MESSAGE = "MIME-Version: 1.0\nContent-Type: text/html; charset=utf-8\n\n<p>" + "<p>".join(
+    PARAGRAPHS
+)
+RTF = "".join(f"\\u{ord(c)}?" if c != "\n" else "\\par " for c in TEXT).join(["{\\rtf1 ", "}"])
+WORD_2003 = '<?xml version="1.0"?><w:wordDocument xmlns:w="w">{}</w:wordDocument>'.format(
+    "".join(f"<w:p><w:r><w:t>{text}</w:t></w:r></w:p>" for text in PARAGRAPHS)
+)
+EXCEL_2003 = (
+    '<?xml version="1.0"?><Workbook><Worksheet Name="Sheet1">{}</Worksheet></Workbook>'.format(
+        "".join(f"<Row><Cell><Data>{text}</Data></Cell></Row>" for text in PARAGRAPHS)
+    )
+)
+EPUB = {
+    "mimetype": "application/epub+zip",
+    "META-INF/container.xml": "<container><rootfiles>"
+    '<rootfile full-path="a.opf"/></rootfiles></container>',
+    "a.opf": '<package><manifest><item id="a" href="a.xhtml" media-type="application/xhtml+xml"/>'
+    '</manifest><spine><itemref idref="a"/></spine></package>',
+    "a.xhtml": "<html><body><p>{}</p><p>{}</p><p>{}</p></body></html>".format(*PARAGRAPHS),
+}
 SAVED = {
+    "stray.txt": TEXT.encode() + b" \x97",
+    "a.tsv": "{}\t{}\n{}".format(*PARAGRAPHS),
+    "a.rst": "{}\n=====\n\n{}\n\n{}".format(*PARAGRAPHS),
+    "a.srt": "".join(f"1\n00:00:01,000 --> 00:00:03,000\n<i>{text}</i>\n\n" for text in PARAGRAPHS),
+    "a.tex": "\\usepackage[x]{{y}}\\begin{{document}}\\section{{{}}}\\label{{z}} % ẩn\n\n"
+    "\\emph{{{}}}"
+    "\\item {}\\end{{document}}".format(*PARAGRAPHS).replace("hòa", "h\\`{o}a"),
+    "a.rtf": RTF,
+    "a.epub": savers.as_zip(EPUB),
+    "a.mht": MESSAGE,
+    "archive.doc": MESSAGE,
+    "xml.doc": WORD_2003,
+    "rich.doc": RTF,
+    "wide.doc": ("<html><p>" + "<p>".join(PARAGRAPHS)).encode("utf-16"),
+    "xml.xls": EXCEL_2003,
+    "tabs.xls": "{}\t{}\n{}".format(*PARAGRAPHS),
+    "word.txt": savers.as_docx(PARAGRAPHS),
+    "sheet.doc": savers.as_xlsx(PARAGRAPHS),
     "crlf.txt": TEXT.replace("\n", "\r\n"),
     "cr.TXT": TEXT.replace("\n", "\r"),
     "zero.txt": TEXT + "\0",
@@ -57,49 +95,6 @@ def test_one_text_gives_the_same_terms(indexed, name):
     assert terms(index, name) == terms(index, "clean.txt")
 
 
-@pytest.mark.parametrize("font", ["tcvn3", "vni", "viscii"])
-@pytest.mark.parametrize("name", ["old.txt", "utf8.txt", "old.docx", "old.xlsx"])
-def test_old_fonts_are_refused_until_named(tmp_path, font, name):
-    latin = savers.in_old_font(TEXT, font)
-    ways = {
-        "old.txt": latin.encode("latin-1"),
-        "utf8.txt": latin,
-        "old.docx": savers.as_docx(latin.split("\n\n")),
-    }
-    ways["old.xlsx"] = savers.as_xlsx(latin.split("\n\n"))
-    files = {"clean": TEXT, "1258": SAVED["1258.txt"], name: ways[name]}
-    index = Index("index")
-    ((_, reason),) = index.add(write_files(tmp_path / "docs", files)).skipped
-    assert f"--encoding {font}" in reason
-    assert index.add("docs", encoding=font).skipped == []
-    assert terms(index, name) == terms(index, "clean.txt") == terms(index, "1258.txt")
-
-
-def test_word_97_files_keep_the_tcvn3_letter_that_is_a_soft_hyphen():
-    for encoding in ("latin-1", "utf-16-le"):
-        stored = b"\x1f\x00\x00\x1f" + "ng\x1f\xeai nh\x1f \xae".encode(encoding)
-        expected = b"\x1f\x00\x00\x1f" + "ng¯\xeai nh¯ \xae".encode(encoding)
-        assert preprocess(stored, is_tcvn3=True).data == expected
-
-
-@pytest.mark.parametrize(
-    ("data", "encoding", "text"),
-    [
-        ("Coäng hoøa xaõ hoäi chuû nghóa".encode("cp1252"), "vni", "Cộng hòa xã hội chủ nghĩa"),
-        ("Cao ñaúng, ñoät quî".encode("cp1252"), "vni", "Cao đẳng, đột quỵ"),
-        ("Ng-êi ch-a ®-îc nh- vËy".encode(), "tcvn3", "Người chưa được như vậy"),
-        ("Céng hßa x· héi\nBáo cáo\nđược".encode(), "tcvn3", "Cộng hòa xã hội\nBáo cáo\nđược"),
-        ("Größe für Bäcker".encode("cp1252"), "tcvn3", "Größe für Bäcker"),
-        *(
-            (savers.as_windows_1258(text), None, text)
-            for text in ("Hà Nội, năm 2014", "mật khẩu", "Đắk Lắk")
-        ),
-    ],
-)
-def test_short_texts(data, encoding, text):
-    assert nfd(read_content(data, "a.txt", encoding).text) == nfd(text)
-
-
 def test_words_in_word_files_are_neither_lost_nor_glued():
     document = docx.Document()
     document.sections[0].header.paragraphs[0].text = "đầu trang"
@@ -108,53 +103,38 @@ def test_words_in_word_files_are_neither_lost_nor_glued():
     paragraph.add_run("ẩn").font.hidden = True
     paragraph.add_run(" Covid").element.append(docx.oxml.OxmlElement("w:noBreakHyphen"))
     paragraph.add_run("19")
-    text = read_content(savers.saved(document), "a.docx").text
+    text = read_content(savers.saved(document), "a.docx").text.decode()
     assert text.split() == ["Hà", "Nội¹", "Covid-19", "đầu", "trang"]
 
 
 def test_markdown_keeps_what_only_looks_like_markup():
-    text = read_content("List<Object> và <title> a[^1]\n\nb\n\n[^1]: Wiki".encode(), "a.md").text
+    text = read_content(
+        "List<Object> và <title> a[^1]\n\nb\n\n[^1]: Wiki".encode(), "a.md"
+    ).text.decode()
     assert text.split() == ["List<Object>", "và", "<title>", "a", "1", "b", "1.", "Wiki"]
-
-
-def test_an_old_heading_in_a_unicode_document_is_converted(indexed):
-    heading = savers.in_old_font("Quyết định về việc bổ nhiệm", "vni")
-    assert names(indexed({"p": f"{TEXT * 3000}\n{heading}"}).search('"bổ nhiệm"')) == ["p"]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Où est le garçon ? Là, près de la forêt, à côté du château où il dîne à Noël.",
-        "Für größere Änderungen müssen die Bürger fünf Tage früher wählen.",
-        "Não há ações; o coração é só ilusão. El niño sueña mañana.",
-        "Giá 5 µg ± 2°C © «Köln» và München",
-    ],
-)
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_other_languages_are_left_alone(indexed, text, encoding):
-    assert indexed({"p": text.encode(encoding)}).search(text)[0].snippet.text[:25] == text[:25]
 
 
 def test_a_pdf_hit_has_its_page(indexed):
     pages = ["Trang mot", "", "Dong dau\n" + savers.in_old_font(TEXT, "vni")]
-    index = indexed({"a.pdf": savers.as_pdf(pages)}, encoding="vni")
+    index = indexed({"a.pdf": savers.as_pdf(pages)})
     (hit,) = index.search('"lao động"')
     assert (hit.page, marked(hit.snippet)) == (3, ["lao động"])
-    assert "1 of 3 pages have no text" in index.add(passages=True).notes[0]
+    index.add(passages=True)
     assert [hit.page for hit in index.search("lương")] == [3]
 
 
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("scan.pdf", savers.as_pdf([""]), "OCR"),
+        ("blank.pdf", savers.as_pdf([""]), "no text"),
         ("locked.pdf", savers.as_pdf(["x"], "secret"), "password"),
         ("cut.pdf", savers.as_pdf(["x"])[:200], "damaged"),
         ("cut.docx", SAVED["a.DOCX"][:900], "damaged"),
         ("empty.xlsx", b"", "damaged"),
         ("binary.txt", bytes(range(256)), "--encoding"),
-        ("stray.txt", TEXT.encode() + b"\xff", "--encoding utf-8"),
+        ("chinese.txt", "越南社会主义共和国是东南亚的一个国家".encode("gbk"), "another script"),
+        ("vietware.txt", UNKNOWN_FONT, "old Vietnamese font"),
+        ("packed.zip", b"PK\x03\x04 cut", "damaged"),
         ("russian.txt", "Здравствуйте, товарищи".encode("cp1251"), "--encoding"),
         ("deep.html", "<div>" * 100_000, "limit of 5000"),
     ],
@@ -174,7 +154,7 @@ def test_an_unreadable_file_is_skipped_with_its_cause(indexed, name, content, ca
 )
 def test_tags_left_open_on_every_row_are_no_nesting(row):
     page = "<table>" * ("tr" in row) + "".join(row.format(number) for number in range(30_000))
-    text = read_content(f"{page}<b hidden>ẩn</b>".encode(), "a.html").text
+    text = read_content(f"{page}<b hidden>ẩn</b>".encode(), "a.html").text.decode()
     assert text.split() == ["thuế"] * 30_000
 
 
@@ -200,12 +180,13 @@ def test_an_office_file_that_unpacks_past_the_limit(monkeypatch):
     [
         ("a.md", "# Nội *quy*\n\nthuế", "Nội quy"),
         ("a.md", '---\ntitle: "Nội quy"\n---\n# Khác\nthuế', "Nội quy"),
+        ("a.md", "---\ntitle: >-\n  Nội\n  quy\n---\nthuế", "Nội quy"),
         ("a.html", "<title> Nội\nquy</title><h1>Khác</h1>thuế", "Nội quy"),
         ("a.html", "<title>Untitled Document</title>thuế", "a"),
         ("a.docx", savers.as_docx(["thuế"], "Nội quy"), "Nội quy"),
         ("a.pptx", savers.as_pptx(["thuế"]), "a"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_titles(indexed, name, content, title):
     assert indexed({name: content}).search("thuế")[0].title == title

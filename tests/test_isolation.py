@@ -83,10 +83,11 @@ def test_a_failure_of_the_machine_is_tried_again(obedient, indexed, tmp_path):
     assert (index.add().added, index.info().skipped) == (1, [])
 
 
-def test_a_large_file_is_analysed_apart(indexed, monkeypatch):
+@pytest.mark.parametrize("limit", ["LONG_DOCUMENT", "_LARGE_FILE"])
+def test_a_large_file_is_analysed_apart(indexed, monkeypatch, limit):
     files = {"a": "thuế", "b": "thuế đất\n\nnhà " * 9, "c": "đất"}
     together = indexed(files, passages=True).search("thuế đất")
-    monkeypatch.setattr(jobs, "_BUILT_ALONE", 20)
+    monkeypatch.setattr(jobs, limit, 20)
     apart = Index("apart")
     apart.add("docs", passages=True)
     assert (apart.info().segments, apart.search("thuế đất")) == (2, together)

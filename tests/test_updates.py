@@ -77,6 +77,22 @@ def test_a_long_document_equals_its_analysis_in_one_piece(indexed, monkeypatch):
     assert answers(cut) == whole
 
 
+def test_a_document_inverted_in_parts_equals_one_inverted_whole(indexed, monkeypatch):
+    texts = {
+        "long": "".join(sample_texts()) + " học sinh",
+        "b": "học sinh",
+        "c": sample_texts()[0] * 9,
+    }
+    whole = answers(indexed(texts))
+    monkeypatch.setattr("tfidf_cli.text.analyzer.BLOCK_BYTES", 100)
+    monkeypatch.setattr(builder, "LONG_DOCUMENT", 1000)
+    monkeypatch.setattr(builder, "_PART_BYTES", 3000)
+    parted = Index("parted")
+    parted.add("docs")
+    assert len(list(parted.path.glob("*.postings"))) > 5
+    assert answers(parted) == whole
+
+
 def test_only_what_changed_is_read(indexed, tmp_path, monkeypatch):
     docs = write_files(
         tmp_path / "docs", {"same": "một", "edited": "hai", "gone": "ba", "touched": "tư"}

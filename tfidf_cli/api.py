@@ -76,8 +76,11 @@ class Index:
         no_ignore: bool | None = None,
         encoding: str | None = None,
         passages: bool | None = None,
+        ocr: bool | None = None,
         repair: bool = False,
+        ocr_jobs: int | None = None,
         progress: Callable[[int, int], None] = lambda done, total: None,
+        ocr_progress: Callable[[int, int], None] = lambda done, total: None,
         on_wait: Callable[[str], None] = lambda message: None,
     ) -> Report:
         """Add folders or files, and bring the index up to date with them.
@@ -86,6 +89,7 @@ class Index:
         """
         from tfidf_cli.indexing import sources, update
         from tfidf_cli.indexing.paths import Resolver
+        from tfidf_cli.system import machine
 
         changes = sources.setting_changes(
             include=_optional(include),
@@ -93,7 +97,9 @@ class Index:
             no_ignore=no_ignore,
             encoding=encoding,
             passages=passages,
+            ocr=ocr,
         )
+        ocr_jobs = machine.cores() if ocr_jobs is None else _at_least_one("ocr_jobs", ocr_jobs)
         given = _flat(paths)
         targets = list(map(Resolver().absolute, given))
         followed = {source.path for source in self._sources(required=not paths)}
@@ -101,7 +107,7 @@ class Index:
             if target not in followed:
                 sources.check_usable(path, target)
         with self._updating(_at_least_one("jobs", jobs), progress, on_wait, repair) as transaction:
-            return _from_here(update.add(transaction, targets, changes))
+            return _from_here(update.add(transaction, targets, changes, ocr_jobs, ocr_progress))
 
     def remove(
         self, *paths: Paths, jobs: int = 1, on_wait: Callable[[str], None] = lambda message: None
@@ -354,6 +360,11 @@ class Index:
                 spares.check(self.path, searcher.snapshot.catalog)
             return inventory(searcher.snapshot)
 
+    def is_outdated(self) -> bool:
+        """Whether an older version read some of its files, which `add` would now read better."""
+        with self._reading() as searcher:
+            return searcher.snapshot.files.has_older_readings()
+
     def _run_batch(
         self,
         queries: Iterable[str],
@@ -453,4 +464,8 @@ def _at_least_one(name: str, value: int) -> int:
 
 
 def _from_here(report: Report) -> Report:
-    return report._replace(skipped=[Skipped(from_here(path), why) for path, why in report.skipped])
+    skipped, newly_skipped = (
+        [Skipped(from_here(path), why) for path, why in some]
+        for some in (report.skipped, report.newly_skipped)
+    )
+    return report._replace(skipped=skipped, newly_skipped=newly_skipped)

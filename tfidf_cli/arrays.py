@@ -73,6 +73,11 @@ def locate(haystack: Ints, needles: Ints) -> tuple[Ints, Flags]:
     return places, haystack[places] == needles
 
 
+def among(values: Ints, others: Ints) -> Flags:
+    """`np.isin`, which is much slower on 64-bit hashes."""
+    return locate(np.sort(others), values)[1]
+
+
 def join(parts: Iterable[Array], dtype: Any) -> Array:
     """Concatenate any number of arrays, even none."""
     return np.concatenate([np.empty(0, dtype), *parts], dtype=dtype, casting="unsafe")

@@ -15,6 +15,7 @@ class Kind(IntEnum):
     FILE = 0
     PASSAGE = 1  # a section of a file
     RECORD = 2
+    UNREAD = 3  # a file that could not be read, and is known only by its name
 
 
 class Part(StrEnum):
@@ -25,6 +26,8 @@ class Part(StrEnum):
     HEADING = "heading"
     ARTICLE = "article"
     ROW = "row"  # each further line is the next row, until another mark
+    MARGIN = "margin"  # headers, footers and comments, which follow the body
+    OCR = "ocr"  # a page whose text was recognised from a picture
 
 
 class Mark(NamedTuple):
@@ -42,6 +45,8 @@ _ENDS = {
     Part.MEMBER: tuple(Part),
     Part.SHEET: (Part.ROW, Part.HEADING, Part.ARTICLE),
     Part.SLIDE: (Part.HEADING, Part.ARTICLE),
+    Part.PAGE: (Part.OCR,),
+    Part.MARGIN: (Part.HEADING, Part.ARTICLE),
     Part.HEADING: (Part.ARTICLE,),
     Part.ARTICLE: (Part.HEADING,),
 }
@@ -91,12 +96,17 @@ def label_at(mark: Mark, line: int) -> str | int:
     return int(mark.label) + line - mark.line if mark.part is Part.ROW else mark.label
 
 
-def location_at(outline: Outline, line: int) -> Location:
+def parts_at(outline: Outline, line: int) -> dict[Part, Mark]:
+    """The parts that a line is in."""
     open_parts: dict[Part, Mark] = {}
     for mark in outline:
         if mark.line > line:
             break
         advance(open_parts, mark)
+    return open_parts
+
+
+def location_of(open_parts: dict[Part, Mark], line: int) -> Location:
     labels: dict[str, Any] = {part: label_at(mark, line) for part, mark in open_parts.items()}
     section = labels.get(Part.ARTICLE) or labels.get(Part.HEADING)
     return Location(section, *(labels.get(name) or None for name in Location._fields[1:]))

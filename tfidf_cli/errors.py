@@ -41,6 +41,8 @@ def on_command_line(name: Option | Command) -> str:
         return f"'tfidf {name.name}{arguments}'"
     irregular = {"k": "-k", "within": "--in", "docs": "--doc"}
     flag = irregular.get(name.keyword, "--" + name.keyword.replace("_", "-"))
+    if name.value is False:
+        return f"--no-{flag[2:]}"
     return flag if name.value is None or name.value is True else f"{flag} {name.value}"
 
 
@@ -92,8 +94,13 @@ class UnreadableError(InputError):
     def of(self, path: str) -> InputError:
         """The error to raise when the user asked for this one file."""
         return InputError(
-            [f"Cannot read {path}: ", *_parts(self.cause), ";"], [*_parts(self.remedy), "."]
+            [f"Cannot read {path}: ", *_parts(self.cause), ";"],
+            [*_parts(self.remedy or "name a document"), "."],
         )
+
+
+class NotADocumentError(UnreadableError):
+    """A photograph, for one. `index` passes over it without a word."""
 
 
 class ReaderFailedError(UnreadableError):

@@ -3,7 +3,9 @@
 MB = 1 << 20
 
 FILE_BYTES = 256 * MB  # any file but a collection, which is read in parts
-UNPACKED_BYTES = 1024 * MB  # the contents of a docx, pptx or xlsx file
+UNPACKED_BYTES = 1024 * MB  # the contents of an Office or OpenDocument file
+ARCHIVE_NESTING = 3  # zip files and messages inside one another; they unpack to FILE_BYTES
+ARCHIVE_MEMBERS = 10_000
 LINE_BYTES = 128 * MB  # a line of text, or a record of a collection
 NESTING = 5000  # HTML elements inside one another
 FIELD_NESTING = 32  # lists and objects inside one another, in a record's field

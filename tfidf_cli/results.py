@@ -31,6 +31,8 @@ class Hit(NamedTuple):
     stale: str | None = None  # "changed", "gone" or "unreadable" since it was indexed
     fields: dict[str, Any] = {}  # noqa: RUF012 (each hit is given its own)
     location: Location = Location()
+    ocr: bool | None = None  # true if the snippet was recognised from a picture
+    unread: str | None = None  # why the file could not be read, if it is found only by its name
 
 
 class Suggestion(NamedTuple):
@@ -50,6 +52,11 @@ class Skipped(NamedTuple):
     reason: str
 
 
+class Change(NamedTuple):
+    action: str  # "added", "updated" or "removed"
+    id: str
+
+
 class Report(NamedTuple):
     """What an update did. The first five figures count documents."""
 
@@ -63,6 +70,9 @@ class Report(NamedTuple):
     unsupported: dict[str, int]  # files, by extension
     notes: list[str]
     location: str
+    changes: list[Change]  # if there are only a few
+    newly_skipped: list[Skipped]  # those that the last update did not report
+    waiting: int  # files with pages that wait for OCR
 
 
 class SourceInfo(NamedTuple):

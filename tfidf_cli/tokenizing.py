@@ -1,6 +1,5 @@
 """Segments a file or standard input of any length, a block of whole lines at a time."""
 
-import codecs
 import os
 import sys
 from collections.abc import Iterator
@@ -11,15 +10,14 @@ from typing import cast
 
 from tfidf_cli import limits
 from tfidf_cli.errors import InputError, UnreadableError
-from tfidf_cli.readers.decoding import check_encoding, read_bytes
-from tfidf_cli.readers.formats import FORMATS, extension, read_content, read_safely
+from tfidf_cli.readers.decoding import UTF16_BOMS, check_encoding, decode, in_unicode
+from tfidf_cli.readers.formats import FORMATS, extension, read_text_of
 from tfidf_cli.system.isolation import Helper
 from tfidf_cli.text.chunks import encode
 from tfidf_cli.text.segmenter import tokenize_utf8
 
 _BLOCK_BYTES = limits.MB // 2
 _WORTH_A_PROCESS = 3 * limits.MB
-_UTF16_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def tokenize_file(path: str, encoding: str | None, jobs: int) -> Iterator[bytes]:
@@ -29,8 +27,8 @@ def tokenize_file(path: str, encoding: str | None, jobs: int) -> Iterator[bytes]
     try:
         if extension(path) in FORMATS and FORMATS[extension(path)].is_binary:
             with Helper() as helper:
-                content = read_safely(helper, read_bytes(path), path, encoding)
-            yield _tokenized_text(content.text)
+                text = read_text_of(helper, path, encoding)
+            yield _tokenized_text(text)
             return
         stdin = cast(BufferedReader, sys.stdin.buffer)
         with nullcontext(stdin) if path == "-" else open(path, "rb") as file:
@@ -59,7 +57,7 @@ def _blocks(file: BufferedReader, encoding: str | None) -> Iterator[bytes]:
     waiting = bytearray()
     while more := file.read1(_BLOCK_BYTES):
         waiting += more
-        if waiting.startswith(_UTF16_BOMS) or "utf-16" in (encoding or ""):
+        if waiting.startswith(UTF16_BOMS) or "utf-16" in (encoding or ""):
             waiting += file.read()  # its lines cannot be told apart as bytes
         elif b"\n" in more or len(waiting) > limits.LINE_BYTES:
             end = waiting.rfind(b"\n") + 1 or len(waiting)
@@ -69,8 +67,8 @@ def _blocks(file: BufferedReader, encoding: str | None) -> Iterator[bytes]:
 
 
 def _tokenized(data: bytes, encoding: str | None) -> bytes:
-    return _tokenized_text(read_content(data, "", encoding).text)
+    return _tokenized_text(in_unicode(encode(decode(data, encoding)), encoding))
 
 
-def _tokenized_text(text: str) -> bytes:
-    return tokenize_utf8(encode(text if not text or text.endswith("\n") else text + "\n"))
+def _tokenized_text(text: bytes) -> bytes:
+    return tokenize_utf8(text if not text or text.endswith(b"\n") else text + b"\n")

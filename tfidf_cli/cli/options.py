@@ -48,7 +48,7 @@ Jobs = Annotated[
     int | None, typer.Option(metavar="N", help="Processes to use. Default: one a core, up to 8.")
 ]
 Encoding = Annotated[
-    str | None, typer.Option(metavar="NAME", help="For old files: tcvn3, vni, viscii, and others.")
+    str | None, typer.Option(metavar="NAME", help="For text that is not Unicode, such as gbk.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.", rich_help_panel=OUTPUT)]
 K = Annotated[

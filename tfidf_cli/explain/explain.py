@@ -143,10 +143,12 @@ def _notes(
     for document, number in zip(explained, numbers, strict=True):
         if not document.rank and request.filter and (cause := request.filter.objection(number)):
             notes.append(f"{document.id} is ruled out: {cause}.")
-    if not request.filter and (unmatched := snapshot.num_docs - len(candidates)):
+    if not request.filter and (
+        unmatched := snapshot.num_docs - int(snapshot.readable[candidates].sum())
+    ):
         who = f"{unmatched:,} documents are"
         if unmatched <= _FEW_DOCUMENTS:
-            others = snapshot.live.copy()
+            others = snapshot.readable.copy()
             others[candidates] = False
             who = ", ".join(sorted(snapshot.ids(others.nonzero()[0]))) + (
                 " is" if unmatched == 1 else " are"

@@ -14,13 +14,14 @@ class FileFacts(NamedTuple):
     path: str
     stale: str | None
     fields: dict[str, Any]
+    problem: str
 
 
 def facts_of(file: Located) -> FileFacts:
     if file.source.kind is SourceKind.OWNED:
-        return FileFacts("", None, {})
+        return FileFacts("", None, {}, "")
     fields = _fields(file) if file.source.kind is SourceKind.FILES else {}
-    return FileFacts(from_here(file.path), _staleness(file), fields)
+    return FileFacts(from_here(file.path), _staleness(file), fields, file.row.problem)
 
 
 def _fields(file: Located) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tfidf_cli.arrays import Flags
-from tfidf_cli.document import Kind, location_at
+from tfidf_cli.document import Kind, Part, location_of, parts_at
 from tfidf_cli.hits.breakdown import Breakdown, breakdown_of
 from tfidf_cli.hits.files import facts_of
 from tfidf_cli.hits.snippets import excerpts
@@ -39,7 +39,8 @@ def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked]) -> lis
     for column, (entry, document, excerpt) in enumerate(
         zip(ranking, documents, shown, strict=True)
     ):
-        file, location = files[document.file], location_at(document.outline, excerpt.line)
+        file, parts = files[document.file], parts_at(document.outline, excerpt.line)
+        location, is_unread = location_of(parts, excerpt.line), document.kind is Kind.UNREAD
         line = document.line if document.kind is Kind.RECORD else document.line + excerpt.line - 1
         found.append(
             Hit(
@@ -52,9 +53,11 @@ def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked]) -> lis
                 missing=breakdown.missing(column),
                 snippet=Snippet(excerpt.text, excerpt.highlights, line, location.page),
                 page=location.page,
-                stale=file.stale,
+                stale=None if is_unread and file.stale == "unreadable" else file.stale,
                 fields=file.fields | dict(document.fields),
                 location=location,
+                ocr=Part.OCR in parts or None,
+                unread=file.problem if is_unread else None,
             )
         )
     return found

@@ -8,20 +8,30 @@ from tfidf_cli.readers.content import Content
 from tfidf_cli.readers.outline import outline_of
 from tfidf_cli.readers.passages import split_passages
 from tfidf_cli.readers.records import Record
+from tfidf_cli.readers.repair import repair
 from tfidf_cli.store.catalog import Source
 from tfidf_cli.text.chunks import encode
 
 
+def unread_document(name: str, file: int, source: Source) -> Document:
+    """A file that is known only by its name."""
+    stem = os.path.splitext(name.rpartition("/")[2])[0]
+    return Document(Kind.UNREAD, source.prefix + name, stem, stem, file, 1, b"")
+
+
 def file_documents(content: Content, name: str, file: int, source: Source) -> Iterator[Document]:
-    stem, text = os.path.splitext(name.rpartition("/")[2])[0], encode(content.text)
-    outline = outline_of(text, content.marks)
-    whole = Document(
-        Kind.FILE, source.prefix + name, content.title or stem, stem, file, 1, text, outline=outline
+    named, outline = unread_document(name, file, source), outline_of(content.text, content.marks)
+    whole = named._replace(
+        kind=Kind.FILE,
+        title=content.title or named.title,
+        text=content.text,
+        fields=content.fields,
+        outline=outline,
     )
     if not source.settings.passages:
         yield whole
         return
-    for passage in split_passages(content.text, outline):
+    for passage in split_passages(content.text.decode(), outline):
         has_own_heading = passage.heading not in ("", whole.title)
         text = encode(passage.text)
         yield whole._replace(
@@ -36,6 +46,9 @@ def file_documents(content: Content, name: str, file: int, source: Source) -> It
 
 def record_document(record: Record, name: str, file: int, source: Source) -> Document:
     key = source.prefix + (record.id or f"{name}:{record.line}")
-    return Document(
-        Kind.RECORD, key, record.title, "", file, record.line, encode(record.text), record.fields
-    )
+    title, text = record.title, encode(record.text)
+    both = encode(title.replace("\n", " ")) + b"\n" + text  # a title alone is too short to judge
+    if (mended := repair(both, source.settings.encoding)) is not both:
+        first_line, _, text = mended.partition(b"\n")
+        title = first_line.decode()
+    return Document(Kind.RECORD, key, title, "", file, record.line, text, record.fields)

@@ -6,22 +6,40 @@ from typing import NamedTuple, TypeAlias
 
 from xxhash import xxh3_64_intdigest
 
+from tfidf_cli import limits
 from tfidf_cli.arrays import Ints, batches
 from tfidf_cli.document import Document
-from tfidf_cli.errors import ChangedError, ReaderFailedError, UnreadableError, on_command_line
-from tfidf_cli.indexing.builder import SEGMENT_BYTES, write_segments
-from tfidf_cli.indexing.documents import file_documents, record_document
+from tfidf_cli.errors import (
+    ChangedError,
+    NotADocumentError,
+    ReaderFailedError,
+    UnreadableError,
+    on_command_line,
+)
+from tfidf_cli.indexing.builder import LONG_DOCUMENT, write_segments
+from tfidf_cli.indexing.documents import file_documents, record_document, unread_document
+from tfidf_cli.readers.content import Content, Context, ScannedPage
 from tfidf_cli.readers.decoding import read_bytes
 from tfidf_cli.readers.formats import read_safely
 from tfidf_cli.readers.records import Slice, read_records
 from tfidf_cli.store.catalog import SegmentNames, Source
 from tfidf_cli.store.documents import Documents, digest
+from tfidf_cli.store.files import NO_DOCUMENT
+from tfidf_cli.store.recognised import RecognisedPages
 from tfidf_cli.system.filesystem import is_closed_off
 from tfidf_cli.system.isolation import Helper, out_of_memory
 from tfidf_cli.text.model import Model
 
-# A file with this much text may exhaust memory while it is analysed, so the helper does that too.
-_BUILT_ALONE = SEGMENT_BYTES // 2
+# The helper does all the work on a larger file, so that its text is held only once.
+_LARGE_FILE = 16 * limits.MB
+
+
+class Workspace(NamedTuple):
+    """What every job needs of the index."""
+
+    folder: Path
+    model: Model
+    pages: tuple[str, ...]  # the files of text from OCR
 
 
 class FileInput(NamedTuple):
@@ -30,8 +48,10 @@ class FileInput(NamedTuple):
     path: str
     source: Source
     known: Ints | None  # the digests of the documents that the index has from this file
+    known_content: int  # the hash of the bytes that they came from
+    size: int
     effort: int  # in bytes of plain text
-    part: Slice | None = None  # of a collection
+    part: Slice | None = None  # of a table of records
 
 
 class StoredInput(NamedTuple):
@@ -50,7 +70,9 @@ class Reading(NamedTuple):
     content: int = 0
     problem: str = ""
     is_transient: bool = False  # the problem may be gone next time, with no change to the file
-    warning: str = ""
+    keeps_text: bool = False  # its earlier documents stay
+    warnings: tuple[str, ...] = ()
+    waiting: tuple[ScannedPage, ...] = ()
 
 
 class Outcome(NamedTuple):
@@ -60,18 +82,26 @@ class Outcome(NamedTuple):
 
 
 def run_job(
-    inputs: list[Input], folder: Path, model: Model, advance: Callable[[int], None]
+    inputs: list[Input],
+    workspace: Workspace,
+    advance: Callable[[int], None] = lambda effort: None,
+    is_in_helper: bool = False,
 ) -> Outcome:
-    with Helper() as helper:
-        job = _Job(folder, model, helper)
-        segments = write_segments(job.documents(inputs, advance), folder, model)
+    with Helper(is_needed=not is_in_helper) as helper:
+        job = _Job(workspace, helper)
+        segments = write_segments(job.documents(inputs, advance), workspace.folder, workspace.model)
     job.outcome.segments.extend(segments)
     return job.outcome
 
 
+def _run_in_helper(item: FileInput, workspace: Workspace) -> Outcome:
+    return run_job([item], workspace, is_in_helper=True)
+
+
 class _Job:
-    def __init__(self, folder: Path, model: Model, helper: Helper) -> None:
-        self._folder, self._model, self._helper = folder, model, helper
+    def __init__(self, workspace: Workspace, helper: Helper) -> None:
+        self._workspace, self._helper = workspace, helper
+        self._pages = RecognisedPages(workspace.folder, workspace.pages)
         self.outcome = Outcome([], [], {})
         self._digests: Ints | None = None
         self._known = set[int]()
@@ -88,7 +118,7 @@ class _Job:
             advance(item.effort)
 
     def _new(self, item: FileInput, documents: Iterable[Document]) -> Iterator[Document]:
-        if item.known is not self._digests:  # the parts of a collection share theirs
+        if item.known is not self._digests:  # the parts of a table share theirs
             self._digests = item.known
             self._known = set([] if item.known is None else item.known.tolist())
         for document in documents:
@@ -99,39 +129,73 @@ class _Job:
 
     def _file(self, item: FileInput) -> list[Document]:
         """Whatever goes wrong with one file is noted, and the job goes on."""
-        readings, seen_before = self.outcome.readings, len(self.outcome.unchanged)
+        outcome, seen_before = self.outcome, len(self.outcome.unchanged)
+        outcome.readings[item.name] = Reading()
         try:
-            data = read_bytes(item.path)
+            if item.size < _LARGE_FILE or not self._helper.is_apart:
+                return self._read(item)
+            own = self._helper.call(item.size, _run_in_helper, item, self._workspace)
+            outcome.segments.extend(own.segments)
+            outcome.unchanged.extend(own.unchanged)
+            outcome.readings.update(own.readings)
+            return []
+        except (UnreadableError, MemoryError) as error:
+            del outcome.unchanged[seen_before:]
+            return self._refuse(item, out_of_memory() if isinstance(error, MemoryError) else error)
+
+    def _read(self, item: FileInput) -> list[Document]:
+        try:
+            content = self._content(item)
         except OSError as error:
-            readings[item.name] = unreachable(error)
-            return []
-        except (UnreadableError, MemoryError) as error:
-            readings[item.name] = _refused(error, 0)
-            return []
-        fingerprint = xxh3_64_intdigest(data)
-        try:
-            content = read_safely(self._helper, data, item.path, item.source.settings.encoding)
-            readings[item.name] = Reading(fingerprint, warning=content.warning)
-            documents = list(
-                self._new(item, file_documents(content, item.name, item.key, item.source))
-            )
-            del data, content
-            if (size := sum(len(document.text) for document in documents)) < _BUILT_ALONE:
-                return documents
-            self.outcome.segments.extend(
-                self._helper.call(size, write_segments, documents, self._folder, self._model)
-            )
-        except (UnreadableError, MemoryError) as error:
-            readings[item.name] = _refused(error, fingerprint)
-            del self.outcome.unchanged[seen_before:]
+            return self._skip(item, unreachable(error), by_name=not is_closed_off(error))
+        documents = list(self._new(item, file_documents(content, item.name, item.key, item.source)))
+        size = len(content.text)
+        if size < LONG_DOCUMENT or not self._helper.is_apart:
+            return documents
+        # So much text may exhaust memory while it is analysed.
+        folder, model, _ = self._workspace
+        self.outcome.segments.extend(
+            self._helper.call(size, write_segments, documents, folder, model)
+        )
         return []
 
+    def _content(self, item: FileInput) -> Content:
+        data, settings = read_bytes(item.path), item.source.settings
+        self.outcome.readings[item.name] = reading = Reading(xxh3_64_intdigest(data))
+        pages = self._pages.of(reading.content) if settings.ocr is not False else []
+        context = Context(
+            settings.encoding, {ScannedPage.parse(key): text for _, key, text in pages}
+        )
+        content, context = read_safely(self._helper, data, item.path, context)
+        waiting = tuple(context.waiting) if settings.ocr is not False else ()
+        self.outcome.readings[item.name] = reading._replace(
+            warnings=tuple(context.warnings), waiting=waiting
+        )
+        if content.text.strip() or not (context.waiting or pages or content.is_paged):
+            return content
+        if waiting:
+            raise UnreadableError("it is a scan, and waits for OCR")
+        if context.waiting:
+            raise UnreadableError("it is a scan, and OCR is off", "index it with --ocr")
+        raise UnreadableError("it has no text, and OCR finds none")
 
-def _refused(error: UnreadableError | MemoryError, content: int) -> Reading:
-    refusal = out_of_memory() if isinstance(error, MemoryError) else error
-    return Reading(
-        content, refusal.message(on_command_line), isinstance(refusal, ReaderFailedError)
-    )
+    def _refuse(self, item: FileInput, error: UnreadableError) -> list[Document]:
+        is_document = not isinstance(error, NotADocumentError)
+        reading = self.outcome.readings[item.name]._replace(
+            problem=error.message(on_command_line) if is_document else NO_DOCUMENT,
+            is_transient=isinstance(error, ReaderFailedError),
+        )
+        return self._skip(item, reading, by_name=is_document)
+
+    def _skip(self, item: FileInput, reading: Reading, by_name: bool) -> list[Document]:
+        """Only a failure that may pass keeps a file's earlier text, if that was not replaced."""
+        named = unread_document(item.name, item.key, item.source)
+        has_text = item.known is not None and digest(named) not in item.known.tolist()
+        keeps_text = (
+            reading.is_transient and has_text and reading.content in (0, item.known_content)
+        )
+        self.outcome.readings[item.name] = reading._replace(keeps_text=keeps_text)
+        return list(self._new(item, [named])) if by_name and not keeps_text else []
 
 
 def _records(item: FileInput, part: Slice) -> Iterator[Document]:

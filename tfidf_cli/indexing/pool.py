@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, MutableSequence
 from itertools import accumulate, groupby
-from pathlib import Path
 from typing import TypeAlias
 
 from tfidf_cli.indexing.builder import SEGMENT_BYTES
-from tfidf_cli.indexing.jobs import Input, Outcome, run_job
-from tfidf_cli.text.model import Model
+from tfidf_cli.indexing.jobs import Input, Outcome, Workspace, run_job
 
 Progress: TypeAlias = Callable[[int, int], None]  # work done, and work in all
 
@@ -17,13 +15,13 @@ _counters: MutableSequence[int]  # in a worker: each job's work done
 
 
 def run_jobs(
-    inputs: list[Input], folder: Path, model: Model, processes: int, progress: Progress
+    inputs: list[Input], workspace: Workspace, processes: int, progress: Progress
 ) -> list[Outcome]:
     total = sum(item.effort for item in inputs)
     processes = min(processes, total // WORTH_A_PROCESS, len(inputs))
     jobs = _share(inputs, total, max(processes, 1))
     if processes > 1:
-        return _run_in_workers(jobs, folder, model, processes, lambda done: progress(done, total))
+        return _run_in_workers(jobs, workspace, processes, lambda done: progress(done, total))
     done = 0
 
     def advance(effort: int) -> None:
@@ -31,7 +29,7 @@ def run_jobs(
         done += effort
         progress(done, total)
 
-    return [run_job(job, folder, model, advance) for job in jobs]
+    return [run_job(job, workspace, advance) for job in jobs]
 
 
 def _share(inputs: list[Input], total: int, processes: int) -> list[list[Input]]:
@@ -43,7 +41,7 @@ def _share(inputs: list[Input], total: int, processes: int) -> list[list[Input]]
 
 
 def _run_in_workers(
-    jobs: list[list[Input]], folder: Path, model: Model, processes: int, done: Callable[[int], None]
+    jobs: list[list[Input]], workspace: Workspace, processes: int, done: Callable[[int], None]
 ) -> list[Outcome]:
     from concurrent.futures import FIRST_EXCEPTION, wait
     from multiprocessing import RawArray
@@ -52,7 +50,7 @@ def _run_in_workers(
 
     counters = RawArray("q", len(jobs))
     with process_pool(processes, _share_counters, counters) as pool:
-        futures = [pool.submit(_work, at, job, folder, model) for at, job in enumerate(jobs)]
+        futures = [pool.submit(_work, at, job, workspace) for at, job in enumerate(jobs)]
         pending = set(futures)
         while pending:
             finished, pending = wait(pending, 0.1, FIRST_EXCEPTION)
@@ -67,8 +65,8 @@ def _share_counters(counters: MutableSequence[int]) -> None:
     _counters = counters
 
 
-def _work(number: int, job: list[Input], folder: Path, model: Model) -> Outcome:
+def _work(number: int, job: list[Input], workspace: Workspace) -> Outcome:
     def advance(effort: int) -> None:
         _counters[number] += effort
 
-    return run_job(job, folder, model, advance)
+    return run_job(job, workspace, advance)

@@ -1,12 +1,12 @@
 """Make an index's documents match a scan of its sources, reading only what changed."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Ints, locate
+from tfidf_cli.arrays import Ints, among
 from tfidf_cli.document import NO_FILE
 from tfidf_cli.indexing.ids import check_ids, repeated_id
 from tfidf_cli.indexing.jobs import FileInput, Input, Reading, unreachable
@@ -15,7 +15,6 @@ from tfidf_cli.indexing.scan import Scan
 from tfidf_cli.indexing.transaction import Transaction
 from tfidf_cli.readers.formats import FORMATS, extension
 from tfidf_cli.readers.records import split_collection
-from tfidf_cli.results import Report, Skipped
 from tfidf_cli.store.arrayfile import fingerprints
 from tfidf_cli.store.catalog import SourceKind
 from tfidf_cli.store.documents import DELETED
@@ -32,17 +31,12 @@ class Reconciliation:
         self._sources = {source.name: source for source in transaction.sources}
         self._started = time.time_ns()
 
-    def run(self, purge: bool = False) -> Report:
+    def run(self, purge: bool = False, only: Collection[str] | None = None) -> None:
+        """Read what changed, or `only` some files, and commit."""
         transaction, scan = self._transaction, self._scan
         if transaction.lost_text:
             transaction.rows = {name: _to_read_again(row) for name, row in transaction.rows.items()}
-        changed = sorted(
-            name
-            for name, state in scan.files.items()
-            if (row := transaction.rows.get(name)) is None
-            or row.state != state
-            or (row.problem and transaction.is_repair)
-        )
+        changed = sorted(self._changed() if only is None else only)
         for name in transaction.rows.keys() - scan.files.keys():
             if not is_under(name, scan.out_of_reach):
                 del transaction.rows[name]
@@ -54,11 +48,11 @@ class Reconciliation:
         outcomes = transaction.build(inputs)
         for outcome in outcomes:
             readings |= outcome.readings
-        kept = self._record(changed, readings, files[was_live])
+        self._record(changed, readings)
 
         # A document lives on if its file was not read, or if it was met again in the file.
-        read = set(changed) - kept
-        untouched = _among(
+        read = {name for name in changed if not readings[name].keeps_text}
+        untouched = among(
             files, fingerprints(name for name in transaction.rows if name not in read)
         )
         lines = transaction.column("line")
@@ -67,18 +61,8 @@ class Reconciliation:
         if inputs:
             check_ids(transaction, lines)
 
-        id_hashes = transaction.column("id_hash")
-        gone = id_hashes[: len(files)][was_live & (lines[: len(files)] == DELETED)]
-        new = id_hashes[len(files) :]
-        updated = int(_among(new, gone).sum())
-        total = int(np.count_nonzero(lines))
         transaction.revise(lines)
         transaction.compact(purge)
-        skipped = scan.skipped + [
-            Skipped(self._path(row.state), row.problem)
-            for name, row in transaction.rows.items()
-            if row.problem and name in scan.files
-        ]
         dropped = scan.needless - {row.state.source for row in transaction.rows.values()}
         for source in transaction.sources:
             if source.name in dropped and is_absent(source.path):
@@ -89,21 +73,16 @@ class Reconciliation:
             if source.name not in dropped
         ]
         transaction.commit()
-        return Report(
-            documents=total,
-            added=len(new) - updated,
-            updated=updated,
-            removed=len(gone) - updated,
-            unchanged=total - len(new),
-            skipped=sorted(skipped),
-            ignored=scan.ignored,
-            unsupported=scan.unsupported,
-            notes=transaction.notes,
-            location=str(transaction.folder),
-        )
 
-    def _path(self, state: FileState) -> str:
-        return self._sources[state.source].locate(state.path)
+    def _changed(self) -> Iterator[str]:
+        for name, state in self._scan.files.items():
+            row = self._transaction.rows.get(name)
+            if (
+                row is None
+                or row.state != state
+                or (row.is_skipped and self._transaction.is_repair)
+            ):
+                yield name
 
     def _inputs(
         self, names: list[str], files: Ints, digests: Ints, readings: dict[str, Reading]
@@ -116,10 +95,12 @@ class Reconciliation:
             files.searchsorted(keys, "right").tolist(),
         )
         for name, key, start, stop in zip(names, keys.tolist(), starts, stops, strict=True):
-            state = self._scan.files[name]
-            path, known = self._path(state), digests[start:stop] if start < stop else None
+            state, row = self._scan.files[name], self._transaction.rows.get(name)
             source = self._sources[state.source]
-            item = partial(FileInput, name, key, path, source, known)
+            path, known = source.locate(state.path), digests[start:stop] if start < stop else None
+            item = partial(
+                FileInput, name, key, path, source, known, row.content if row else 0, state.size
+            )
             if source.kind is not SourceKind.TABLE or state.path:
                 yield item(state.size * FORMATS[extension(path)].effort + _OPENING_A_FILE)
                 continue
@@ -128,30 +109,29 @@ class Reconciliation:
                 readings[name] = Reading(content)
                 yield from [item(part.size, part) for part in parts]
             except OSError as error:
-                readings[name] = unreachable(error)
+                reading = unreachable(error)
+                readings[name] = reading._replace(keeps_text=reading.is_transient and start < stop)
 
-    def _record(self, names: list[str], readings: dict[str, Reading], files: Ints) -> set[str]:
-        """Enter the files that were read. Returns those that keep their earlier text."""
-        rows, kept = self._transaction.rows, set()
-        had_documents = _among(fingerprints(names), files).tolist()
-        for name, has_documents in zip(names, had_documents, strict=True):
-            state, reading = self._scan.files[name], readings.get(name, Reading())
-            old = rows.get(name) or FileRow(state._replace(size=-1))
-            is_replaced = reading.content not in (0, old.content)
-            if reading.is_transient and has_documents and not is_replaced:
+    def _record(self, names: list[str], readings: dict[str, Reading]) -> None:
+        """Enter the files that were read in the file table."""
+        rows = self._transaction.rows
+        for name in names:
+            state, reading = self._scan.files[name], readings[name]
+            if reading.keeps_text:
                 # The row keeps its old size and time, so that a search sees any change.
+                old = rows.get(name) or FileRow(state._replace(size=-1))
                 state = state._replace(size=old.state.size, modified=old.state.modified)
                 problem = f"{reading.problem} (its earlier text is kept)"
                 rows[name] = _to_read_again(FileRow(state, old.content, problem))
-                kept.add(name)
                 continue
-            rows[name] = FileRow(state, reading.content, reading.problem)
+            waiting = " ".join(page.key for page in reading.waiting)
+            rows[name] = FileRow(state, reading.content, reading.problem, waiting)
             was_not_opened = reading.problem and not reading.content
             if reading.is_transient or was_not_opened or self._may_change_unseen(state):
                 rows[name] = _to_read_again(rows[name])
-            if reading.warning:
-                self._transaction.notes.append(f"{name}: {reading.warning}.")
-        return kept
+            for note in (f"{name}: {warning}." for warning in reading.warnings):
+                if note not in self._transaction.notes:
+                    self._transaction.notes.append(note)
 
     def _may_change_unseen(self, state: FileState) -> bool:
         """A second write within one tick of the file system's clock leaves the same times."""
@@ -174,7 +154,3 @@ class Reconciliation:
 
 def _to_read_again(row: FileRow) -> FileRow:
     return row._replace(state=row.state._replace(changed=_READ_AGAIN))
-
-
-def _among(values: Ints, others: Ints) -> Flags:
-    return locate(np.sort(others), values)[1]

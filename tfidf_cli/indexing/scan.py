@@ -7,16 +7,15 @@ from collections.abc import Callable, Container, Sequence
 from tfidf_cli.indexing.jobs import unreachable
 from tfidf_cli.indexing.paths import below, is_under, readable
 from tfidf_cli.indexing.sources import around, inherited
-from tfidf_cli.readers.formats import COLLECTION, FORMATS, extension
+from tfidf_cli.readers.formats import COLLECTION, FORMATS, IMAGES, extension
 from tfidf_cli.readers.globs import matcher
 from tfidf_cli.readers.walking import Listing, walk
 from tfidf_cli.results import Skipped
 from tfidf_cli.store.catalog import Source, SourceKind
-from tfidf_cli.store.files import FileState
+from tfidf_cli.store.files import READERS_VERSION, FileState
 from tfidf_cli.store.layout import MARKER, is_index
 from tfidf_cli.system.filesystem import is_absent, mount_point, stamp
 
-READERS_VERSION = 2  # raise it when a reader changes, so that `index` reads files again
 _LITTER = (".DS_Store", "desktop.ini", "Thumbs.db")  # an empty folder may have these
 
 
@@ -108,6 +107,7 @@ def is_unplugged(source: Source, index_folder: str) -> bool:
 def _states(source: Source, listing: Listing) -> dict[str, FileState]:
     settings, states = source.settings, {}
     recipe = f"{READERS_VERSION} {settings.encoding} {settings.passages:d} {source.prefix}"
+    recipe += " no OCR" if settings.ocr is False else ""
     for path, (size, modified, changed) in listing.files.items():
         if source.forgotten and is_under(path, source.forgotten):
             continue
@@ -137,6 +137,7 @@ def _list(source: Source, outers: list[Source]) -> Listing:
         is_included=matcher(settings.include) if settings.include else None,
         exclusions=exclusions,
         no_ignore=settings.no_ignore,
+        extensions=FORMATS.keys() - (IMAGES if settings.ocr is False else ()),
         is_off_limits=_is_index,
     )
 

@@ -11,13 +11,14 @@ import numpy as np
 from tfidf_cli.arrays import Array, Ints, bounds_of, join
 from tfidf_cli.document import Document
 from tfidf_cli.indexing.builder import write_segments
-from tfidf_cli.indexing.jobs import Input, Outcome, StoredInput
+from tfidf_cli.indexing.jobs import Input, Outcome, StoredInput, Workspace
 from tfidf_cli.indexing.pool import Progress, run_jobs
 from tfidf_cli.store.arrayfile import write_arrays
 from tfidf_cli.store.catalog import FORMAT, Catalog, SegmentNames
 from tfidf_cli.store.documents import Documents
 from tfidf_cli.store.files import FileRow, FileTable, write_file_table
 from tfidf_cli.store.layout import new_name
+from tfidf_cli.store.recognised import RecognisedPages
 from tfidf_cli.store.snapshot import open_model
 from tfidf_cli.store.writer import Writer
 from tfidf_cli.text import analyzer
@@ -48,8 +49,9 @@ class Transaction:
         self._stale = {
             names.postings
             for names in self.segments
-            if not has_model or not writer.is_sound(names.postings)
+            if not has_model or not all(map(writer.is_sound, names.all_postings))
         }
+        self.pages = [name for name in catalog.pages if name not in writer.lost]
         has_rows = catalog.files and catalog.files not in writer.lost
         self._committed_rows = FileTable(self.folder / catalog.files).rows() if has_rows else None
         self.rows: dict[str, FileRow] = dict(self._committed_rows or {})
@@ -78,7 +80,12 @@ class Transaction:
         """Read inputs into new segments, which follow the present ones."""
         if not inputs:
             return []
-        outcomes = run_jobs(inputs, self.folder, self._model(), self._processes, self._progress)
+        outcomes = run_jobs(
+            inputs,
+            Workspace(self.folder, self._model(), tuple(self.pages)),
+            self._processes,
+            self._progress,
+        )
         for outcome in outcomes:
             self._append(outcome.segments)
         return outcomes
@@ -119,14 +126,31 @@ class Transaction:
         self.build(inputs)
 
     def commit(self) -> None:
+        """It may go on, and commit again."""
+        if self.pages:
+            contents = [row.content for row in self.rows.values()]
+            self.pages = RecognisedPages(self.folder, self.pages).keep_only(
+                np.array(contents, np.uint64)
+            )
         files = self._writer.catalog.files
         if self.rows != self._committed_rows:
             files = new_name("files")
             write_file_table(self.folder / files, self.rows)
+            self._committed_rows = dict(self.rows)
         catalog = Catalog(
-            tuple(self.sources), tuple(self.segments), files, self._model_name, analyzer.VERSION
+            tuple(self.sources),
+            tuple(self.segments),
+            files,
+            self._model_name,
+            analyzer.VERSION,
+            tuple(self.pages),
         )
         self._writer.commit(catalog)
+        self.lost_rows = self.lost_text = self.is_repair = False
+
+    def sweep(self) -> None:
+        """Between commits, delete the files that they have replaced."""
+        self._writer.sweep(caches_too=True)
 
     def close(self) -> None:
         """Unmap all files, also those that a failure's traceback holds, or Windows keeps them."""

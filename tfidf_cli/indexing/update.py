@@ -4,11 +4,20 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tfidf_cli.errors import ChangedError, Command, DamagedIndexError, InputError
+from tfidf_cli.errors import (
+    ChangedError,
+    Command,
+    DamagedIndexError,
+    InputError,
+    Option,
+    UsageError,
+)
 from tfidf_cli.indexing import sources
 from tfidf_cli.indexing.ids import SharedIdsError
 from tfidf_cli.indexing.paths import Resolver, below
+from tfidf_cli.indexing.pool import Progress
 from tfidf_cli.indexing.reconcile import Reconciliation
+from tfidf_cli.indexing.report import Reporter
 from tfidf_cli.indexing.scan import Scan, is_unplugged
 from tfidf_cli.indexing.transaction import Transaction
 from tfidf_cli.readers.formats import COLLECTION, FORMATS
@@ -20,10 +29,25 @@ from tfidf_cli.system.filesystem import is_absent
 _RETRIES = 2
 
 
-def add(transaction: Transaction, paths: Sequence[str], changes: Mapping[str, Any]) -> Report:
+def add(
+    transaction: Transaction,
+    paths: Sequence[str],
+    changes: Mapping[str, Any],
+    ocr_threads: int,
+    ocr_progress: Progress,
+) -> Report:
     """Follow new paths, and refresh the sources that hold them. With no paths, refresh all."""
-    resolver = Resolver()
-    transaction.sources = [s._replace(path=resolver.absolute(s.path)) for s in transaction.sources]
+    reporter = Reporter(transaction)
+    scan = _refresh(transaction, paths, changes)
+    if any(row.waiting for row in transaction.rows.values()):
+        from tfidf_cli.indexing.recognition import recognise_waiting
+
+        recognise_waiting(transaction, scan, ocr_threads, ocr_progress)
+    return reporter.report(scan)
+
+
+def _refresh(transaction: Transaction, paths: Sequence[str], changes: Mapping[str, Any]) -> Scan:
+    _resolve_sources(transaction)
     transaction.sources = sources.follow_renames(
         transaction.sources, paths, transaction.rows.values(), transaction.notes
     )
@@ -33,6 +57,11 @@ def add(transaction: Transaction, paths: Sequence[str], changes: Mapping[str, An
         transaction.sources, paths or (known if changes else []), changes, transaction.notes
     )
 
+    if any(
+        source.settings.ocr for source in transaction.sources if not paths or source.path in paths
+    ):
+        _require_tesseract()
+
     retries = _RETRIES
     while True:
         given = set(paths)
@@ -41,10 +70,11 @@ def add(transaction: Transaction, paths: Sequence[str], changes: Mapping[str, An
         filled = {name.partition("/")[0] for name in scan.files} if new else ()
         for source in transaction.sources:
             if source.path in new and source.top not in filled:
-                raise InputError(_nothing_to_index(source, scan))
+                raise _nothing_to_index(source, scan)
         rows, segments = dict(transaction.rows), dict(transaction.segments)
         try:
-            return Reconciliation(transaction, scan).run(purge=transaction.is_repair)
+            Reconciliation(transaction, scan).run(purge=transaction.is_repair)
+            return scan
         except InputError as error:
             # What looks malformed may be a collection that was being saved.
             if not retries or not (
@@ -66,8 +96,8 @@ def add(transaction: Transaction, paths: Sequence[str], changes: Mapping[str, An
 
 def remove(transaction: Transaction, paths: Sequence[str]) -> Report:
     """Forget paths, and rebuild every segment whose postings still know of deleted text."""
-    resolver = Resolver()
-    transaction.sources = [s._replace(path=resolver.absolute(s.path)) for s in transaction.sources]
+    reporter = Reporter(transaction)
+    _resolve_sources(transaction)
     by_name = {source.name: source for source in transaction.sources}
     by_path = {source.path: source for source in transaction.sources}
     paths_by_name = {
@@ -94,7 +124,25 @@ def remove(transaction: Transaction, paths: Sequence[str]) -> Report:
         transaction.sources = sources.forget(transaction.sources, path, may_exist)
         for file in files:
             transaction.rows.pop(held[file], None)
-    return Reconciliation(transaction, _scan(transaction, [])).run(purge=True)
+    scan = _scan(transaction, [])
+    Reconciliation(transaction, scan).run(purge=True)
+    return reporter.report(scan)
+
+
+def _resolve_sources(transaction: Transaction) -> None:
+    """A source may have come to lie behind a link, or be spelled otherwise on disk."""
+    resolver = Resolver()
+    transaction.sources = [s._replace(path=resolver.absolute(s.path)) for s in transaction.sources]
+
+
+def _require_tesseract() -> None:
+    from tfidf_cli.readers import ocr
+
+    if ocr.find_tesseract() is None:
+        raise UsageError(
+            [Option("ocr", True), " needs Tesseract with Vietnamese, which is not installed."],
+            [f"To get it, {ocr.how_to_install()}. To go without, give ", Option("ocr", False), "."],
+        )
 
 
 def _is_remembered(transaction: Transaction, outer: Source, path: str) -> bool:
@@ -117,12 +165,14 @@ def _scan(transaction: Transaction, refreshed: list[Source]) -> Scan:
     return scan
 
 
-def _nothing_to_index(source: Source, scan: Scan) -> str:
+def _nothing_to_index(source: Source, scan: Scan) -> InputError:
     if not os.access(source.path, os.R_OK | os.X_OK):
-        return f"Cannot read {source.path}. Check its permissions."
+        return InputError(f"Cannot read {source.path}.", "Check its permissions.")
     hint = ""
     if COLLECTION in scan.unsupported:
         hint = f" A {COLLECTION} collection is read only when you name the file itself."
     elif scan.ignored:
         hint = " Some were left out as hidden, or by .gitignore, --include or --exclude."
-    return f"{source.path} has no files to index. Add some of these: {', '.join(FORMATS)}.{hint}"
+    return InputError(
+        f"{source.path} has no files to index.", f"Add some of these: {', '.join(FORMATS)}.{hint}"
+    )

@@ -33,5 +33,5 @@ class Dictionary:
     def accentings(self, folded: Sequence[str]) -> list[str]:
         """Every stored spelling of some folded terms. Some may be only in deleted documents."""
         keys = TermKeys.of(folded, folded, [True] * len(folded))
-        lexicons = (segment.postings.lexicon for segment in self._snapshot.segments)
+        lexicons = (part.postings.lexicon for part in self._snapshot.parts)
         return sorted({spelling for lexicon in lexicons for spelling in lexicon.spellings(keys)})

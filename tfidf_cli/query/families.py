@@ -32,7 +32,7 @@ class Family(NamedTuple):
     k1_factor: float = 1.0
     # Each term is boosted by its idf to this power, under a scheme that counts idf only once.
     rarity_exponent: float = 0.0
-    repeats_others: bool = False  # its terms are also in another family
+    takes_headings: bool = False  # titles and names; all its other terms are in another family
 
     def terms(self, text: Tokens) -> list[str]:
         """Each occurrence of the family's terms. A pair has a space in it."""
@@ -76,7 +76,7 @@ def _mixed(name: str, field: Field, weight: float, k1_factor: float = 1.0) -> Fa
         folds_accents=True,
         k1_factor=k1_factor,
         rarity_exponent=0.25,
-        repeats_others=field in (OPENING, TITLE_PAIRS),
+        takes_headings=field in (OPENING, TITLE_PAIRS),
     )
 
 

@@ -3,80 +3,94 @@
 import codecs
 import errno
 import os
-import re
 import stat
 import sys
+from collections.abc import Iterator
 from contextlib import nullcontext
 
 from charset_normalizer import from_bytes
 
 from tfidf_cli import limits
 from tfidf_cli.errors import InputError, Option, UnreadableError, UsageError
-from tfidf_cli.readers import legacy
+from tfidf_cli.readers import language
+from tfidf_cli.readers.encodings import FONTS, TO_WESTERN
+from tfidf_cli.readers.repair import repair
 
-_ORDINARY = ["utf_8", "utf_16", "cp1258"]
-_UTF8_LETTER = re.compile(rb"\xe1[\xba\xbb][\x80-\xbf]|\xc4\x91|\xc6[\xa1\xb0]")
-_SAMPLE = 20_000
+UTF16_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_BLOCK_BYTES = 4 * limits.MB
+_SAMPLE_BYTES = 20_000
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
-    """Text with `\\n` line ends. `encoding` is for files that are not in an ordinary one."""
+    """Unicode if the bytes are, and Western if not, with `\\n` line ends.
+
+    Old Vietnamese encodings come out as Western letters too, which `repair` then converts.
+    """
     # Probing one character makes this the first of the three in which the bytes are valid.
     match = from_bytes(
-        data, 1, 1, threshold=10, cp_isolation=_ORDINARY, preemptive_behaviour=False
-    ).best()
-    text = str(match) if match is not None else "\0"
-    is_binary = 10 * text.count("\0", 0, _SAMPLE) > min(len(text), _SAMPLE)
-    if match is None or match.encoding == "cp1258" or is_binary:
-        text = _single_byte_text(data, text, encoding)
-    text = text.removeprefix("\ufeff")
+        data,
+        1,
+        1,
+        threshold=10,
+        cp_isolation=["utf_8", "utf_16", "latin_1"],
+        preemptive_behaviour=False,
+    )[0]
+    text = str(match)
+    if encoding and encoding not in FONTS and (match.encoding == "latin_1" or "\0" in text):
+        text = data.decode(encoding, errors="replace")
+    elif match.encoding == "latin_1":
+        text = text.translate(TO_WESTERN)
+    text = text.removeprefix("\ufeff").removeprefix("ï»¿")
     return text.replace("\r\n", "\n").replace("\r", "\n") if b"\r" in data else text
 
 
-def _single_byte_text(data: bytes, as_1258: str, encoding: str | None) -> str:
-    """Nearly any bytes are valid Windows-1258, so ask whether they read as Vietnamese in it."""
-    named = _decode_as(data, encoding or "cp1252")
-    if "\0" not in as_1258[:_SAMPLE]:
-        fluency = legacy.fluency(as_1258[:_SAMPLE])
-        if fluency >= 0.5 and fluency > legacy.fluency(named[:_SAMPLE]):
-            return as_1258
-    if encoding is None and _UTF8_LETTER.search(data):
+def decode_in_blocks(data: bytes, encoding: str | None) -> Iterator[str]:
+    """Whole lines at a time, since a `str` of Vietnamese takes twice the room of its UTF-8."""
+    start, is_wide = 0, data.startswith(UTF16_BOMS) or b"\0" in data[:_SAMPLE_BYTES]
+    while not is_wide and (stop := data.find(b"\n", start + _BLOCK_BYTES) + 1):
+        yield decode(data[start:stop], encoding)
+        start = stop
+    yield decode(data[start:], encoding)
+
+
+def in_unicode(text: bytes, encoding: str | None) -> bytes:
+    """UTF-8 text with its old fonts converted, or an error if it is still no language."""
+    text = repair(text, encoding)
+    sample = text[:_SAMPLE_BYTES]
+    # Unicode Vietnamese is full of the lead byte E1, and Western letters of C2 and C3.
+    if b"\0" in sample or (b"\xc3" in sample and sample.count(b"\xc3") > 2 * sample.count(b"\xe1")):
+        _check_language(sample.decode(errors="ignore"))
+    return text
+
+
+def _check_language(sample: str) -> None:
+    if language.is_binary(sample):
         raise UnreadableError(
-            "it is UTF-8 with damaged bytes",
-            ["give ", Option("encoding", "utf-8"), " to read around them"],
+            "it is not text in UTF-8, UTF-16 or a Western or Vietnamese encoding",
+            ["if it is text, give its ", Option("encoding"), ", such as utf-16-le"],
         )
-    if encoding is None and ("\0" in as_1258[:_SAMPLE] or _is_another_script(data[:_SAMPLE])):
+    if language.is_another_script(sample):
         raise UnreadableError(
-            "it is not text in UTF-8, UTF-16 or Windows-1258",
-            ["if it is text, give its ", Option("encoding"), ", such as tcvn3 or utf-16-le"],
+            "it is in an old encoding of another script, such as Chinese or Cyrillic",
+            ["give its ", Option("encoding"), ", such as gbk or cp1251"],
         )
-    return named
-
-
-def _is_another_script(data: bytes) -> bool:
-    """Latin alphabets use few bytes above ASCII, and seldom six in a row."""
-    return 4 * sum(map(len, re.findall(rb"[\x80-\xff]{6,}", data))) > len(data)
-
-
-def _decode_as(data: bytes, encoding: str) -> str:
-    if encoding not in legacy.ENCODINGS:
-        return data.decode(encoding, errors="replace")
-    latin = data.decode("latin-1")
-    converted = legacy.convert(latin, legacy.identify(latin, encoding) or encoding)
-    is_vietnamese = legacy.fluency(converted[:_SAMPLE]) >= max(0.6, legacy.fluency(latin[:_SAMPLE]))
-    return converted if is_vietnamese else _decode_as(data, "cp1252")
+    if language.is_unknown_font(sample):
+        raise UnreadableError(
+            "it is in an old Vietnamese font other than TCVN3, VNI and VISCII",
+            "convert it to Unicode, for example with UniKey's toolkit",
+        )
 
 
 def check_encoding(name: str) -> str | None:
     """The standard name of an `--encoding` value. `auto` clears a remembered one."""
-    if name.lower() in ("auto", *legacy.ENCODINGS):
+    if name.lower() in ("auto", *FONTS):
         return None if name.lower() == "auto" else name.lower()
     try:
         b"text".decode(name, errors="replace")
     except (LookupError, ValueError):
         raise UsageError(
             f"Unknown encoding '{name}'.",
-            f"Use {', '.join(legacy.ENCODINGS)}, auto, or one of Python's, such as cp1252.",
+            f"Use {', '.join(FONTS)}, auto, or one of Python's, such as gbk.",
         ) from None
     return codecs.lookup(name).name
 
@@ -108,7 +122,7 @@ def read_lines(path: str | os.PathLike[str]) -> list[str]:
             raise InputError(
                 f"{path} is over the limit of {limits.FILE_BYTES // limits.MB} MB.", "Split it."
             )
-        return decode(data).split("\n")
+        return in_unicode(decode(data).encode(), None).decode().split("\n")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from None
     except UnreadableError as error:

@@ -1,16 +1,17 @@
-"""Which reader takes which extension. A new format is one entry here."""
+"""Which reader takes a file: by its content where that tells, and by its extension otherwise."""
 
 import io
+import re
 from collections.abc import Callable
 from importlib import import_module
 from typing import NamedTuple, TypeAlias
 
 from tfidf_cli import limits
 from tfidf_cli.errors import UnreadableError
-from tfidf_cli.readers.content import Content
+from tfidf_cli.readers.content import Content, Context
 from tfidf_cli.system.isolation import Helper
 
-Reader: TypeAlias = Callable[[bytes, str | None], Content]
+Reader: TypeAlias = Callable[[bytes, Context], Content]
 
 
 class Format(NamedTuple):
@@ -19,23 +20,75 @@ class Format(NamedTuple):
     is_binary: bool = False
 
 
+_TEXT, _CSV = Format("plain.read_text"), Format("plain.read_csv", 2)
+_HTML, _MARKDOWN = Format("markup.read_html", 2), Format("markup.read_markdown", 3)
+_MESSAGE, _IMAGE = Format("archives.read_message", 2, True), Format("images.read_image", 1, True)
+
+IMAGES = (".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp")
 FORMATS = {
-    ".txt": Format("plain.read_text"),
-    ".csv": Format("plain.read_csv", 2),
-    ".md": Format("markup.read_markdown", 3),
-    ".markdown": Format("markup.read_markdown", 3),
-    ".html": Format("markup.read_html", 2),
-    ".htm": Format("markup.read_html", 2),
+    ".txt": _TEXT,
+    ".csv": _CSV,
+    ".tsv": _CSV,
+    ".md": _MARKDOWN,
+    ".markdown": _MARKDOWN,
+    ".html": _HTML,
+    ".htm": _HTML,
+    ".rst": Format("plain.read_restructured"),
+    ".srt": Format("plain.read_subtitles"),
+    ".tex": Format("tex.read_tex", 3),
     ".pdf": Format("pdf.read_pdf", 4, True),
-    ".doc": Format("office.read_office", 1, True),
-    ".docx": Format("office.read_office", 8, True),
-    ".pptx": Format("office.read_office", 1, True),
-    ".xlsx": Format("office.read_office", 8, True),
+    ".doc": Format("word.read_doc", 1, True),
+    ".docx": Format("word.read_docx", 8, True),
+    ".odt": Format("word.read_odt", 8, True),
+    ".rtf": Format("word.read_rtf", 1, True),
+    ".epub": Format("word.read_epub", 4, True),
+    ".ppt": Format("ppt.read_ppt", 1, True),
+    ".pptx": Format("slides.read_pptx", 1, True),
+    ".odp": Format("slides.read_odp", 1, True),
+    ".xls": Format("sheets.read_xls", 1, True),
+    ".xlsx": Format("sheets.read_xlsx", 8, True),
+    ".ods": Format("sheets.read_ods", 8, True),
+    ".eml": _MESSAGE,
+    ".mht": _MESSAGE,
+    ".mhtml": _MESSAGE,
+    ".zip": Format("archives.read_zip", 8, True),
+    **dict.fromkeys(IMAGES, _IMAGE),
 }
 COLLECTION = ".jsonl"
 
-_PLAIN = FORMATS[".txt"]
 _SMALL_TEXT = 16 * limits.MB
+_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_SIGNATURES = {
+    b"%PDF-": ".pdf",
+    b"{\\rtf": ".rtf",
+    b"\xff\xd8\xff": ".jpg",
+    b"\x89PNG": ".png",
+    b"II*\0": ".tif",
+}
+_MAIN_PARTS = {
+    "word/document.xml": ".docx",
+    "xl/workbook.xml": ".xlsx",
+    "ppt/presentation.xml": ".pptx",
+}
+_MEDIA_TYPES = {
+    b"text": ".odt",
+    b"spreadsheet": ".ods",
+    b"presentation": ".odp",
+    b"application/epub+zip": ".epub",
+}
+_MAIN_STREAMS = {
+    "WordDocument": ".doc",
+    "Workbook": ".xls",
+    "Book": ".xls",
+    "PowerPoint Document": ".ppt",
+}
+# What portals and accounting programs hand out under the name of an Office file.
+_IN_DISGUISE = [
+    (re.compile(rb"<(\w+:)?wordDocument\b"), Format("docx.read_word_2003")),
+    (re.compile(rb"\A\s*<\?xml.*?<(\w+:)?Workbook\b", re.DOTALL), Format("sheets.read_excel_2003")),
+    (re.compile(rb"\A(?:[\w-]+:.*\n(?:[ \t].*\n)*)*MIME-Version:", re.IGNORECASE), _MESSAGE),
+    (re.compile(rb"\A\s*<"), _HTML),
+]
 
 
 def extension(path: str) -> str:
@@ -43,23 +96,98 @@ def extension(path: str) -> str:
     return dot + end.lower() if dot and "/" not in end and "\\" not in end else ""
 
 
-def read_safely(helper: Helper, data: bytes, path: str, encoding: str | None) -> Content:
+def read_safely(
+    helper: Helper, data: bytes, path: str, context: Context
+) -> tuple[Content, Context]:
     """`read_content`, which cannot then take this process down. Small plain text never does."""
-    kind = FORMATS.get(extension(path), _PLAIN)
+    kind = FORMATS.get(extension(path), _TEXT)
     if not kind.is_binary:
         _check_lines(data)
-    if kind is _PLAIN and len(data) < _SMALL_TEXT:
-        return read_content(data, path, encoding)
-    return helper.call(len(data), read_content, data, path, encoding)
+    if (
+        kind is _TEXT
+        and len(data) < _SMALL_TEXT
+        and not data.startswith((_ZIP, _OLE, *_SIGNATURES))
+    ):
+        return _read_with_context(data, path, context)
+    return helper.call(len(data), _read_with_context, data, path, context)
 
 
-def read_content(data: bytes, path: str, encoding: str | None = None) -> Content:
-    """The text of a file. One with an unknown extension is taken for plain text."""
-    from tfidf_cli.readers.legacy import in_unicode
+def read_text_of(helper: Helper, path: str, encoding: str | None) -> bytes:
+    """The text of a file outside any index, where there is no OCR."""
+    from tfidf_cli.readers.decoding import read_bytes
 
-    module, function = FORMATS.get(extension(path), _PLAIN).reader.split(".")
+    content, context = read_safely(helper, read_bytes(path), path, Context(encoding))
+    if context.waiting and not content.text.strip():
+        raise UnreadableError("it is a scan", "index it first, so that OCR reads it")
+    return content.text
+
+
+def _read_with_context(data: bytes, path: str, context: Context) -> tuple[Content, Context]:
+    return read_content(data, path, context), context
+
+
+def read_content(data: bytes, path: str, context: Context | None = None) -> Content:
+    """A file's text, title and fields. One with an unknown extension is taken for plain text."""
+    from tfidf_cli.readers.titles import with_title
+
+    context = context or Context()
+    return with_title(read_member(data, path, context), context.encoding)
+
+
+def read_member(data: bytes, name: str, context: Context) -> Content:
+    from tfidf_cli.readers.decoding import in_unicode
+
+    module, function = _format_of(data, extension(name)).reader.split(".")
     reader: Reader = getattr(import_module(f"{__package__}.{module}"), function)
-    return in_unicode(reader(data, encoding), encoding)
+    content = reader(data, context)
+    return content._replace(text=in_unicode(content.text, context.encoding))
+
+
+def _format_of(data: bytes, named: str) -> Format:
+    kind = FORMATS.get(named, _TEXT)
+    if true := _true_extension(data):
+        return FORMATS[true]
+    if not kind.is_binary or data.startswith((_ZIP, _OLE)):
+        return kind
+    head = data[:4096].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")  # also as UTF-16
+    for pattern, disguised in _IN_DISGUISE:
+        if pattern.search(head):
+            return disguised
+    is_text = head and not re.search(rb"[\x01-\x08]", head)
+    return {".xls": _CSV, ".doc": _TEXT, ".rtf": _TEXT}.get(named, kind) if is_text else kind
+
+
+def _true_extension(data: bytes) -> str | None:
+    if data.startswith(_ZIP):
+        import zipfile
+
+        try:
+            with zipfile.ZipFile(io.BytesIO(data)) as package:
+                names = package.namelist()
+                media_type = package.open("mimetype").read(99) if "mimetype" in names else b""
+        except (zipfile.BadZipFile, RuntimeError, UnicodeError):
+            return None
+        by_part = next((kind for part, kind in _MAIN_PARTS.items() if part in names), None)
+        return by_part or _MEDIA_TYPES.get(media_type.strip().rpartition(b".")[2])
+    if data.startswith(_OLE):
+        return _ole_extension(data)
+    return next((kind for start, kind in _SIGNATURES.items() if data.startswith(start)), None)
+
+
+def _ole_extension(data: bytes) -> str | None:
+    import olefile
+
+    from tfidf_cli.readers.packages import DAMAGED, LOCKED
+
+    try:
+        with olefile.OleFileIO(io.BytesIO(data)) as file:
+            if file.exists("EncryptedPackage"):
+                raise UnreadableError(*LOCKED)
+            return next(
+                (kind for stream, kind in _MAIN_STREAMS.items() if file.exists(stream)), None
+            )
+    except OSError:
+        raise UnreadableError(*DAMAGED) from None
 
 
 def _check_lines(data: bytes) -> None:

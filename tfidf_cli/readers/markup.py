@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from tfidf_cli import limits
 from tfidf_cli.errors import UnreadableError
-from tfidf_cli.readers.content import SUPERSCRIPTS, Content, Layout, real_title
+from tfidf_cli.readers.content import SUPERSCRIPTS, Content, Context, Layout, one_line
 from tfidf_cli.readers.decoding import decode
 
 _UNSEEN = frozenset(
@@ -38,23 +38,61 @@ _SWALLOWING = re.compile(
 )
 _WHITE_SPACE = re.compile(r"[ \t\n\f]+")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:).*?\n(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.M)
-_FRONT_TITLE = re.compile(r"^title:[ \t]*[\"']?(.*?)[\"']?[ \t]*$", re.MULTILINE)
+_MENU_ROLES = frozenset("banner complementary contentinfo menu menubar navigation search".split())
+_SHORTEST_ARTICLE = 200  # characters outside links; a page with fewer is all menu
+_FEWEST_MENU_LINKS = 3
 
 
-def read_html(data: bytes, encoding: str | None) -> Content:
-    return html_content(decode(data, encoding))
+def read_html(data: bytes, context: Context) -> Content:
+    return html_content(decode(data, context.encoding))
 
 
 def html_content(html: str) -> Content:
     page = _parse(html)
     title = page.css_first("head > title")
-    return _Walker(None).walk(page).finish(real_title(title.text() if title else ""))
+    _drop_menus(page)
+    return _Walker(None).walk(page).finish(one_line(title.text()) if title else "")
 
 
-def read_markdown(data: bytes, encoding: str | None) -> Content:
-    text, title = decode(data, encoding), ""
+def _drop_menus(page: LexborHTMLParser) -> None:
+    """A saved page's menus name every topic of its site, and would match all their queries."""
+    if page.body is None:
+        return
+    links = page.body.css("a[href]")
+    if len(links) < _FEWEST_MENU_LINKS:
+        return
+    page.strip_tags(["script", "style"])
+    if _letters(page.body) - sum(map(_letters, links)) < _SHORTEST_ARTICLE:
+        return
+    for node in reversed(page.body.css("nav, aside, footer, header, ul, menu, select, [role]")):
+        own_links = node.css("a[href], option")
+        is_marked = node.tag == "nav" or node.attributes.get("role") in _MENU_ROLES
+        share_needed = 0.5 if is_marked else 0.9
+        if len(own_links) >= _FEWEST_MENU_LINKS and sum(
+            map(_letters, own_links)
+        ) >= share_needed * _letters(node):
+            node.remove()
+
+
+def _letters(node: LexborNode) -> int:
+    return len(node.text(strip=True))
+
+
+def _front_title(front_matter: str) -> str:
+    import yaml
+
+    try:
+        fields = yaml.load(front_matter.rpartition("\n")[0], yaml.BaseLoader)  # only strings
+    except yaml.YAMLError:
+        return ""
+    title = fields.get("title") if isinstance(fields, dict) else None
+    return one_line(title) if isinstance(title, str) else ""
+
+
+def read_markdown(data: bytes, context: Context) -> Content:
+    text, title = decode(data, context.encoding), ""
     if front := _FRONT_MATTER.match(text):
-        title = "".join(_FRONT_TITLE.findall(front[0])[:1])
+        title = _front_title(front[0])
         text = "\n" * front[0].count("\n") + text[front.end() :]
     # "Unsafe" keeps raw HTML, which is then read like any other. Nothing is ever rendered.
     options = Options.CMARK_OPT_SOURCEPOS | Options.CMARK_OPT_UNSAFE | Options.CMARK_OPT_FOOTNOTES
@@ -153,7 +191,7 @@ class _Walker:
                 None if tag == "ul" else int(start[:9]) if start.isdecimal() else 1
             )
         elif tag == "li" and self._numbers and (number := self._numbers[-1]) is not None:
-            self._layout.mark(f"{number}.")
+            self._layout.number_item(f"{number}.")
             self._numbers[-1] = number + 1
         self._in_pre += tag == "pre"
         self._in_heading += tag in _HEADINGS

@@ -22,8 +22,7 @@ def outline_of(text: bytes, marks: Sequence[Mark] = ()) -> list[Mark]:
     found = {mark.line: mark for mark in _found_in(text)}
     if not marks:
         return list(found.values())
-    line_starts = np.append(0, (np.frombuffer(text, np.uint8) == ord("\n")).nonzero()[0] + 1)
-    offsets = line_starts.take([mark.line - 1 for mark in marks], mode="clip").tolist()
+    offsets = _line_starts(text, [mark.line for mark in marks])
     outline = []
     for mark, offset in zip(marks, offsets, strict=True):
         if mark.part not in (Part.HEADING, Part.ARTICLE):
@@ -33,6 +32,12 @@ def outline_of(text: bytes, marks: Sequence[Mark] = ()) -> list[Mark]:
                 mark.part, mark.line, mark.label or _shortened(_line_at(text, offset)), offset
             )
     return sorted([*outline, *found.values()], key=lambda mark: mark.line)
+
+
+def _line_starts(text: bytes, lines: list[int]) -> list[int]:
+    above = np.frombuffer(text, np.uint8) if max(lines) > 1 else np.empty(0, np.uint8)
+    starts = np.append(0, (above == ord("\n")).nonzero()[0] + 1)
+    return list(starts.take(np.array(lines) - 1, mode="clip").tolist())
 
 
 def _found_in(text: bytes) -> Iterator[Mark]:

@@ -12,7 +12,7 @@ from xxhash import xxh3_64, xxh3_64_intdigest
 from tfidf_cli import limits
 from tfidf_cli.document import NO_FIELDS, Fields
 from tfidf_cli.errors import ChangedError, InputError, UnreadableError
-from tfidf_cli.readers.decoding import decode
+from tfidf_cli.readers.decoding import decode, in_unicode
 
 _PART_BYTES = limits.MB // 2
 _CODE_UNITS = {codecs.BOM_UTF16_LE: "<u2", codecs.BOM_UTF16_BE: ">u2"}
@@ -91,7 +91,7 @@ def read_records(path: str, part: Slice, encoding: str | None) -> Iterator[Recor
         )
     if not part.is_utf8:
         try:
-            data = decode(part.bom + data, encoding).encode()
+            data = in_unicode(decode(part.bom + data, encoding).encode(), encoding)
         except UnreadableError as error:
             raise error.of(path) from None
     for number, line in enumerate(data.split(b"\n"), part.first_line):
@@ -182,7 +182,4 @@ def _field(fields: dict[str, Any], names: Sequence[str]) -> Any:
 
 def _is_utf8(data: bytes) -> bool:
     """Such files go to the JSON parser as they are."""
-    try:
-        return decode(data).encode() == data.replace(b"\r\n", b"\n")
-    except UnreadableError:
-        return False
+    return decode(data).encode() == data.replace(b"\r\n", b"\n")

@@ -32,6 +32,7 @@ def walk(
     is_included: Callable[[str], bool] | None = None,
     exclusions: Sequence[Callable[[str], bool]] = (),
     no_ignore: bool = False,
+    extensions: Container[str] = FORMATS,
     is_off_limits: Callable[[str, Container[str]], bool] = lambda folder, names: False,
 ) -> Listing:
     """List a folder. Links are never followed, nor is a folder that is off limits."""
@@ -66,7 +67,7 @@ def walk(
                     listing.ignored.append(path)
             elif not is_file:
                 pending.append((entry.path, path, rules))
-            elif (kind := extension(name)) not in FORMATS:
+            elif (kind := extension(name)) not in extensions:
                 listing.unsupported[kind or "no extension"] += 1
             else:
                 try:

@@ -15,7 +15,8 @@ from tfidf_cli.weighting.scheme import Counts
 class FamilyStatistics:
     def __init__(self, snapshot: Snapshot, family: Family) -> None:
         self._snapshot, self._family = snapshot, family
-        self.num_docs = snapshot.num_docs
+        # A file that could not be read has terms only in the families that take its name.
+        self.num_docs = snapshot.num_names if family.takes_headings else snapshot.num_docs
 
     @cached_property
     def lengths(self) -> Ints:

@@ -28,6 +28,7 @@ class Settings(NamedTuple):
     no_ignore: bool = False
     encoding: str | None = None
     passages: bool = False
+    ocr: bool | None = None  # None runs it if it is installed
 
 
 class SourceKind(StrEnum):
@@ -63,6 +64,11 @@ OWNED = Source("(records)", "", kind=SourceKind.OWNED)
 class SegmentNames(NamedTuple):
     documents: str
     postings: str
+    more_postings: tuple[str, ...] = ()  # of a very long document, which is inverted in parts
+
+    @property
+    def all_postings(self) -> tuple[str, ...]:
+        return self.postings, *self.more_postings
 
 
 class Home(NamedTuple):
@@ -78,14 +84,17 @@ class Catalog(NamedTuple):
     files: str = ""
     model: str = ""
     analysis: int = 0  # the version of the code that derived the postings and the model
+    pages: tuple[str, ...] = ()  # the files of text from OCR
     format: int = FORMAT
 
     def file_names(self) -> list[str]:
-        return [self.files, self.model, *(name for names in self.segments for name in names)]
+        postings = (name for names in self.segments for name in names.all_postings)
+        return [*self.irreplaceable(), self.model, *postings]
 
     def irreplaceable(self) -> list[str]:
         """The files that cannot be derived from the others, and so have a spare copy."""
-        return list(filter(None, [self.files, *(names.documents for names in self.segments)]))
+        documents = (names.documents for names in self.segments)
+        return list(filter(None, [self.files, *self.pages, *documents]))
 
     def serialise(self, folder: Path) -> bytes:
         contents = self._asdict()
@@ -132,10 +141,11 @@ def parse_catalog(data: bytes, folder: Path) -> tuple[Catalog, Home]:
         format1.complete_catalog(contents)
     catalog = Catalog(
         sources=tuple(map(_source, contents["sources"])),
-        segments=tuple(SegmentNames(*names) for names in contents["segments"]),
+        segments=tuple(SegmentNames(a, b, tuple(more)) for a, b, more in contents["segments"]),
         files=contents["files"],
         model=contents["model"],
         analysis=contents["analysis"],
+        pages=tuple(contents["pages"]),
         format=version,
     )
     ways = {source["name"]: source["relative"] for source in contents["sources"]}

@@ -61,6 +61,8 @@ def digest(document: Document) -> int:
     """Equal for documents that differ at most in their line."""
     label = to_bytes(f"{document.id}\0{document.title}\0{document.name}\0")
     shape = _encode_fields(document.fields) + _encode_outline(document.outline)
+    if document.kind is Kind.UNREAD:
+        shape = b"unread"
     label += shape or b"0"  # as in format 1, so that an upgrade finds such documents unchanged
     return xxh3_64_intdigest(document.text, xxh3_64_intdigest(label, document.file))
 
@@ -103,6 +105,14 @@ class Documents:
     def live(self) -> Flags:
         live: Flags = self.column("line") != DELETED
         return live
+
+    @cached_property
+    def readable(self) -> Flags:
+        """The live documents, without the files that are known only by name."""
+        if self.is_outdated:
+            return self.live
+        readable: Flags = self.live & (self.column("kind") != Kind.UNREAD)
+        return readable
 
     @property
     def first_deletion(self) -> float:

@@ -1,6 +1,7 @@
 """The file table: every file that was read, and the state it was in."""
 
 from collections.abc import Iterator, Mapping
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,13 +11,16 @@ from tfidf_cli.arrays import Ints
 from tfidf_cli.errors import REPAIR, DamagedIndexError
 from tfidf_cli.store.arrayfile import ArrayFile, Strings, fingerprints, write_arrays
 
+READERS_VERSION = 2  # raise it when a reader changes, so that `index` reads files again
+NO_DOCUMENT = "it is a picture with no text"  # the one problem that is not reported
+
 
 class FileState(NamedTuple):
     """A file is read again when any of these changes."""
 
     source: str  # the name of its source
     path: str  # below that source, or empty when it is the source
-    recipe: str  # the settings that shape its documents
+    recipe: str  # the readers' version, and the settings that shape its documents
     size: int
     modified: int
     changed: int  # st_ctime_ns, which programs cannot set back
@@ -26,6 +30,11 @@ class FileRow(NamedTuple):
     state: FileState
     content: int = 0  # a hash of its bytes, where it was read whole
     problem: str = ""  # why it was skipped
+    waiting: str = ""  # the keys of its pages that wait for OCR, with spaces between
+
+    @property
+    def is_skipped(self) -> bool:
+        return self.problem not in ("", NO_DOCUMENT)
 
 
 _TEXTS = ("source", "path", "recipe")
@@ -46,6 +55,7 @@ def write_file_table(path: Path, rows: Mapping[str, FileRow]) -> None:
             else {name: np.array(values, np.int64)}
         )
     arrays["content"] = np.array([row.content for row in rows.values()], np.uint64)
+    arrays |= Strings.of("waiting", (row.waiting for row in rows.values()))
     write_arrays(
         path,
         arrays | Strings.of("problem", (row.problem.replace("\0", "") for row in rows.values())),
@@ -59,6 +69,10 @@ class FileTable:
 
     def rows(self) -> dict[str, FileRow]:
         return dict(self._read(None))
+
+    def has_older_readings(self) -> bool:
+        recipes = set(Strings(self.file, "recipe").whole())
+        return any(int(recipe.partition(" ")[0]) < READERS_VERSION for recipe in recipes)
 
     def sample(self, size: int) -> list[FileRow]:
         """About `size` rows of each source."""
@@ -83,5 +97,6 @@ class FileTable:
             return list((column.whole() if places is None else column.take(places)).tolist())
 
         states = map(FileState, *map(texts, _TEXTS), *map(numbers, _NUMBERS))
-        rows = map(FileRow, states, numbers("content"), texts("problem"))
+        waiting = texts("waiting") if "waiting" in self.file else repeat("")  # not in format 1
+        rows = map(FileRow, states, numbers("content"), texts("problem"), waiting)
         return zip(texts("name"), rows, strict=True)

@@ -10,6 +10,8 @@ from tfidf_cli.store.text import StoredText
 
 
 def complete_catalog(contents: dict[str, Any]) -> None:
+    contents["pages"] = []
+    contents["segments"] = [[*names, []] for names in contents["segments"]]
     for source in contents["sources"]:
         is_table = source["path"].lower().endswith(".jsonl") and not os.path.isdir(source["path"])
         source["kind"] = "table" if is_table else "files"

@@ -13,9 +13,10 @@ from tfidf_cli.system.filesystem import from_here
 
 def inventory(snapshot: Snapshot) -> Info:
     sources = {source.name: source for source in snapshot.catalog.sources}
-    files, _, file_of = snapshot.distinct_files
+    files, numbers, file_of = snapshot.distinct_files
     held: Counter[str] = Counter()
-    for file, count in zip(files, np.bincount(file_of).tolist(), strict=True):
+    counts = np.bincount(file_of[snapshot.readable[numbers]], minlength=len(files))
+    for file, count in zip(files, counts.tolist(), strict=True):
         held[file.row.state.source] += count
     if held[OWNED.name]:
         sources[OWNED.name] = OWNED
@@ -34,7 +35,7 @@ def inventory(snapshot: Snapshot) -> Info:
         skipped=sorted(
             Skipped(from_here(sources[row.state.source].locate(row.state.path)), row.problem)
             for row in snapshot.files.rows().values()
-            if row.problem
+            if row.is_skipped
         ),
     )
 
@@ -45,4 +46,6 @@ def _options(settings: Settings) -> list[str]:
         flag = "--" + name.replace("_", "-")
         for each in value if isinstance(value, tuple) else [value] * bool(value):
             options.append(flag if each is True else f"{flag} {each}")
+    if settings.ocr is False:
+        options.append("--no-ocr")
     return options

@@ -42,9 +42,12 @@ Item = TypeVar("Item")
 _POSTINGS_AT_A_TIME = 1 << 17  # so that the arrays stay in cache
 
 
-class Segment(NamedTuple):
-    documents: Documents
+class Part(NamedTuple):
+    """One postings file. A segment has one, unless it is a single very long document."""
+
     postings: Postings
+    base: int  # the number of its segment's first document
+    shares_document: bool
 
 
 class Located(NamedTuple):
@@ -69,32 +72,42 @@ class Snapshot:
 
     def __init__(self, folder: Path, catalog: Catalog) -> None:
         self.folder, self.catalog = folder, catalog
-        self.segments = [
-            Segment(Documents(folder / names.documents), Postings(folder / names.postings))
-            for names in catalog.segments
-        ]
+        self.segments = [Documents(folder / names.documents) for names in catalog.segments]
         self.files = FileTable(folder / catalog.files)
         self.model = open_model(folder / catalog.model)
-        self.bases = bounds_of([len(segment.documents) for segment in self.segments])
-        self.live: Flags = join((segment.documents.live for segment in self.segments), bool)
+        self.bases = bounds_of(list(map(len, self.segments)))
+        self.parts = [
+            Part(Postings(folder / name), base, bool(names.more_postings))
+            for names, base in zip(catalog.segments, self.bases.tolist(), strict=False)
+            for name in names.all_postings
+        ]
+        self.live: Flags = join((segment.live for segment in self.segments), bool)
         self.max_doc = len(self.live)  # one more than the highest document number
-        self.num_docs = int(np.count_nonzero(self.live))
+        self.readable: Flags = join((segment.readable for segment in self.segments), bool)
+        self.num_docs = int(np.count_nonzero(self.readable))
+        self.num_names = int(np.count_nonzero(self.live))  # counting files that were not read
 
     def array_files(self) -> list[ArrayFile]:
-        parts = (
-            part.file for segment in self.segments for part in (segment.documents, segment.postings)
-        )
-        return [self.files.file, self.model, *parts]
+        postings = (part.postings.file for part in self.parts)
+        return [
+            self.files.file,
+            self.model,
+            *(segment.file for segment in self.segments),
+            *postings,
+        ]
 
     def spares(self) -> list[Path]:
         return [self.folder / spare_name(name) for name in self.catalog.irreplaceable()]
 
     def column(self, name: str, dtype: type = np.uint64) -> Array:
-        return join((segment.documents.column(name) for segment in self.segments), dtype)
+        return join((segment.column(name) for segment in self.segments), dtype)
 
     def lengths(self, field: Field) -> Ints:
-        lengths = join((segment.postings.lengths(field) for segment in self.segments), np.int64)
-        return lengths * self.live
+        lengths = np.zeros(self.max_doc, np.int64)
+        for postings, base, _ in self.parts:
+            own = postings.lengths(field)
+            lengths[base : base + len(own)] += own
+        return np.where(self.live, lengths, 0)
 
     def documents(self, numbers: Sequence[int] | Ints) -> list[Document]:
         return self._by_segment(numbers, Documents.read)
@@ -139,14 +152,14 @@ class Snapshot:
         """
         if not self.segments:
             return
-        # By segment and term: its range of postings, and whether that spans several lists.
+        # By part and term: its range of postings, and whether that may repeat a document.
         starts, stops, spans_lists = np.zeros(
-            (3, len(self.segments), len(wanted.terms) // (1 + field.of_pairs)), np.intp
+            (3, len(self.parts), len(wanted.terms) // (1 + field.of_pairs)), np.intp
         )
-        for at, (_, postings) in enumerate(self.segments):
+        for at, (postings, _, shares_document) in enumerate(self.parts):
             first, last = postings.rows(field, wanted)
             starts[at], stops[at] = postings.places(field, first), postings.places(field, last)
-            spans_lists[at] = last - first > 1
+            spans_lists[at] = last - first > (0 if shares_document else 1)
         sizes = (stops - starts).sum(axis=0)
         several = spans_lists.any(axis=0)
         for needs_merging in (False, True):
@@ -174,7 +187,7 @@ class Snapshot:
         return arrays.__getitem__
 
     def without_deleted(self, lists: PostingLists) -> PostingLists:
-        if self.num_docs == self.max_doc:
+        if self.num_names == self.max_doc:
             return lists
         kept = self.live.take(lists.documents).nonzero()[0]
         return PostingLists(
@@ -182,16 +195,16 @@ class Snapshot:
         )
 
     def _read(self, field: Field, starts: Ints, stops: Ints) -> PostingLists:
-        """Join each term's ranges of postings, given by segment and term."""
+        """Join each term's ranges of postings, given by part and term."""
         parts = [
-            segment.postings.read(field, first, last)
-            for segment, first, last in zip(self.segments, starts, stops, strict=True)
+            part.postings.read(field, first, last)
+            for part, first, last in zip(self.parts, starts, stops, strict=True)
         ]
         by_term = [(part, term) for term in range(starts.shape[1]) for part in parts]
         documents = np.concatenate([own[term] for (own, _), term in by_term], dtype=np.intp)
         counts = np.concatenate([own[term] for (_, own), term in by_term])
         sizes = (stops - starts).T
-        documents += np.tile(self.bases[:-1], len(sizes)).repeat(sizes.ravel())
+        documents += np.tile([part.base for part in self.parts], len(sizes)).repeat(sizes.ravel())
         return self.without_deleted(PostingLists(bounds_of(sizes.sum(axis=1)), documents, counts))
 
     def _by_segment(
@@ -200,9 +213,7 @@ class Snapshot:
         numbers = np.asarray(numbers, np.intp)
         homes = self.bases.searchsorted(numbers, "right") - 1
         items = {
-            home: iter(
-                read(self.segments[home].documents, numbers[homes == home] - self.bases[home])
-            )
+            home: iter(read(self.segments[home], numbers[homes == home] - self.bases[home]))
             for home in set(homes.tolist())
         }
         return [next(items[home]) for home in homes.tolist()]

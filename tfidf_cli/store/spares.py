@@ -46,7 +46,7 @@ def check(folder: Path, catalog: Catalog) -> None:
     """Format 1 has no spares."""
     damaged = [
         name
-        for name in map(spare_name, catalog.irreplaceable())
+        for name in [*catalog.pages, *map(spare_name, catalog.irreplaceable())]
         if not is_sound(folder / name, trusted_until=0)
     ]
     try:
@@ -58,9 +58,7 @@ def check(folder: Path, catalog: Catalog) -> None:
     except DamagedIndexError:
         damaged.append(SPARE_CATALOG)
     if damaged:
-        raise DamagedIndexError(
-            f"The spare copy {folder / damaged[0]} is damaged or missing.", REPAIR
-        )
+        raise DamagedIndexError(f"The file {folder / damaged[0]} is damaged or missing.", REPAIR)
 
 
 def ensure(path: Path) -> None:

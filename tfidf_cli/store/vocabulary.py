@@ -19,18 +19,19 @@ class Vocabulary:
     def __init__(self, snapshot: Snapshot, field: Field, by_group: bool = False) -> None:
         """With `by_group`, the spellings of a group are one term."""
         self._snapshot, self._field = snapshot, field
-        self._rows: list[Ints] = []  # by segment: the bounds of each term's rows
+        self._rows: list[Ints] = []  # by part: the bounds of each term's rows
         hashes = []
-        for segment in snapshot.segments:
-            lexicon = segment.postings.lexicon
+        for part in snapshot.parts:
+            lexicon = part.postings.lexicon
             member_hashes = (lexicon.groups if by_group else lexicon.hashes).whole()
-            first, *others = (member_hashes[ids] for ids in segment.postings.members(field))
+            first, *others = (member_hashes[ids] for ids in part.postings.members(field))
             row_hashes = first * _ODD + others[0] if others else first
             self._rows.append(run_bounds(row_hashes))
             hashes.append(row_hashes[self._rows[-1][:-1]])
 
-        # An entry is a term in one segment. Entries with equal hashes are the same term.
-        self._bounds = bounds_of([len(part) for part in hashes])
+        # An entry is a term in one part. Entries with equal hashes are the same term.
+        self._bounds = bounds_of(list(map(len, hashes)))
+        self._whole_counts = self._add_up_long_documents(join(hashes, np.uint64))
         entry_df = join((sizes_of(lists.bounds) for _, lists in self._entries()), np.intp)
         held = entry_df.nonzero()[0]
         _, firsts, terms = np.unique(
@@ -55,26 +56,54 @@ class Vocabulary:
         homes = self._bounds.searchsorted(entries, "right") - 1
         strings = np.empty(len(terms), object)
         for home in set(homes.tolist()):
-            postings, asked = self._snapshot.segments[home].postings, homes == home
+            postings, asked = self._snapshot.parts[home].postings, homes == home
             rows = self._rows[home][entries[asked] - self._bounds[home]]
             spelled = postings.lexicon.strings
             members = [spelled.take(ids[rows]) for ids in postings.members(self._field)]
             strings[asked] = list(map(" ".join, zip(*members, strict=True)))
         return list(strings)
 
+    def _add_up_long_documents(self, hashes: Ints) -> Ints:
+        """For a document in several parts: each term's whole count, at its first entry only."""
+        counts, bases = np.zeros((2, len(hashes)), np.intp)
+        if any(part.shares_document for part in self._snapshot.parts):
+            for entries, lists, shares_document in self._stored_entries():
+                if shares_document:
+                    held = entries.start + sizes_of(lists.bounds).nonzero()[0]
+                    counts[held], bases[held] = lists.counts, lists.documents
+            held = counts.nonzero()[0]
+            keys = hashes[held] + bases[held].astype(np.uint64) * _ODD
+            _, firsts, same = np.unique(keys, return_index=True, return_inverse=True)
+            totals = np.bincount(same, counts[held])
+            counts[held] = 0
+            counts[held[firsts]] = totals
+        return counts
+
     def _entries(self) -> Iterator[tuple[slice, PostingLists]]:
-        for home, segment in enumerate(self._snapshot.segments):
-            whole, rows = segment.postings.whole(self._field), self._rows[home]
+        for entries, lists, shares_document in self._stored_entries():
+            if shares_document:
+                counts = self._whole_counts[entries]
+                documents = lists.documents[:1].repeat(np.count_nonzero(counts))
+                lists = PostingLists(bounds_of(counts > 0), documents, counts[counts > 0])
+            yield entries, lists
+
+    def _stored_entries(self) -> Iterator[tuple[slice, PostingLists, bool]]:
+        for home, part in enumerate(self._snapshot.parts):
+            whole, rows = part.postings.whole(self._field), self._rows[home]
             bounds = whole.bounds[rows]
             cuts = bounds.searchsorted(np.arange(0, bounds[-1], _POSTINGS_AT_A_TIME)).tolist()
             edges = sorted({0, *cuts, len(rows) - 1})
             for start, stop in pairwise(edges):
                 span = slice(bounds[start], bounds[stop])
-                documents = whole.documents[span] + self._snapshot.bases[home]
+                documents = whole.documents[span].astype(np.intp) + part.base
                 lists = PostingLists(
                     bounds[start : stop + 1] - span.start, documents, whole.counts[span]
                 )
                 if rows[stop] - rows[start] > stop - start:
                     lists = merge_repeats(lists)
                 first = self._bounds[home]
-                yield slice(first + start, first + stop), self._snapshot.without_deleted(lists)
+                yield (
+                    slice(first + start, first + stop),
+                    self._snapshot.without_deleted(lists),
+                    part.shares_document,
+                )

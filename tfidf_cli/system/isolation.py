@@ -26,14 +26,16 @@ Reply = tuple[bool, Any]  # whether the call returned, and its result or its err
 
 _POLL_SECONDS = 0.1
 _READY = b"ready\n"
-_IN_PROCESS = threading.Lock()  # PDFium allows one caller at a time
+_IN_PROCESS = threading.RLock()  # PDFium allows one caller at a time
 _SERVE = "from tfidf_cli.system.isolation import serve; serve()"
 
 
 class Helper:
     """Starts its process on the first call, and again after that has died."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_needed: bool = True) -> None:
+        """It is not needed inside another helper."""
+        self.is_apart = is_needed and _can_start_python()
         self._running: tuple[Popen[bytes], ThreadPoolExecutor] | None = None
 
     def __enter__(self) -> Self:
@@ -45,7 +47,7 @@ class Helper:
     def call(self, size: int, function: Callable[..., Result], *arguments: object) -> Result:
         """Run a function within the limits for `size` bytes, or raise an `UnreadableError`."""
         seconds = limits.FILE_SECONDS + limits.FILE_SECONDS_PER_MB * size / limits.MB
-        if _can_start_python():
+        if self.is_apart:
             returned, outcome = self._send((seconds, function, arguments), seconds)
         else:
             with _IN_PROCESS:
@@ -54,6 +56,11 @@ class Helper:
             raise outcome
         result: Result = outcome
         return result
+
+    def interrupt(self) -> None:
+        """From another thread: make the call that is running fail at once."""
+        if running := self._running:
+            running[0].kill()
 
     def _send(self, request: object, seconds: float) -> Reply:
         is_new = self._running is None

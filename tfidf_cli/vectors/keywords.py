@@ -65,7 +65,7 @@ def _keywords(rows: list[tuple[TermRow, float]], total: float, k: int) -> list[K
 
 
 def body_scorers(searcher: Searcher, variant: Variant) -> list[Scorer]:
-    return [s for s in searcher.scorers(variant) if not s.family.repeats_others]
+    return [s for s in searcher.scorers(variant) if not s.family.takes_headings]
 
 
 def vocabularies(searcher: Searcher, variant: Variant) -> Iterator[tuple[Scorer, Vocabulary]]:

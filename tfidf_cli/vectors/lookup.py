@@ -15,7 +15,6 @@ from tfidf_cli.search.searcher import Searcher, Variant
 from tfidf_cli.store.catalog import SourceKind
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import Terms
-from tfidf_cli.text.chunks import encode
 
 
 def numbers_of(snapshot: Snapshot, names: Sequence[str]) -> list[int]:
@@ -29,10 +28,11 @@ def numbers_of(snapshot: Snapshot, names: Sequence[str]) -> list[int]:
 
 
 def in_source_order(snapshot: Snapshot) -> Ints:
-    """The live documents by file name and line, whatever updates made the index."""
+    """The readable documents by file name and line, whatever updates made the index."""
     files, numbers, file_of = snapshot.distinct_files
     file_ranks = np.argsort(sorted(range(len(files)), key=lambda at: files[at].name))
-    return numbers[np.lexsort((snapshot.column("line")[numbers], file_ranks[file_of]))]
+    ordered: Ints = numbers[np.lexsort((snapshot.column("line")[numbers], file_ranks[file_of]))]
+    return ordered[snapshot.readable[ordered]]
 
 
 def text_of(searcher: Searcher, name: str, encoding: str | None) -> tuple[Terms, list[int]]:
@@ -56,7 +56,7 @@ def similar(
     encoding: str | None,
 ) -> list[Hit]:
     terms, own = text_of(searcher, name, encoding)
-    others = searcher.snapshot.live.copy() if scope is None else scope
+    others = searcher.snapshot.readable & (True if scope is None else scope)
     others[own] = False
     unboosted = variant._replace(terms=variant.terms._replace(question_boost=1.0))
     (request,) = searcher.prepare([document_query(terms)], unboosted, others)
@@ -81,14 +81,14 @@ def _find(snapshot: Snapshot, name: str) -> list[int]:
 
 
 def _read(path: str, encoding: str | None) -> bytes:
-    from tfidf_cli.readers.decoding import check_encoding, read_bytes
-    from tfidf_cli.readers.formats import read_safely
+    from tfidf_cli.readers.decoding import check_encoding
+    from tfidf_cli.readers.formats import read_text_of
     from tfidf_cli.system.isolation import Helper
 
     encoding = check_encoding(encoding) if encoding else None
     try:
         with Helper() as helper:
-            return encode(read_safely(helper, read_bytes(path), path, encoding).text)
+            return read_text_of(helper, path, encoding)
     except OSError as error:
         raise InputError(
             f"Cannot read {path}: {error.strerror}.", "Name a readable file."

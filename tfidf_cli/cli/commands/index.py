@@ -43,10 +43,14 @@ def command(
     ] = None,
     encoding: Annotated[
         str | None,
-        _remembered("--encoding", "For old files: tcvn3, vni, viscii, and others.", "NAME"),
+        _remembered("--encoding", "For text that is not Unicode, such as gbk.", "NAME"),
     ] = None,
     passages: Annotated[
         bool | None, _remembered("--passages/--no-passages", "Make each section a hit of its own.")
+    ] = None,
+    ocr: Annotated[
+        bool | None,
+        _remembered("--ocr/--no-ocr", "Read scans. Default: if Tesseract is installed."),
     ] = None,
     as_json: o.Json = False,
 ) -> None:
@@ -63,7 +67,7 @@ def command(
     if not index_path and folder != (above := nearest_index()):
         say(f"{above} does not cover this, so a new index is used here. --index names that one.")
     target = o.open_index(str(folder))
-    with _progress_bar() as progress:
+    with _progress_bars() as show:
         report = target.add(
             *paths,
             jobs=o.processes(jobs),
@@ -73,29 +77,36 @@ def command(
             encoding=encoding,
             passages=passages,
             repair=repair,
-            progress=progress,
+            ocr=ocr,
+            ocr_jobs=jobs,
+            progress=lambda done, total: (
+                show("Indexing", done, total) if total >= _PROGRESS_FROM else None
+            ),
+            ocr_progress=lambda done, total: show(f"OCR: {done:,} of {total:,} pages", done, total),
             on_wait=say,
         )
     show_update(report, as_json)
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+def _progress_bars() -> Iterator[Callable[[str, int, int], None]]:
     """Drawn from the caller's thread, since workers may be forked while it is up."""
     with ExitStack() as stack:
         bars: list[Any] = []
 
-        def show(done: int, total: int) -> None:
-            if total < _PROGRESS_FROM or not sys.stderr.isatty():
+        def show(label: str, done: int, total: int) -> None:
+            if not total or not sys.stderr.isatty():
                 return
             if not bars:
                 from rich.progress import Progress
 
                 bar = Progress(console=console(stderr=True), transient=True, auto_refresh=False)
                 bars.append(stack.enter_context(bar))
-                bar.add_task("Indexing", total=100)
-            (task,) = bars[0].tasks
-            if (percent := 100 * done // total) != task.completed:
-                bars[0].update(task.id, completed=percent, refresh=True)
+                bar.add_task("")
+            (task,), percent = bars[0].tasks, 100 * done // total
+            if (label, percent) != (task.description, task.completed):
+                if not done:
+                    bars[0].reset(task.id)
+                bars[0].update(task.id, description=label, completed=percent, refresh=True)
 
         yield show

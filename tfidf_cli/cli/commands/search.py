@@ -74,6 +74,8 @@ def command(
     if not hits:
         hint = " within --in. Check that the glob matches an indexed path" if within else ""
         say(f"Nothing matches{hint}.")
+    if (suggestions or not hits) and index.is_outdated():
+        say("An older tfidf built this index. Run 'tfidf index' to add scans and old files.")
     for word, near in suggestions:
         say(
             f"The index does not know '{word}'."

@@ -19,6 +19,7 @@ _MOST_TERMS = 6
 _MOST_MISSING = 6
 _BAR_WIDTH = 8
 _WIDEST = 110  # longer lines are hard to read
+_WITH_LINES = (".txt", ".md", ".markdown", ".rst", ".tex", ".srt", ".csv", ".tsv", ".jsonl")
 _SPACE = re.compile(r"[ \t\n\r\u00a0]+")
 # A heading or a row ends without punctuation, so it is marked.
 _BARE_PARAGRAPH_END = re.compile(r"(?<=[^\W_])[ \t]*\n\s*\n\s*")
@@ -29,7 +30,12 @@ def show_hits(hits: Sequence[Hit], heading: str = "") -> None:
     width = max(min(out.width, _WIDEST) - len(_INDENT), 20)
     blocks = [_text(heading, "bold")] if heading else []
     for hit in hits:
-        snippet = list(_snippet(hit.snippet).wrap(out, width)) if hit.snippet.text else []
+        text = (
+            _text(f"Found by its name only: {hit.unread}.", "yellow")
+            if hit.unread
+            else _snippet(hit.snippet)
+        )
+        snippet = list(text.wrap(out, width)) if text else []
         lines = [_headline(hit, width), _location(hit), *snippet, *_fill(_shares(hit), width)]
         for line in lines:
             line.rstrip()
@@ -55,13 +61,30 @@ def _location(hit: Hit) -> Text:
     """The path is never cut, wrapped or normalized, so that it can be opened."""
     link = Path(hit.path).absolute().as_uri() if hit.path else None
     line = Text.assemble((safe(hit.path), Style(color="cyan", link=link)))
-    where = f", page {hit.page}" if hit.page else f":{hit.snippet.line}"
-    if hit.path.lower().endswith(".jsonl") and hit.id != hit.title:
-        where += f"  id {hit.id}"
-    line += _text(where, "dim")
+    line += _text(_where(hit), "dim")
     if hit.stale:
         line += _text(f"  ({hit.stale} since it was indexed; run 'tfidf index')", "red")
     return line
+
+
+def _where(hit: Hit) -> str:
+    """A line number is given only where an editor would open the file at it."""
+    section, page, slide, sheet, row, member = hit.location
+    has_lines = hit.path.lower().endswith(_WITH_LINES) and not hit.unread
+    places = [
+        member,
+        page and f"page {page}",
+        slide and f"slide {slide}",
+        sheet and f"sheet {sheet}",
+        row and f"row {row}",
+        section if section and not hit.title.endswith(section) else None,
+        hit.ocr and "read by OCR",
+    ]
+    where = f":{hit.snippet.line}" if has_lines else ""
+    where += "".join(f", {place}" for place in places if place)
+    if hit.path.lower().endswith(".jsonl") and hit.id != hit.title:
+        where += f"  id {hit.id}"
+    return where
 
 
 def _snippet(snippet: Snippet) -> Text:

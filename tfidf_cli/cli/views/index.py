@@ -17,10 +17,10 @@ def show_update(report: Report, as_json: bool) -> None:
 def _warn_of(report: Report) -> None:
     for note in report.notes:
         say(note)
-    for path, reason in report.skipped[:_MOST_SKIPPED]:
+    for path, reason in report.newly_skipped[:_MOST_SKIPPED]:
         say(f"Skipped {path}: {reason}.")
-    if len(report.skipped) > _MOST_SKIPPED:
-        say(f"Skipped {len(report.skipped) - _MOST_SKIPPED:,} more. 'tfidf info' lists them all.")
+    if (more := len(report.newly_skipped) - _MOST_SKIPPED) > 0:
+        say(f"Skipped {more:,} more. 'tfidf info' lists them all.")
 
 
 def _show_report(report: Report) -> None:
@@ -31,9 +31,11 @@ def _show_report(report: Report) -> None:
     ]
     summary = f": {', '.join(changes)}" if changes else ""
     print(f"{count(report.documents, 'document')} in {safe(report.location)}{summary}.")
+    for action, key in report.changes:
+        print(f"  {action} {safe(key)}")
     left_out = []
     if report.skipped:
-        left_out.append(f"{len(report.skipped):,} skipped")
+        left_out.append(f"{len(report.skipped):,} skipped ('tfidf info' lists them)")
     if report.ignored:
         left_out.append(
             f"{report.ignored:,} hidden or filtered by .gitignore, --include or --exclude"

@@ -1,75 +1,86 @@
-"""Word, PowerPoint and Excel files."""
+"""Word, RTF, OpenDocument text and EPUB, through anydoc."""
 
-import zipfile
+import re
 from collections.abc import Iterable
 
 import anydoc
 
+from tfidf_cli.document import Part
 from tfidf_cli.errors import UnreadableError
-from tfidf_cli.readers.content import Content, Layout
-from tfidf_cli.readers.packages import SOFT_HYPHEN, STAND_IN, Preprocessed, preprocess
+from tfidf_cli.readers.content import Content, Context, Layout, utf8
+from tfidf_cli.readers.packages import (
+    DAMAGED,
+    LOCKED,
+    NARROW_STAND_IN,
+    SOFT_HYPHEN,
+    STAND_IN,
+    Preprocessed,
+)
 
 _ROMAN = [
     *zip((1000, 900, 500, 400, 100, 90), ("m", "cm", "d", "cd", "c", "xc"), strict=True),
     *zip((50, 40, 10, 9, 5, 4, 1), ("l", "xl", "x", "ix", "v", "iv", "i"), strict=True),
 ]
+_RTF_ESCAPE = re.compile(rb"\\(?:\\|(-|'[aA][dD]))")
+_RTF_STAND_IN = rb"{\uc1\u%d?}" % (ord(STAND_IN) - (1 << 16))
 
 
-def read_office(data: bytes, encoding: str | None) -> Content:
-    if data[:200].lstrip(b"\xef\xbb\xbf \r\n\t").startswith(b"<"):
-        from tfidf_cli.readers.markup import read_html
+def read_docx(data: bytes, context: Context) -> Content:
+    from tfidf_cli.readers.docx import preprocess
 
-        return read_html(data, encoding)  # law portals serve web pages named .doc
+    content = _read(preprocess(data))
+    return content if content.text.strip() else _pictures(data, context)
+
+
+def read_doc(data: bytes, context: Context) -> Content:
+    from tfidf_cli.readers.doc import preprocess
+
+    content = _read(preprocess(data))
+    return content._replace(text=content.text.replace(utf8(NARROW_STAND_IN), utf8(SOFT_HYPHEN)))
+
+
+def read_rtf(data: bytes, context: Context) -> Content:
+    data = _RTF_ESCAPE.sub(lambda escape: _RTF_STAND_IN if escape[1] else escape[0], data)
+    return _read(Preprocessed(data))
+
+
+def read_odt(data: bytes, context: Context) -> Content:
+    from tfidf_cli.readers.opendocument import preprocess
+
+    return _read(preprocess(data))
+
+
+def read_epub(data: bytes, context: Context) -> Content:
+    return _read(Preprocessed(data))
+
+
+def _pictures(data: bytes, context: Context) -> Content:
+    """People paste scans into an empty Word file."""
+    from tfidf_cli.readers.archives import read_pictures
+
+    content = read_pictures(data, context)
+    return content._replace(marks=tuple(m for m in content.marks if m.part is not Part.MEMBER))
+
+
+def _read(file: Preprocessed) -> Content:
     try:
-        preprocessed = preprocess(data, is_tcvn3=encoding == "tcvn3")
-        is_word_97 = anydoc.format_from_bytes(data) == "doc"
-        content = _read_word_97(preprocessed.data) if is_word_97 else _read_package(preprocessed)
+        document = anydoc.to_document(file.data)
     except anydoc.EncryptedError:
-        raise UnreadableError("it is locked with a password", "save a copy without one") from None
+        raise UnreadableError(*LOCKED) from None
     except anydoc.ResourceLimitError as error:
         raise UnreadableError(f"it is over the reader's limit {error.limit}", "split it") from None
-    except (anydoc.ConvertError, zipfile.BadZipFile):
-        raise UnreadableError(
-            "it is damaged, or is not an Office file", "open it and save it again"
-        ) from None
-    if encoding == "tcvn3":
-        text, title = (
-            part.replace(STAND_IN, SOFT_HYPHEN) for part in (content.text, content.title)
-        )
-        return content._replace(text=text, title=title)
-    return content
-
-
-def _read_word_97(data: bytes) -> Content:
-    """anydoc would lose its text boxes and headers, and show its deleted and hidden text."""
-    import office_oxide
-
-    from tfidf_cli.readers.markup import html_content
-
-    try:
-        return html_content(office_oxide.Document.from_bytes(data, "doc").to_html())
-    except office_oxide.OfficeOxideError as error:
-        is_locked = "encrypt" in str(error).lower()
-        raise (anydoc.EncryptedError if is_locked else anydoc.MalformedError)() from None
-
-
-def _read_package(preprocessed: Preprocessed) -> Content:
-    document, layout = anydoc.to_document(preprocessed.data), Layout()
+    except anydoc.ConvertError:
+        raise UnreadableError(*DAMAGED) from None
+    layout = Layout()
     _lay_out(document.blocks, layout)
     for note in document.notes:
         _lay_out(note.blocks, layout)
-    for paragraph in preprocessed.margins:
-        layout.write(paragraph)
-        layout.end_block()
-    content = layout.finish(preprocessed.title)
-    if document.blocks and document.blocks[0].table and content.text.startswith(content.title):
-        # That is the letterhead of an official document. Its title is the heading below.
-        below = Layout()
-        _lay_out(document.blocks[1:6], below)
-        content = content._replace(title=below.finish().title)
-    if not content.text and document.assets:
-        raise UnreadableError("it holds pictures but no text", "run OCR on it first")
-    return content
+    if margins := [text for text in dict.fromkeys(file.margins) if not text.strip().isdigit()]:
+        layout.start(Part.MARGIN, "")
+        for text in margins:
+            layout.paragraph(text)
+    content = layout.finish(claimed_title=file.title)
+    return content._replace(text=content.text.replace(utf8(STAND_IN), utf8(SOFT_HYPHEN)))
 
 
 def _lay_out(blocks: Iterable[anydoc.Block], layout: Layout) -> None:
@@ -80,7 +91,7 @@ def _lay_out(blocks: Iterable[anydoc.Block], layout: Layout) -> None:
         elif (listing := block.list) is not None:
             for number, item in enumerate(listing.items, listing.start):
                 if listing.marker != "bullet":
-                    layout.mark(item.marker_label or f"{_numeral(number, listing.marker)}.")
+                    layout.number_item(item.marker_label or f"{_numeral(number, listing.marker)}.")
                 _lay_out(item.blocks, layout)
         elif block.blocks is not None:
             _lay_out(block.blocks, layout)

@@ -1,0 +1,128 @@
+"""What Office files hold besides their body, and where in them a hit is."""
+
+import io
+from email.message import EmailMessage
+
+import docx
+import openpyxl
+import pytest
+
+from tests import savers
+from tests.helpers import names
+from tfidf_cli import TfidfError, limits
+from tfidf_cli.document import Location
+from tfidf_cli.readers import sheets
+from tfidf_cli.readers.formats import read_content
+
+
+def saved_as(name, make):
+    return make() if name.endswith("x") else savers.by_libreoffice(name)
+
+
+@pytest.mark.parametrize("name", ["text.docx", "text.doc", "text.odt"])
+def test_a_document(name):
+    content = read_content(saved_as(name, savers.annotated_docx), name)
+    text = " ".join(content.text.decode().replace("\u2011", "-").split())
+    assert text == "Nội quy cơ quan Hà Nội Covid-19 Người lao động được nghỉ " + text[57:]
+    assert sorted(text[57:].split()) == sorted(["đầu", "trang", "xem", "lại"])
+    assert content.title == "Nội quy cơ quan"
+
+
+def test_word_art():
+    document = docx.Document()
+    art = '<w:pict xmlns:w="{}"><v:textpath xmlns:v="v" string="Thư mời"/></w:pict>'
+    run = document.add_paragraph().add_run()
+    run.element.append(docx.oxml.parse_xml(art.format(run.element.nsmap["w"])))
+    assert read_content(savers.saved(document), "a.docx").text.decode().split() == ["Thư", "mời"]
+
+
+@pytest.mark.parametrize("name", ["deck.pptx", "deck.ppt", "deck.odp"])
+def test_a_presentation(indexed, name):
+    index = indexed({name: saved_as(name, savers.deck)})
+    for query in ("nghỉ phép", "lịch khám"):
+        (hit,) = index.search(query)
+        assert (hit.title, hit.location) == ("Đào tạo hội nhập", Location("Phúc lợi", slide=3))
+
+
+@pytest.mark.parametrize("passages", [False, True])
+@pytest.mark.parametrize("name", ["book.xlsx", "book.xls", "book.ods"])
+def test_a_workbook(indexed, tfidf, name, passages):
+    index = indexed({name: saved_as(name, savers.workbook)}, passages=passages)
+    for query in ("Trần Bình", "5090000", "hưu"):
+        (hit,) = index.search(query)
+        assert (hit.title, hit.location) == ("book", Location(sheet="Tháng 2", row=9))
+    assert index.search("giấu") == []
+    assert f"{name}, sheet Tháng 2, row 9\n" in tfidf("search", "Bình").out
+
+
+def test_a_stray_cell_in_the_far_corner(indexed):
+    book = openpyxl.load_workbook(io.BytesIO(savers.workbook()))
+    book["Tháng 2"]["XFD1048576"] = "lạc"
+    data = savers.saved(book)
+    assert sheets._is_mostly_empty(sheets.Package(data), "xl/worksheets/sheet2.xml")
+    index = indexed({"a.xlsx": data})
+    assert [index.search(word)[0].location.row for word in ("Bình", "lạc")] == [9, 1_048_576]
+
+
+def test_a_csv_row_with_a_line_break_in_a_cell(indexed):
+    index = indexed({"a.csv": 'sep=;\na;"b\nc"\n\nd;e'})
+    assert [(hit.snippet.line, hit.location.row) for w in "ad" for hit in index.search(w)] == [
+        (2, 1),
+        (5, 3),
+    ]
+
+
+def test_an_archive_and_a_message(indexed):
+    message = EmailMessage()
+    message["Subject"], message["To"] = "Gửi bảng lương", "phong@example.com"
+    message.set_content("Xem tệp kèm theo.")
+    inner = savers.as_zip({"lương/b.xlsx": savers.workbook(), "__MACOSX/._b.txt": "rác"})
+    message.add_attachment(inner, "application", "zip", filename="hồ sơ.zip")
+    broken = savers.as_zip({"a.txt": "thuế", "khoá.pdf": savers.as_pdf(["x"], "secret")})
+    index = indexed({"a.eml": message.as_bytes()})
+    (hit,) = index.search("Trần Bình")
+    assert hit.location == Location(sheet="Tháng 2", row=9, member="hồ sơ.zip/lương/b.xlsx")
+    assert (hit.title, index.search("kèm")[0].location, index.search("rác")) == (
+        "Gửi bảng lương",
+        Location(),
+        [],
+    )
+    (index.path.parent / "docs" / "b.zip").write_bytes(broken)
+    assert index.add().notes == [
+        "docs/b.zip: khoá.pdf is left out, as it is locked with a password."
+    ]
+    assert names(index.search("thuế")) == names(index.search("khoá")) == ["b"]
+
+
+def nested(depth):
+    return savers.as_zip({"a.zip": nested(depth - 1)} if depth > 1 else {"a.txt": "thuế"})
+
+
+@pytest.mark.parametrize(
+    ("data", "limit"),
+    [
+        (nested(4), "3 archives inside one another"),
+        (
+            savers.as_zip(
+                dict.fromkeys(["a.zip", "b.zip"], savers.as_zip({"a.txt": "a" * 600_000}))
+            ),
+            "1 MB unpacked",
+        ),
+        (savers.as_zip({f"{number}.txt": "" for number in range(10_001)}), "10,000 members"),
+    ],
+    ids=["depth", "size", "count"],
+)
+def test_an_archive_past_a_limit(monkeypatch, data, limit):
+    monkeypatch.setattr(limits, "FILE_BYTES", limits.MB)
+    assert "thuế" in read_content(nested(3), "a.zip").text.decode()
+    with pytest.raises(TfidfError, match=limit):
+        read_content(data, "a.zip")
+
+
+def test_a_saved_pages_menus_are_left_out(indexed):
+    menu = "".join(f'<li><a href="/{topic}">{topic}</a>' for topic in ("thuế", "đất", "xe"))
+    article = "<h1>Giá vàng</h1><p>" + "Giá vàng tăng mạnh trong tuần. " * 9
+    index = indexed(
+        {"a.html": f"<div><ul>{menu}</ul></div>{article}", "links.html": f"<ul>{menu}</ul>"}
+    )
+    assert (names(index.search("thuế")), names(index.search("vàng"))) == (["links"], ["a"])

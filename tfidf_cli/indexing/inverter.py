@@ -1,0 +1,93 @@
+"""Texts to postings. They are analysed a block at a time, and inverted once at the end."""
+
+from pathlib import Path
+
+import numpy as np
+
+from tfidf_cli.arrays import Array, Flags, Ints, batches, bounds_of, owners, ranges, sizes_of
+from tfidf_cli.document import Document, Kind
+from tfidf_cli.store import postings
+from tfidf_cli.store.arrayfile import write_arrays
+from tfidf_cli.store.layout import new_name
+from tfidf_cli.store.lexicon import NewLexicon
+from tfidf_cli.store.postings import DOCUMENT_BITS, Field
+from tfidf_cli.text.analyzer import Analyzer
+from tfidf_cli.text.chunks import BLOCK_BYTES
+from tfidf_cli.text.model import Model
+from tfidf_cli.text.spelling import fold_all
+
+OPENING_SYLLABLES = 30
+
+
+class Inverter:
+    """Collects the terms of texts, and writes them as one postings file."""
+
+    def __init__(self, model: Model) -> None:
+        self._analyzer = Analyzer(model)
+        self._fields = {field: _Occurrences() for field in postings.FIELDS}
+
+    def write(self, folder: Path, document_count: int) -> str:
+        """It is then spent."""
+        terms = self._analyzer.strings
+        del self._analyzer
+        lexicon = NewLexicon(terms, fold_all(terms))
+        arrays = lexicon.arrays()
+        for field, occurrences in self._fields.items():
+            arrays |= occurrences.invert(field, lexicon, document_count)
+        write_arrays(folder / (name := new_name("postings")), arrays)
+        return name
+
+    def add_bodies(self, texts: list[bytes], documents: Ints, opens_document: Flags) -> None:
+        chunks = self._analyzer.chunks(texts)
+        words = self._analyzer.words(chunks)
+        ids, bounds, paired, *_ = self._analyzer.syllables(chunks)
+        self._fields[postings.WORDS].add([words.ids], documents, words.bounds)
+        self._fields[postings.SYLLABLES].add([ids], documents, bounds)
+        self._fields[postings.PAIRS].add_pairs(ids, paired, documents, bounds)
+        opening = bounds_of(np.minimum(sizes_of(bounds), OPENING_SYLLABLES) * opens_document)
+        self._fields[postings.OPENING].add([ids[ranges(bounds[:-1], opening)]], documents, opening)
+
+    def add_headings(self, owners_in_order: list[Document]) -> None:
+        headings = [document.heading for document in owners_in_order]
+        is_file = np.array([document.kind is not Kind.RECORD for document in owners_in_order])
+        for part in batches(map(len, headings), BLOCK_BYTES):
+            documents = np.arange(part.start, part.stop)
+            ids, bounds, paired, *_ = self._analyzer.syllables(
+                self._analyzer.chunks(headings[part])
+            )
+            self._fields[postings.TITLE_PAIRS].add_pairs(ids, paired, documents, bounds)
+            # A record's title already opens its text.
+            of_files = is_file[part][owners(bounds)].nonzero()[0]
+            opening = of_files.searchsorted(bounds)
+            self._fields[postings.OPENING].add([ids[of_files]], documents, opening)
+
+
+class _Occurrences:
+    """The terms of one field as analyzer ids, a block at a time."""
+
+    def __init__(self) -> None:
+        # The terms (two arrays for pairs), the documents of the block, and how many each has.
+        self.blocks: list[tuple[list[Ints], Ints, Ints]] = []
+
+    def add(self, terms: list[Ints], documents: Ints, bounds: Ints) -> None:
+        self.blocks.append(([ids.astype(np.int32) for ids in terms], documents, sizes_of(bounds)))
+
+    def add_pairs(self, syllables: Ints, paired: Flags, documents: Ints, bounds: Ints) -> None:
+        firsts = paired.nonzero()[0]
+        pairs = [syllables.take(firsts), syllables.take(firsts + 1)]
+        self.add(pairs, documents, firsts.searchsorted(bounds))
+
+    def invert(self, field: Field, lexicon: NewLexicon, document_count: int) -> dict[str, Array]:
+        key_count = len(lexicon) ** 2 if field.of_pairs else len(lexicon)
+        bounds = bounds_of([len(terms[0]) for terms, _, _ in self.blocks])
+        fits_32_bits = key_count < 1 << 32 - DOCUMENT_BITS  # they sort twice as fast
+        packed = np.empty(bounds[-1], np.uint32 if fits_32_bits else np.uint64)
+        lengths = np.zeros(document_count, np.intp)
+        while self.blocks:
+            terms, documents, sizes = self.blocks.pop()
+            keys = lexicon.pair_keys(*terms) if field.of_pairs else lexicon.ids.take(terms[0])
+            keys <<= DOCUMENT_BITS
+            keys |= documents.repeat(sizes)
+            packed[bounds[len(self.blocks)] :][: len(keys)] = keys
+            np.add.at(lengths, documents, sizes)
+        return postings.invert(field, packed, lengths, len(lexicon))

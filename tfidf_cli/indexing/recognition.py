@@ -1,0 +1,142 @@
+"""OCR of the pages that wait for it, on all cores, committed in rounds."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from itertools import islice
+from queue import SimpleQueue
+from typing import NamedTuple
+
+from tfidf_cli.errors import ReaderFailedError, UnreadableError, on_command_line
+from tfidf_cli.indexing.pool import Progress
+from tfidf_cli.indexing.reconcile import Reconciliation
+from tfidf_cli.indexing.scan import Scan
+from tfidf_cli.indexing.transaction import Transaction
+from tfidf_cli.readers import ocr
+from tfidf_cli.readers.content import ScannedPage
+from tfidf_cli.store.recognised import Page, RecognisedPages, write_pages
+from tfidf_cli.system.isolation import Helper
+
+ROUND_SECONDS = 15  # what Ctrl-C can lose
+_WORK_PER_COMMIT = 10  # where commits are slow, rounds are this many times as long
+
+
+class _Task(NamedTuple):
+    name: str  # of one file that has the page; its copies share the result
+    path: str
+    size: int
+    content: int
+    key: str
+
+
+def recognise_waiting(
+    transaction: Transaction, scan: Scan, threads: int, progress: Progress
+) -> None:
+    waiting = [name for name, row in transaction.rows.items() if row.waiting and name in scan.files]
+    if not waiting:
+        return
+    program = ocr.find_tesseract()
+    if program is None:
+        who = "1 file waits" if len(waiting) == 1 else f"{len(waiting):,} files wait"
+        transaction.notes.append(
+            f"{who} for OCR, which needs Tesseract with Vietnamese: {ocr.how_to_install()}, "
+            "and then index again."
+        )
+        return
+
+    tasks = _tasks(transaction, waiting)
+    left, pages = Counter(task.content for task in tasks), list[Page]()
+    round_ends = time.monotonic() + ROUND_SECONDS
+    progress(0, len(tasks))
+    with ExitStack() as stack:
+        for done, (task, text) in enumerate(
+            _results(program, tasks, threads, stack, transaction.notes), 1
+        ):
+            left[task.content] -= 1
+            if text is not None:
+                pages.append(Page(task.content, task.key, text))
+            progress(done, len(tasks))
+            if time.monotonic() >= round_ends and done < len(tasks):
+                started = time.monotonic()
+                waiting = _commit(transaction, scan, pages, waiting, left)
+                pages, seconds = [], time.monotonic() - started
+                round_ends = time.monotonic() + max(ROUND_SECONDS, _WORK_PER_COMMIT * seconds)
+    _commit(transaction, scan, pages, waiting, left)
+
+
+def _tasks(transaction: Transaction, names: list[str]) -> list[_Task]:
+    """Short files come first, so that the most files are searchable soonest."""
+    sources = {source.name: source for source in transaction.sources}
+    known, tasks = RecognisedPages(transaction.folder, transaction.pages), []
+    by_content = {transaction.rows[name].content: name for name in names}
+    for name in sorted(by_content.values(), key=lambda name: len(transaction.rows[name].waiting)):
+        state, content, _, waiting = transaction.rows[name]
+        path, done = (
+            sources[state.source].locate(state.path),
+            {page.key for page in known.of(content)},
+        )
+        tasks += [
+            _Task(name, path, state.size, content, key)
+            for key in waiting.split()
+            if key not in done
+        ]
+    return tasks
+
+
+def _results(
+    program: str, tasks: list[_Task], threads: int, stack: ExitStack, notes: list[str]
+) -> Iterator[tuple[_Task, str | None]]:
+    """Each thread drives a helper process. The text is None for a page to try again next time."""
+    pool = stack.enter_context(ThreadPoolExecutor(threads))
+    idle: SimpleQueue[Helper] = SimpleQueue()
+
+    def recognise(task: _Task) -> str:
+        helper = idle.get()
+        try:
+            page = ScannedPage.parse(task.key)
+            return helper.call(task.size, ocr.recognise, program, task.path, task.content, page)
+        finally:
+            idle.put(helper)
+
+    helpers = [stack.enter_context(Helper()) for _ in range(threads)]
+    stack.callback(pool.shutdown, cancel_futures=True)
+    for helper in helpers:
+        idle.put(helper)
+        stack.callback(helper.interrupt)
+    stack.callback(pool.shutdown, wait=False, cancel_futures=True)
+
+    remaining, running = iter(tasks), dict[Future[str], _Task]()
+    while True:
+        running |= {
+            pool.submit(recognise, task): task
+            for task in islice(remaining, 2 * threads - len(running))
+        }
+        if not running:
+            return
+        for future in wait(running, 0.2, FIRST_COMPLETED).done:
+            task = running.pop(future)
+            try:
+                yield task, future.result()
+            except (UnreadableError, OSError) as error:
+                cause = (
+                    error.message(on_command_line)
+                    if isinstance(error, UnreadableError)
+                    else error.strerror
+                )
+                if (note := f"{task.name}: OCR missed a page, as {cause}.") not in notes:
+                    notes.append(note)
+                yield task, None if isinstance(error, ReaderFailedError | OSError) else ""
+
+
+def _commit(
+    transaction: Transaction, scan: Scan, pages: list[Page], waiting: list[str], left: Counter[int]
+) -> list[str]:
+    """Store some pages, and read the files that have all theirs again. Returns the other files."""
+    if pages:
+        transaction.pages.append(write_pages(transaction.folder, pages))
+    finished = {name for name in waiting if not left[transaction.rows[name].content]}
+    Reconciliation(transaction, scan).run(only=finished)
+    transaction.sweep()
+    return [name for name in waiting if name not in finished]

@@ -1,0 +1,190 @@
+"""Files that hold other files: zip archives, messages, and web pages saved as one file."""
+
+import email
+import email.policy
+import io
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from email.message import EmailMessage, MIMEPart
+from functools import partial
+from typing import NamedTuple
+
+from tfidf_cli import limits
+from tfidf_cli.document import Part
+from tfidf_cli.errors import NotADocumentError, UnreadableError, on_command_line, worded
+from tfidf_cli.readers.content import Content, Context, Layout, one_line, utf8
+from tfidf_cli.readers.decoding import decode
+from tfidf_cli.readers.formats import FORMATS, IMAGES, extension, read_member
+
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # flags of a zip entry
+_LITTER = (".", "~$", "__MACOSX")
+_SHOWN_HEADERS = ("From", "To", "Cc")
+
+
+class Member(NamedTuple):
+    name: str
+    size: int
+    read: Callable[[], bytes]
+
+
+class _PastLimitError(UnreadableError):
+    """It refuses the outermost archive, and not just the one that it is in."""
+
+
+def members_of(data: bytes) -> list[Member]:
+    return _zip_members(data) if data.startswith(b"PK") else _attachments(_message(data))
+
+
+def read_zip(data: bytes, context: Context) -> Content:
+    layout = Layout()
+    _lay_out(_zip_members(data), context, layout, shows_names=True)
+    return layout.finish()
+
+
+def read_pictures(data: bytes, context: Context) -> Content:
+    """Only the pictures in an Office package."""
+    members, layout = _zip_members(data), Layout()
+    is_picture = (extension(name) in IMAGES and "/media/" in name for name, _, _ in members)
+    pictures = [
+        m if wanted else m._replace(name="") for m, wanted in zip(members, is_picture, strict=True)
+    ]
+    _lay_out(pictures, context, layout, shows_names=False)
+    return layout.finish()
+
+
+def read_message(data: bytes, context: Context) -> Content:
+    message, layout = _message(data), Layout()
+    subject, body = one_line(str(message.get("Subject", ""))), _body(message, context)
+    if "To" in message or "Received" in message:  # and so it is no saved web page
+        for line in (subject, *(str(message.get(name, "")) for name in _SHOWN_HEADERS)):
+            layout.paragraph(line)
+    layout.include(body)
+    _lay_out(_attachments(message), context, layout, shows_names=True)
+    return layout.finish(title=subject or body.title)
+
+
+def _lay_out(members: list[Member], context: Context, layout: Layout, shows_names: bool) -> None:
+    wanted = [(place, member) for place, member in enumerate(members) if _is_document(member.name)]
+    _charge(context, [member for _, member in wanted])
+    outer = context.members
+    for place, (name, _, read) in wanted:
+        context.members = (*outer, place)
+        try:
+            content = read_member(read(), name, context)
+        except NotADocumentError:
+            continue
+        except _PastLimitError:
+            raise
+        except UnreadableError as error:
+            context.warnings.append(
+                f"{name} is left out, as {worded(error.cause, on_command_line)}"
+            )
+            content = Content(b"")
+        finally:
+            context.members = outer
+        layout.start(Part.MEMBER, name)
+        if shows_names:
+            layout.paragraph(name)
+        if content.text:
+            marks = (
+                m._replace(label=f"{name}/{m.label}") if m.part is Part.MEMBER else m
+                for m in content.marks
+            )
+            layout.include(content._replace(marks=tuple(marks)))
+
+
+def _is_document(name: str) -> bool:
+    return extension(name) in FORMATS and not any(
+        part.startswith(_LITTER) for part in name.split("/")
+    )
+
+
+def _charge(context: Context, members: list[Member]) -> None:
+    """Sizes are those that the archive declares, so nothing is unpacked to find them."""
+    context.unpacked += sum(member.size for member in members)
+    context.member_count += len(members)
+    for is_past, what in (
+        (
+            members and len(context.members) >= limits.ARCHIVE_NESTING,
+            f"{limits.ARCHIVE_NESTING} archives inside one another",
+        ),
+        (context.unpacked > limits.FILE_BYTES, f"{limits.FILE_BYTES // limits.MB} MB unpacked"),
+        (context.member_count > limits.ARCHIVE_MEMBERS, f"{limits.ARCHIVE_MEMBERS:,} members"),
+    ):
+        if is_past:
+            raise _PastLimitError(f"it is over the limit of {what}", "unpack it")
+
+
+def _zip_members(data: bytes) -> list[Member]:
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except (zipfile.BadZipFile, UnicodeError):
+        raise UnreadableError("it is damaged, or is not a zip file", "get a new copy") from None
+    return [
+        Member(_name(entry), entry.file_size, partial(_unpack, archive, entry))
+        for entry in archive.infolist()
+    ]
+
+
+def _name(entry: zipfile.ZipInfo) -> str:
+    """Many programs write UTF-8 without saying so."""
+    name = (
+        entry.filename
+        if entry.flag_bits & _UTF8_NAME
+        else decode(entry.filename.encode("cp437", "replace"))
+    )
+    return name.replace("\\", "/")
+
+
+def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    if entry.flag_bits & _ENCRYPTED:
+        raise UnreadableError("it is locked with a password")
+    try:
+        with archive.open(entry) as member:
+            return member.read(entry.file_size)
+    except (zipfile.BadZipFile, zlib.error, NotImplementedError, EOFError):
+        raise UnreadableError("it is damaged, or packed in an unusual way") from None
+
+
+def _message(data: bytes) -> EmailMessage:
+    return email.message_from_bytes(data, policy=email.policy.default)
+
+
+def _body(message: EmailMessage, context: Context) -> Content:
+    from tfidf_cli.readers.markup import html_content
+
+    part = message.get_body(("html", "plain"))
+    if part is None:
+        return Content(b"")
+    charset = part.get_content_charset()
+    text = decode(_payload(part), charset if _is_known(charset) else context.encoding)
+    return html_content(text) if part.get_content_subtype() == "html" else Content(utf8(text))
+
+
+def _is_known(charset: str | None) -> bool:
+    try:
+        b"text".decode(charset or "", "replace")
+    except (LookupError, ValueError):
+        return False
+    return charset != "us-ascii"
+
+
+def _attachments(message: EmailMessage) -> list[Member]:
+    return [Member(name, len(data), partial(bytes, data)) for name, data in _attached(message)]
+
+
+def _attached(part: MIMEPart) -> Iterator[tuple[str, bytes]]:
+    """Pictures that are only shown in the body, such as logos, are left out."""
+    if part.get_content_type() == "message/rfc822":
+        yield part.get_filename() or "message.eml", part.get_content().as_bytes()
+    elif part.is_multipart():
+        for inner in part.iter_parts():
+            yield from _attached(inner)
+    elif (name := part.get_filename()) and (part.is_attachment() or extension(name) not in IMAGES):
+        yield name, _payload(part)
+
+
+def _payload(part: MIMEPart) -> bytes:
+    payload = part.get_payload(decode=True)
+    return payload if isinstance(payload, bytes) else b""

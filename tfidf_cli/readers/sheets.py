@@ -1,0 +1,169 @@
+"""Spreadsheets, a row on each line, with their comments."""
+
+import datetime
+import io
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TypeAlias
+
+from lxml import etree
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from tfidf_cli.document import Part
+from tfidf_cli.errors import UnreadableError
+from tfidf_cli.readers import opendocument, xls
+from tfidf_cli.readers.content import CELL_END, Content, Context, Layout, one_line
+from tfidf_cli.readers.packages import DAMAGED, LOCKED, Package, attribute, parse
+
+Row: TypeAlias = tuple[int, list[str]]  # its number, and its filled cells
+Comments: TypeAlias = dict[str, dict[int, list[str]]]  # by sheet and row
+
+_WORKBOOK = "xl/workbook.xml"
+_UNNAMED = re.compile(r"(?:sheet|trang[_ ]tính) ?\d*", re.IGNORECASE)
+_LAST_CELL = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+_FEW_CELLS = 1_000_000
+_LEAST_BYTES_A_CELL = 8
+
+
+def read_xlsx(data: bytes, context: Context) -> Content:
+    package = Package(data)
+    parts = {key: name for key, _, name in package.related(_WORKBOOK)}
+    comments: Comments = {}
+    compacted, numbers = {}, {}
+    for sheet in package.xml(_WORKBOOK).iter("{*}sheet"):
+        name, part = sheet.get("name", ""), parts.get(attribute(sheet, "id") or "", "")
+        comments[name] = _comments(package, part)
+        if _is_mostly_empty(package, part):
+            compacted[part], numbers[name] = _without_gaps(package, part)
+    return _read(package.with_parts(compacted), comments, numbers)
+
+
+def read_xls(data: bytes, context: Context) -> Content:
+    return _read(data, xls.comments(data), {})
+
+
+def read_ods(data: bytes, context: Context) -> Content:
+    package, comments = opendocument.open_package(data), Comments()
+    tables = (
+        package.xml("content.xml").iter("{*}table")
+        if b"annotation" in package.read("content.xml")
+        else ()
+    )
+    for table in tables:
+        own = comments.setdefault(attribute(table, "name") or "", defaultdict(list))
+        number = 1
+        for row in table.iter("{*}table-row"):
+            for comment in row.iter("{*}annotation"):
+                own[number] += opendocument.paragraphs(comment)
+            number += int(attribute(row, "number-rows-repeated") or 1)
+    return _read(data, comments, {})
+
+
+def read_excel_2003(data: bytes, context: Context) -> Content:
+    """The single XML file that accounting programs export, often named `.xls`."""
+    layout = Layout()
+    for sheet in parse(data).iter("{*}Worksheet"):
+        rows, number = [], 0
+        for row in sheet.iter("{*}Row"):
+            number = int(attribute(row, "Index") or number + 1)
+            rows.append(
+                (number, ["".join(map(str, cell.itertext())) for cell in row.iter("{*}Data")])
+            )
+        _lay_out(attribute(sheet, "Name") or "", rows, layout)
+    return layout.finish()
+
+
+def _read(data: bytes, comments: Comments, numbers: Mapping[str, list[int]]) -> Content:
+    layout = Layout()
+    try:
+        warnings.filterwarnings("ignore", ".*load_merged_cells")  # which this call cannot set
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        for sheet in book.sheets_metadata:
+            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet:
+                rows = _rows(book, sheet.name, numbers.get(sheet.name))
+                _lay_out(sheet.name, _with_comments(rows, comments.get(sheet.name, {})), layout)
+    except PasswordError:
+        raise UnreadableError(*LOCKED) from None
+    except CalamineError:
+        raise UnreadableError(*DAMAGED) from None
+    return layout.finish()
+
+
+def _rows(book: CalamineWorkbook, name: str, numbers: list[int] | None) -> Iterator[Row]:
+    sheet = book.get_sheet_by_name(name)
+    for place, values in enumerate(sheet.iter_rows() if sheet.start else ()):
+        if cells := [
+            value if type(value) is str else _shown(value) for value in values if value != ""
+        ]:
+            yield numbers[place] if numbers else place + 1, cells
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.15g}"  # the digits that Excel keeps
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return str(value.date())
+    return str(value)
+
+
+def _with_comments(rows: Iterable[Row], comments: dict[int, list[str]]) -> Iterator[Row]:
+    for number, cells in rows:
+        yield number, cells + comments.pop(number, [])
+    yield from sorted(comments.items())
+
+
+def _lay_out(name: str, rows: Iterable[Row], layout: Layout) -> None:
+    layout.start(Part.SHEET, name)
+    if not _UNNAMED.fullmatch(name):
+        layout.paragraph(name)
+    expected = 0
+    for number, cells in rows:
+        if text := one_line(CELL_END.join(filter(str.strip, cells))):
+            if number != expected:
+                layout.start(Part.ROW, number)
+            layout.paragraph(text)
+            expected = number + 1
+
+
+def _comments(package: Package, sheet: str) -> dict[int, list[str]]:
+    by_row = defaultdict(list)
+    parts = {kind: name for _, kind, name in package.related(sheet)}
+    for kind in ("comments", "threadedComment"):
+        for comment in package.xml(parts.get(kind, "")).iter("{*}comment", "{*}threadedComment"):
+            # A thread is also stored as a plain comment, which starts with a notice.
+            text = "".join(piece.text or "" for piece in comment.iter("{*}t", "{*}text"))
+            if not text.startswith("[Threaded comment]"):
+                by_row[int(re.sub(r"\D", "", comment.get("ref", "")) or 1)].append(text)
+    return dict(by_row)
+
+
+def _is_mostly_empty(package: Package, sheet: str) -> bool:
+    """calamine makes room for a sheet's whole rectangle, which one stray cell can make vast."""
+    if sheet not in package.names:
+        return False
+    with package.zip.open(sheet) as xml:
+        last = _LAST_CELL.search(xml.read(4096))
+    if not last:
+        return False
+    columns = sum((letter - ord("@")) * 26**place for place, letter in enumerate(last[1][::-1]))
+    most_filled = package.zip.getinfo(sheet).file_size // _LEAST_BYTES_A_CELL
+    return bool(columns * int(last[2]) > max(most_filled, _FEW_CELLS))
+
+
+def _without_gaps(package: Package, sheet: str) -> tuple[bytes, list[int]]:
+    """A sheet whose cells have no addresses, and so close up; and its rows' true numbers."""
+    rows, numbers = [], [0]
+    for _, row in etree.iterparse(package.zip.open(sheet), tag="{*}row", resolve_entities=False):
+        numbers.append(int(row.attrib.pop("r", numbers[-1] + 1)))
+        etree.strip_attributes(row, "r")
+        rows.append(etree.tostring(row, encoding="utf-8"))
+        row.clear()
+    return b"".join([b"<worksheet><sheetData>", *rows, b"</sheetData></worksheet>"]), numbers[1:]
