@@ -1,7 +1,7 @@
 """Print every table of docs/performance.md and docs/quality.md.
 
-DATA holds `viwiki/` (text files), `files/` (PDF and Word files), and a folder in BEIR's layout
-for each of legal, zalo-wiki, xquad, alqac and vimedaqa.
+DATA holds `viwiki/` (text files), `files/` (PDF and Word files), `drive/` with `drive.tsv`, and
+a folder in BEIR's layout for each of legal, zalo-wiki, xquad, alqac and vimedaqa.
 """
 
 import argparse
@@ -10,13 +10,14 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import breadth, quality, scale, speed
+from benchmarks import breadth, quality, reading, scale, speed
 
 PARTS = {
     "segmenter": speed.segmenter,
     "indexing": speed.indexing,
     "searching": speed.searching,
     "updating": speed.updating,
+    "reading": reading.reading,
     "scale": scale.scale,
     "breadth": breadth.breadth,
     "quality": quality.quality,
