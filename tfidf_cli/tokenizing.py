@@ -10,10 +10,9 @@ from typing import cast
 
 from tfidf_cli import limits
 from tfidf_cli.errors import InputError, UnreadableError
-from tfidf_cli.readers.decoding import UTF16_BOMS, check_encoding, decode, in_unicode
+from tfidf_cli.readers.decoding import UTF16_BOMS, check_encoding, in_unicode, to_utf8
 from tfidf_cli.readers.formats import FORMATS, extension, read_text_of
 from tfidf_cli.system.isolation import Helper
-from tfidf_cli.text.chunks import encode
 from tfidf_cli.text.segmenter import tokenize_utf8
 
 _BLOCK_BYTES = limits.MB // 2
@@ -67,7 +66,7 @@ def _blocks(file: BufferedReader, encoding: str | None) -> Iterator[bytes]:
 
 
 def _tokenized(data: bytes, encoding: str | None) -> bytes:
-    return _tokenized_text(in_unicode(encode(decode(data, encoding)), encoding))
+    return _tokenized_text(in_unicode(to_utf8(data, encoding), encoding))
 
 
 def _tokenized_text(text: bytes) -> bytes:

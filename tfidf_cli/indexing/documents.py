@@ -8,7 +8,6 @@ from tfidf_cli.readers.content import Content
 from tfidf_cli.readers.outline import outline_of
 from tfidf_cli.readers.passages import split_passages
 from tfidf_cli.readers.records import Record
-from tfidf_cli.readers.repair import repair
 from tfidf_cli.store.catalog import Source
 from tfidf_cli.text.chunks import encode
 
@@ -46,9 +45,5 @@ def file_documents(content: Content, name: str, file: int, source: Source) -> It
 
 def record_document(record: Record, name: str, file: int, source: Source) -> Document:
     key = source.prefix + (record.id or f"{name}:{record.line}")
-    title, text = record.title, encode(record.text)
-    both = encode(title.replace("\n", " ")) + b"\n" + text  # a title alone is too short to judge
-    if (mended := repair(both, source.settings.encoding)) is not both:
-        first_line, _, text = mended.partition(b"\n")
-        title = first_line.decode()
-    return Document(Kind.RECORD, key, title, "", file, record.line, text, record.fields)
+    text = encode(record.text)
+    return Document(Kind.RECORD, key, record.title, "", file, record.line, text, record.fields)

@@ -21,7 +21,7 @@ _BLOCK_BYTES = 4 * limits.MB
 _SAMPLE_BYTES = 20_000
 
 
-def decode(data: bytes, encoding: str | None = None) -> str:
+def to_utf8(data: bytes, encoding: str | None = None) -> bytes:
     """Unicode if the bytes are, and Western if not, with `\\n` line ends.
 
     Old Vietnamese encodings come out as Western letters too, which `repair` then converts.
@@ -35,22 +35,25 @@ def decode(data: bytes, encoding: str | None = None) -> str:
         cp_isolation=["utf_8", "utf_16", "latin_1"],
         preemptive_behaviour=False,
     )[0]
-    text = str(match)
-    if encoding and encoding not in FONTS and (match.encoding == "latin_1" or "\0" in text):
-        text = data.decode(encoding, errors="replace")
-    elif match.encoding == "latin_1":
-        text = text.translate(TO_WESTERN)
-    text = text.removeprefix("\ufeff").removeprefix("ï»¿")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if b"\r" in data else text
+    if encoding and encoding not in FONTS and (match.encoding == "latin_1" or "\0" in str(match)):
+        data = data.decode(encoding, errors="replace").encode(errors="replace")
+    elif match.encoding != "utf_8":
+        data = str(match).removeprefix("ï»¿").translate(TO_WESTERN).encode()
+    data = data.removeprefix(codecs.BOM_UTF8)
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
-def decode_in_blocks(data: bytes, encoding: str | None) -> Iterator[str]:
-    """Whole lines at a time, since a `str` of Vietnamese takes twice the room of its UTF-8."""
+def decode(data: bytes, encoding: str | None = None) -> str:
+    return to_utf8(data, encoding).decode()
+
+
+def utf8_blocks(data: bytes, encoding: str | None) -> Iterator[bytes]:
+    """Whole lines at a time, since checking them takes twice the room of their bytes."""
     start, is_wide = 0, data.startswith(UTF16_BOMS) or b"\0" in data[:_SAMPLE_BYTES]
     while not is_wide and (stop := data.find(b"\n", start + _BLOCK_BYTES) + 1):
-        yield decode(data[start:stop], encoding)
+        yield to_utf8(data[start:stop], encoding)
         start = stop
-    yield decode(data[start:], encoding)
+    yield to_utf8(data[start:], encoding)
 
 
 def in_unicode(text: bytes, encoding: str | None) -> bytes:
@@ -122,7 +125,7 @@ def read_lines(path: str | os.PathLike[str]) -> list[str]:
             raise InputError(
                 f"{path} is over the limit of {limits.FILE_BYTES // limits.MB} MB.", "Split it."
             )
-        return in_unicode(decode(data).encode(), None).decode().split("\n")
+        return in_unicode(to_utf8(data), None).decode().split("\n")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from None
     except UnreadableError as error:

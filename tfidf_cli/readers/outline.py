@@ -62,12 +62,9 @@ def _part_started_by(line: str) -> Part | None:
 
 
 def _line_at(text: bytes, offset: int) -> str:
-    return (
-        text[offset : offset + 6 * _LONGEST_HEADING]
-        .partition(b"\n")[0]
-        .decode(errors="ignore")
-        .strip()
-    )
+    stop = offset + 6 * _LONGEST_HEADING  # bytes enough for that many letters
+    end = text.find(b"\n", offset, stop)
+    return text[offset : stop if end < 0 else end].decode(errors="ignore").strip()
 
 
 def _shortened(line: str) -> str:

@@ -9,7 +9,7 @@ from itertools import chain, pairwise
 from tfidf_cli import limits
 from tfidf_cli.document import Mark, Part
 from tfidf_cli.readers.content import CELL_END, PARAGRAPH_END, Content, Context, utf8
-from tfidf_cli.readers.decoding import decode, decode_in_blocks
+from tfidf_cli.readers.decoding import decode, utf8_blocks
 
 _CUE = re.compile(r"^(?:\d+ *\n)? *\d+:\d\d:\d\d[,.]\d+ *-->.*$", re.MULTILINE)
 _SUBTITLE_STYLE = re.compile(r"</?(?:[biu]|font)\b[^<>\n]*>|\{\\[^{}\n]*\}", re.IGNORECASE)
@@ -18,12 +18,12 @@ _UNDERLINE = re.compile(r"([=\-~^\"'`#*+])\1{2,} *")
 
 def read_text(data: bytes, context: Context) -> Content:
     text = io.BytesIO()
-    text.writelines(map(utf8, decode_in_blocks(data, context.encoding)))
+    text.writelines(utf8_blocks(data, context.encoding))
     return Content(text.getvalue())
 
 
 def read_csv(data: bytes, context: Context) -> Content:
-    blocks = decode_in_blocks(data, context.encoding)
+    blocks = map(bytes.decode, utf8_blocks(data, context.encoding))
     head, text, marks = next(blocks), io.BytesIO(), list[Mark]()
     if head[:4].lower() == "sep=":  # Excel's hint, which it does not show
         head = head.partition("\n")[2]

@@ -12,7 +12,9 @@ from xxhash import xxh3_64, xxh3_64_intdigest
 from tfidf_cli import limits
 from tfidf_cli.document import NO_FIELDS, Fields
 from tfidf_cli.errors import ChangedError, InputError, UnreadableError
-from tfidf_cli.readers.decoding import decode, in_unicode
+from tfidf_cli.readers.content import utf8
+from tfidf_cli.readers.decoding import in_unicode, to_utf8
+from tfidf_cli.readers.repair import is_suspect, repair
 
 _PART_BYTES = limits.MB // 2
 _CODE_UNITS = {codecs.BOM_UTF16_LE: "<u2", codecs.BOM_UTF16_BE: ">u2"}
@@ -91,12 +93,24 @@ def read_records(path: str, part: Slice, encoding: str | None) -> Iterator[Recor
         )
     if not part.is_utf8:
         try:
-            data = in_unicode(decode(part.bom + data, encoding).encode(), encoding)
+            data = in_unicode(to_utf8(part.bom + data, encoding), encoding)
         except UnreadableError as error:
             raise error.of(path) from None
+    may_be_mangled = encoding or b"\\u00" in data or is_suspect(data)
     for number, line in enumerate(data.split(b"\n"), part.first_line):
         if line and not line.isspace():
-            yield parse_record(line, path, number, _RECORD_KEYS)
+            record = parse_record(line, path, number, _RECORD_KEYS)
+            yield _repaired(record, encoding) if may_be_mangled else record
+
+
+def _repaired(record: Record, encoding: str | None) -> Record:
+    both = utf8(
+        record.title.replace("\n", " ") + "\n" + record.text
+    )  # a title is too short to judge
+    if (mended := repair(both, encoding)) is both:
+        return record
+    title, _, text = mended.decode().partition("\n")
+    return record._replace(title=title, text=text)
 
 
 def parse_record(line: bytes | str, path: str, number: int, keys: Keys) -> Record:
@@ -182,4 +196,4 @@ def _field(fields: dict[str, Any], names: Sequence[str]) -> Any:
 
 def _is_utf8(data: bytes) -> bool:
     """Such files go to the JSON parser as they are."""
-    return decode(data).encode() == data.replace(b"\r\n", b"\n")
+    return to_utf8(data) == data.replace(b"\r\n", b"\n")

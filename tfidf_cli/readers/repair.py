@@ -59,7 +59,7 @@ def _blocks(text: bytes) -> Iterator[slice]:
 
 def _mended(block: bytes, preferred: str | None) -> bytes | None:
     """None if nothing changes."""
-    if block.isascii() or not (preferred in READINGS or _is_suspect(block)):
+    if not (is_suspect(block) or (preferred in READINGS and not block.isascii())):
         return None
     pieces = _RUN.split(block.decode())  # white space and runs, in turn
     places = [at for at in range(1, len(pieces), 2) if not pieces[at].isascii()]
@@ -80,7 +80,7 @@ def _mended(block: bytes, preferred: str | None) -> bytes | None:
     return None if mended == block else mended
 
 
-def _is_suspect(block: bytes) -> bool:
+def is_suspect(block: bytes) -> bool:
     """A quick look at only the words with an odd letter, before all are read."""
     clues: set[str] = set()
     for pattern in (_ODD_LETTER, _ODD_SYMBOL) if b"\xc2" in block else (_ODD_LETTER,):

@@ -12,8 +12,6 @@ _TOP_BYTES = 3000
 _TOP_LINES = 40
 _HEADING_WITHIN_LINES = 5
 _LONGEST_TITLE = 300
-# A cheap test before the real one: the motto or the number, in any case and Unicode form.
-_MAY_BE_OFFICIAL = re.compile(rb"(?i:ng h\S+ x\S+ h|ng s\S+ vi)|[Ss]\S{1,6} ?:")
 _CONTAINED = (Part.MEMBER, Part.SHEET)
 # What programs fill in by themselves, and headings that any document has. In `plain` form.
 _SAYS_NOTHING = re.compile(
@@ -35,12 +33,7 @@ _CHAPTER = re.compile(r"(chuong|phan|chapter|part) (1|i|mot|thu nhat)\b")
 
 def with_title(content: Content, encoding: str | None) -> Content:
     top = content.text[:_TOP_BYTES]
-    if not (
-        content.title
-        or content.claimed_title
-        or content.marks
-        or _MAY_BE_OFFICIAL.search(top, 0, 1000)
-    ):
+    if not (content.title or content.claimed_title or content.marks or _may_be_official(top)):
         return content
     shown, claimed = (
         _tidy(repair(utf8(title), encoding).decode())
@@ -64,6 +57,12 @@ def with_title(content: Content, encoding: str | None) -> Content:
     candidates = [claimed] if _is_borne_out(claimed, lines) else []
     candidates += [] if is_container or content.title is None else _top_heading(content, lines)
     return content._replace(title=next(filter(_is_telling, candidates), ""))
+
+
+def _may_be_official(top: bytes) -> bool:
+    """A cheap test before the real one."""
+    text = unicodedata.normalize("NFC", top[:1000].decode(errors="ignore")).lower()
+    return any(sign in text for sign in ("số:", "số :", "\nsố ", "hạnh phúc", "sản việt nam\n"))
 
 
 def _tidy(text: str) -> str:
