@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from rich.console import Console
 from scipy import sparse
 
 from tests.helpers import COMMAND, sample_texts, write_files, write_jsonl
@@ -147,7 +148,8 @@ def test_colour_and_links(example, tfidf, monkeypatch):
     monkeypatch.setenv("FORCE_COLOR", "1")
     out = tfidf("search", "quên").out
     assert "\x1b[1;35mquên" in out
-    assert Path("docs/d2.txt").absolute().as_uri() in out
+    has_links = not Console().legacy_windows  # the old Windows console cannot show them
+    assert (Path("docs/d2.txt").absolute().as_uri() in out) == has_links
     monkeypatch.setenv("NO_COLOR", "1")
     assert "\x1b[1mquên" in tfidf("search", "quên").out
 
