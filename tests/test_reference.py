@@ -123,16 +123,33 @@ def test_textbook_terms(documents, query, scheme, terms):
         assert {k.term: k.score for k in index.keywords(None, 999, **how)} == pytest.approx(sums)
 
 
+def misses(term, own):
+    """How many of a pair's syllables have other accents than were typed."""
+    if unaccent(term) != unaccent(own):
+        return math.inf
+    both = zip(term.split(), own.split(), strict=True)
+    return sum(a != unaccent(a) and b not in (a, unaccent(a)) for a, b in both)
+
+
+def mixed_counts(term, held):
+    if " " not in term:
+        return [sum(term in (own, unaccent(own)) for own in terms) for terms in held]
+    strict, lenient = (
+        [sum(misses(term, own) <= most for own in terms) for terms in held] for most in (0, 1)
+    )
+    return strict if any(strict) else lenient
+
+
 @settings(max_examples=80)
 @given(st.lists(texts, min_size=1, max_size=7), queries.map("bán {}".format))
 def test_mixed_is_the_weighted_sum_of_its_families(documents, query):
-    units = UNITS | {"pairs": lambda text: pairs(unaccent(text)), "opening": syllables}
+    units = UNITS | {"pairs": pairs, "opening": syllables}
     expected = Counter()
     for family in families.MIXED[:4]:  # these records have no titles
         held = [units[family.name](text) for text in documents]
         mean = sum(map(len, held)) / len(held)
         for term in set(units[family.name](query)):
-            counts = [sum(term in (own, unaccent(own)) for own in terms) for terms in held]
+            counts = mixed_counts(term, held)
             for at in np.flatnonzero(counts):
                 df, length = np.count_nonzero(counts), len(held[at]) / mean
                 idf, tf = bm25(counts[at], df, len(held), length, K1 * family.k1_factor)

@@ -132,8 +132,8 @@ class _ByClause(Breakdown):
         )
         if not found or is_as_typed:
             return None
-        pairs = compress(pairwise(map(fold, alternative.syllables)), alternative.paired)
-        is_together = all(pair in forms for pair in pairs)
+        pairs = compress(pairwise(alternative.syllables), alternative.paired)
+        is_together = all(pair in forms or tuple(map(fold, pair)) in forms for pair in pairs)
         return (" " if is_together else " … ").join(found)
 
     def _syllable_form(self, place: int, forms: Forms) -> str | None:
@@ -143,9 +143,9 @@ class _ByClause(Breakdown):
         if alone and has_accents(syllables[place]):
             return alone
         for start in (place, place - 1):
-            pair = tuple(map(fold, syllables[start : start + 2]))
-            if len(pair) == 2 and pair in forms:
-                return forms[pair][place - start]
+            pair = tuple(syllables[start : start + 2])
+            if len(pair) == 2 and (found := forms.get(pair) or forms.get(tuple(map(fold, pair)))):
+                return found[place - start]
         return alone
 
 

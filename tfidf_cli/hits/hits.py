@@ -14,6 +14,7 @@ from tfidf_cli.search.matching import Pattern
 from tfidf_cli.search.searcher import Ranked, Request, Searcher
 from tfidf_cli.store.postings import PAIRS, SYLLABLES
 from tfidf_cli.text.analyzer import SYLLABLE
+from tfidf_cli.text.spelling import fold
 
 _MOST_PATTERNS = 60  # a whole document as a query is shown by its heaviest terms
 _PAIR_WORTH = 3  # a pair in a snippet shows more than either of its syllables
@@ -79,9 +80,12 @@ def _patterns(
         shown = np.flatnonzero(held.any(axis=1))
         for row in shown[(-weights[shown]).argsort(kind="stable")[:_MOST_PATTERNS]].tolist():
             text = weighted.terms[row].text
-            syllables = tuple(SYLLABLE.findall(text))
+            syllables = tuple(
+                SYLLABLE.findall(fold(text) if text in weighted.scorer.mistoned else text)
+            )
             adjacent = text.replace("_", "").replace(" ", "").isalnum()
-            pattern = Pattern(syllables, (adjacent,) * len(syllables), family.folds_accents)
+            folds = family.folds_accents
+            pattern = Pattern(syllables, (adjacent,) * len(syllables), folds, folds and " " in text)
             # A term that scores nothing still deserves a snippet.
             found.append((float(weights[row]) + 1e-4, pattern, held[row]))
     everything = sum(weight for weight, _, _ in found) + 1

@@ -28,7 +28,7 @@ def with_known_words(
 
 def _candidates(tokens: list[str], query: Terms) -> dict[tuple[int, int], str]:
     """Each run of tokens that no punctuation breaks, by its start and stop."""
-    pairs, runs = set(query.pairs(query.syllables)), {}
+    pairs, runs = set(query.pairs()), {}
     for start in range(len(tokens)):
         for stop in range(start + 2, min(start + _LONGEST, len(tokens)) + 1):
             if " ".join(tokens[stop - 2 : stop]) not in pairs:

@@ -14,12 +14,13 @@ class Dictionary:
         self._snapshot = snapshot
 
     def postings(
-        self, family: Family, terms: Sequence[str]
+        self, family: Family, terms: Sequence[str], misses: int = 0
     ) -> Iterator[tuple[list[str], PostingLists]]:
         """The lists of those terms that the store knows, in groups."""
         for field in family.fields:
             if own := [term for term in terms if (" " in term) == field.of_pairs]:
-                for places, lists in self._snapshot.postings(field, family.keys(field, own)):
+                keys = family.keys(field, own)._replace(misses=misses)
+                for places, lists in self._snapshot.postings(field, keys):
                     yield [own[place] for place in places.tolist()], lists
 
     def frequencies(self, family: Family, terms: Iterable[str]) -> dict[str, int]:

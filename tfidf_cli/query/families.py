@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from tfidf_cli.store.lexicon import TermKeys
 from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS, WORDS, Field
-from tfidf_cli.text.spelling import fold, has_accents
+from tfidf_cli.text.spelling import bare, fold, has_accents
 from tfidf_cli.weighting.options import choose
 
 
@@ -18,7 +18,7 @@ class Tokens(Protocol):
     @property
     def words(self) -> list[str]: ...
 
-    def pairs(self, forms: list[str]) -> list[str]: ...
+    def pairs(self) -> list[str]: ...
 
 
 class Family(NamedTuple):
@@ -27,7 +27,7 @@ class Family(NamedTuple):
     name: str
     fields: tuple[Field, ...]
     weight: float = 1.0
-    # A term typed without accents matches every accenting, and so does every pair.
+    # A term typed without accents matches every accenting. A pair also matches text without any.
     folds_accents: bool = False
     k1_factor: float = 1.0
     # Each term is boosted by its idf to this power, under a scheme that counts idf only once.
@@ -39,8 +39,7 @@ class Family(NamedTuple):
         terms: list[str] = []
         for field in self.fields:
             if field.of_pairs:
-                forms = list(map(fold, text.syllables)) if self.folds_accents else text.syllables
-                terms += text.pairs(forms)
+                terms += text.pairs()
             else:
                 terms += text.words if field.unit == "word" else text.syllables
         return terms
@@ -48,7 +47,8 @@ class Family(NamedTuple):
     def keys(self, field: Field, terms: Sequence[str]) -> TermKeys:
         members = " ".join(terms).split(" ") if field.of_pairs else terms
         whole_group = [self.folds_accents and not has_accents(member) for member in members]
-        return TermKeys.of(members, list(map(fold, members)), whole_group)
+        plain = list(map(bare, members)) if self.folds_accents and field.of_pairs else None
+        return TermKeys.of(members, list(map(fold, members)), whole_group, plain)
 
 
 class TermSet(NamedTuple):

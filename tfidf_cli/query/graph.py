@@ -39,9 +39,8 @@ class TokenGraph:
         self._boosts = self._occurrence_boosts(question_boost)
         self._bags: dict[object, Bag] = {}
 
-    def pairs(self, forms: list[str]) -> list[str]:
-        """Adjacent syllables, each written as in `forms`."""
-        return [f"{forms[first]} {forms[second]}" for first, second in self.edges]
+    def pairs(self) -> list[str]:
+        return [f"{self.syllables[first]} {self.syllables[second]}" for first, second in self.edges]
 
     def bag(self, family: Family) -> Bag:
         units = tuple(field.unit for field in family.fields)

@@ -8,7 +8,7 @@ import numpy as np
 from tfidf_cli.arrays import Flags, Growing, Ints
 from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.numbering import Numbering
-from tfidf_cli.text.spelling import fold, fold_all, has_accents
+from tfidf_cli.text.spelling import bare, fold, fold_all, has_accents
 
 # A document's own form of each sequence of syllables that was found in it.
 Forms: TypeAlias = dict[tuple[str, ...], list[str]]
@@ -20,6 +20,7 @@ class Pattern(NamedTuple):
     syllables: tuple[str, ...]
     paired: tuple[bool, ...]  # whether each must make a pair with the next
     folds_accents: bool  # one without accents matches every accenting
+    allows_bare: bool = False  # one with accents also matches text that has none
 
 
 class Matcher:
@@ -47,14 +48,14 @@ class AnalyzedTexts:
     def find(self, pattern: Pattern) -> Ints:
         """Where the pattern starts, as places among the syllables of all the texts."""
         bounds, paired = self.syllables.bounds, self.syllables.paired
-        starts = self._is(pattern.syllables[0], pattern.folds_accents, slice(None)).nonzero()[0]
+        starts = self._is(pattern.syllables[0], pattern, slice(None)).nonzero()[0]
         for step, syllable in enumerate(pattern.syllables[1:]):
             if pattern.paired[step]:
                 starts = starts[paired[starts + step]]
             else:
                 ends = bounds[bounds.searchsorted(starts, "right")]
                 starts = starts[starts + step + 1 < ends]
-            starts = starts[self._is(syllable, pattern.folds_accents, starts + step + 1)]
+            starts = starts[self._is(syllable, pattern, starts + step + 1)]
         return starts
 
     def holds(self, pattern: Pattern) -> Flags:
@@ -64,10 +65,13 @@ class AnalyzedTexts:
     def spelled(self, place: int) -> str:
         return str(self._matcher.analyzer.strings[self.syllables.ids[place]])
 
-    def _is(self, syllable: str, folds_accents: bool, places: Ints | slice) -> Flags:
-        if folds_accents and not has_accents(syllable):
-            ids, wanted = self._groups, self._matcher.groups.find(fold(syllable))
+    def _is(self, syllable: str, pattern: Pattern, places: Ints | slice) -> Flags:
+        find = self._matcher.analyzer.numbering.find
+        if pattern.folds_accents and not has_accents(syllable):
+            ids, wanted = self._groups[places], self._matcher.groups.find(fold(syllable))
         else:
-            ids, wanted = self.syllables.ids, self._matcher.analyzer.numbering.find(syllable)
-        equal: Flags = ids[places] == wanted
+            ids, wanted = self.syllables.ids[places], find(syllable)
+        equal: Flags = ids == wanted
+        if pattern.allows_bare and has_accents(syllable):
+            equal |= ids == find(bare(syllable))
         return equal

@@ -19,6 +19,7 @@ from tfidf_cli.search.statistics import FamilyStatistics
 from tfidf_cli.search.term import Term
 from tfidf_cli.store.postings import PostingLists
 from tfidf_cli.store.snapshot import Snapshot
+from tfidf_cli.text.spelling import has_accents
 from tfidf_cli.weighting.scheme import Counts, NewTexts, Scheme
 
 COMMON_SHARE = 1 / 5  # a term in more of the documents than this is common,
@@ -53,6 +54,7 @@ class Scorer:
         self._dictionary = Dictionary(snapshot)
         self._terms: dict[str, Term | None] = {}
         self._cached_postings = 0
+        self.mistoned: set[str] = set()  # pairs that are matched under another tone
 
     @property
     def rarity_exponent(self) -> float:
@@ -85,12 +87,22 @@ class Scorer:
 
     def _load(self, texts: list[str]) -> None:
         if self._cached_postings > _CACHED_POSTINGS or len(self._terms) > _CACHED_TERMS:
-            self._terms, self._cached_postings = {}, 0
+            self._terms, self._cached_postings, self.mistoned = {}, 0, set()
         loaded: dict[str, Term | None] = dict.fromkeys(t for t in texts if t not in self._terms)
-        for group, lists in self._dictionary.postings(self.family, list(loaded)):
-            loaded |= {term.text: term for term in self._terms_of(group, lists)}
-            self._cached_postings += len(lists.documents)
+        loaded |= self._read(list(loaded), misses=0)
+        if self.family.folds_accents and self.family.fields[0].of_pairs:
+            # A pair that no document has may be a compound with one wrong tone.
+            unknown = [text for text, term in loaded.items() if not term and has_accents(text)]
+            loaded |= (near := self._read(unknown, misses=1))
+            self.mistoned |= near.keys()
         self._terms |= loaded
+
+    def _read(self, texts: list[str], misses: int) -> dict[str, Term]:
+        terms: dict[str, Term] = {}
+        for group, lists in self._dictionary.postings(self.family, texts, misses):
+            terms |= {term.text: term for term in self._terms_of(group, lists)}
+            self._cached_postings += len(lists.documents)
+        return terms
 
     def _terms_of(self, texts: list[str], lists: PostingLists) -> list[Term]:
         held = sizes_of(lists.bounds) > 0

@@ -196,11 +196,13 @@ class Strings:
     def take(self, rows: Ints) -> list[str]:
         return [blob.decode(errors="surrogatepass") for blob in self.blobs(rows)]
 
-    def whole(self) -> list[str]:
-        """For strings without NUL, which can be decoded together."""
+    def joined(self) -> str:
+        """Each with a NUL after it, for strings that hold none."""
         ends = self._bounds.whole()[1:].astype(np.intp)
-        ended = np.insert(self._data.whole(), ends, 0).tobytes()
-        return ended.decode(errors="surrogatepass").split("\0")[:-1]
+        return np.insert(self._data.whole(), ends, 0).tobytes().decode(errors="surrogatepass")
+
+    def whole(self) -> list[str]:
+        return self.joined().split("\0")[:-1]
 
 
 def fingerprints(strings: Iterable[str]) -> Ints:

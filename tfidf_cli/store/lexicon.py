@@ -29,19 +29,24 @@ class TermKeys(NamedTuple):
     groups: Ints
     terms: Ints
     whole_group: Flags  # where set, every term of the group matches
+    bare: Ints  # in a pair, this other spelling matches too
+    misses: int = 0  # so many of a pair's two terms may be any other in their group
 
     @staticmethod
-    def of(terms: Sequence[str], groups: Sequence[str], whole_group: Sequence[bool]) -> "TermKeys":
-        return TermKeys(fingerprints(groups), fingerprints(terms), np.array(whole_group, bool))
+    def of(
+        terms: Sequence[str],
+        groups: Sequence[str],
+        whole_group: Sequence[bool],
+        bare: Sequence[str] | None = None,
+    ) -> "TermKeys":
+        hashes = fingerprints(terms)
+        others = hashes if bare is None else fingerprints(bare)
+        return TermKeys(fingerprints(groups), hashes, np.array(whole_group, bool), others)
 
-
-class Found(NamedTuple):
-    """For each wanted term, its ids (none if it is absent) and those of its group."""
-
-    start: Ints
-    stop: Ints
-    group_start: Ints
-    group_size: Ints
+    def accept(self, asked: Ints, hashes: Ints) -> Flags:
+        """Whether each of these members of a wanted term's group matches it."""
+        is_equal: Flags = (hashes == self.terms[asked]) | (hashes == self.bare[asked])
+        return is_equal | self.whole_group[asked]
 
 
 class NewLexicon:
@@ -89,30 +94,25 @@ class Lexicon:
     def __len__(self) -> int:
         return len(self.hashes)
 
-    def find(self, wanted: TermKeys) -> Found:
-        group_start = self.groups.search(wanted.groups)
-        size = self.groups.search(wanted.groups, after=True) - group_start
-        start, stop = group_start.copy(), group_start + size * wanted.whole_group
+    def find_groups(self, groups: Ints) -> tuple[Ints, Ints]:
+        """The range of ids of each group, which is empty if it is absent."""
+        return self.groups.search(groups), self.groups.search(groups, after=True)
 
+    def find(self, wanted: TermKeys) -> tuple[Ints, Ints]:
+        """The range of ids that each term matches."""
+        start, stop = self.find_groups(wanted.groups)
         # An exact term is one of its group's few members.
-        bounds = bounds_of(size * ~wanted.whole_group)
-        members, asked_by = ranges(group_start, bounds), owners(bounds)
+        bounds = bounds_of((stop - start) * ~wanted.whole_group)
+        members, asked_by = ranges(start, bounds), owners(bounds)
         equal = self.hashes.take(members) == wanted.terms[asked_by]
+        stop = np.where(wanted.whole_group, stop, start)
         start[asked_by[equal]] = members[equal]
         stop[asked_by[equal]] = members[equal] + 1
-        return Found(start, stop, group_start, size)
+        return start, stop
 
     def spellings(self, wanted: TermKeys) -> list[str]:
-        found = self.find(wanted)
-        return self.strings.take(ranges(found.start, bounds_of(found.stop - found.start)))
-
-    def pair_key_range(self, first: Found, second: Found) -> tuple[Ints, Ints]:
-        """The keys of pairs whose terms are both exact or both whole groups."""
-        base, step = pair_base(first.start, first.group_start, len(self)), first.group_size
-        start = base + second.start * step
-        last = base + (second.stop - 1) * step + (first.stop - first.start - 1)
-        present = (first.stop > first.start) & (second.stop > second.start)
-        return start * present, (last + 1) * present
+        start, stop = self.find(wanted)
+        return self.strings.take(ranges(start, bounds_of(stop - start)))
 
     def split_pair_keys(self, keys: Ints) -> tuple[Ints, Ints]:
         starts, sizes = _groups(self.groups.whole())

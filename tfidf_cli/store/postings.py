@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Array, Ints, narrow, run_bounds, sizes_of
+from tfidf_cli.arrays import Array, Ints, bounds_of, narrow, owners, ranges, run_bounds, sizes_of
 from tfidf_cli.errors import REPAIR, StalePostingsError
 from tfidf_cli.store.arrayfile import ArrayFile
-from tfidf_cli.store.lexicon import Found, Lexicon, TermKeys
+from tfidf_cli.store.lexicon import Lexicon, TermKeys
 
 MAX_DOCUMENTS = 1 << 16  # in a segment, so that a posting takes three bytes
 DOCUMENT_BITS = 16
@@ -44,6 +44,15 @@ class PostingLists(NamedTuple):
     bounds: Ints
     documents: Ints
     counts: Ints
+
+
+class Ranges(NamedTuple):
+    """Where the postings of some wanted terms are. A term may have any number of ranges."""
+
+    terms: Ints  # places among the wanted
+    starts: Ints
+    stops: Ints
+    lists: Ints  # how many stored lists each range spans
 
 
 def invert(field: Field, occurrences: Ints, lengths: Ints, term_count: int) -> dict[str, Array]:
@@ -91,16 +100,38 @@ class Postings:
     def lengths(self, field: Field) -> Ints:
         return self.file.whole(f"{field.name}.lengths")
 
-    def rows(self, field: Field, wanted: TermKeys) -> tuple[Ints, Ints]:
-        """The range of lists that each term has. A pair is given as two consecutive terms."""
-        lexicon = self.lexicon
-        found = lexicon.find(wanted)
-        if not field.of_pairs:
-            return found.start, found.stop
-        first, second = (Found(*(part[at::2] for part in found)) for at in (0, 1))
-        start, stop = lexicon.pair_key_range(first, second)
+    def find(self, field: Field, wanted: TermKeys) -> Ranges:
+        """A pair is given as two consecutive terms."""
+        if field.of_pairs:
+            start, stop = self.lexicon.find_groups(wanted.groups)
+            terms, first, members = self.pairs(
+                field, (start[::2], stop[::2]), (start[1::2], stop[1::2])
+            )
+            matches = [
+                wanted.accept(2 * terms + side, self.lexicon.hashes.take(ids))
+                for side, ids in enumerate(members)
+            ]
+            kept = np.sum(matches, axis=0) + wanted.misses >= len(members)
+            terms, first, last = terms[kept], first[kept], first[kept] + 1
+        else:
+            first, last = self.lexicon.find(wanted)
+            terms = np.arange(len(first))
+        return Ranges(terms, self.places(field, first), self.places(field, last), last - first)
+
+    def pairs(
+        self, field: Field, groups: tuple[Ints, Ints], followers: tuple[Ints, Ints]
+    ) -> tuple[Ints, Ints, tuple[Ints, Ints]]:
+        """The stored pairs that lead from each of some groups into a range of ids.
+
+        Returns the place of the group, the row of the list, and the ids of both terms.
+        """
         keys = self.file[f"{field.name}.keys"]
-        return keys.search(start), keys.search(stop)
+        base, size = groups[0] * len(self.lexicon), groups[1] - groups[0]  # as in `pair_base`
+        first, last = (keys.search(base + edge * size) for edge in followers)
+        bounds = bounds_of(last - first)
+        rows, asked = ranges(first, bounds), owners(bounds)
+        second, place = np.divmod(keys.take(rows).astype(np.intp) - base[asked], size[asked])
+        return asked, rows, (groups[0][asked] + place, second)
 
     def places(self, field: Field, rows: Ints) -> Ints:
         """Where lists start among the field's postings."""

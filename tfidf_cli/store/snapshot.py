@@ -34,7 +34,7 @@ from tfidf_cli.store.documents import Documents
 from tfidf_cli.store.files import FileRow, FileState, FileTable
 from tfidf_cli.store.layout import new_name, spare_name
 from tfidf_cli.store.lexicon import TermKeys
-from tfidf_cli.store.postings import Field, PostingLists, Postings
+from tfidf_cli.store.postings import Field, PostingLists, Postings, Ranges
 from tfidf_cli.store.text import StoredText
 
 Item = TypeVar("Item")
@@ -145,29 +145,48 @@ class Snapshot:
         keys, file_of = np.unique(self.column("file")[numbers], return_inverse=True)
         return self.locate(keys), numbers, file_of
 
-    def postings(self, field: Field, wanted: TermKeys) -> Iterator[tuple[Ints, PostingLists]]:
+    def postings(
+        self, field: Field, wanted: TermKeys, merge: bool = True
+    ) -> Iterator[tuple[Ints, PostingLists]]:
         """The lists of the wanted terms in groups, each with the places of its terms.
 
-        Terms that no segment knows are left out.
+        Terms that no segment knows are left out. Without `merge`, a document is listed once for
+        each of a term's spellings.
         """
-        if not self.segments:
-            return
-        # By part and term: its range of postings, and whether that may repeat a document.
-        starts, stops, spans_lists = np.zeros(
-            (3, len(self.parts), len(wanted.terms) // (1 + field.of_pairs)), np.intp
-        )
-        for at, (postings, _, shares_document) in enumerate(self.parts):
-            first, last = postings.rows(field, wanted)
-            starts[at], stops[at] = postings.places(field, first), postings.places(field, last)
-            spans_lists[at] = last - first > (0 if shares_document else 1)
-        sizes = (stops - starts).sum(axis=0)
-        several = spans_lists.any(axis=0)
+        count, found = self._find(field, wanted)
+        sizes, repeats = np.zeros(count, np.intp), np.zeros(count, bool)
+        for part, own in zip(self.parts, found, strict=True):
+            np.add.at(sizes, own.terms, own.stops - own.starts)
+            lists = np.bincount(own.terms, own.lists, count)
+            repeats |= lists > (0 if part.shares_document else 1)
+        homes = np.arange(len(found)).repeat([len(own.terms) for own in found])
+        terms, starts, stops = (join((own[at] for own in found), np.intp) for at in range(3))
         for needs_merging in (False, True):
-            terms = ((several == needs_merging) & (sizes > 0)).nonzero()[0]
-            terms = terms[(-sizes[terms]).argsort()]  # so that a group's lists are alike in length
-            for part in batches(sizes[terms].tolist(), _POSTINGS_AT_A_TIME):
-                lists = self._read(field, starts[:, terms[part]], stops[:, terms[part]])
-                yield terms[part], merge_repeats(lists) if needs_merging else lists
+            chosen = ((repeats == needs_merging) & (sizes > 0)).nonzero()[0]
+            chosen = chosen[(-sizes[chosen]).argsort()]  # so that a group's lists are alike
+            # Their ranges, in that order of terms and then by part.
+            rank = np.full(count, len(chosen))
+            rank[chosen] = np.arange(len(chosen))
+            order = rank[terms].argsort(kind="stable")
+            edges = rank[terms[order]].searchsorted(np.arange(len(chosen) + 1))
+            for group in batches(sizes[chosen].tolist(), _POSTINGS_AT_A_TIME):
+                taken = order[edges[group.start] : edges[group.stop]]
+                entries = self._read(field, homes[taken], starts[taken], stops[taken])
+                live = self.without_deleted(PostingLists(bounds_of(sizes[chosen[group]]), *entries))
+                yield chosen[group], merge_repeats(live) if needs_merging and merge else live
+
+    def posting_counts(self, field: Field, wanted: TermKeys, scope: Flags | None) -> Ints:
+        """How many live postings each term has. If all of them count, none is read."""
+        count, found = self._find(field, wanted)
+        sizes = np.zeros(count, np.intp)
+        if scope is None and self.num_names == self.max_doc:
+            for own in found:
+                np.add.at(sizes, own.terms, own.stops - own.starts)
+            return sizes
+        for terms, lists in self.postings(field, wanted, merge=False):
+            admitted = (self.live if scope is None else scope).take(lists.documents)
+            sizes[terms] = sizes_of(bounds_of(admitted)[lists.bounds])
+        return sizes
 
     def cached(
         self, key: str, compute: Callable[[], Mapping[str, Array]]
@@ -194,18 +213,22 @@ class Snapshot:
             kept.searchsorted(lists.bounds), lists.documents[kept], lists.counts[kept]
         )
 
-    def _read(self, field: Field, starts: Ints, stops: Ints) -> PostingLists:
-        """Join each term's ranges of postings, given by part and term."""
-        parts = [
-            part.postings.read(field, first, last)
-            for part, first, last in zip(self.parts, starts, stops, strict=True)
-        ]
-        by_term = [(part, term) for term in range(starts.shape[1]) for part in parts]
-        documents = np.concatenate([own[term] for (own, _), term in by_term], dtype=np.intp)
-        counts = np.concatenate([own[term] for (_, own), term in by_term])
-        sizes = (stops - starts).T
-        documents += np.tile([part.base for part in self.parts], len(sizes)).repeat(sizes.ravel())
-        return self.without_deleted(PostingLists(bounds_of(sizes.sum(axis=1)), documents, counts))
+    def _find(self, field: Field, wanted: TermKeys) -> tuple[int, list[Ranges]]:
+        """How many terms are wanted, and their ranges in each part."""
+        count = len(wanted.terms) // (1 + field.of_pairs)
+        return count, [part.postings.find(field, wanted) for part in self.parts]
+
+    def _read(self, field: Field, homes: Ints, starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
+        """The documents and counts of ranges of postings, each in the part that is its home."""
+        readers = {}
+        for home in set(homes.tolist()):
+            own = homes == home
+            slices = self.parts[home].postings.read(field, starts[own], stops[own])
+            readers[home] = zip(*slices, strict=True)
+        documents, counts = zip(*(next(readers[home]) for home in homes.tolist()), strict=True)
+        numbers = np.concatenate(documents, dtype=np.intp)
+        numbers += np.array([part.base for part in self.parts])[homes].repeat(stops - starts)
+        return numbers, np.concatenate(counts)
 
     def _by_segment(
         self, numbers: Sequence[int] | Ints, read: Callable[[Documents, Ints], list[Item]]

@@ -43,9 +43,8 @@ class Terms(NamedTuple):
     paired: list[bool]
     words: list[str]
 
-    def pairs(self, forms: list[str]) -> list[str]:
-        """Adjacent syllables, each written as in `forms`."""
-        return list(map(" ".join, compress(pairwise(forms), self.paired)))
+    def pairs(self) -> list[str]:
+        return list(map(" ".join, compress(pairwise(self.syllables), self.paired)))
 
 
 class Analyzer:

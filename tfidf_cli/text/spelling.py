@@ -89,6 +89,12 @@ def fold_all(terms: Sequence[str]) -> list[str]:
 
 
 @lru_cache(maxsize=1 << 14)
+def bare(syllable: str) -> str:
+    """The standard spelling of a syllable that was written without its accents."""
+    return normalize(unaccent(syllable))
+
+
+@lru_cache(maxsize=1 << 14)
 def has_accents(term: str) -> bool:
     return unaccent(term) != unicodedata.normalize("NFD", term)
 
