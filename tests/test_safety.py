@@ -91,6 +91,7 @@ from tfidf_cli.indexing import pool, update
 import tfidf_cli.store.writer, tfidf_cli.system.workers
 pool.WORTH_A_PROCESS = 1
 for line in sys.stdin:
+    ended, held = os.pipe()
     if not (child := os.fork()):
         Index(".tfidf").add(jobs=2)
         os._exit(0)
@@ -99,6 +100,9 @@ for line in sys.stdin:
         time.sleep(float(line))
         os.kill(child, 9)
     os.waitpid(child, 0)
+    os.close(held)
+    os.read(ended, 1)  # a worker may outlive it by a moment, and still write a file
+    os.close(ended)
     print(time.perf_counter() - started, flush=True)
 """
 
