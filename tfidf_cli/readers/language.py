@@ -12,6 +12,7 @@ _TONELESS = re.compile(
     "a[iouy]?|â[uy]|eo?|êu?|i(?:a|êu|u)?|o(?:a[ioy]?|eo?|i)?|[ôơ]i?|u(?:[aêiơ]|ây|ôi|y[au]?)?"
     f"|ư(?:[aiu]|ơ[iu])?|y(?:êu)?|{_NUCLEUS}(?:m|n[gh]?|(?P<stop>ch?|[kpt])))"
 )
+_BARE = re.compile(_TONELESS.pattern.translate(str.maketrans("ăâêôơư", "aaeoou")))
 _TONE = re.compile("(?<=[aeiouy\u0302\u0306\u031b])[\u0300\u0301\u0303\u0309\u0323]")
 _TONES_BEFORE_A_STOP = "\u0301\u0323"
 _ABBREVIATION = re.compile("(?=.*[ĐƯ])[A-ZĐƯ]{2,10}")
@@ -66,6 +67,12 @@ def is_syllable(word: str) -> bool:
     if shape and shape["stop"] and not word.isascii():
         return tone is not None and tone[0] in _TONES_BEFORE_A_STOP
     return shape is not None
+
+
+@lru_cache(maxsize=1 << 16)
+def may_be_syllable(word: str) -> bool:
+    """Also if it was typed without its accents, as `tien` for `tiền`."""
+    return is_syllable(word) or bool(_BARE.fullmatch(word.lower()))
 
 
 def has_syllable_shape(word: str) -> bool:

@@ -88,6 +88,16 @@ def fold_all(terms: Sequence[str]) -> list[str]:
     return fold.__wrapped__("\t".join(terms)).split("\t") if terms else []
 
 
+def initials(syllables: Sequence[str]) -> str:
+    """Their first letters, without accents but with `đ`."""
+    return "".join([_without_marks(syllable[0]) for syllable in syllables])
+
+
+@lru_cache(maxsize=1 << 12)
+def _without_marks(letter: str) -> str:
+    return unicodedata.normalize("NFD", letter)[0]
+
+
 @lru_cache(maxsize=1 << 14)
 def bare(syllable: str) -> str:
     """The standard spelling of a syllable that was written without its accents."""

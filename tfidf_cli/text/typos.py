@@ -3,11 +3,18 @@
 import re
 import string
 import unicodedata
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from tfidf_cli.text.spelling import normalize
 
+SWAPPED, DOUBLED, MISSING = "swapped letters", "doubled letter", "missing letter"
+
 _TELEX_TONES = dict(zip("sfrxj", "\u0301\u0300\u0309\u0303\u0323", strict=True))
-_TELEX_SYLLABLE = re.compile("([^aeiouwy]*)([aeiouwy].*)")
+_TELEX_SYLLABLE = re.compile("([b-df-hj-np-tvxzđ]*)([aăâeêioôơuưwy].*)")
+_VNI_SYLLABLE = re.compile(r"[^\W\d]+(?:[1-9]{1,3}[^\W\d]*){1,4}")
+_VNI_AS_TELEX = str.maketrans("12345789", "sfrxjwwd")
+_LONGEST_SYLLABLE, _MOST_SPLITS = 7, 30
 # The key that shapes a letter may come anywhere after it.
 _TELEX_SHAPES = [
     (r"^d(.*?)d", r"đ\1"),
@@ -21,6 +28,20 @@ _TELEX_SHAPES = [
     (r"e(.*?)e", r"ê\1"),
     (r"o(.*?)o", r"ô\1"),
 ]
+
+
+@lru_cache(maxsize=1 << 14)
+def from_keys(keys: str) -> list[str]:
+    """What Telex or VNI keystrokes may stand for, if not for themselves."""
+    telex = keys
+    if not keys.isalpha():
+        if not _VNI_SYLLABLE.fullmatch(keys):
+            return []
+        telex = re.sub("([aeo])([^aeo]*)6", r"\1\1\2", keys).translate(_VNI_AS_TELEX)
+    syllable = from_telex(telex)
+    if syllable == normalize(keys):
+        return []
+    return [re.sub("ư(?=[ơờởỡớợ]$)", "u", syllable)]  # `thuở`
 
 
 def from_telex(keys: str) -> str:
@@ -46,3 +67,31 @@ def one_edit_away(word: str) -> set[str]:
         for letter in string.ascii_lowercase:
             near |= {head + letter + tail, head + letter + tail[1:]}
     return near - {""}
+
+
+def unslipped(word: str) -> Iterator[tuple[str, str]]:
+    """Each slip that could have made a word, and the word before it. Its tone may be misplaced."""
+    letters = string.ascii_lowercase + ("" if word.isascii() else "ăâđêôơư")
+    for at in range(len(word) + 1):
+        head, tail = word[:at], word[at:]
+        if len(tail) > 1 and tail[0] == tail[1]:
+            yield DOUBLED, head + tail[1:]
+        elif len(tail) > 1:
+            yield SWAPPED, head + tail[1] + tail[0] + tail[2:]
+        for letter in letters if len(word) > 1 else ():
+            yield MISSING, head + letter + tail
+
+
+def splits(word: str, is_syllable: Callable[[str], bool]) -> list[list[str]]:
+    """Ways to cut words that were run together: into syllables, or into any two parts."""
+    ways: list[list[list[str]]] = [[[]]]  # for each prefix, those with the fewest syllables
+    for stop in range(1, len(word) + 1):
+        longer = [
+            [*way, word[start:stop]]
+            for start in range(max(stop - _LONGEST_SYLLABLE, 0), stop)
+            if ways[start] and is_syllable(word[start:stop])
+            for way in ways[start]
+        ]
+        ways.append(sorted(longer, key=len)[:_MOST_SPLITS])
+    halves = [[word[:at], word[at:]] for at in range(2, len(word) - 1)]
+    return [list(map(normalize, way)) for way in [*ways[-1], *halves] if len(way) > 1]
