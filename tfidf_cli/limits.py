@@ -10,6 +10,9 @@ LINE_BYTES = 128 * MB  # a line of text, or a record of a collection
 NESTING = 5000  # HTML elements inside one another
 FIELD_NESTING = 32  # lists and objects inside one another, in a record's field
 QUERY_CHARACTERS = 10_000
+PREFIX_FORMS = 1000  # words that one `prefix*` stands for
+PHRASE_WORDINGS = 5000  # of one phrase, with all choices among its words' forms
+SYNONYM_BYTES = 2 * MB
 
 # What reading one file may take.
 FILE_SECONDS = 30

@@ -37,7 +37,7 @@ class Transaction:
         self._writer, self._processes, self._progress = writer, processes, progress
         self.is_repair = verify
         self.notes: list[str] = []
-        self.sources = list(catalog.sources)
+        self.sources, self.synonyms = list(catalog.sources), catalog.synonyms
 
         has_model = catalog.analysis == analyzer.VERSION and writer.is_sound(catalog.model)
         self._model_name = catalog.model if has_model else self._write_model()
@@ -144,6 +144,7 @@ class Transaction:
             self._model_name,
             analyzer.VERSION,
             tuple(self.pages),
+            self.synonyms,
         )
         self._writer.commit(catalog)
         self.lost_rows = self.lost_text = self.is_repair = False

@@ -6,6 +6,7 @@ catalog commits a whole update at once.
 
 import json
 import os
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -71,6 +72,11 @@ class SegmentNames(NamedTuple):
         return self.postings, *self.more_postings
 
 
+class Synonyms(NamedTuple):
+    path: str = ""  # absolute
+    rules: Sequence[tuple[list[str], list[str]]] = ()
+
+
 class Home(NamedTuple):
     """Where an index was when its catalog was written."""
 
@@ -85,6 +91,7 @@ class Catalog(NamedTuple):
     model: str = ""
     analysis: int = 0  # the version of the code that derived the postings and the model
     pages: tuple[str, ...] = ()  # the files of text from OCR
+    synonyms: Synonyms = Synonyms()
     format: int = FORMAT
 
     def file_names(self) -> list[str]:
@@ -139,6 +146,7 @@ def parse_catalog(data: bytes, folder: Path) -> tuple[Catalog, Home]:
         raise _damage(folder) from None
     if version == 1:
         format1.complete_catalog(contents)
+    path, rules = contents["synonyms"]
     catalog = Catalog(
         sources=tuple(map(_source, contents["sources"])),
         segments=tuple(SegmentNames(a, b, tuple(more)) for a, b, more in contents["segments"]),
@@ -146,6 +154,7 @@ def parse_catalog(data: bytes, folder: Path) -> tuple[Catalog, Home]:
         model=contents["model"],
         analysis=contents["analysis"],
         pages=tuple(contents["pages"]),
+        synonyms=Synonyms(path, [(forms, others) for forms, others in rules] or ()),
         format=version,
     )
     ways = {source["name"]: source["relative"] for source in contents["sources"]}

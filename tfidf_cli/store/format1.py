@@ -10,7 +10,7 @@ from tfidf_cli.store.text import StoredText
 
 
 def complete_catalog(contents: dict[str, Any]) -> None:
-    contents["pages"] = []
+    contents["pages"], contents["synonyms"] = [], ["", []]
     contents["segments"] = [[*names, []] for names in contents["segments"]]
     for source in contents["sources"]:
         is_table = source["path"].lower().endswith(".jsonl") and not os.path.isdir(source["path"])
