@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 Fields: TypeAlias = Mapping[str, Any]
 
 NO_FIELDS: Fields = {}
+NAME_END, SPELLING_END = "\n\n", "\u2029"  # in a document's `name`; no pair crosses either
 NO_FILE = 0  # the file key of a record that the index itself owns
 
 
@@ -67,7 +68,7 @@ class Document(NamedTuple):
     kind: Kind
     id: str
     title: str
-    name: str  # of its file, without the extension; empty for a record
+    name: str  # its file's without the extension, and then its folders'; empty for a record
     file: int  # its file's key in the file table
     line: int  # where it starts in that file
     text: bytes  # UTF-8
@@ -81,8 +82,14 @@ class Document(NamedTuple):
 
     @property
     def heading(self) -> bytes:
-        """Its title and its file's name."""
-        return _valid("\n\n".join(dict.fromkeys([self.title, self.name])))
+        """Its title, and the names of its file and folders."""
+        names = self.name.replace(SPELLING_END, NAME_END).split(NAME_END)
+        return _valid(NAME_END.join(dict.fromkeys([self.title, *names])))
+
+    @property
+    def file_names(self) -> list[str]:
+        """Its file's name, and that name with CamelCase taken apart if it has any."""
+        return self.name.partition(NAME_END)[0].split(SPELLING_END)
 
 
 def advance(open_parts: dict[Part, Mark], mark: Mark) -> None:
