@@ -34,9 +34,9 @@ def test_the_main_job(tfidf, tmp_path):
 
 
 def test_no_hits(example, tfidf):
-    status, out, err = tfidf("search", "maatj")
+    status, out, err = tfidf("search", "maatj", "--exact")
     assert (status, out, "Did you mean mật?" in err) == (1, "", True)
-    assert tfidf("search", "maatj", "--json").json["hits"] == []
+    assert tfidf("search", "maatj", "--exact", "--json").json["hits"] == []
 
 
 @pytest.mark.parametrize(

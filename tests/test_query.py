@@ -1,32 +1,35 @@
-"""A query's clauses, and how their alternatives are matched, scored and shown."""
+"""A query's clauses, and its operators."""
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.helpers import marked, names, nfd
-from tfidf_cli.hits.hits import hits
-from tfidf_cli.query.clauses import Alternative
+from tests.helpers import names, nfd
+from tfidf_cli import limits
 from tfidf_cli.query.families import TERMS
 from tfidf_cli.search.searcher import Variant, open_searcher
 from tfidf_cli.text.chunks import encode
 from tfidf_cli.weighting.bm25 import Bm25
 
 MIXED = Variant(Bm25("bm25"), TERMS["mixed"])
+_TYPED = [
+    *'" + - OR * , . / _ 0 5 24 500.000 đ k triệu ngày tháng điều nđ quý iv STK sđt TP.HCM'.split(),
+    *"maatj khaaur hoàntiền tìen ba3o phí ㎏ ½ İ 漢 ٣ ²".split(),
+    nfd("hoà"),
+]
 
 
 def test_each_clause_keeps_what_was_typed(help_centre):
     text = nfd('Hoà  giải, "mật khẩu" -ví 1.500đ')
-    query = open_searcher(help_centre.path).parser(MIXED.terms).parse(text)
-    assert [
-        (text[slice(*span)], alternatives[0].syllables, occur.value)
-        for span, alternatives, occur in query.clauses
-    ] == [
-        (nfd("Hoà  giải"), ["hòa", "giải"], "scored"),
-        (nfd("mật khẩu"), ["mật", "khẩu"], "scored"),
-        ("1.500đ", ["1", "500đ"], "scored"),
-        (nfd("mật khẩu"), ["mật", "khẩu"], "required"),
-        (nfd("ví"), ["ví"], "excluded"),
+    query = open_searcher(help_centre.path).parser(MIXED.terms, is_exact=True).parse(text)
+    assert [(text[slice(*span)], terms.syllables) for span, terms in query.clauses] == [
+        (nfd("Hoà  giải"), ["hòa", "giải"]),
+        (nfd("mật khẩu"), ["mật", "khẩu"]),
+        ("1.500đ", ["1", "500đ"]),
+    ]
+    assert [(occur.value, wordings[0].syllables) for occur, wordings in query.conditions] == [
+        ("required", ["mật", "khẩu"]),
+        ("excluded", ["ví"]),
     ]
 
 
@@ -34,31 +37,78 @@ def test_each_clause_keeps_what_was_typed(help_centre):
 @given(st.text("aáđ1 \n\t-.,_@²½™㎏İ\u0301\u200b\u00a0漢", max_size=30))
 def test_the_clauses_hold_every_syllable_once(help_centre, text):
     searcher = open_searcher(help_centre.path)
-    (query,) = searcher.parser(MIXED.terms).parse_plain([text])
+    (query,) = searcher.parser(MIXED.terms, is_exact=True).parse_many([text])
     (terms,) = searcher.matcher.analyzer.terms([encode(text)])
-    assert [
-        s for clause in query.clauses for s in clause.alternatives[0].syllables
-    ] == terms.syllables
+    assert [s for clause in query.clauses for s in clause.terms.syllables] == terms.syllables
     assert len(query.syllable_spans) == len(terms.syllables)
 
 
-def test_an_alternative_is_matched_weighed_and_shown(indexed):
-    index = indexed({"p": "mua xe hơi cũ", "q": "mua ôtô cũ", "r": "mua hơi xe", "s": "bán nhà"})
-    searcher = open_searcher(index.path)
-    query = searcher.parser(MIXED.terms).parse("mua +ôtô")
-    for clause in query.clauses[1:]:
-        clause.alternatives.append(
-            Alternative(["xe_hơi"], ["xe", "hơi"], [True, False], 0.1, "test")
-        )
-    (request,) = searcher.prepare([query], MIXED, None)
-    typed, other = found = hits(searcher, request, searcher.rank([request], 9)[0])
-    assert names(found) == ["q", "p"]
-    assert (marked(typed.snippet), marked(other.snippet)) == (["mua ôtô"], ["mua xe hơi"])
-    assert ({term.term: term.form for term in other.terms}, other.missing) == (
-        {"mua": None, "ôtô": "xe hơi"},
-        [],
-    )
-    assert sum(term.score for term in other.terms) == pytest.approx(other.score)
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ('"thai sản" OR "ốm đau"', "abc"),
+        ('+"chế độ" +"thai sản" OR "ốm đau"', "ab"),
+        ('"thai sản" OR hưu', "ad"),
+        ('+chế -"thai sản" OR hưu', "b"),
+        ("hưu OR lưng", "de"),
+        ("OR", "f"),
+        ("hưu or", "df"),
+        ("hư*", "d"),
+        ("lun*", "e"),
+        ('"chế độ th*"', "a"),
+        ("chế -hưu* -ố*", "a"),
+        ("zz*", ""),
+    ],
+)
+def test_or_and_prefixes(indexed, query, found):
+    texts = [
+        "Chế độ thai sản.",
+        "Chế độ ốm đau.",
+        "Nghỉ ốm đau.",
+        "Chế độ hưu trí.",
+        "Đau lưng, sản thai.",
+        "this or that",
+    ]
+    index = indexed(dict(zip("abcdef", texts, strict=True)))
+    assert "".join(sorted(names(index.search(query)))) == found
+
+
+def test_plain_has_no_operators(indexed, tfidf):
+    index = indexed({"a": "hoàn tiền ví", "b": "tiền hoàn or"})
+    assert names(index.search('"hoàn tiền" -ví')) == []
+    assert sorted(names(index.search('"hoàn tiền" -ví', plain=True))) == ["a", "b"]
+    assert names(index.search("ho* OR", plain=True, exact=True)) == ["b"]
+    assert len(tfidf("explain", '"hoàn tiền" -ví', "--plain", "--json").json["documents"]) == 2
+
+
+def test_the_textbook_terms_have_no_or_and_no_prefix(indexed):
+    index = indexed({"a": "hoàn tiền", "b": "ho or"})
+    assert names(index.search("ho* OR x", terms="syllables")) == ["b"]
+
+
+def test_a_prefix_says_when_it_reached_its_limit(indexed, monkeypatch):
+    monkeypatch.setattr(limits, "PREFIX_FORMS", 2)
+    index = indexed({"p": "hd1 hd2 hd3", "q": "hd1 hd3", "r": "hd4"})
+    found = index.search("hd*")
+    assert sorted(names(found)) == ["p", "q"]
+    assert found.interpreted == [
+        ("hd", ["hd1", "hd3"], "prefix, cut to the limit: the commonest 2 of 4 words")
+    ]
+
+
+@settings(max_examples=400)
+@given(
+    st.lists(st.sampled_from(_TYPED), max_size=7),
+    st.sampled_from(["", " "]),
+    st.sampled_from(["bm25", "tfidf"]),
+)
+def test_any_query_is_answered_and_adds_up(help_centre, pieces, gap, scheme):
+    query = "thẻ " + gap.join(pieces)
+    found = help_centre.search(query, 3, scheme)
+    explained = help_centre.explain(query, 3, scheme).documents
+    assert [own.score for own in explained] == [hit.score for hit in found]
+    for hit in found:
+        assert sum(term.score for term in hit.terms) == pytest.approx(hit.score)
 
 
 def test_operators_are_no_part_of_a_label(example):

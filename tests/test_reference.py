@@ -123,19 +123,20 @@ def test_textbook_terms(documents, query, scheme, terms):
         assert {k.term: k.score for k in index.keywords(None, 999, **how)} == pytest.approx(sums)
 
 
-def misses(term, own):
+def misses(term, own, spelled):
     """How many of a pair's syllables have other accents than were typed."""
     if unaccent(term) != unaccent(own):
         return math.inf
     both = zip(term.split(), own.split(), strict=True)
-    return sum(a != unaccent(a) and b not in (a, unaccent(a)) for a, b in both)
+    return sum(a != unaccent(a) and b not in (a, spelled(a)) for a, b in both)
 
 
 def mixed_counts(term, held):
     if " " not in term:
         return [sum(term in (own, unaccent(own)) for own in terms) for terms in held]
     strict, lenient = (
-        [sum(misses(term, own) <= most for own in terms) for terms in held] for most in (0, 1)
+        [sum(misses(term, own, spelled) <= most for own in terms) for terms in held]
+        for most, spelled in ((0, unaccent), (1, str))
     )
     return strict if any(strict) else lenient
 

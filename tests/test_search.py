@@ -33,7 +33,7 @@ def test_the_breakdown_shows_the_users_spelling_and_the_documents(indexed):
     index = indexed({"p": "Mất nước. Hòa giải mật khẩu", "q": "diễn ra ở Điện Biên"})
     assert index.search("hoà giải")[0].terms[0][::2] == ("hoà giải", None)
     assert index.search("mat khau")[0].terms[0][::2] == ("mat khau", "mật khẩu")
-    assert {term.form for term in index.search("Điện Biên diễn")[0].terms} == {None}
+    assert {term.form for term in index.search("Điện Biên, diễn")[0].terms} == {None}
 
 
 @pytest.mark.parametrize("written", ["BẢO HIỂM", nfd("bảo hiểm"), "bao hiem", "bả\u200bo\nhiểm"])

@@ -16,7 +16,7 @@ from tfidf_cli.errors import (
 )
 from tfidf_cli.hits.hits import hits
 from tfidf_cli.query.families import term_set
-from tfidf_cli.results import Hit, Info, Keyword, Report, Skipped, Suggestion
+from tfidf_cli.results import Hit, Hits, Info, Keyword, Report, Skipped, Suggestion
 from tfidf_cli.search.scope import in_scope
 from tfidf_cli.search.searcher import Searcher, Variant, open_searcher
 from tfidf_cli.store.catalog import Source
@@ -77,6 +77,7 @@ class Index:
         encoding: str | None = None,
         passages: bool | None = None,
         ocr: bool | None = None,
+        synonyms: PathLike | None = None,
         repair: bool = False,
         ocr_jobs: int | None = None,
         progress: Callable[[int, int], None] = lambda done, total: None,
@@ -89,6 +90,7 @@ class Index:
         """
         from tfidf_cli.indexing import sources, update
         from tfidf_cli.indexing.paths import Resolver
+        from tfidf_cli.indexing.synonyms import follow_synonyms
         from tfidf_cli.system import machine
 
         changes = sources.setting_changes(
@@ -107,6 +109,7 @@ class Index:
             if target not in followed:
                 sources.check_usable(path, target)
         with self._updating(_at_least_one("jobs", jobs), progress, on_wait, repair) as transaction:
+            follow_synonyms(transaction, None if synonyms is None else os.fspath(synonyms))
             return _from_here(update.add(transaction, targets, changes, ocr_jobs, ocr_progress))
 
     def remove(
@@ -129,12 +132,14 @@ class Index:
         terms: str = "mixed",
         *,
         within: Names | None = None,
+        exact: bool = False,
+        plain: bool = False,
         **parts: Unpack[Parts],
-    ) -> list[Hit]:
+    ) -> Hits:
         """The best `k` hits. `within` takes globs, as `--in` does; an empty list admits nothing."""
-        (variant,) = _variants(scheme, terms, parts)
+        (variant,) = _variants(scheme, terms, parts, exact)
         with self._reading() as searcher:
-            request = searcher.request(query, variant, _scope(searcher, within))
+            request = searcher.request(query, variant, _scope(searcher, within), plain)
             return hits(searcher, request, searcher.rank([request], _at_least_one("k", k))[0])
 
     def search_many(
@@ -145,11 +150,13 @@ class Index:
         terms: str = "mixed",
         *,
         within: Names | None = None,
+        exact: bool = False,
         jobs: int = 1,
         **parts: Unpack[Parts],
-    ) -> Iterator[list[Hit]]:
+    ) -> Iterator[Hits]:
         """The hits of each plain-text query, as they become ready."""
-        return self._run_batch(queries, _variants(scheme, terms, parts)[0], k, within, jobs, hits)
+        (variant,) = _variants(scheme, terms, parts, exact)
+        return self._run_batch(queries, variant, k, within, jobs, hits)
 
     def rank_many(
         self,
@@ -159,23 +166,36 @@ class Index:
         terms: str = "mixed",
         *,
         within: Names | None = None,
+        exact: bool = False,
         jobs: int = 1,
         **parts: Unpack[Parts],
     ) -> Iterator[list[tuple[str, float]]]:
         """Like `search_many`, but only ids and scores, which is much faster."""
         from tfidf_cli.search.batch import scores
 
-        return self._run_batch(queries, _variants(scheme, terms, parts)[0], k, within, jobs, scores)
+        (variant,) = _variants(scheme, terms, parts, exact)
+        return self._run_batch(queries, variant, k, within, jobs, scores)
 
-    def suggest(self, query: str, terms: str = "mixed") -> list[Suggestion]:
-        """The words of a query that the index does not know, each with near ones."""
+    def suggest(
+        self,
+        query: str,
+        terms: str = "mixed",
+        *,
+        within: Names | None = None,
+        exact: bool = True,
+        plain: bool = False,
+    ) -> list[Suggestion]:
+        """The words of a query that the index does not know, each with near ones.
+
+        Without `exact`, those that a search would correct or expand are left out.
+        """
+        from tfidf_cli.query.dictionary import Dictionary
         from tfidf_cli.query.suggest import suggestions
-        from tfidf_cli.query.syntax import split_operators
 
         with self._reading() as searcher:
-            chosen = term_set(terms)
-            (parsed,) = searcher.parser(chosen).parse_plain([split_operators(query)[0]])
-            return suggestions(searcher.dictionary, parsed, chosen)
+            chosen, scope = term_set(terms), _scope(searcher, within)
+            (parsed,) = searcher.parser(chosen, exact, scope).parse_many([query], plain)
+            return suggestions(Dictionary(searcher.snapshot, scope), parsed, chosen)
 
     @overload
     def explain(
@@ -187,6 +207,8 @@ class Index:
         *,
         docs: Names = ...,
         within: Names | None = ...,
+        exact: bool = ...,
+        plain: bool = ...,
         **parts: Unpack[Parts],
     ) -> Explanation: ...
 
@@ -200,6 +222,8 @@ class Index:
         *,
         docs: Names = ...,
         within: Names | None = ...,
+        exact: bool = ...,
+        plain: bool = ...,
         **parts: Unpack[Parts],
     ) -> Overview: ...
 
@@ -212,12 +236,22 @@ class Index:
         *,
         docs: Names = (),
         within: Names | None = None,
+        exact: bool = False,
+        plain: bool = False,
         **parts: Unpack[Parts],
     ) -> Explanation | Overview:
         """The calculation for the top `k` or for `docs`. With no query, the collection's tables."""
         if query is not None:
             both = self.compare(
-                query, k, scheme or "bm25", terms or "mixed", docs=docs, within=within, **parts
+                query,
+                k,
+                scheme or "bm25",
+                terms or "mixed",
+                docs=docs,
+                within=within,
+                exact=exact,
+                plain=plain,
+                **parts,
             )
             return both.variants[0]
         from tfidf_cli.vectors.lookup import numbers_of
@@ -242,17 +276,25 @@ class Index:
         *,
         docs: Names = (),
         within: Names | None = None,
+        exact: bool = False,
+        plain: bool = False,
         **parts: Unpack[Parts],
     ) -> Comparison:
         """Explain a query under every combination of several schemes and terms."""
         from tfidf_cli.explain.explain import compare
         from tfidf_cli.vectors.lookup import numbers_of
 
-        variants = _variants(scheme, terms, parts)
+        variants = _variants(scheme, terms, parts, exact)
         with self._reading() as searcher:
             chosen = numbers_of(searcher.snapshot, _listed(docs))
             return compare(
-                searcher, query, variants, _scope(searcher, within), chosen, _at_least_one("k", k)
+                searcher,
+                query,
+                variants,
+                _scope(searcher, within),
+                chosen,
+                _at_least_one("k", k),
+                plain,
             )
 
     def similar(
@@ -331,6 +373,7 @@ class Index:
         terms: Names = "mixed",
         *,
         worst: int = 0,
+        exact: bool = False,
         jobs: int = 1,
         **parts: Unpack[Parts],
     ) -> Evaluation:
@@ -339,7 +382,7 @@ class Index:
         from tfidf_cli.evaluation.judgements import read_judgements
         from tfidf_cli.evaluation.queries import read_queries
 
-        variants = _variants(scheme, terms, parts)
+        variants = _variants(scheme, terms, parts, exact)
         texts = queries if isinstance(queries, Mapping) else read_queries(queries)
         grades = qrels if isinstance(qrels, dict) else read_judgements(qrels)
         with self._reading() as searcher:
@@ -428,13 +471,13 @@ class Index:
                 gc.enable()
 
 
-def _variants(schemes: Names, terms: Names, parts: Parts) -> list[Variant]:
+def _variants(schemes: Names, terms: Names, parts: Parts, exact: bool = False) -> list[Variant]:
     schemes, terms = _listed(schemes), _listed(terms)
     for keyword, names in (("scheme", schemes), ("terms", terms)):
         if not names:
             raise UsageError([Option(keyword), " is an empty list."], "Give at least one name.")
     return [
-        Variant(scheme, term_set(name))
+        Variant(scheme, term_set(name), exact)
         for scheme in parse_schemes(schemes, **parts)
         for name in terms
     ]

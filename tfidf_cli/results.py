@@ -1,5 +1,6 @@
 """What the API returns. The commands' JSON has the same fields."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from tfidf_cli.document import Location
@@ -33,6 +34,24 @@ class Hit(NamedTuple):
     location: Location = Location()
     ocr: bool | None = None  # true if the snippet was recognised from a picture
     unread: str | None = None  # why the file could not be read, if it is found only by its name
+
+
+class Interpretation(NamedTuple):
+    """Some words of a query that were corrected, or also looked for in other forms."""
+
+    typed: str
+    as_: list[str]
+    why: str
+
+
+class Hits(list[Hit]):
+    """A list of hits that also says how its query was understood."""
+
+    def __init__(
+        self, hits: Iterable[Hit] = (), interpreted: Iterable[Interpretation] = ()
+    ) -> None:
+        super().__init__(hits)
+        self.interpreted = list(interpreted)
 
 
 class Suggestion(NamedTuple):

@@ -58,6 +58,10 @@ Within = Annotated[
     list[str] | None,
     typer.Option("--in", metavar="GLOB", help="Only paths that match, such as 'laws/' or '*.pdf'."),
 ]
+Exact = Annotated[bool, typer.Option("--exact", help="No abbreviations, synonyms or corrections.")]
+Plain = Annotated[
+    bool, typer.Option("--plain", help="No operators: quotes, +, -, OR and * are text.")
+]
 Scheme = Annotated[str, _scoring("--scheme", "NAME", _SCHEMES)]
 Terms = Annotated[str, _scoring("--terms", "NAME", _TERMS)]
 Schemes = Annotated[

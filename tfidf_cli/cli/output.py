@@ -69,7 +69,7 @@ def plain(value: Any) -> Any:
             return list(map(plain, value))
         fields, defaults = value._fields, value._field_defaults  # type: ignore[union-attr]
         return {
-            name: item if isinstance(item, str | float) else plain(item)
+            name.rstrip("_"): item if isinstance(item, str | float) else plain(item)
             for name, item in zip(fields, value, strict=True)
             if item is not None or name not in defaults
         }

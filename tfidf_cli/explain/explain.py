@@ -6,6 +6,7 @@ import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints
 from tfidf_cli.explain.explanation import (
+    Alternative,
     Comparison,
     Explained,
     Explanation,
@@ -26,9 +27,10 @@ def compare(
     scope: Flags | None,
     chosen: Sequence[int],
     k: int,
+    is_plain: bool,
 ) -> Comparison:
     """Explain the chosen documents, or else all that are in any variant's top `k`."""
-    requests = [searcher.request(text, variant, scope) for variant in variants]
+    requests = [searcher.request(text, variant, scope, is_plain) for variant in variants]
     tops = [searcher.rank([request], 1 if chosen else k)[0] for request in requests]
     numbers = list(dict.fromkeys(chosen or [entry.number for top in tops for entry in top]))
     if chosen and len(numbers) > k:  # such as all the passages of a file
@@ -85,7 +87,7 @@ def _explain(
     ]
     return Explanation(
         query=text,
-        words=request.query.words,
+        words=request.query.terms.words,
         scheme=variant.scheme.name,
         terms=variant.terms.name,
         parts=variant.scheme.parts(),
@@ -94,6 +96,15 @@ def _explain(
         families=families,
         documents=explained,
         notes=_notes(searcher, request, families, explained, numbers, candidates),
+        interpreted=request.query.interpreted(),
+        alternatives=[
+            Alternative(request.query.written(start, stop), term, reason, weight, kept)
+            for term, (start, stop, _, reason, kept), weight, *_ in (
+                *request.query.expansions,
+                *request.query.references,
+            )
+            if term
+        ],
     )
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tfidf_cli.results import TermScore
+from tfidf_cli.results import Interpretation, TermScore
 from tfidf_cli.weighting.calculation import Step, Value
 
 
@@ -64,6 +64,16 @@ class Explained(NamedTuple):
     gap: list[TermScore]  # by how much the first hit is ahead
 
 
+class Alternative(NamedTuple):
+    """A term that stands for some words of the query."""
+
+    typed: str
+    term: str
+    why: str
+    weight: float
+    kept: float  # the share of their weight that the typed words keep as terms of their own
+
+
 class Explanation(NamedTuple):
     query: str
     words: list[str]
@@ -75,6 +85,8 @@ class Explanation(NamedTuple):
     families: list[FamilySteps]
     documents: list[Explained]
     notes: list[str]
+    interpreted: list[Interpretation]
+    alternatives: list[Alternative]
 
 
 class Comparison(NamedTuple):

@@ -4,7 +4,7 @@ import numpy as np
 
 from tfidf_cli.arrays import Floats, Ints
 from tfidf_cli.explain.explanation import Cell, FamilySteps, TermFacts, Vector
-from tfidf_cli.search.scorer import WeightedQuery
+from tfidf_cli.search.scorer import Scorer, WeightedQuery
 from tfidf_cli.search.searcher import Request
 from tfidf_cli.weighting.calculation import COUNT, DOCUMENT, TERM, Value, per_term
 from tfidf_cli.weighting.scheme import Evidence
@@ -27,7 +27,7 @@ def family_steps(
     scores: Floats,
 ) -> FamilySteps:
     """`counts` and `scores` have a row for each of the family's terms, and a column a document."""
-    scorer, bag = weighted.scorer, request.graph.bag(weighted.scorer.family)
+    scorer, bag = weighted.scorer, request.bags.bag(weighted.scorer.family)
     texts, df = (
         [term.text for term in weighted.terms],
         np.array([t.df for t in weighted.terms], int),
@@ -81,7 +81,7 @@ def family_steps(
         documents=documents,
         calculation=tree,
         steps=steps,
-        boost_rule=_boost_rule(scorer.rarity_exponent, request.variant.terms.question_boost),
+        boost_rule=_boost_rule(scorer, request),
     )
 
 
@@ -90,8 +90,14 @@ def _optional(values: dict[str, Value], whose: str, column: int) -> dict[str, fl
     return {field: values[name].at(0, column) for field, name in names.items() if name in values}
 
 
-def _boost_rule(rarity_exponent: float, question_boost: float) -> str:
+def _boost_rule(scorer: Scorer, request: Request) -> str:
+    question_boost = request.variant.terms.question_boost
     if question_boost == 1:
         return ""
-    usual = f"idf ^ {rarity_exponent:g}" if rarity_exponent else "1"
-    return f"boost = {usual}, and × {question_boost:g} for words that only ask"
+    usual = f"idf ^ {scorer.rarity_exponent:g}" if scorer.rarity_exponent else "1"
+    if scorer.family.is_derived:
+        return f"boost = {usual} × the alternative's weight"
+    kept = (
+        ", and × the share that a word with alternatives keeps" if request.query.expansions else ""
+    )
+    return f"boost = {usual}, and × {question_boost:g} for words that only ask{kept}"

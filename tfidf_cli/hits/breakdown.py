@@ -1,15 +1,17 @@
 """A score as a person reads it: by the query's own words, spelled as they were typed."""
 
 from collections import defaultdict
-from itertools import compress, pairwise
+from collections.abc import Iterable
+from itertools import accumulate, compress, pairwise
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Floats, Ints, bounds_of
-from tfidf_cli.query.graph import Branch, TokenGraph
+from tfidf_cli.arrays import Flags, Floats, Ints, locate
+from tfidf_cli.query.clauses import Expansion, Query
+from tfidf_cli.query.families import FORMS
+from tfidf_cli.query.forms import phrase_of
 from tfidf_cli.results import TermScore
 from tfidf_cli.search.matching import Forms
-from tfidf_cli.search.scorer import WeightedQuery
 from tfidf_cli.search.searcher import Request
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import fold, has_accents
@@ -62,7 +64,7 @@ class _ByTerm(Breakdown):
         super().__init__(request, documents)
         (weighted,), ((counts, scores),) = request.weighted, self.by_family
         rows = {
-            term: row for row, term in enumerate(request.graph.bag(weighted.scorer.family).counts)
+            term: row for row, term in enumerate(request.bags.bag(weighted.scorer.family).counts)
         }
         known = [rows[term.text] for term in weighted.terms]
         self.labels = list(map(self._as_typed, rows))
@@ -72,73 +74,114 @@ class _ByTerm(Breakdown):
 
 
 class _ByClause(Breakdown):
-    """For a blend of families. Each term's score goes to the clauses that asked for it."""
+    """For a blend of families. Each term's score goes to the words that asked for it."""
 
     def __init__(self, request: Request, documents: Ints) -> None:
         super().__init__(request, documents)
-        self._graph = graph = request.graph
-        self._branch_scores = np.zeros((len(graph.branches), len(documents)))
-        self._has_syllable = np.zeros((len(graph.syllables), len(documents)), bool)
-        branch_matched = np.zeros(self._branch_scores.shape, bool)
+        self._query, self._documents = request.query, documents
+        self._lay_out_rows(request.query)
+        self._word_rows = len(self.labels)
+        self.labels += dict.fromkeys(reference.term for reference in request.query.references)
+        self.scores = np.zeros((len(self.labels), len(documents)))
+        self.matched = np.zeros(self.scores.shape, bool)
+        # By syllable: whether a document has it, its pair with the next, or a form that covers it.
+        self._has = {
+            unit: np.zeros((len(self._row_of), len(documents)), bool)
+            for unit in ("syllable", "pair", "word", "form")
+        }
         for weighted, (counts, scores) in zip(request.weighted, self.by_family, strict=True):
-            terms, places, shares = _shares(weighted, graph)
-            if weighted.scorer.family.fields[0].unit == "word":
-                branches = np.array(graph.word_branches, np.intp)[places]
-            else:
-                branches = np.array(graph.syllable_branches, np.intp)[places]
-                np.logical_or.at(self._has_syllable, places, counts[terms] > 0)
-            np.add.at(self._branch_scores, branches, scores[terms] * shares[:, np.newaxis])
-            np.logical_or.at(branch_matched, branches, counts[terms] > 0)
+            family = weighted.scorer.family
+            if family.is_derived and family != FORMS:
+                rows = [self.labels.index(term.text, self._word_rows) for term in weighted.terms]
+                self.scores[rows], self.matched[rows] = scores, counts > 0
+                continue
+            unit = "form" if family == FORMS else family.fields[0].unit
+            places_of = _places_of_terms(request, unit)
+            sizes = np.array([len(places_of[term.text]) for term in weighted.terms], np.intp)
+            terms = np.arange(len(sizes)).repeat(sizes)
+            places = np.array(
+                [at for term in weighted.terms for at in places_of[term.text]], np.intp
+            )
+            # A term is shared equally among the syllables that make it.
+            np.add.at(self.scores, self._row_of[places], scores[terms] / sizes[terms, np.newaxis])
+            np.logical_or.at(self.matched, self._row_of[places], counts[terms] > 0)
+            if unit == "pair":
+                np.logical_or.at(self._has["syllable"], places, counts[terms] > 0)
+                is_typed = places[::2] != places[1::2]
+                places, terms = places[::2][is_typed], terms[::2][is_typed]
+            np.logical_or.at(self._has[unit], places, counts[terms] > 0)
 
-        # A word that is typed twice has one row.
-        branches_of: defaultdict[str, list[int]] = defaultdict(list)
-        for number, branch in enumerate(graph.branches):
-            branches_of[" ".join(branch.clause.alternatives[0].words)].append(number)
-        self._branches = list(branches_of.values())
-        self.labels = [request.query.typed(graph.branches[own[0]].clause) for own in self._branches]
-        order, starts = _grouped(self._branches)
-        self.scores = np.add.reduceat(self._branch_scores[order], starts)
-        self.matched = np.logical_or.reduceat(branch_matched[order], starts)
+    def _lay_out_rows(self, query: Query) -> None:
+        """A row for each word, or for the words that one expansion covers. Repeats share a row."""
+        inside = {at for _, own, *_ in query.expansions for at in range(own.start + 1, own.stop)}
+        edges = [0, *accumulate(len(clause.terms.syllables) for clause in query.clauses)]
+        cuts = [at for at, edge in enumerate(edges) if edge not in inside]
+        self.labels, self._runs = [], list[range]()
+        self._row_of = np.zeros(edges[-1], np.intp)
+        rows: dict[str, int] = {}
+        for first, last in pairwise(cuts):
+            clauses = query.clauses[first:last]
+            key = " ".join([word for clause in clauses for word in clause.terms.words])
+            if key not in rows:
+                rows[key] = len(rows)
+                self.labels.append(query.label(clauses))
+                self._runs.append(range(edges[first], edges[last]))
+            self._row_of[edges[first] : edges[last]] = rows[key]
 
     def missing(self, column: int) -> list[str]:
         """The words that it lacks, and the absent syllables of words that it has in part."""
-        missing, has = super().missing(column), self._has_syllable[:, column].tolist()
-        for row in self.matched[:, column].nonzero()[0].tolist():
-            _, alternative, start = self._best_branch(row, column)
-            for place, syllable in enumerate(alternative.syllables, start):
-                if not has[place]:
-                    missing.append(self._as_typed(syllable))
+        matched = self.matched[: self._word_rows, column].tolist()
+        has = (self._has["syllable"][:, column] | self._has["form"][:, column]).tolist()
+        missing = [label for label, held in zip(self.labels, matched, strict=False) if not held]
+        syllables = self._query.terms.syllables
+        for run in compress(self._runs, matched):
+            missing += [self._as_typed(syllables[place]) for place in run if not has[place]]
         return list(dict.fromkeys(missing))
 
-    def _best_branch(self, row: int, column: int) -> Branch:
-        """The alternative that gave a document the most."""
-        branches = self._branches[row]
-        best = (
-            branches[self._branch_scores[branches, column].argmax()]
-            if len(branches) > 1
-            else branches[0]
-        )
-        return self._graph.branches[best]
-
     def _form(self, row: int, column: int, forms: Forms | None) -> str | None:
-        """How the document writes a word, if it has other accents, or only a part of it."""
-        if not forms:
+        """How the document has a word: in another form, with other accents, in part, or apart."""
+        if row >= self._word_rows:
             return None
-        clause, alternative, start = self._best_branch(row, column)
-        places = range(start, start + len(alternative.syllables))
-        found = list(filter(None, (self._syllable_form(place, forms) for place in places)))
-        is_as_typed = found == clause.alternatives[0].syllables or found == SYLLABLE.findall(
-            self.labels[row]
-        )
-        if not found or is_as_typed:
+        run, (syllables, paired, _) = self._runs[row], self._query.terms
+        is_whole = False
+        for expansion in self._query.expansions:
+            if (
+                expansion.reading.start in run
+                and self._has["form"][expansion.reading.start, column]
+            ):
+                if other := self._other_form(expansion, column):
+                    start, stop, *_ = expansion.reading
+                    return " ".join(
+                        [*syllables[run.start : start], other, *syllables[stop : run.stop]]
+                    )
+                is_whole = True
+        if not forms or (is_whole and not "".join(syllables[run.start : run.stop]).isalpha()):
             return None
-        pairs = compress(pairwise(alternative.syllables), alternative.paired)
-        is_together = all(pair in forms or tuple(map(fold, pair)) in forms for pair in pairs)
-        return (" " if is_together else " … ").join(found)
+        written, found = "", list[str]()
+        for place in run:
+            if form := self._syllable_form(place, forms):
+                is_apart = paired[place - 1] and not self._has["pair"][place - 1, column]
+                written += (" … " if is_apart else " ") + form if found else form
+                found.append(form)
+        typed = syllables[run.start : run.stop], SYLLABLE.findall(self.labels[row])
+        return None if found in typed and "…" not in written else written or None
+
+    def _other_form(self, expansion: Expansion, column: int) -> str | None:
+        """The form that a document has, unless it has the one that was typed."""
+        start, stop, forms, *_ = expansion.reading
+        document = self._documents[column : column + 1]
+        held = [
+            form
+            for form, own in zip(forms, expansion.holders, strict=True)
+            if locate(own, document)[1]
+        ]
+        typed = list(map(fold, self._query.terms.syllables[start:stop]))
+        has_typed = any(list(map(fold, phrase_of(form).syllables)) == typed for form in held)
+        return None if has_typed else held[0]
 
     def _syllable_form(self, place: int, forms: Forms) -> str | None:
         """Without accents, a match beside its neighbour is likelier the one that was meant."""
-        syllables = self._graph.syllables
+        syllables = self._query.terms.syllables
         alone = forms.get((syllables[place],), [None])[0]
         if alone and has_accents(syllables[place]):
             return alone
@@ -149,21 +192,28 @@ class _ByClause(Breakdown):
         return alone
 
 
-def _shares(weighted: WeightedQuery, graph: TokenGraph) -> tuple[Ints, Ints, Floats]:
-    """Each term is shared equally among the query's words or syllables that make it.
-
-    Returns the term, the place of the word or syllable, and the share, for each such pairing.
-    """
-    family = weighted.scorer.family
-    places_of: defaultdict[str, list[int]] = defaultdict(list)
-    for occurrence, term in enumerate(family.terms(graph)):
-        places_of[term] += graph.edges[occurrence] if family.fields[0].of_pairs else [occurrence]
-    places = [places_of[term.text] for term in weighted.terms]
-    sizes = np.array(list(map(len, places)), np.intp)
-    return np.arange(len(sizes)).repeat(sizes), _grouped(places)[0], (1 / sizes).repeat(sizes)
-
-
-def _grouped(groups: list[list[int]]) -> tuple[Ints, Ints]:
-    """Lists end to end, and where each starts."""
-    members = np.array([member for group in groups for member in group], np.intp)
-    return members, bounds_of(list(map(len, groups)))[:-1]
+def _places_of_terms(request: Request, unit: str) -> dict[str, list[int]]:
+    """For each of a query's terms of one unit, the syllables of all its occurrences."""
+    query, places = request.query, defaultdict[str, list[int]](list)
+    syllables, paired, _ = query.terms
+    occurrences: list[tuple[str, Iterable[int]]]
+    if unit == "form":
+        for term, (start, stop, *_), *_ in query.expansions:
+            places[term] += range(start, stop)
+        return places
+    if unit == "word":
+        starts = accumulate((len(clause.terms.syllables) for clause in query.clauses), initial=0)
+        both = zip(query.clauses, starts, strict=False)
+        occurrences = [(word, [start]) for clause, start in both for word in clause.terms.words]
+    elif unit == "pair":
+        firsts = compress(range(len(syllables)), paired)
+        occurrences = [
+            (p, (at, at + 1)) for p, at in zip(query.terms.pairs(), firsts, strict=False)
+        ]
+    else:
+        occurrences = [(syllable, [place]) for place, syllable in enumerate(syllables)]
+    for term, own in compress(occurrences, request.bags.boosts[unit]):
+        places[term] += own
+    for pair, place in request.bags.bridges if unit == "pair" else ():
+        places.setdefault(pair, [place, place])
+    return places

@@ -1,28 +1,35 @@
 """Ranked documents as hits: breakdown, snippet, path and freshness."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags
-from tfidf_cli.document import Kind, Part, location_of, parts_at
+from tfidf_cli.arrays import Flags, Ints, locate
+from tfidf_cli.document import Document, Kind, Part, location_of, parts_at
 from tfidf_cli.hits.breakdown import Breakdown, breakdown_of
 from tfidf_cli.hits.files import facts_of
-from tfidf_cli.hits.snippets import excerpts
-from tfidf_cli.results import Hit, Snippet
+from tfidf_cli.hits.snippets import Source, excerpts
+from tfidf_cli.query.clauses import OWN_NUMBER, Expansion, Query
+from tfidf_cli.query.families import FORMS
+from tfidf_cli.query.forms import phrase_of
+from tfidf_cli.results import Hit, Hits, Snippet
 from tfidf_cli.search.matching import Pattern
 from tfidf_cli.search.searcher import Ranked, Request, Searcher
 from tfidf_cli.store.postings import PAIRS, SYLLABLES
+from tfidf_cli.store.text import StoredText
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import fold
 
 _MOST_PATTERNS = 60  # a whole document as a query is shown by its heaviest terms
+_LONGEST_ARTICLE = 100_000  # bytes
 _PAIR_WORTH = 3  # a pair in a snippet shows more than either of its syllables
 
 
-def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked]) -> list[Hit]:
+def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked]) -> Hits:
+    found = Hits(interpreted=request.query.interpreted())
     if not ranking:
-        return []
+        return found
     numbers = np.array([entry.number for entry in ranking])
     snapshot = searcher.snapshot
     documents = snapshot.headers(numbers)
@@ -30,13 +37,16 @@ def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked]) -> lis
     files = dict(zip(keys, map(facts_of, snapshot.locate(keys)), strict=True))
     breakdown = breakdown_of(request, numbers)
 
-    weights, held = _patterns(request, breakdown, len(numbers))
+    weights, held = _patterns(request, breakdown, numbers)
     attainable = np.zeros(len(numbers))
     for pattern, weight in weights.items():
         attainable[held[pattern]] += weight
-    shown = excerpts(searcher.matcher, snapshot.texts(numbers), weights, attainable.tolist())
+    texts = [
+        _focused(request.query, *own)
+        for own in zip(numbers.tolist(), documents, snapshot.texts(numbers), strict=True)
+    ]
+    shown = excerpts(searcher.matcher, texts, weights, attainable.tolist())
 
-    found = []
     for column, (entry, document, excerpt) in enumerate(
         zip(ranking, documents, shown, strict=True)
     ):
@@ -64,8 +74,45 @@ def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked]) -> lis
     return found
 
 
+def _focused(query: Query, number: int, document: Document, text: StoredText) -> Source:
+    """A snippet starts at the article or the document that was asked for, or else anywhere."""
+    headings = [mark for mark in document.outline if mark.part in (Part.HEADING, Part.ARTICLE)]
+    if article := query.article:
+        from tfidf_cli.query.references import find_article
+
+        if heading := find_article(document, article.number):
+            ends = (mark.offset for mark in headings if mark.offset > heading.offset)
+            section = text.read(heading.offset, next(ends, heading.offset + _LONGEST_ARTICLE))
+            clause = article.clause and re.search(
+                rb"(?m)^[ \t\f]*%b[.)]\s" % article.clause.encode(), section
+            )
+            start = clause.start() if clause else 0
+            return Source(
+                text, (), heading.offset + start, heading.line + section.count(b"\n", 0, start)
+            )
+    for _, (start, stop, _, reason, _), _, documents, *_ in query.references:
+        if (
+            reason == OWN_NUMBER
+            and stop - start == len(query.syllable_spans)
+            and number in documents
+        ):
+            return Source(text, (), 0)
+    return Source(text, [mark.line for mark in headings])
+
+
+def _form_patterns(
+    expansion: Expansion, weight: float, numbers: Ints
+) -> Iterator[tuple[float, Pattern, Flags]]:
+    for form, holders in zip(expansion.reading.forms, expansion.holders, strict=True):
+        if (held := locate(holders, numbers)[1]).any():
+            syllables, paired, _ = phrase_of(form)
+            is_long = len(syllables) > 1
+            pattern = Pattern(tuple(syllables), tuple(paired), is_long, is_long, True)
+            yield _PAIR_WORTH * weight + 1e-4, pattern, held
+
+
 def _patterns(
-    request: Request, breakdown: Breakdown, count: int
+    request: Request, breakdown: Breakdown, numbers: Ints
 ) -> tuple[dict[Pattern, float], dict[Pattern, Flags]]:
     """What to look for in the text: each pattern's weight, and the hits that hold it."""
     found: list[tuple[float, Pattern, Flags]] = []
@@ -74,6 +121,11 @@ def _patterns(
         if request.variant.terms.is_blend and family.fields[0] not in (SYLLABLES, PAIRS):
             continue
         weights = np.array([term.scale for term in weighted.terms]) * weighted.weights
+        if family == FORMS:
+            expansions = request.bags.expansions(family).values()
+            for expansion, weight in zip(expansions, weights.tolist(), strict=True):
+                found += _form_patterns(expansion, weight, numbers)
+            continue
         if family.fields == (PAIRS,):
             weights *= _PAIR_WORTH
         held = counts > 0
@@ -89,6 +141,6 @@ def _patterns(
             # A term that scores nothing still deserves a snippet.
             found.append((float(weights[row]) + 1e-4, pattern, held[row]))
     everything = sum(weight for weight, _, _ in found) + 1
-    for phrase in request.filter.required if request.filter else ():
-        found.append((everything / 2, phrase, np.ones(count, bool)))
+    for phrase in request.filter.required[:_MOST_PATTERNS] if request.filter else ():
+        found.append((everything / 2, phrase, np.ones(len(numbers), bool)))
     return {pattern: weight for weight, pattern, _ in found}, {p: held for _, p, held in found}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Floats, Ints, batches, join
+from tfidf_cli.arrays import Flags, Floats, Ints, among, batches, join
 from tfidf_cli.search.matching import AnalyzedTexts, Forms, Matcher, Pattern
 from tfidf_cli.store.text import StoredText
 from tfidf_cli.text.analyzer import sentence_blocks
@@ -16,6 +16,7 @@ from tfidf_cli.text.spans import lowered, syllable_spans
 WINDOW = 26  # syllables
 _LEAD_IN, _RUN_OUT = 7, 3
 _MOST_CHARACTERS = 500
+_PINNED_BYTES = 2000
 _FEW_PATTERNS = 12  # in a longer query, the lightest terms are not highlighted
 _LIGHT_SHARE = 0.1
 _AS_WHITE_SPACE = str.maketrans("\u2029\f", "\n ")
@@ -28,15 +29,26 @@ class Excerpt(NamedTuple):
     forms: Forms
 
 
+class Source(NamedTuple):
+    """A text to take a snippet from."""
+
+    text: StoredText
+    headings: Sequence[int]  # their lines, which win a tie
+    offset: int | None = None  # where the snippet must start, in bytes
+    line: int = 1  # of that place
+
+
 class _Block(NamedTuple):
     owner: int
     text: bytes
     lines_before: int
+    headings: Sequence[int]
+    is_pinned: bool = False
 
 
 def excerpts(
     matcher: Matcher,
-    texts: Sequence[StoredText],
+    texts: Sequence[Source],
     patterns: Mapping[Pattern, float],
     attainable: Sequence[float],
 ) -> list[Excerpt]:
@@ -52,7 +64,7 @@ def excerpts(
                 AnalyzedTexts(matcher, [block.text for block in blocks[part]]), patterns
             )
             for place, block in enumerate(blocks[part]):
-                worth = windows.best(place)[0]
+                worth = windows.best(place, block)[0]
                 if block.owner not in best or worth > best[block.owner][0]:
                     best[block.owner] = (worth, block, windows, place)
                 if worth >= attainable[block.owner] - 1e-6:
@@ -63,10 +75,14 @@ def excerpts(
     ]
 
 
-def _blocks(owner: int, text: StoredText) -> Iterator[_Block]:
-    for stored, _, lines in text.blocks():
+def _blocks(owner: int, source: Source) -> Iterator[_Block]:
+    if source.offset is not None:
+        opening = source.text.read(source.offset, source.offset + _PINNED_BYTES)
+        yield _Block(owner, opening.decode(errors="ignore").encode(), source.line - 1, (), True)
+        return
+    for stored, _, lines in source.text.blocks():
         for block in sentence_blocks(stored):  # format 1 stores a text as one block
-            yield _Block(owner, block, lines)
+            yield _Block(owner, block, lines, source.headings)
             lines += block.count(b"\n")
 
 
@@ -74,8 +90,8 @@ class _Windows:
     def __init__(self, scan: AnalyzedTexts, patterns: Mapping[Pattern, float]) -> None:
         self._scan, self._syllables = scan, scan.syllables
         self._found = {pattern: scan.find(pattern) for pattern in patterns}
-        breaks = (scan.syllables.pieces.ids == LINE_BREAK).nonzero()[0]
-        self._line_starts = scan.syllables.places.searchsorted(breaks)
+        self._breaks = (scan.syllables.pieces.ids == LINE_BREAK).nonzero()[0]
+        self._line_starts = scan.syllables.places.searchsorted(self._breaks)
         self._worth = self._weigh(patterns)
 
         self._lit: Flags = np.zeros(len(self._worth) + 1, bool)
@@ -109,17 +125,27 @@ class _Windows:
         starts: Ints = self._line_starts[self._line_starts.searchsorted(places, "right") - 1]
         return starts
 
-    def best(self, text: int) -> tuple[float, int]:
-        """The worth and the start of a text's first best window."""
+    def best(self, text: int, block: _Block) -> tuple[float, int]:
+        """The worth and the start of a text's best window. A heading wins a tie."""
         start, stop = self._syllables.bounds[text : text + 2].tolist()
-        place = start + int(self._worth[start:stop].argmax()) if start < stop else start
-        return (float(self._worth[place]) if start < stop else 0.0), place
+        if start == stop or block.is_pinned:
+            return 0.0, start
+        worth = self._worth[start:stop]
+        ties = start + (worth == worth.max()).nonzero()[0]
+        place = int(ties[0])
+        if len(ties) > 1 and block.headings and worth.max():
+            pieces, places = self._syllables.pieces, self._syllables.places
+            first = pieces.bounds[self._scan.chunks.bounds[text] + 2]  # a blank line opens a text
+            above = self._breaks.searchsorted(places[ties]) - self._breaks.searchsorted(first)
+            in_headings = ties[among(above + block.lines_before + 1, np.array(block.headings))]
+            place = int(in_headings[0]) if len(in_headings) else place
+        return float(self._worth[place]), place
 
     def excerpt(self, text: int, block: _Block) -> Excerpt:
         start, stop = self._syllables.bounds[text : text + 2].tolist()
         if start == stop:
             return Excerpt("", [], 1, {})
-        anchor = self.best(text)[1]
+        anchor = self.best(text, block)[1]
         line_start = int(self._line_start(np.array([anchor]))[0])
         # Start and end at punctuation, if there is some nearby.
         paired = self._syllables.paired

@@ -1,9 +1,15 @@
-"""A query: a list of clauses, each with what was typed and the alternatives that it stands for."""
+"""A query: its clauses, which are what was typed, and the other ways in which to say them."""
 
+from collections.abc import Sequence
 from enum import Enum
 from typing import NamedTuple
 
+from tfidf_cli.arrays import Ints
+from tfidf_cli.results import Interpretation
+from tfidf_cli.text.analyzer import Terms
 from tfidf_cli.text.spans import Span, lowered
+
+OWN_NUMBER = "its number"  # the reason of a reference to an official document
 
 
 class Occur(Enum):
@@ -12,54 +18,85 @@ class Occur(Enum):
     MUST_NOT = "excluded"
 
 
-class Alternative(NamedTuple):
-    """One way in which a document may say what a clause means."""
-
-    words: list[str]
-    syllables: list[str]
-    paired: list[bool]  # whether each syllable makes a pair with the next, even past the clause
-    weight: float = 1.0
-    reason: str = "typed"
-
-    @property
-    def text(self) -> str:
-        return " ".join(self.words).replace("_", " ")
-
-
 class Clause(NamedTuple):
-    """A scored clause is one word. A required or excluded one is a phrase, and adds no score."""
+    """One scored word."""
 
     span: Span  # in the query's text
-    alternatives: list[Alternative]  # the first is what was typed
-    occur: Occur = Occur.SHOULD
+    terms: Terms  # its last syllable may make a pair with the next clause's first
+
+
+class Condition(NamedTuple):
+    """A required or excluded phrase. It adds no score of its own."""
+
+    occur: Occur
+    alternatives: list[Terms]  # any of them satisfies it; the first is what was typed
+
+
+class Reading(NamedTuple):
+    """Other forms that a run of the query's syllables may have in a document."""
+
+    start: int
+    stop: int
+    forms: Sequence[str]  # in lower case and the standard spelling
+    reason: str
+    kept: float  # the share of their weight that the typed syllables keep as terms of their own
+
+
+class Expansion(NamedTuple):
+    """One more term for a run of the query's syllables: all of its forms, counted as one."""
+
+    term: str
+    reading: Reading  # with only the forms that the index has
+    weight: float
+    documents: Ints
+    counts: Ints
+    holders: Sequence[Ints] = ()  # the documents of each form
+
+
+class Article(NamedTuple):
+    """A place in a law, such as `khoản 2 điều 35`."""
+
+    number: str
+    clause: str | None
 
 
 class Query(NamedTuple):
-    text: str
+    text: str  # with its slips mended
     clauses: list[Clause]
-    syllable_spans: list[Span]  # of the scored clauses' typed syllables, in order
+    terms: Terms  # of all the clauses
+    syllable_spans: list[Span]
     scored_text: str  # the text with its operators blanked out
+    conditions: Sequence[Condition] = ()
+    expansions: Sequence[Expansion] = ()  # they do not overlap
+    references: Sequence[Expansion] = ()  # their documents are the very thing that was named
+    article: Article | None = None
+    corrections: Sequence[Interpretation] = ()
 
-    def where(self, occur: Occur) -> list[Clause]:
-        return [clause for clause in self.clauses if clause.occur is occur]
+    def written(self, start: int, stop: int) -> str:
+        """A run of syllables as it was typed."""
+        spans = self.syllable_spans
+        return " ".join(self.scored_text[spans[start][0] : spans[stop - 1][1]].split())
 
-    @property
-    def words(self) -> list[str]:
-        return [
-            word for clause in self.where(Occur.SHOULD) for word in clause.alternatives[0].words
-        ]
-
-    def typed(self, clause: Clause) -> str:
-        """A scored clause in the user's own spelling, in lower case."""
-        typed = lowered(self.scored_text[slice(*clause.span)]).replace("_", " ")
-        return " ".join(typed.split()) or clause.alternatives[0].text
+    def label(self, clauses: Sequence[Clause]) -> str:
+        """A run of clauses in the user's own spelling, in lower case."""
+        typed = lowered(self.scored_text[clauses[0].span[0] : clauses[-1].span[1]])
+        typed = typed or " ".join(word for clause in clauses for word in clause.terms.words)
+        return " ".join(typed.replace("_", " ").split())
 
     def spellings(self) -> dict[str, str]:
         """How the user spelled each syllable: `hoà` for the analyzer's `hòa`."""
-        scored = self.where(Occur.SHOULD)
-        syllables = (syllable for clause in scored for syllable in clause.alternatives[0].syllables)
+        spelled = zip(self.terms.syllables, self.syllable_spans, strict=False)
         return {
             syllable: typed
-            for syllable, (start, stop) in zip(syllables, self.syllable_spans, strict=False)
+            for syllable, (start, stop) in spelled
             if len(typed := lowered(self.text[start:stop])) == len(syllable)
         }
+
+    def interpreted(self) -> list[Interpretation]:
+        """What was corrected, and what was also looked for in other forms."""
+        found = list(self.corrections)
+        for _, (start, stop, forms, reason, _), *_ in self.expansions:
+            typed = self.written(start, stop)
+            if others := [form for form in forms if form != lowered(typed)]:
+                found.append(Interpretation(typed, others, reason))
+        return found

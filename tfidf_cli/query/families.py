@@ -1,24 +1,13 @@
 """What each `--terms` makes of a text. Every weight of `mixed` is here."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from tfidf_cli.store.lexicon import TermKeys
 from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS, WORDS, Field
+from tfidf_cli.text.analyzer import Terms
 from tfidf_cli.text.spelling import bare, fold, has_accents
 from tfidf_cli.weighting.options import choose
-
-
-class Tokens(Protocol):
-    """An analysed document, or a query's token graph."""
-
-    @property
-    def syllables(self) -> list[str]: ...
-
-    @property
-    def words(self) -> list[str]: ...
-
-    def pairs(self) -> list[str]: ...
 
 
 class Family(NamedTuple):
@@ -33,8 +22,9 @@ class Family(NamedTuple):
     # Each term is boosted by its idf to this power, under a scheme that counts idf only once.
     rarity_exponent: float = 0.0
     takes_headings: bool = False  # titles and names; all its other terms are in another family
+    is_derived: bool = False  # a query brings its postings; its field only gives the lengths
 
-    def terms(self, text: Tokens) -> list[str]:
+    def terms(self, text: Terms) -> list[str]:
         """Each occurrence of the family's terms. A pair has a space in it."""
         terms: list[str] = []
         for field in self.fields:
@@ -86,13 +76,18 @@ MIXED_PAIRS = _mixed("pairs", PAIRS, 0.65, k1_factor=0.25)  # how often a pair o
 MIXED_OPENING = _mixed("opening", OPENING, 0.3)
 MIXED_TITLE = _mixed("title", TITLE_PAIRS, 0.2)
 MIXED = (MIXED_WORDS, MIXED_SYLLABLES, MIXED_PAIRS, MIXED_OPENING, MIXED_TITLE)
+# These two join in only when a query has an expansion, or names a document or an article.
+FORMS = _mixed("forms", SYLLABLES, 1.0)._replace(is_derived=True)
+REFERENCES = _mixed("references", OPENING, 1.0, k1_factor=0.1)._replace(is_derived=True)
 EXACT_SYLLABLES = Family("syllables", (SYLLABLES,))
+EXACT_WORDS = Family("words", (WORDS,))
+EXACT_OPENING = Family("opening", (OPENING,))
 
 TERMS = {
     term_set.name: term_set
     for term_set in (
         TermSet("mixed", MIXED, question_boost=0.1, searches_headings=True),
-        TermSet("words", (Family("words", (WORDS,)),)),
+        TermSet("words", (EXACT_WORDS,)),
         TermSet("syllables", (EXACT_SYLLABLES,)),
         TermSet("bigrams", (Family("bigrams", (SYLLABLES, PAIRS)),)),
     )

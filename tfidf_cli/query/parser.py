@@ -2,62 +2,181 @@
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
+from itertools import product
+from math import prod
+from typing import NamedTuple
 
-from tfidf_cli.errors import UsageError
-from tfidf_cli.query.clauses import Alternative, Clause, Occur, Query
+from tfidf_cli import limits
+from tfidf_cli.errors import Option, UsageError
+from tfidf_cli.query.clauses import Clause, Condition, Occur, Query
 from tfidf_cli.query.compounds import with_known_words
 from tfidf_cli.query.dictionary import Dictionary
-from tfidf_cli.query.families import MIXED_WORDS, TermSet
-from tfidf_cli.query.syntax import check_length, split_operators
+from tfidf_cli.query.families import MIXED_WORDS
+from tfidf_cli.query.forms import phrase_of
+from tfidf_cli.query.interpreter import Interpreter
+from tfidf_cli.query.slips import Correction, Mender
+from tfidf_cli.query.syntax import Group, Syntax, check_length, split_operators
+from tfidf_cli.query.thesaurus import SYNONYM
+from tfidf_cli.results import Interpretation
 from tfidf_cli.text.analyzer import SYLLABLE, Analyzer, Terms
 from tfidf_cli.text.chunks import encode
 from tfidf_cli.text.spans import Span, syllable_spans
 from tfidf_cli.text.spelling import has_accents
 
 
-class Parser:
-    def __init__(self, analyzer: Analyzer, dictionary: Dictionary, term_set: TermSet) -> None:
-        self._analyzer, self._dictionary, self._term_set = analyzer, dictionary, term_set
+class Parser(NamedTuple):
+    analyzer: Analyzer
+    dictionary: Dictionary  # of the whole index
+    interpreter: Interpreter | None  # None for the textbook terms
+    is_exact: bool = False
 
-    def parse(self, text: str) -> Query:
-        """A query with operators."""
-        scored, conditions = split_operators(check_length(text))
-        (query,) = self.parse_plain([scored])
+    def parse(self, text: str, is_plain: bool = False) -> Query:
+        (query,) = self.parse_many([text], is_plain)
         if not query.syllable_spans:
-            excludes = any(condition.occur is Occur.MUST_NOT for condition in conditions)
+            excludes = any(condition.occur is Occur.MUST_NOT for condition in query.conditions)
             raise UsageError(
                 "The query has nothing to search for.",
                 "Give at least one word or number"
                 + (" that is not excluded." if excludes else "."),
             )
-        phrases = self._analyzer.terms([encode(text[slice(*span)]) for span, _ in conditions])
-        for (span, occur), (syllables, paired, words) in zip(conditions, phrases, strict=True):
-            if syllables:
-                query.clauses.append(Clause(span, [Alternative(words, syllables, paired)], occur))
-        return query._replace(text=text)
+        return query
 
-    def parse_plain(self, texts: Sequence[str]) -> list[Query]:
-        analysed = self._analyzer.terms([encode(check_length(text)) for text in texts])
-        if self._term_set.folds_accents:
-            analysed = self._recut_unaccented(analysed)
-        spans = map(syllable_spans, texts)
+    def parse_many(self, texts: Sequence[str], is_plain: bool = True) -> list[Query]:
+        """With `is_plain`, operators are text."""
+        syntaxes = [self._syntax(check_length(text), is_plain) for text in texts]
+        queries = self._analyse(texts, syntaxes)
+        if self.interpreter and not self.is_exact:
+            self._mend(self.interpreter, queries, syntaxes, is_plain)
+        if self.interpreter:
+            stars = [syntax.stars for syntax in syntaxes]
+            queries = self.interpreter.expand(queries, stars, self.is_exact)
+            queries = self.interpreter.resolve(queries)
         return [
-            Query(text, word_clauses(terms, own), own, text)
-            for text, terms, own in zip(texts, analysed, spans, strict=True)
+            self._with_conditions(query, syntax) if syntax.groups else query
+            for query, syntax in zip(queries, syntaxes, strict=True)
+        ]
+
+    def _syntax(self, text: str, is_plain: bool) -> Syntax:
+        return Syntax(text, []) if is_plain else split_operators(text, bool(self.interpreter))
+
+    def _analyse(self, texts: Sequence[str], syntaxes: Sequence[Syntax]) -> list[Query]:
+        scored = [syntax.scored for syntax in syntaxes]
+        analysed = self.analyzer.terms(list(map(encode, scored)))
+        if self.interpreter:
+            analysed = self._recut_unaccented(analysed)
+        return [
+            Query(text, word_clauses(terms, spans), terms, spans, own)
+            for text, own, terms, spans in zip(
+                texts, scored, analysed, map(syllable_spans, scored), strict=True
+            )
         ]
 
     def _recut_unaccented(self, queries: list[Terms]) -> list[Terms]:
         places = [at for at, own in enumerate(queries) if not any(map(has_accents, own.syllables))]
-        frequencies = partial(self._dictionary.frequencies, MIXED_WORDS)
+        frequencies = partial(self.dictionary.frequencies, MIXED_WORDS)
         recut = dict(
             zip(places, with_known_words([queries[at] for at in places], frequencies), strict=True)
         )
         return [recut.get(at, query) for at, query in enumerate(queries)]
 
+    def _mend(
+        self, interpreter: Interpreter, queries: list[Query], syntaxes: list[Syntax], is_plain: bool
+    ) -> None:
+        """Replace each query that has slips, and its syntax, by those of its mended text."""
+        mender = Mender(self.dictionary, interpreter.dictionary)
+        doubts = {
+            at: places
+            for at, unknown in enumerate(mender.unknown(queries))
+            if (places := _doubtful(interpreter, queries[at], unknown, syntaxes[at]))
+        }
+        found = mender.corrections([queries[at] for at in doubts], list(doubts.values()))
+        mended = {
+            at: _mended(queries[at], own) for at, own in zip(doubts, found, strict=True) if own
+        }
+        texts = [text for text, _ in mended.values()]
+        new_syntaxes = [self._syntax(text, is_plain) for text in texts]
+        for at, syntax, query in zip(
+            mended, new_syntaxes, self._analyse(texts, new_syntaxes), strict=True
+        ):
+            queries[at], syntaxes[at] = query._replace(corrections=mended[at][1]), syntax
+
+    def _with_conditions(self, query: Query, syntax: Syntax) -> Query:
+        conditions = [self._condition(query.text, group, syntax) for group in syntax.groups]
+        return query._replace(conditions=[own for own in conditions if own.alternatives])
+
+    def _condition(self, text: str, group: Group, syntax: Syntax) -> Condition:
+        texts = [text[start:stop] for start, stop in group.spans]
+        phrases = self._analyse(texts, [Syntax(own, []) for own in texts])
+        if self.interpreter:
+            stars = [{star - start for star in syntax.stars} for start, _ in group.spans]
+            phrases = self.interpreter.expand(phrases, stars, self.is_exact)
+        wordings = [own for phrase in phrases for own in _wordings(phrase) if own.syllables]
+        return Condition(group.occur, wordings)
+
+
+def _doubtful(
+    interpreter: Interpreter, query: Query, unknown: list[int], syntax: Syntax
+) -> list[int]:
+    """A prefix is no slip, and nor is a listed abbreviation or synonym."""
+    return [
+        place
+        for place in unknown
+        if query.syllable_spans[place][1] not in syntax.stars
+        and not interpreter.thesaurus.knows(query.terms.syllables[place])
+    ]
+
+
+def _mended(query: Query, corrections: list[Correction]) -> tuple[str, list[Interpretation]]:
+    """The text with its corrections. Neighbouring ones of one kind are told as one."""
+    text, told = query.text, list[Interpretation]()
+    following = None
+    for place, syllables, reason in reversed(corrections):
+        (start, stop), typed = query.syllable_spans[place], query.written(place, place + 1)
+        # In `+word` and `-word`, a space would end the operator's reach.
+        has_sign = text[:start].rpartition(" ")[2][:1] in ("+", "-")
+        mended = ("-" if has_sign else " ").join(syllables)
+        mended = mended.capitalize() if typed[0].isupper() else mended
+        text = text[:start] + mended + text[stop:]
+        if following == (place + 1, reason):
+            later = told.pop()
+            typed, mended = f"{typed} {later.typed}", f"{mended} {later.as_[0]}"
+        told.append(Interpretation(typed, [mended], reason))
+        following = place, reason
+    return text, told[::-1]
+
+
+def _wordings(phrase: Query) -> list[Terms]:
+    """A phrase as typed, and with every choice among its words' forms. Synonyms are not forms."""
+    syllables, paired, _ = phrase.terms
+    choices, done = [], 0
+    for _, (start, stop, forms, reason, _), *_ in phrase.expansions:
+        if reason != SYNONYM:
+            typed = Terms(syllables[start:stop], paired[start:stop], [])
+            others = [
+                Terms(form.syllables, [*form.paired[:-1], paired[stop - 1]], [])
+                for form in map(phrase_of, forms)
+            ]
+            choices += [[Terms(syllables[done:start], paired[done:start], [])], [typed, *others]]
+            done = stop
+    choices.append([Terms(syllables[done:], paired[done:], [])])
+    if prod(map(len, choices)) > limits.PHRASE_WORDINGS:
+        raise UsageError(
+            f"A phrase has more than the limit of {limits.PHRASE_WORDINGS:,} wordings.",
+            ["Shorten it, use fewer prefixes in it, or give ", Option("exact", True), "."],
+        )
+    return [
+        Terms(
+            [s for own in parts for s in own.syllables],
+            [p for own in parts for p in own.paired],
+            [],
+        )
+        for parts in product(*choices)
+    ]
+
 
 def document_query(terms: Terms) -> Query:
     """A whole document in place of a query. Nothing was typed, so its spans are empty."""
-    return Query("", word_clauses(terms, [(0, 0)] * len(terms.syllables)), [], "")
+    return Query("", word_clauses(terms, [(0, 0)] * len(terms.syllables)), terms, [], "")
 
 
 def word_clauses(terms: Terms, spans: list[Span]) -> list[Clause]:
@@ -74,14 +193,12 @@ def word_clauses(terms: Terms, spans: list[Span]) -> list[Clause]:
             unspelled -= len(syllables[stop])
             stop += 1
         if not unspelled and stop > start:
-            typed = Alternative(
-                words[first_word:last_word], syllables[start:stop], paired[start:stop]
-            )
-            clauses.append(Clause((spans[start][0], spans[stop - 1][1]), [typed]))
+            typed = Terms(syllables[start:stop], paired[start:stop], words[first_word:last_word])
+            clauses.append(Clause((spans[start][0], spans[stop - 1][1]), typed))
             first_word, start = last_word, stop
     if start < len(syllables):
-        typed = Alternative(words[first_word:], syllables[start:], paired[start:])
-        clauses.append(Clause((spans[start][0], spans[-1][1]), [typed]))
+        typed = Terms(syllables[start:], paired[start:], words[first_word:])
+        clauses.append(Clause((spans[start][0], spans[-1][1]), typed))
     return clauses
 
 

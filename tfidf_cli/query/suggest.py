@@ -7,7 +7,6 @@ from difflib import SequenceMatcher
 from tfidf_cli.query.clauses import Query
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import EXACT_SYLLABLES, MIXED_PAIRS, TermSet
-from tfidf_cli.query.graph import TokenGraph
 from tfidf_cli.results import Suggestion
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.questions import question_places
@@ -18,18 +17,21 @@ _MOST_WORDS, _MOST_NEAR, _LONGEST_WORD = 10, 3, 30
 
 
 def suggestions(dictionary: Dictionary, query: Query, terms: TermSet) -> list[Suggestion]:
-    syllables, typed = TokenGraph(query).syllables, query.spellings()
+    syllables, typed = query.terms.syllables, query.spellings()
     families = [family for family in terms.families if family.fields[0].unit == "syllable"]
     unknown = list(dict.fromkeys(syllables))
     for family in families or [EXACT_SYLLABLES]:
         known = dictionary.frequencies(family, unknown)
         unknown = [syllable for syllable in unknown if syllable not in known]
+    for expansion in query.expansions:  # the index knows these in another form
+        start, stop, forms, *_ = expansion.reading
+        unknown = [own for own in unknown if not forms or own not in syllables[start:stop]]
     if len(unknown) < len(set(syllables)):
         asking = {syllables[place] for place in question_places(syllables)}
         unknown = [syllable for syllable in unknown if syllable not in asking]
 
     if terms.name == "words" and not unknown:
-        return _parts_of_unknown_words(dictionary, query.words, terms)
+        return _parts_of_unknown_words(dictionary, query.terms.words, terms)
     return [
         Suggestion(typed.get(word, word), _nearest(dictionary, word, syllables)[:_MOST_NEAR])
         for word in unknown[:_MOST_WORDS]
@@ -52,7 +54,9 @@ def _nearest(dictionary: Dictionary, word: str, syllables: list[str]) -> list[st
     telex = from_telex(word[:_LONGEST_WORD])
     may_slip = 1 < len(word) <= _LONGEST_WORD and not word.isdigit()
     groups = {fold(word), fold(telex), *(one_edit_away(fold(word)) if may_slip else ())}
-    df = dictionary.frequencies(EXACT_SYLLABLES, dictionary.accentings(sorted(groups)))
+    spellings = dictionary.accentings(sorted(groups))
+    counts = dictionary.counts(EXACT_SYLLABLES, spellings)
+    df = dictionary.frequencies(EXACT_SYLLABLES, filter(counts.__getitem__, spellings))
     if telex in df:
         return [telex]
 
@@ -63,7 +67,7 @@ def _nearest(dictionary: Dictionary, word: str, syllables: list[str]) -> list[st
         + [fold(f"{near} {right}") for right in after]
         for near in df
     }
-    pairs = dictionary.frequencies(MIXED_PAIRS, (pair for own in contexts.values() for pair in own))
+    pairs = dictionary.counts(MIXED_PAIRS, (pair for own in contexts.values() for pair in own))
     merit = {
         near: _likeness(word, near)
         + 0.01 * math.log(df[near])

@@ -1,4 +1,4 @@
-"""Query syntax: phrases, `+` and `-`. Every string parses."""
+"""Query syntax: phrases, `+`, `-`, `OR` and `word*`. Every string parses."""
 
 import re
 from typing import NamedTuple
@@ -9,33 +9,63 @@ from tfidf_cli.query.clauses import Occur
 from tfidf_cli.text.spans import Span
 
 _QUOTES = '"“”„‟«»＂'
-_OPERATOR = re.compile(
+_OPERAND = re.compile(
     rf"(?:(?<!\S)(?P<sign>[+-])|(?<!\w))[{_QUOTES}](?P<phrase>[^{_QUOTES}]*)[{_QUOTES}]"
     rf"|(?<!\S)(?P<word_sign>[+-])(?P<word>[^\s+-]\S*)"
+    r"|(?P<bare>\w+(?:[^\w\s]\w+)*\*?)"
 )
+_STAR = re.compile(r"(?<=[^\W_]|[\u0300-\u036f])\*(?![\w*])")
 
 
-class Condition(NamedTuple):
-    span: Span
+class Group(NamedTuple):
+    """A phrase, or several that `OR` joins."""
+
+    spans: list[Span]
     occur: Occur
 
 
-def split_operators(text: str) -> tuple[str, list[Condition]]:
-    """The text to score, and the parts that are required or excluded.
+class Syntax(NamedTuple):
+    scored: str  # operators and excluded words are blanked out, so all else keeps its place
+    groups: list[Group]  # those that are required or excluded
+    stars: frozenset[int] = frozenset()  # where prefixes end
 
-    Operators and excluded words are blanked out, so every other character keeps its place.
-    """
-    conditions = []
 
-    def blank_out(match: re.Match[str]) -> str:
-        start, stop = match.span("word" if match["word"] else "phrase")
-        if (match["sign"] or match["word_sign"]) == "-":
-            conditions.append(Condition((start, stop), Occur.MUST_NOT))
-            return " ,".ljust(len(match[0]))  # its neighbours do not become a pair
-        conditions.append(Condition((start, stop), Occur.MUST))
-        return (" " * (start - match.start()) + text[start:stop]).ljust(len(match[0]))
+def split_operators(text: str, is_extended: bool = True) -> Syntax:
+    """Without `is_extended`, `OR` and `*` are text."""
+    operands, scored = list(_OPERAND.finditer(text)), list(text)
+    joined: list[list[re.Match[str]]] = []
+    follows_or = False
+    for at, operand in enumerate(operands):
+        if is_extended and operand[0] == "OR" and not follows_or and 0 < at < len(operands) - 1:
+            scored[slice(*operand.span())] = ", "  # its neighbours do not become a pair
+            follows_or = True
+        elif follows_or and _sign(operand) != "-":
+            joined[-1].append(operand)
+            follows_or = False
+        else:
+            joined.append([operand])
+            follows_or = False
 
-    return _OPERATOR.sub(blank_out, text), conditions
+    groups = []
+    for members in joined:
+        if all(member["bare"] for member in members):
+            continue
+        occur = Occur.MUST_NOT if _sign(members[0]) == "-" else Occur.MUST
+        groups.append(Group(list(map(_inner_span, members)), occur))
+        for member, (start, stop) in zip(members, groups[-1].spans, strict=True):
+            kept = " " * (start - member.start()) + text[start:stop]
+            shown = kept if occur is Occur.MUST else " ,"[-len(member[0]) :]
+            scored[slice(*member.span())] = shown.ljust(len(member[0]))
+    stars = frozenset(star.start() for star in _STAR.finditer(text) if is_extended)
+    return Syntax("".join(scored), groups, stars)
+
+
+def _sign(operand: re.Match[str]) -> str | None:
+    return operand["sign"] or operand["word_sign"]
+
+
+def _inner_span(operand: re.Match[str]) -> Span:
+    return operand.span("bare" if operand["bare"] else "word" if operand["word"] else "phrase")
 
 
 def check_length(text: str) -> str:

@@ -50,7 +50,9 @@ def _in_process(
     size, queries = min(_BLOCK, _BLOCK_CELLS // (searcher.snapshot.max_doc + 1) + 1), iter(queries)
     while texts := list(islice(queries, size)):
         with searcher.lock:
-            parsed = searcher.parser(batch.variant.terms).parse_plain(texts)
+            parsed = searcher.parser(batch.variant.terms, batch.variant.is_exact, scope).parse_many(
+                texts
+            )
             requests = searcher.prepare(parsed, batch.variant, scope)
             rankings = searcher.rank(requests, batch.k)
         for request, ranking in zip(requests, rankings, strict=True):

@@ -5,15 +5,16 @@ stored text of those that rank high enough confirms it.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, batches
-from tfidf_cli.query.clauses import Clause, Occur
+from tfidf_cli.query.clauses import Condition, Occur
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import Family, TermSet
-from tfidf_cli.search.matching import AnalyzedTexts, Matcher, Pattern
+from tfidf_cli.search.matching import AnalyzedTexts, Matcher, Pattern, phrase_pattern
 from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import Terms, sentence_blocks
@@ -35,12 +36,12 @@ class Filter:
         self,
         snapshot: Snapshot,
         matcher: Matcher,
-        clauses: Sequence[Clause],
+        conditions: Sequence[Condition],
         terms: TermSet,
         scope: Flags | None,
     ) -> None:
         self._snapshot, self._matcher, self._terms = snapshot, matcher, terms
-        self._conditions = list(map(self._condition, clauses))
+        self._conditions = list(map(self._condition, conditions))
         self.required = [p for each in self._conditions if each.must_hold for p in each.patterns]
         self.possible: Flags = snapshot.live if scope is None else scope
         for condition in self._conditions:
@@ -69,15 +70,13 @@ class Filter:
                 )
         return None if self.admits(number)[0] else "it is outside --in"
 
-    def _condition(self, clause: Clause) -> _Condition:
-        patterns = [
-            Pattern(
-                tuple(alternative.syllables), tuple(alternative.paired), self._terms.folds_accents
-            )
-            for alternative in clause.alternatives
-        ]
-        may_hold = np.logical_or.reduce(list(map(self._may_hold, patterns)))
-        return _Condition(patterns, clause.occur is Occur.MUST, may_hold)
+    def _condition(self, condition: Condition) -> _Condition:
+        is_mixed = self._terms.folds_accents
+        patterns = list(
+            dict.fromkeys(phrase_pattern(own, is_mixed) for own in condition.alternatives)
+        )
+        may_hold = reduce(np.logical_or, map(self._may_hold, patterns))
+        return _Condition(patterns, condition.occur is Occur.MUST, may_hold)
 
     def _may_hold(self, pattern: Pattern) -> Flags:
         text = Terms(list(pattern.syllables), list(pattern.paired), [])
@@ -96,22 +95,34 @@ class Filter:
         return has_term
 
     def _holds(self, patterns: list[Pattern], documents: Ints) -> Flags:
-        holds = np.zeros(len(documents), bool)
-        longest = max(len(pattern.syllables) for pattern in patterns)
-        sizes = self._snapshot.column("size", np.intp)[documents].tolist() if len(documents) else []
-        for some in batches(sizes, 16 * BLOCK_BYTES):
-            blocks: list[tuple[int, bytes]] = []
-            for owner, document in enumerate(self._snapshot.documents(documents[some]), some.start):
-                if self._terms.searches_headings:
-                    blocks.append((owner, document.heading))
-                blocks += [(owner, block) for block in _overlapping(document.body, longest)]
-            for part in batches((len(block) for _, block in blocks), BLOCK_BYTES):
-                if unsettled := [pair for pair in blocks[part] if not holds[pair[0]]]:
-                    owners, texts = zip(*unsettled, strict=True)
-                    analysed = AnalyzedTexts(self._matcher, texts)
-                    for pattern in patterns:
-                        holds[np.array(owners)[analysed.holds(pattern)]] = True
-        return holds
+        searches_headings = self._terms.searches_headings
+        return holds_any(self._snapshot, self._matcher, patterns, documents, searches_headings)
+
+
+def holds_any(
+    snapshot: Snapshot,
+    matcher: Matcher,
+    patterns: list[Pattern],
+    documents: Ints,
+    in_headings: bool,
+) -> Flags:
+    """Which documents have one of the patterns, by their stored text."""
+    holds = np.zeros(len(documents), bool)
+    longest = max(len(pattern.syllables) for pattern in patterns)
+    sizes = snapshot.column("size", np.intp)[documents].tolist() if len(documents) else []
+    for some in batches(sizes, 16 * BLOCK_BYTES):
+        blocks: list[tuple[int, bytes]] = []
+        for owner, document in enumerate(snapshot.documents(documents[some]), some.start):
+            if in_headings:
+                blocks.append((owner, document.heading))
+            blocks += [(owner, block) for block in _overlapping(document.body, longest)]
+        for part in batches((len(block) for _, block in blocks), BLOCK_BYTES):
+            if unsettled := [pair for pair in blocks[part] if not holds[pair[0]]]:
+                owners, texts = zip(*unsettled, strict=True)
+                analysed = AnalyzedTexts(matcher, texts)
+                for pattern in patterns:
+                    holds[np.array(owners)[analysed.holds(pattern)]] = True
+    return holds
 
 
 def _overlapping(text: bytes, syllables: int) -> Iterator[bytes]:

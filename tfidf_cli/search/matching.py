@@ -1,12 +1,13 @@
 """Finding a query's syllables in stored text, for phrases and snippets."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Growing, Ints
-from tfidf_cli.text.analyzer import Analyzer
+from tfidf_cli.arrays import Flags, Growing, Ints, among
+from tfidf_cli.text.analyzer import Analyzer, Terms
 from tfidf_cli.text.numbering import Numbering
 from tfidf_cli.text.spelling import bare, fold, fold_all, has_accents
 
@@ -21,6 +22,11 @@ class Pattern(NamedTuple):
     paired: tuple[bool, ...]  # whether each must make a pair with the next
     folds_accents: bool  # one without accents matches every accenting
     allows_bare: bool = False  # one with accents also matches text that has none
+    has_whole_numbers: bool = False  # `1.500` does not match within `1.500.000`
+
+
+def phrase_pattern(phrase: Terms, is_mixed: bool) -> Pattern:
+    return Pattern(tuple(phrase.syllables), tuple(phrase.paired), is_mixed, False, is_mixed)
 
 
 class Matcher:
@@ -56,6 +62,10 @@ class AnalyzedTexts:
                 ends = bounds[bounds.searchsorted(starts, "right")]
                 starts = starts[starts + step + 1 < ends]
             starts = starts[self._is(syllable, pattern, starts + step + 1)]
+        if pattern.has_whole_numbers and pattern.syllables[0][0].isdigit():
+            starts = starts[~among(starts - 1, self._number_links)]
+        if pattern.has_whole_numbers and pattern.syllables[-1][-1].isdigit():
+            starts = starts[~among(starts + len(pattern.syllables) - 1, self._number_links)]
         return starts
 
     def holds(self, pattern: Pattern) -> Flags:
@@ -64,6 +74,22 @@ class AnalyzedTexts:
 
     def spelled(self, place: int) -> str:
         return str(self._matcher.analyzer.strings[self.syllables.ids[place]])
+
+    @cached_property
+    def _number_links(self) -> Ints:
+        """The syllables that a `.` or `,` joins to the next one in a number."""
+        ids, _, _, places, pieces = self.syllables
+        analyzer = self._matcher.analyzer
+        is_separator = np.isin(
+            pieces.ids[places[:-1] + 1], list(map(analyzer.numbering.find, ".,"))
+        )
+        links = (is_separator & (np.diff(places) == 2)).nonzero()[0]
+        chunks = [pieces.bounds.searchsorted(places[links + step], "right") for step in (0, 1)]
+        links = links[chunks[0] == chunks[1]]
+        sides = zip(ids[links].tolist(), ids[links + 1].tolist(), strict=True)
+        strings = analyzer.strings
+        between_digits: Ints = links[[(strings[a][-1] + strings[b][0]).isdigit() for a, b in sides]]
+        return between_digits
 
     def _is(self, syllable: str, pattern: Pattern, places: Ints | slice) -> Flags:
         find = self._matcher.analyzer.numbering.find

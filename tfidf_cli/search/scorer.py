@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Floats, Ints, bounds_of, owners, sizes_of
+from tfidf_cli.arrays import Floats, Ints, bounds_of, join, owners, sizes_of
+from tfidf_cli.query.bags import Bags
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import Family
-from tfidf_cli.query.graph import TokenGraph
 from tfidf_cli.search.statistics import FamilyStatistics
 from tfidf_cli.search.term import Term
 from tfidf_cli.store.postings import PostingLists
@@ -63,12 +63,11 @@ class Scorer:
     def new_texts(self, counts: Counts, lengths: Ints) -> NewTexts:
         return NewTexts(self.statistics.num_docs, self.statistics.mean_length, lengths, counts)
 
-    def weigh(self, graphs: Sequence[TokenGraph]) -> list[WeightedQuery]:
+    def weigh(self, queries: Sequence[Bags]) -> list[WeightedQuery]:
         """All the queries' terms are put end to end, and weighted as one array."""
-        bags = [graph.bag(self.family) for graph in graphs]
+        bags = [query.bag(self.family) for query in queries]
         texts = [text for bag in bags for text in bag.counts]
-        self._load(texts)
-        found = [self._terms[text] for text in texts]
+        found = self._derived(queries) if self.family.is_derived else self._stored(texts)
         known = np.fromiter(map(bool, found), bool).nonzero()[0]
         terms = [term for term in found if term]
 
@@ -76,7 +75,7 @@ class Scorer:
         f = np.fromiter(chain.from_iterable(bag.counts.values() for bag in bags), np.intp)
         boosts = np.fromiter(chain.from_iterable(bag.boosts.values() for bag in bags), float)
         counts = Counts(f[known], owners(bounds), np.array([term.df for term in terms], np.intp))
-        lengths = np.bincount(counts.texts, counts.f, len(graphs))
+        lengths = np.bincount(counts.texts, counts.f, len(queries))
         weights = (
             self.scheme.query_weights(self.new_texts(counts, lengths)) * boosts[known]
         ).tolist()
@@ -84,6 +83,19 @@ class Scorer:
             WeightedQuery(self, terms[start:stop], weights[start:stop])
             for start, stop in pairwise(bounds.tolist())
         ]
+
+    def _derived(self, queries: Sequence[Bags]) -> Sequence[Term | None]:
+        expansions = [own for query in queries for own in query.expansions(self.family).values()]
+        lists = PostingLists(
+            bounds_of([len(own.documents) for own in expansions]),
+            join((own.documents for own in expansions), np.intp),
+            join((own.counts for own in expansions), np.intp),
+        )
+        return self._terms_of([own.term for own in expansions], lists)
+
+    def _stored(self, texts: list[str]) -> Sequence[Term | None]:
+        self._load(texts)
+        return [self._terms[text] for text in texts]
 
     def _load(self, texts: list[str]) -> None:
         if self._cached_postings > _CACHED_POSTINGS or len(self._terms) > _CACHED_TERMS:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,25 +10,26 @@ import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints, join
 from tfidf_cli.errors import Command, DamagedIndexError, StalePostingsError
-from tfidf_cli.query.clauses import Occur, Query
+from tfidf_cli.query.bags import Bags
+from tfidf_cli.query.clauses import Query
 from tfidf_cli.query.dictionary import Dictionary
-from tfidf_cli.query.families import Family, TermSet
-from tfidf_cli.query.graph import TokenGraph
+from tfidf_cli.query.families import FORMS, REFERENCES, Family, TermSet
+from tfidf_cli.query.interpreter import Interpreter
 from tfidf_cli.query.parser import Parser
 from tfidf_cli.search import topk
-from tfidf_cli.search.filters import Filter
-from tfidf_cli.search.matching import Matcher
+from tfidf_cli.search.filters import Filter, holds_any
+from tfidf_cli.search.matching import Matcher, phrase_pattern
 from tfidf_cli.search.scorer import Scorer, WeightedQuery
 from tfidf_cli.store.catalog import no_index, read_catalog_bytes
 from tfidf_cli.store.moves import open_catalog
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text import analyzer
-from tfidf_cli.text.analyzer import Analyzer
+from tfidf_cli.text.analyzer import Analyzer, Terms
 from tfidf_cli.text.chunks import MAX_REMEMBERED
 from tfidf_cli.text.model import load_model
 from tfidf_cli.weighting.scheme import Scheme
 
-_MOST_SCORERS = 12
+_MOST_SCORERS = 16
 
 
 class Variant(NamedTuple):
@@ -35,6 +37,7 @@ class Variant(NamedTuple):
 
     scheme: Scheme
     terms: TermSet
+    is_exact: bool = False  # no abbreviations, synonyms or corrections
 
 
 class Request(NamedTuple):
@@ -42,7 +45,7 @@ class Request(NamedTuple):
 
     query: Query
     variant: Variant
-    graph: TokenGraph
+    bags: Bags
     weighted: list[WeightedQuery]  # by family
     filter: Filter | None
 
@@ -68,40 +71,49 @@ class Searcher:
         self.lock = threading.RLock()  # its caches are for one thread at a time
         self.model = load_model(self.snapshot.model.whole)
         self._matcher = Matcher(Analyzer(self.model))
+        self._interpreter = self._new_interpreter(self.dictionary)
         self._scorers: dict[tuple[Family, Scheme], Scorer] = {}
 
     @property
     def matcher(self) -> Matcher:
         if self._matcher.analyzer.remembered > MAX_REMEMBERED:
             self._matcher = Matcher(Analyzer(self.model))
+            self._interpreter = self._new_interpreter(self.dictionary)
         return self._matcher
 
-    def parser(self, terms: TermSet) -> Parser:
-        return Parser(self.matcher.analyzer, self.dictionary, terms)
+    def parser(self, terms: TermSet, is_exact: bool = False, scope: Flags | None = None) -> Parser:
+        interpreter = self._interpreter
+        if scope is not None:
+            interpreter = self._new_interpreter(Dictionary(self.snapshot, scope))
+        analyzer = self.matcher.analyzer
+        return Parser(analyzer, self.dictionary, interpreter if terms.is_blend else None, is_exact)
 
     def scorers(self, variant: Variant) -> list[Scorer]:
-        if len(self._scorers) > _MOST_SCORERS:
-            self._scorers.clear()
-        keys = [(family, variant.scheme) for family in variant.terms.families]
-        for key in keys:
-            if key not in self._scorers:
-                self._scorers[key] = Scorer(self.snapshot, *key)
-        return [self._scorers[key] for key in keys]
+        return [self._scorer(family, variant.scheme) for family in variant.terms.families]
 
-    def request(self, text: str, variant: Variant, scope: Flags | None = None) -> Request:
-        """Parse a query with operators, and prepare it."""
-        return self.prepare([self.parser(variant.terms).parse(text)], variant, scope)[0]
+    def request(
+        self, text: str, variant: Variant, scope: Flags | None = None, is_plain: bool = False
+    ) -> Request:
+        """Parse one query, and prepare it."""
+        query = self.parser(variant.terms, variant.is_exact, scope).parse(text, is_plain)
+        return self.prepare([query], variant, scope)[0]
 
     def prepare(
         self, queries: Sequence[Query], variant: Variant, scope: Flags | None
     ) -> list[Request]:
         """Load the postings of the queries' terms, and weigh them. `scope` limits the hits."""
-        graphs = [TokenGraph(query, variant.terms.question_boost) for query in queries]
-        by_family = [scorer.weigh(graphs) for scorer in self.scorers(variant)]
-        return [
-            Request(query, variant, graph, weighted, self._filter(query, variant.terms, scope))
-            for query, graph, *weighted in zip(queries, graphs, *by_family, strict=True)
+        bags = [Bags(query, variant.terms.question_boost) for query in queries]
+        by_family = [scorer.weigh(bags) for scorer in self.scorers(variant)]
+        requests = [
+            Request(query, variant, own, weighted, self._filter(query, variant.terms, scope))
+            for query, own, *weighted in zip(queries, bags, *by_family, strict=True)
         ]
+        for family in (FORMS, REFERENCES):
+            if asking := [request for request in requests if request.bags.expansions(family)]:
+                derived = self._scorer(family, variant.scheme).weigh([own.bags for own in asking])
+                for request, more in zip(asking, derived, strict=True):
+                    request.weighted.append(more)
+        return requests
 
     def rank(self, requests: Sequence[Request], k: int) -> list[list[Ranked]]:
         """Each request's best `k`. Equal scores are ordered by id."""
@@ -127,11 +139,21 @@ class Searcher:
                 matched &= conditions.possible
         return matched.nonzero()[0], topk.score_all(request.weighted, max_doc).round(topk.DECIMALS)
 
+    def _new_interpreter(self, dictionary: Dictionary) -> Interpreter:
+        # Not a bound method: in a cycle, a searcher would keep its files open after `close`.
+        return Interpreter(dictionary, partial(_has_phrase, self.snapshot, self.matcher))
+
+    def _scorer(self, family: Family, scheme: Scheme) -> Scorer:
+        if (family, scheme) not in self._scorers:
+            if len(self._scorers) > _MOST_SCORERS:
+                self._scorers.clear()
+            self._scorers[family, scheme] = Scorer(self.snapshot, family, scheme)
+        return self._scorers[family, scheme]
+
     def _filter(self, query: Query, terms: TermSet, scope: Flags | None) -> Filter | None:
-        conditions = [clause for clause in query.clauses if clause.occur is not Occur.SHOULD]
-        if not conditions and scope is None:
+        if not query.conditions and scope is None:
             return None
-        return Filter(self.snapshot, self.matcher, conditions, terms, scope)
+        return Filter(self.snapshot, self.matcher, query.conditions, terms, scope)
 
     def _best(self, request: Request, k: int) -> topk.Scored:
         if request.filter:
@@ -148,6 +170,11 @@ class Searcher:
             waiting = waiting[scores[waiting].round(topk.DECIMALS) < checked.scores.min()]
             round_size *= 3
         return topk.top(admitted, scores[admitted], k)
+
+
+def _has_phrase(snapshot: Snapshot, matcher: Matcher, phrase: Terms, documents: Ints) -> Flags:
+    patterns = [phrase_pattern(phrase, is_mixed=True)]
+    return holds_any(snapshot, matcher, patterns, documents, in_headings=False)
 
 
 def open_searcher(folder: Path, known: Searcher | None = None) -> Searcher:

@@ -18,6 +18,7 @@ def command(
     qrels: Annotated[
         str, typer.Option(metavar="FILE", help="Judgements, in BEIR's or TREC's format.")
     ],
+    exact: o.Exact = False,
     jobs: o.Jobs = None,
     index_path: o.IndexPath = None,
     k: Annotated[
@@ -49,6 +50,7 @@ def command(
         scheme or "bm25",
         terms or "mixed",
         worst=worst,
+        exact=exact,
         jobs=o.processes(jobs),
         **parts,
     )

@@ -28,6 +28,8 @@ def command(
         ),
     ] = None,
     within: o.Within = None,
+    exact: o.Exact = False,
+    plain: o.Plain = False,
     index_path: o.IndexPath = None,
     k: Annotated[
         int | None,
@@ -71,6 +73,8 @@ def command(
         terms or "mixed",
         docs=docs or (),
         within=within or None,
+        exact=exact,
+        plain=plain,
         **parts,
     )
     first, *others = comparison.variants

@@ -32,6 +32,12 @@ def command(
     repair: Annotated[
         bool, typer.Option("--repair", help="Verify every byte first, and rebuild what is damaged.")
     ] = False,
+    synonyms: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE", help="Words that mean the same, in Solr's format. Remembered."
+        ),
+    ] = None,
     include: Annotated[
         list[str] | None, _remembered("--include", "Only matching files.", "GLOB")
     ] = None,
@@ -76,6 +82,7 @@ def command(
             no_ignore=no_ignore,
             encoding=encoding,
             passages=passages,
+            synonyms=synonyms,
             repair=repair,
             ocr=ocr,
             ocr_jobs=jobs,

@@ -9,7 +9,7 @@ import typer
 from tfidf_cli.cli import options as o
 from tfidf_cli.cli.output import NO_HITS, print_json, say, trec_id
 from tfidf_cli.errors import UsageError
-from tfidf_cli.results import Hit
+from tfidf_cli.results import Hit, Hits
 
 if TYPE_CHECKING:
     from tfidf_cli.api import Index
@@ -22,7 +22,8 @@ def command(
     words: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="QUERY...", help='Words, "a phrase", +required and -excluded words.'
+            metavar="QUERY...",
+            help='Words, "a phrase", +required and -excluded words, OR, prefix*.',
         ),
     ] = None,
     queries: Annotated[
@@ -31,6 +32,8 @@ def command(
     ] = None,
     jobs: o.Jobs = None,
     within: o.Within = None,
+    exact: o.Exact = False,
+    plain: o.Plain = False,
     index_path: o.IndexPath = None,
     k: o.K = 10,
     as_json: o.Json = False,
@@ -55,18 +58,18 @@ def command(
         raise UsageError("--trec needs --queries FILE, and does not go with --json.")
     index = o.open_index(index_path)
     how: dict[str, Any] = {"k": k, "scheme": scheme, "terms": terms, "within": within or None}
-    how |= parts
+    how |= {"exact": exact, **parts}
     if queries is not None:
         _search_many(index, queries, how | {"jobs": o.processes(jobs)}, as_json, trec)
         return 0
 
     query = " ".join(words or [])
-    hits = index.search(query, **how)
-    suggestions = (
-        [] if hits and (as_json or _each_word_found(hits)) else index.suggest(query, terms)
-    )
+    hits = index.search(query, plain=plain, **how)
+    suggestions = []
+    if not hits or not (as_json or _each_word_found(hits)):
+        suggestions = index.suggest(query, terms, within=within or None, exact=exact, plain=plain)
     if as_json:
-        print_json({"query": query, "hits": hits} | ({} if hits else {"suggestions": suggestions}))
+        print_json(_as_json(query, hits) | ({} if hits else {"suggestions": suggestions}))
     else:
         from tfidf_cli.cli.views.hits import show_hits
 
@@ -82,6 +85,12 @@ def command(
             + (f" Did you mean {', '.join(near)}?" if near else "")
         )
     return 0 if hits else NO_HITS
+
+
+def _as_json(query: str, hits: Hits) -> dict[str, Any]:
+    return {"query": query, "hits": hits} | (
+        {"interpreted": hits.interpreted} if hits.interpreted else {}
+    )
 
 
 def _each_word_found(hits: Sequence[Hit]) -> bool:
@@ -104,7 +113,7 @@ def _search_many(index: "Index", path: str, how: dict[str, Any], as_json: bool, 
     results = index.search_many(texts, **how)
     for (key, query), hits in zip(queries.items(), results, strict=True):
         if as_json:
-            print_json({"query_id": key, "query": query, "hits": hits})
+            print_json({"query_id": key} | _as_json(query, hits))
         else:
             from tfidf_cli.cli.views.hits import show_hits
 

@@ -65,6 +65,14 @@ def show_comparison(comparison: Comparison) -> None:
 def _show_query(out: Console, explanation: Explanation) -> None:
     out.print(Text.assemble(("Query: ", "bold"), safe(explanation.query)))
     out.print(Text.assemble(("Words: ", "bold"), safe(" | ".join(explanation.words))))
+    expanded = {(own.typed, own.why) for own in explanation.alternatives}
+    for typed, forms, why in explanation.interpreted:
+        if (typed, why) not in expanded:
+            out.print(Text.assemble(("Corrected: ", "bold"), safe(f"{typed} → {forms[0]} ({why})")))
+    for typed, term, why, weight, kept in explanation.alternatives:
+        keeps = f"; as typed, it keeps × {kept:g}" if kept < 1 else ""
+        facts = f"{typed} → {term} ({why}), weight {weight:.3g}{keeps}"
+        out.print(Text.assemble(("Alternative: ", "bold"), safe(facts)))
 
 
 def _show_families(out: Console, explanation: Explanation, names: Sequence[str]) -> None:

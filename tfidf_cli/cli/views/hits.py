@@ -12,11 +12,12 @@ from rich.text import Text
 
 from tfidf_cli.cli.output import console, safe
 from tfidf_cli.cli.views.bars import bar
-from tfidf_cli.results import Hit, Snippet
+from tfidf_cli.results import Hit, Hits, Interpretation, Snippet
 
 _INDENT = " " * 4
 _MOST_TERMS = 6
 _MOST_MISSING = 6
+_MOST_FORMS = 4
 _BAR_WIDTH = 8
 _WIDEST = 110  # longer lines are hard to read
 _WITH_LINES = (".txt", ".md", ".markdown", ".rst", ".tex", ".srt", ".csv", ".tsv", ".jsonl")
@@ -29,6 +30,8 @@ def show_hits(hits: Sequence[Hit], heading: str = "") -> None:
     out = console()
     width = max(min(out.width, _WIDEST) - len(_INDENT), 20)
     blocks = [_text(heading, "bold")] if heading else []
+    if told := list(map(_interpretation, hits.interpreted if isinstance(hits, Hits) else ())):
+        blocks.append(Text("\n").join(told))
     for hit in hits:
         text = (
             _text(f"Found by its name only: {hit.unread}.", "yellow")
@@ -48,6 +51,14 @@ def show_hits(hits: Sequence[Hit], heading: str = "") -> None:
 
 def _text(words: str, style: str = "") -> Text:
     return Text.assemble((safe(unicodedata.normalize("NFC", words)), style))
+
+
+def _interpretation(interpretation: Interpretation) -> Text:
+    typed, forms, why = interpretation
+    more = f" and {len(forms) - _MOST_FORMS:,} more" if len(forms) > _MOST_FORMS else ""
+    return _text(f"{typed} → {' | '.join(forms[:_MOST_FORMS])}{more} ", "yellow") + _text(
+        f"({why})", "dim"
+    )
 
 
 def _headline(hit: Hit, width: int) -> Text:

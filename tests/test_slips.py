@@ -1,0 +1,75 @@
+"""Slips are mended, and what was meant is left alone."""
+
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.helpers import names
+from tfidf_cli.text.typos import from_keys
+
+TEXTS = {
+    "p": "Người thuê nhà được hoàn lại tiền đặt cọc. Chạy test với mã AB1234.",
+    "q": "Nghỉ tét. Bánh mì thừa ở nhà kho.",
+    "r": "Thủ tục chuyển trường, chuyến bay.",
+}
+MARKS = "\u0301\u0300\u0309\u0303\u0323\u0302\u031b\u0306"
+
+
+@given(st.sampled_from("người thuở quyền giá hoặc đường nghiêng cửa khuỷu đẫm quốc".split()))
+def test_keys_are_read_as_the_input_methods_define_them(syllable):
+    letters = unicodedata.normalize("NFD", syllable)
+    tone = next((MARKS.index(mark) for mark in letters if mark in MARKS[:5]), None)
+    toneless = "".join(own for own in letters if own not in MARKS[:5])
+    vni = toneless.translate(str.maketrans(MARKS[5:], "678")).replace("đ", "d9")
+    telex = toneless.translate(str.maketrans(MARKS[6:], "ww")).replace("đ", "dd")
+    for vowel in "aeo":
+        telex = telex.replace(vowel + MARKS[5], vowel * 2)
+    assert from_keys(vni + ("" if tone is None else "12345"[tone])) == [syllable]
+    assert from_keys(telex + ("" if tone is None else "sfrxj"[tone])) == [syllable]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("tieenf ddawtj cocj", "tiền đặt cọc"),
+        ("tie6n2 d9a85t co5c", "tiền đặt cọc"),
+        ("tiền đặt cocj", "tiền đặt cọc"),
+        ("tiendatcoc", "tien dat coc"),
+        ("tiền đặtcọc", "tiền đặt cọc"),
+        ("tềin đặt cọc", "tiền đặt cọc"),
+        ("tiềnn đặt cọc", "tiền đặt cọc"),
+        ("tiề đặt", "tiền đặt"),
+        ("+đặtcọc nhà", "+đặt-cọc nhà"),
+        ('"tieenf đặt" nhà', '"tiền đặt" nhà'),
+        ("nghir test banhs mif", "nghỉ tét bánh mì"),
+        ("chayj test vowis", "chạy test với"),
+    ],
+)
+def test_a_slip_gives_the_hits_of_what_was_meant(indexed, typed, meant):
+    index = indexed(TEXTS)
+    found = index.search(typed)
+    assert [(hit.id, hit.score) for hit in found] == [(h.id, h.score) for h in index.search(meant)]
+    assert found.interpreted
+    assert not index.search(typed, exact=True).interpreted
+
+
+def test_the_neighbours_choose(indexed):
+    index = indexed({"p": "mua thanh sắt", "q": "leo thang máy"})
+    assert index.search("mua thnh").interpreted[0].as_ == ["thanh"]
+    assert index.search("thng máy").interpreted[0].as_ == ["thang"]
+
+
+@pytest.mark.parametrize(
+    "query", ["test", "AB1243", "ab1243", "bán", "mã TSET", "tset@x.vn", "nhà -cocj"]
+)
+def test_codes_and_real_words_are_left_alone(indexed, query):
+    assert indexed(TEXTS).search(query).interpreted == []
+
+
+def test_the_user_is_told(indexed, tfidf):
+    index = indexed(TEXTS)
+    assert "ddawtj cocj → đặt cọc (raw Telex or VNI keys)" in tfidf("search", "ddawtj cocj").out
+    assert "Corrected: ddawtj cocj → đặt cọc" in tfidf("explain", "ddawtj cocj").out
+    assert [names(hits) for hits in index.search_many(["cocj", "kho"])] == [["p"], ["q"]]

@@ -1,0 +1,106 @@
+"""The documents that hold a form: a run of syllables or a number, taken as one term.
+
+Postings have no positions. A document is taken to hold a form if it has all the form's pairs, and
+each of its numbers as a whole word. That says little of a date in a table of dates, so runs of
+numbers are confirmed in the stored text.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from itertools import pairwise
+from typing import TypeAlias
+
+import numpy as np
+
+from tfidf_cli.arrays import Flags, Ints, locate
+from tfidf_cli.query.dictionary import Dictionary, united
+from tfidf_cli.query.families import (
+    EXACT_OPENING,
+    EXACT_SYLLABLES,
+    EXACT_WORDS,
+    MIXED_PAIRS,
+    MIXED_TITLE,
+    Family,
+)
+from tfidf_cli.text.analyzer import SYLLABLE, Terms
+
+Confirm: TypeAlias = Callable[[Terms, Ints], Flags]  # which of some documents have the phrase
+Postings: TypeAlias = tuple[Ints, Ints]  # documents and counts
+_Need: TypeAlias = tuple[Family, str]
+
+_NUMBER = re.compile(r"(?<!\w)\d+(?:(?:[.,]\d+)+|[^\W_]*)")  # as the segmenter cuts them
+_IN_HEADING = {MIXED_PAIRS: MIXED_TITLE, EXACT_SYLLABLES: EXACT_OPENING}
+_REMEMBERED = 20_000
+
+
+@lru_cache(maxsize=1 << 14)
+def phrase_of(form: str) -> Terms:
+    found = list(SYLLABLE.finditer(form))
+    paired = [form[a.end() : b.start()] in (" ", "/", "-") for a, b in pairwise(found)]
+    return Terms([syllable[0] for syllable in found], [*paired, False], [])
+
+
+class FormFinder:
+    def __init__(self, dictionary: Dictionary, confirm: Confirm) -> None:
+        self._dictionary, self._confirm = dictionary, confirm
+        self._found: dict[str, Postings] = {}
+
+    def find(self, forms: Iterable[str]) -> dict[str, Postings]:
+        """The postings of each form, which may be empty."""
+        if len(self._found) > _REMEMBERED:
+            self._found = {}
+        wanted = set(forms)
+        ways = [(form, way) for form in wanted.difference(self._found) for way in _ways(form)]
+        counts = {
+            family: self._dictionary.counts(family, terms)
+            for family, terms in _by_family(way for _, way in ways).items()
+        }
+        possible = [(form, way) for form, way in ways if all(counts[f][t] for f, t in way)]
+        lists = {
+            family: self._dictionary.lists(family, terms)
+            for family, terms in _by_family(way for _, way in possible).items()
+        }
+        found: dict[str, list[Postings]] = {form: [] for form, _ in ways}
+        for form, way in possible:
+            shared = _shared([lists[family][term] for family, term in way])
+            found[form].append(self._confirmed(form, *shared))
+        self._found |= {form: united(own) for form, own in found.items()}
+        return {form: self._found[form] for form in wanted}
+
+    def _confirmed(self, form: str, documents: Ints, counts: Ints) -> Postings:
+        phrase = phrase_of(form)
+        if len(documents) and len(_NUMBER.findall(form)) > 1 and len(phrase.syllables) > 2:
+            holds = self._confirm(phrase, documents)
+            return documents[holds], counts[holds]
+        return documents, counts
+
+
+def _ways(form: str) -> list[list[_Need]]:
+    """The terms that a form needs in the text, and those that it needs in a title or name."""
+    phrase, numbers = phrase_of(form), _NUMBER.findall(form)
+    covered = SYLLABLE.findall(" ".join([*phrase.pairs(), *numbers]))
+    needs = [(MIXED_PAIRS, pair) for pair in phrase.pairs()]
+    needs += [(EXACT_WORDS, number) for number in numbers]
+    needs += [(EXACT_SYLLABLES, own) for own in phrase.syllables if own not in covered]
+    if numbers:
+        return [needs]
+    return [needs, [(_IN_HEADING[family], term) for family, term in needs]]
+
+
+def _by_family(ways: Iterable[list[_Need]]) -> dict[Family, set[str]]:
+    terms = defaultdict(set)
+    for way in ways:
+        for family, term in way:
+            terms[family].add(term)
+    return terms
+
+
+def _shared(lists: list[Postings]) -> Postings:
+    """The documents that are in every list, each with its lowest count."""
+    (documents, counts), *longer = sorted(lists, key=lambda own: len(own[0]))
+    for others, other_counts in longer:
+        places, held = locate(others, documents)
+        documents, counts = documents[held], np.minimum(counts, other_counts[places])[held]
+    return documents, counts

@@ -1,0 +1,161 @@
+"""What a query under `mixed` may also mean, as far as the index bears it out."""
+
+import re
+from collections.abc import Container, Sequence
+from functools import cached_property
+
+from tfidf_cli.query.clauses import Expansion, Query, Reading
+from tfidf_cli.query.dictionary import Dictionary, united
+from tfidf_cli.query.families import MIXED_PAIRS
+from tfidf_cli.query.folded import FoldedText
+from tfidf_cli.query.forms import Confirm, FormFinder, Postings, phrase_of
+from tfidf_cli.query.learning import Learner
+from tfidf_cli.query.prefixes import prefix_expansion
+from tfidf_cli.query.thesaurus import KEPT, SYNONYM, Thesaurus
+from tfidf_cli.store.catalog import SourceKind
+from tfidf_cli.text.spans import lowered
+from tfidf_cli.text.spelling import fold, has_accents
+
+# Only these queries need the patterns of numbers and references, which are slow to compile.
+_HAS_NUMBER = re.compile(r"\d|\s[ivxIVX]+\b")
+_MOST_SYLLABLES, _MOST_FOR_A_NUMBER = 5, 2  # that an expansion's weight counts
+
+
+class Interpreter:
+    def __init__(self, dictionary: Dictionary, confirm: Confirm) -> None:
+        self.dictionary, self._finder = dictionary, FormFinder(dictionary, confirm)
+
+    @cached_property
+    def thesaurus(self) -> Thesaurus:
+        return Thesaurus(self.dictionary.snapshot.catalog.synonyms.rules)
+
+    @cached_property
+    def _learner(self) -> Learner:
+        return Learner(self.dictionary, self._finder)
+
+    def readings(self, queries: Sequence[Query], is_exact: bool) -> list[list[Reading]]:
+        """Every reading of each query. They may overlap, and the index may have none of them."""
+        found = [_number_readings(query) for query in queries]
+        if is_exact:
+            return found
+        for own, query in zip(found, queries, strict=True):
+            own += [each for each in self.thesaurus.readings(query) if self._is_meant(query, each)]
+        learnt = self._learner.readings(queries, found)
+        return [_merged([*own, *more]) for own, more in zip(found, learnt, strict=True)]
+
+    def expand(
+        self, queries: Sequence[Query], stars: Sequence[Container[int]], is_exact: bool
+    ) -> list[Query]:
+        readings = self.readings(queries, is_exact)
+        lists = self._finder.find(f for own in readings for reading in own for f in reading.forms)
+        expanded = []
+        for query, own, own_stars in zip(queries, readings, stars, strict=True):
+            prefixes = [
+                prefix_expansion(self.dictionary, query, place)
+                for place, (_, stop) in enumerate(query.syllable_spans if own_stars else ())
+                if stop in own_stars
+            ]
+            longest_first = sorted(own, key=lambda reading: reading.start - reading.stop)
+            found = (self._expansion(query, reading, lists) for reading in longest_first)
+            words = [_as_one_word(r) for r in own if r.reason == SYNONYM and r.stop - r.start == 2]
+            chosen = _without_overlaps([*prefixes, *filter(None, found), *words])
+            expanded.append(query._replace(expansions=chosen) if chosen else query)
+        return expanded
+
+    def resolve(self, queries: list[Query]) -> list[Query]:
+        """With the documents that they name."""
+        sources = self.dictionary.snapshot.catalog.sources
+        has_files = any(source.kind is SourceKind.FILES for source in sources)
+        cites = [bool(re.search(r"\d", query.scored_text)) for query in queries]
+        if not (has_files or any(cites)):
+            return queries
+        from tfidf_cli.query.references import Resolver
+
+        resolver = Resolver(self.dictionary)
+        return [
+            resolver.by_citation(query, FoldedText(query)) if has_digit else query
+            for query, has_digit in zip(
+                resolver.by_name(queries) if has_files else queries, cites, strict=True
+            )
+        ]
+
+    def _is_meant(self, query: Query, reading: Reading) -> bool:
+        """Without accents, `so do` is `sổ đỏ` only if it is not more often `sơ đồ`."""
+        typed = query.terms.syllables[reading.start : reading.stop]
+        listed = phrase_of(reading.forms[0]).pairs()
+        if len(typed) != 2 or len(listed) != 1 or any(map(has_accents, typed)):
+            return True
+        counts = self.dictionary.counts(MIXED_PAIRS, [" ".join(typed), *listed])
+        return 2 * counts[listed[0]] >= counts[" ".join(typed)]
+
+    def _expansion(
+        self, query: Query, reading: Reading, lists: dict[str, Postings]
+    ) -> Expansion | None:
+        """None if the index has it in no other form, and the typed terms do the job."""
+        forms = [form for form in reading.forms if len(self.dictionary.admitted(lists[form][0]))]
+        if not forms and reading.kept:
+            return None
+        typed = query.terms.syllables[reading.start : reading.stop]
+        folded = list(map(fold, typed))
+        is_as_typed = all(list(map(fold, phrase_of(form).syllables)) == folded for form in forms)
+        # `VAT` is not `vật`: here the exact form does more than the typed term.
+        is_narrower = len(typed) == 1 and query.written(reading.start, reading.stop).isupper()
+        if is_as_typed and reading.kept and not is_narrower and (len(typed) > 1 or forms == typed):
+            return None
+        # A form that holds another would count the same words twice.
+        counted = [
+            f for f in forms if not any(f" {other} " in f" {f} " for other in forms if other != f)
+        ]
+        # It stands in for words that would each have scored in several families.
+        longest = max((len(form.split()) for form in counted), default=1)
+        is_number = not "".join(typed).isalpha()
+        size = min(max(longest, len(typed)), _MOST_FOR_A_NUMBER if is_number else _MOST_SYLLABLES)
+        weight = size * (1 - reading.kept) / (1 - KEPT)
+        term = " | ".join(counted) or lowered(query.written(reading.start, reading.stop))
+        postings = united([lists[form] for form in counted])
+        return Expansion(
+            term,
+            reading._replace(forms=forms),
+            weight,
+            *postings,
+            [lists[form][0] for form in forms],
+        )
+
+
+def _number_readings(query: Query) -> list[Reading]:
+    if not _HAS_NUMBER.search(query.scored_text):
+        return []
+    from tfidf_cli.query.numbers import number_readings
+    from tfidf_cli.query.references import number_citations
+
+    text = FoldedText(query)
+    return [*number_readings(text), *number_citations(text)]
+
+
+def _merged(readings: list[Reading]) -> list[Reading]:
+    """Those of the same syllables as one, with all their forms and reasons."""
+    merged: dict[tuple[int, int], Reading] = {}
+    for reading in readings:
+        first = merged.setdefault((reading.start, reading.stop), reading)
+        if new := [form for form in reading.forms if form not in first.forms]:
+            reason = ", ".join(dict.fromkeys([first.reason, reading.reason]))
+            merged[first.start, first.stop] = first._replace(
+                forms=[*first.forms, *new], reason=reason
+            )
+    return list(merged.values())
+
+
+def _as_one_word(reading: Reading) -> Expansion:
+    """It adds no term. `sổ đỏ` is then shown as one word, although the segmenter sees two."""
+    return Expansion("", reading._replace(forms=(), kept=1.0), 0.0, *united([]))
+
+
+def _without_overlaps(expansions: list[Expansion]) -> list[Expansion]:
+    """The earlier wins. The result is in the order of the query."""
+    chosen, taken = [], set[int]()
+    for expansion in expansions:
+        places = range(expansion.reading.start, expansion.reading.stop)
+        if taken.isdisjoint(places):
+            chosen.append(expansion)
+            taken.update(places)
+    return sorted(chosen, key=lambda expansion: expansion.reading.start)

@@ -1,0 +1,250 @@
+"""Abbreviations that the collection itself explains: by a definition, or by its frequent terms."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, chain, pairwise
+from math import prod
+
+import numpy as np
+
+from tfidf_cli.arrays import Ints, among, sizes_of
+from tfidf_cli.query.clauses import Query, Reading
+from tfidf_cli.query.dictionary import Dictionary
+from tfidf_cli.query.families import EXACT_SYLLABLES, EXACT_WORDS, MIXED_PAIRS
+from tfidf_cli.query.forms import FormFinder, phrase_of
+from tfidf_cli.query.thesaurus import KEPT, KEPT_BY_SHORT, is_in_capitals
+from tfidf_cli.readers.language import may_be_syllable
+from tfidf_cli.store.postings import PAIRS, SYLLABLES, Postings
+from tfidf_cli.text.analyzer import SYLLABLE
+from tfidf_cli.text.spelling import fold, initials, normalize_all
+
+DEFINED, INITIALS = "defined in the collection", "initials of a frequent term"
+_LONGEST = 8  # letters
+_MOST_DOCUMENTS, _MOST_BYTES = 12, 2 << 20  # that are read for one definition
+_BEFORE = 400  # bytes that may hold the long form
+_DEFINITION = re.compile(
+    r"(?:^|[\n.;:()\u2029])([^\n.;:()\u2029]++)\(\s*(?P<called>[^()]*(?:gọi|viết)[^()]*(?:là|tắt):?\s*)?[\"“]?$"
+)
+_OFTEN, _FAIR = 0.3, 0.1
+_CLOSING = (b")", b'")', "”)".encode())
+_MOST_SKIPPED, _LONGEST_NAME = 3, 8  # syllables
+_NO_VOWEL = re.compile("[b-df-hj-np-tv-xzđ]{3,}")
+_LETTERS = re.compile(f"[a-zđ]{{2,{_LONGEST}}}")
+_COMMON_SYLLABLES, _BEAM, _FINALISTS = 4000, 150, 30
+# No term starts or ends with one of these, and few have one inside.
+_FUNCTION_WORDS = frozenset(
+    "của và các là những được trong cho với để khi này thì mà hoặc bị đã sẽ về theo tại do có "
+    "ai cũng vào phải nếu đến từ".split()
+)
+
+
+class Learner:
+    def __init__(self, dictionary: Dictionary, finder: FormFinder) -> None:
+        self._dictionary, self._finder = dictionary, finder
+        self._definitions: dict[str, str | None] = {}
+        self._runs: dict[str, list[str]] = {}
+
+    def readings(
+        self, queries: Sequence[Query], listed: Sequence[list[Reading]]
+    ) -> list[list[Reading]]:
+        """What is defined, both ways; and by initials, the short forms that are not `listed`."""
+        runs = [list(self._initials_of_runs(query)) for query in queries]
+        known = self._dictionary.counts(EXACT_SYLLABLES, (s for own in runs for s, _, _ in own))
+        shorts = {s for own in runs for s, _, _ in own if known[s] and not may_be_syllable(s)}
+        places = [list(self._short_forms(query)) for query in queries]
+        shorts |= {
+            q.terms.syllables[p] for q, own in zip(queries, places, strict=True) for p in own
+        }
+        self._define(shorts.difference(self._definitions))
+
+        found = []
+        for query, own_runs, own_places, others in zip(queries, runs, places, listed, strict=True):
+            readings = [own for place in own_places for own in self._expanded(query, place, others)]
+            for short, start, stop in own_runs:
+                long = self._definitions.get(short)
+                if long and fold(long) == fold(" ".join(query.terms.syllables[start:stop])):
+                    readings.append(Reading(start, stop, [long, short], DEFINED, KEPT))
+            found.append(readings)
+        return found
+
+    def _short_forms(self, query: Query) -> Iterator[int]:
+        for place, syllable in enumerate(query.terms.syllables):
+            is_short = _NO_VOWEL.fullmatch(syllable) or is_in_capitals(query, place)
+            if is_short and _LETTERS.fullmatch(syllable):
+                yield place
+
+    def _initials_of_runs(self, query: Query) -> Iterator[tuple[str, int, int]]:
+        """Of each run of whole words that has three syllables or more."""
+        letters, paired = initials(query.terms.syllables), query.terms.paired
+        edges = [0, *accumulate(len(clause.terms.syllables) for clause in query.clauses)]
+        for at, start in enumerate(edges):
+            for stop in edges[at + 1 : at + _LONGEST]:
+                if stop - start > _LONGEST or not all(paired[start : stop - 1]):
+                    break
+                if stop - start > 2 and letters[start:stop].isalpha():
+                    yield letters[start:stop], start, stop
+
+    def _expanded(self, query: Query, place: int, listed: list[Reading]) -> Iterator[Reading]:
+        short = query.terms.syllables[place]
+        covering = [own for own in listed if own.start <= place < own.stop]
+        if long := self._definitions[short]:
+            if not any(long in own.forms for own in covering):
+                yield Reading(place, place + 1, [short, long], DEFINED, KEPT_BY_SHORT)
+        elif not covering and (long := self._likeliest_run(query, place)):
+            yield Reading(place, place + 1, [short, long], INITIALS, KEPT_BY_SHORT)
+
+    def _define(self, shorts: set[str]) -> None:
+        self._definitions |= dict.fromkeys(shorts)
+        snapshot = self._dictionary.snapshot
+        for short, (documents, counts) in self._dictionary.lists(EXACT_SYLLABLES, shorts).items():
+            # A document that defines a short form goes on to use it.
+            likeliest = self._dictionary.admitted(
+                documents[(-counts.astype(int)).argsort(kind="stable")]
+            )
+            texts = snapshot.texts(likeliest[:_MOST_DOCUMENTS])
+            openings = (text.read(0, _MOST_BYTES // len(texts)) for text in texts)
+            found = (long for text in openings for long in _defined(short, text))
+            self._definitions[short] = next(found, None)
+
+    def _likeliest_run(self, query: Query, place: int) -> str | None:
+        """The frequent term with these initials that holds together best, and fits the query."""
+        syllables, short = query.terms.syllables, query.terms.syllables[place]
+        if short not in self._runs:
+            self._runs[short] = _strongest([r for w in self._walkers for r in w.runs(short)])
+        lists = self._finder.find([short, *self._runs[short]])
+        own = self._dictionary.admitted(lists[short][0])
+        before, after = syllables[max(place - 1, 0) : place], syllables[place + 1 : place + 2]
+        runs = {run: run.split() for run in self._runs[short]}
+        contexts = {
+            run: [f"{s} {parts[0]}" for s in before] + [f"{parts[-1]} {s}" for s in after]
+            for run, parts in runs.items()
+        }
+        seen = self._dictionary.counts(MIXED_PAIRS, chain.from_iterable(contexts.values()))
+        merits = {}
+        for run, (wholeness, ends) in self._shapes(runs).items():
+            documents = self._dictionary.admitted(lists[run][0])
+            together = among(own, documents).sum() / len(own) if len(own) else 0
+            # How often one end of the run goes on to the other.
+            quality = wholeness * min(len(documents) / ends, 1) ** 0.5
+            # `CT` or `HIV` may be a word of its own, unless it is seen beside its long form.
+            is_doubtful = (len(short) < 4 and len(own) > 0 and together < _OFTEN) or (
+                len(own) > _MOST_DOCUMENTS and not together
+            )
+            if len(documents) > 1 and quality >= _FAIR and not is_doubtful:
+                fit = 1 + sum(seen[pair] > 0 for pair in contexts[run])
+                merits[run] = len(documents) ** 0.5 * quality * fit * (_OFTEN + together)
+        return max(sorted(merits), key=merits.__getitem__, default=None)
+
+    def _shapes(self, runs: dict[str, list[str]]) -> dict[str, tuple[float, int]]:
+        """The chance that each run starts and ends with a whole word; and its rarer end's df."""
+        edges = {
+            run: [[parts[:size] for size in range(1, 5)], [parts[-size:] for size in range(1, 5)]]
+            for run, parts in runs.items()
+        }
+        pieces = [piece for own in edges.values() for side in own for piece in side]
+        words = self._dictionary.counts(EXACT_WORDS, map("_".join, pieces))
+        pairs = self._dictionary.counts(
+            MIXED_PAIRS, (p for r in runs for p in phrase_of(r).pairs())
+        )
+        singles = self._dictionary.counts(EXACT_SYLLABLES, chain.from_iterable(runs.values()))
+
+        def df(piece: list[str]) -> int:
+            links = [pairs[f"{first} {second}"] for first, second in pairwise(piece)]
+            return max(min(links, default=singles[piece[0]]), 1)
+
+        return {
+            run: (
+                prod(max(words["_".join(piece)] / df(piece) for piece in side) for side in sides),
+                min(df(side[len(runs[run]) > 2]) for side in sides),
+            )
+            for run, sides in edges.items()
+        }
+
+    @cached_property
+    def _walkers(self) -> list["_PairWalker"]:
+        return [_PairWalker(part.postings) for part in self._dictionary.snapshot.parts]
+
+
+def _defined(short: str, text: bytes) -> Iterator[str]:
+    """What stands before `(SHORT)` or `(sau đây gọi là SHORT)`."""
+    pieces = text.split(short.upper().encode())
+    for before, after in pairwise(pieces):
+        if not after.startswith(_CLOSING):
+            continue
+        if not (definition := _DEFINITION.search(before[-_BEFORE:].decode(errors="ignore"))):
+            continue
+        syllables = SYLLABLE.findall(" ".join(normalize_all(definition[1].split())).lower())
+        letters, wanted = fold(initials(syllables)), fold(short)
+        # Its initials, in order, though a few syllables such as `và` may have none.
+        spelled = re.compile(".*".join(map(re.escape, wanted)) + ".?")
+        for length in range(len(wanted), min(len(wanted) + _MOST_SKIPPED, len(letters)) + 1):
+            if spelled.fullmatch(letters[-length:]):
+                yield " ".join(syllables[-length:])
+                break
+        else:
+            if definition["called"] and 0 < len(syllables) <= _LONGEST_NAME:
+                yield " ".join(syllables)
+
+
+def _strongest(runs: list[tuple[str, float]]) -> list[str]:
+    totals = defaultdict[str, float](float)
+    for run, strength in runs:
+        totals[run] += strength
+    distinct: dict[str, str] = {}  # a run without its accents would borrow the other's documents
+    for run in sorted(totals, key=lambda run: (-totals[run], run)):
+        if all(map(may_be_syllable, run.split())):
+            distinct.setdefault(fold(run), run)
+    return list(distinct.values())[:_FINALISTS]
+
+
+class _PairWalker:
+    """Follows one segment's table of pairs by initials, so that no text need be read."""
+
+    def __init__(self, postings: Postings) -> None:
+        self._postings = postings
+        df = sizes_of(postings.places(SYLLABLES, np.arange(len(postings.lexicon) + 1)))
+        held = df.nonzero()[0]
+        common = np.sort(held[(-df[held]).argsort(kind="stable")[:_COMMON_SYLLABLES]])
+        syllables = postings.lexicon.strings.take(common)
+        self._syllables = dict(zip(common.tolist(), syllables, strict=True))
+        self._df = df
+        self._initials = np.zeros(len(df), np.uint32)  # as code points; 0 for all other terms
+        self._initials[common] = list(map(ord, initials(syllables)))
+        self._initials[common[[own in _FUNCTION_WORDS for own in syllables]]] = 0
+
+    def runs(self, short: str) -> list[tuple[str, float]]:
+        """Runs with these initials, each as strong as its weakest pair. `d` may be `đ`."""
+        starts_with = [
+            (self._initials == ord(letter))
+            | (self._initials == ord("đ")) & (letter == "d" and "đ" not in short)
+            for letter in short
+        ]
+        paths = [((first,), np.inf) for first in starts_with[0].nonzero()[0].tolist()]
+        for is_next in starts_with[1:]:
+            by_end = defaultdict(list)
+            for path, strength in paths:
+                by_end[path[-1]].append((path, strength))
+            ends = np.array(sorted(by_end), np.intp)
+            first, second, rows = self._followers(ends)
+            kept = (is_next[second] & among(first, ends)).nonzero()[0]
+            df = self._postings.places(PAIRS, rows[kept] + 1) - self._postings.places(
+                PAIRS, rows[kept]
+            )
+            first, second = first[kept], second[kept]
+            # A pair is strong if it is frequent, and makes up much of its rarer syllable's use.
+            strengths = np.log1p(df) * df / np.minimum(self._df[first], self._df[second]) ** 0.75
+            best = (-strengths).argsort(kind="stable")[: 2 * _BEAM]
+            steps = zip(*(own[best].tolist() for own in (first, second, strengths)), strict=True)
+            paths = [((*path, b), min(own, new)) for a, b, new in steps for path, own in by_end[a]]
+            paths = sorted(paths, key=lambda path: -path[1])[:_BEAM]
+        return [(" ".join(map(self._syllables.__getitem__, path)), own) for path, own in paths]
+
+    def _followers(self, ids: Ints) -> tuple[Ints, Ints, Ints]:
+        """Both terms and the row of each pair that starts in the group of one of these."""
+        lexicon = self._postings.lexicon
+        groups = lexicon.find_groups(np.unique(lexicon.groups.take(ids)))
+        anything = np.zeros(1, np.intp), np.full(1, len(lexicon))
+        _, rows, (first, second) = self._postings.pairs(PAIRS, groups, anything)
+        return first, second, rows

@@ -1,0 +1,137 @@
+"""The other spellings of an amount, a date, a telephone number or a Roman numeral."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
+from itertools import product
+
+from tfidf_cli.query.clauses import Reading
+from tfidf_cli.query.folded import FoldedText
+from tfidf_cli.query.thesaurus import KEPT
+from tfidf_cli.text.spelling import fold
+
+_SCALES = {"nghìn": 3, "ngàn": 3, "k": 3, "triệu": 6, "tr": 6, "tỷ": 9}
+_CURRENCY = ("đ", "đồng", "vnđ", "vnd")
+_UNITS = "kg g mg mcg km m cm mm m2 m3 ha ml l lít tấn kw kwh kv cc gb mb h".split()
+_COUNTED = ("quý", "chương", "phần", "mục", "khóa", "thế kỷ")  # with Roman numerals
+_SPELLED = {fold(word): word for word in (*_SCALES, *_CURRENCY, *_UNITS, *_COUNTED)}
+_YEARS = range(1900, 2100)
+_PHONE_GROUPS = ((4, 3), (3, 3), (3, 4), (4, 4), (5, 3))  # the rest is the last group
+_ROMAN = [
+    "x" * (number // 10) + ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")[number % 10]
+    for number in range(40)
+]
+
+
+def _any_of(words: Iterable[str]) -> str:
+    return "|".join(map(fold, words))
+
+
+_START, _END = r"(?<!\w)(?<!\d[.,])", r"(?!\w|[.,]\d)"
+_DAY, _MONTH = r"(?P<day>0?[1-9]|[12]\d|3[01])", r"(?P<month>0?[1-9]|1[0-2])"
+_YEAR, _ON = r"(?P<year>[12]\d{3})", "(?P<on>ngay )?"
+_GROUPED = re.compile(r"([1-9]\d{0,2}(?P<mark>[., ])\d{3}(?:(?P=mark)\d{3})*)(?:[.,](\d+))?")
+_PLAIN = re.compile(r"(\d+)(?:[.,](\d+))?")
+
+
+def _padded(digits: str) -> list[str]:
+    return list(dict.fromkeys([str(int(digits)), f"{int(digits):02}"]))
+
+
+def _dates(found: re.Match[str]) -> list[str]:
+    parts = found.groupdict()
+    months, year = _padded(found["month"]), parts.get("year")
+    if not parts.get("day"):
+        return [f"tháng {m}{link}{year}" for m in months for link in ("/", " năm ")]
+    forms = []
+    for day, month in product(_padded(found["day"]), months):
+        if year:
+            forms += [f"{day}/{month}/{year}", f"{day}.{month}.{year}"]
+            forms += [f"{day} tháng {month} năm {year}"]
+        else:
+            forms += [f"ngày {day}/{month}", f"{day} tháng {month}"]
+    if year:
+        forms.append(f"{year}-{months[-1]}-{int(found['day']):02}")
+    with_word = [f"ngày {form}" for form in forms if form[0].isdigit()]
+    return forms + with_word if parts.get("on") else forms
+
+
+def _telephones(found: re.Match[str]) -> list[str]:
+    digits = "0" + re.sub(r"\D", "", found["rest"])
+    forms = [digits, f"84{digits[1:]}", f"84 {digits[1:]}"]
+    for first, second in _PHONE_GROUPS:
+        groups = digits[:first], digits[first : first + second], digits[first + second :]
+        forms += [" ".join(groups), ".".join(groups), f"84 {' '.join(groups)[1:]}"]
+    return forms
+
+
+def _numerals(found: re.Match[str]) -> list[str]:
+    value = found["value"]
+    number = int(value) if value.isdigit() else _ROMAN.index(value)
+    return [f"{_SPELLED[found['word']]} {form}" for form in (number, _ROMAN[number])]
+
+
+def _amounts(found: re.Match[str]) -> list[str]:
+    figures, unit = found["figures"], found["unit"] and _SPELLED[found["unit"]]
+    if grouped := _GROUPED.fullmatch(figures):
+        value = Decimal(f"{grouped[1].replace(grouped['mark'], '')}.{grouped[3] or 0}")
+    elif plain := _PLAIN.fullmatch(figures):
+        value = Decimal(f"{plain[1]}.{plain[2] or 0}")
+    else:
+        return []
+    if found["scale"]:
+        value = value.scaleb(_SCALES[_SPELLED[found["scale"]]])
+    if unit:
+        return [f"{form}{gap}{unit}" for form in _figures(value) for gap in (" ", "")]
+    if found[0].isdigit() and value in _YEARS:
+        return []
+    forms = _figures(value)
+    if value >= 1000:
+        forms += [form + currency for form in forms for currency in _CURRENCY]
+        for word, power in _SCALES.items():
+            scaled = value.scaleb(-power)
+            if 1 <= scaled < (1000 if power < 9 else 10**6) and scaled == round(scaled, 2):
+                forms += [f"{form}{gap}{word}" for form in _figures(scaled) for gap in (" ", "")]
+    return forms
+
+
+def _figures(value: Decimal) -> list[str]:
+    """With each separator of thousands, and the decimal marks that go with it."""
+    whole, _, fraction = f"{value.normalize():,f}".partition(".")
+    styles = [("", ","), ("", "."), (".", ","), (",", "."), (" ", ",")]
+    forms = [whole.replace(",", gap) + (fraction and point + fraction) for gap, point in styles]
+    return list(dict.fromkeys(forms if fraction or value >= 10 else _padded(whole)))
+
+
+_KINDS: list[tuple[str, str, Callable[[re.Match[str]], list[str]]]] = [
+    ("date", rf"{_ON}{_DAY}(?: thang |[/.-]){_MONTH}(?:,? nam |[/.-]){_YEAR}", _dates),
+    ("date", rf"{_YEAR}-{_MONTH}-{_DAY}", _dates),
+    ("date", rf"thang {_MONTH}(?: nam |[/-]){_YEAR}", _dates),
+    ("date", rf"(?P<on>ngay ){_DAY}(?: thang |/){_MONTH}", _dates),
+    ("telephone number", r"(?:0|84[ .]?)(?P<rest>[1-9](?:[ .-]?\d){8,9})", _telephones),
+    (
+        "numeral",
+        rf"(?P<word>{_any_of(_COUNTED)}) (?P<value>[1-3]\d|[1-9]|{_any_of(_ROMAN[1:])})",
+        _numerals,
+    ),
+    (
+        "number",
+        r"(?<!dieu )(?<!khoan (?=\d\b))"
+        r"(?P<figures>\d{1,3}(?: \d{3}){2,4}|\d{1,15}(?:[.,]\d{1,6}){0,5})"
+        rf"(?: ?(?P<scale>{_any_of(_SCALES)})| ?(?P<unit>{_any_of(_UNITS)})|{_any_of(_CURRENCY)})?",
+        _amounts,
+    ),
+]
+
+
+def number_readings(text: FoldedText) -> Iterator[Reading]:
+    for reason, pattern, spellings in _KINDS:
+        for found in re.finditer(f"{_START}(?:{pattern}){_END}", text.folded):
+            start, stop = text.places(found)
+            forms = [text.spelled(found), *spellings(found)]
+            # Another accenting is another word: `quỹ 5` is no quarter, and `5 trẻ` no million.
+            if len(forms) > 1 and text.agrees(found, forms[1:]):
+                # The groups of a number's digits mean nothing apart.
+                is_whole = reason != "date" and re.search(r"\d[., -]\d", found[0])
+                kept = 0.0 if is_whole else KEPT
+                yield Reading(start, stop, list(dict.fromkeys(forms)), reason, kept)

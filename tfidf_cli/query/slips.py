@@ -1,0 +1,212 @@
+"""Mending slips: raw Telex or VNI keys, words run together, and wrong letters.
+
+Each word that the index does not know gets candidates. The one that best fits between its
+neighbours wins, by the index's own counts of syllables and pairs.
+"""
+
+import math
+import re
+from collections.abc import Container, Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from tfidf_cli.query.clauses import Query
+from tfidf_cli.query.dictionary import Dictionary
+from tfidf_cli.query.families import MIXED_OPENING, MIXED_PAIRS, MIXED_SYLLABLES
+from tfidf_cli.query.thesaurus import is_in_capitals
+from tfidf_cli.readers.language import is_syllable, may_be_syllable
+from tfidf_cli.text import typos
+from tfidf_cli.text.spans import lowered
+from tfidf_cli.text.spelling import has_accents, normalize
+
+KEYS, JOINED = "raw Telex or VNI keys", "words run together"
+_AS_TYPED = ""
+# How unlikely each kind of slip is, as a logarithm.
+_COSTS = {
+    KEYS: 0.0,
+    JOINED: 1.0,
+    typos.SWAPPED: 2.0,
+    typos.DOUBLED: 2.0,
+    typos.MISSING: 5.0,
+    _AS_TYPED: 3.0,
+}
+_LONGEST, _LONGEST_SLIP, _MOST_WORDS = 60, 20, 100
+_PAIR_TRUST = 0.9
+_WELL_ATTESTED = 5  # documents
+_TERMS_A_DOCUMENT = 100
+_IN_A_CODE = re.compile(r"[@_\\/=#]|\w[.:]\w")
+
+
+class Correction(NamedTuple):
+    place: int
+    syllables: list[str]
+    reason: str
+
+
+class Mender:
+    def __init__(self, whole: Dictionary, in_scope: Dictionary) -> None:
+        """What any document knows is left alone. Only those in scope offer corrections."""
+        self._whole, self._dictionary = whole, in_scope
+
+    def unknown(self, queries: Sequence[Query]) -> list[list[int]]:
+        """The places of each query's syllables that no text and no file's name has."""
+        syllables = {syllable for query in queries for syllable in query.terms.syllables}
+        for family in (MIXED_SYLLABLES, MIXED_OPENING):
+            counts = self._whole.counts(family, syllables)
+            syllables = {syllable for syllable in syllables if not counts[syllable]}
+        return [
+            [place for place, own in enumerate(query.terms.syllables) if own in syllables]
+            for query in queries
+        ]
+
+    def corrections(
+        self, queries: Sequence[Query], unknown: Sequence[list[int]]
+    ) -> list[list[Correction]]:
+        offers = [
+            _candidates(q, own[:_MOST_WORDS]) for q, own in zip(queries, unknown, strict=True)
+        ]
+        wanted = [s for own in offers for group in own.values() for c in group for s in c.syllables]
+        wanted += [syllable for query in queries for syllable in query.terms.syllables]
+        counts = self._dictionary.counts(MIXED_SYLLABLES, wanted)
+        choices = [
+            [(group, _neighbours(query, place, own)) for place, group in own.items() if group]
+            for query, own in zip(queries, (_known(own, counts) for own in offers), strict=True)
+        ]
+        pairs = self._dictionary.counts(
+            MIXED_PAIRS,
+            (
+                f"{first} {second}"
+                for own in choices
+                for group, (before, after) in own
+                for candidate in group
+                for first, second in pairwise([*before, *candidate.syllables, *after])
+            ),
+        )
+        total = _TERMS_A_DOCUMENT * self._dictionary.snapshot.num_names
+        judge = _Judge(counts, pairs, total)
+        return [
+            list(filter(None, (judge.best(query, group, *around) for group, around in own)))
+            for query, own in zip(queries, choices, strict=True)
+        ]
+
+
+def _candidates(query: Query, unknown: list[int]) -> dict[int, list[Correction]]:
+    syllables = query.terms.syllables
+    typed = [lowered(query.written(place, place + 1)) for place in range(len(syllables))]
+    keyed = {
+        place: spellings
+        for place, own in enumerate(typed)
+        if (spellings := list(filter(is_syllable, typos.from_keys(own))))
+        and not is_in_capitals(query, place)
+    }
+    doubtful = [place for place in unknown if not _is_code(query, place, place in keyed)]
+    offers = {}
+    if _is_raw(syllables, keyed, doubtful):
+        for place, spellings in keyed.items():
+            offers[place] = [Correction(place, [own], KEYS) for own in spellings]
+            offers[place].append(Correction(place, [syllables[place]], _AS_TYPED))
+    for place in doubtful:
+        if place not in offers:
+            offers[place] = list(_mendings(place, typed[place], keyed.get(place, [])))
+    return offers
+
+
+def _is_raw(syllables: list[str], keyed: Mapping[int, object], unknown: Container[int]) -> bool:
+    """Whether the keyboard was plainly off: there are no accents, and much reads as keys."""
+    sure = sum(place in unknown for place in keyed)
+    is_plain = sure > 1 or (sure == 1 and 2 * len(keyed) > len(syllables) > 2)
+    return is_plain and not any(map(has_accents, syllables))
+
+
+def _is_code(query: Query, place: int, reads_as_keys: bool) -> bool:
+    syllable, (start, stop) = query.terms.syllables[place], query.syllable_spans[place]
+    before, after = query.scored_text[:start].split(" ")[-1], query.scored_text[stop:].split(" ")[0]
+    return (
+        len(syllable) > _LONGEST
+        or is_in_capitals(query, place)
+        or not (syllable.isalpha() or reads_as_keys)
+        or (not reads_as_keys and bool(_IN_A_CODE.search(before + syllable + after)))
+    )
+
+
+def _mendings(place: int, typed: str, keyed: list[str]) -> Iterator[Correction]:
+    yield from (Correction(place, [own], KEYS) for own in keyed)
+    if not typed.isalpha():
+        return
+    if len(typed) <= _LONGEST_SLIP:
+        for reason, word in typos.unslipped(typed):
+            if word.isascii() or is_syllable(word):
+                yield Correction(place, [normalize(word)], reason)
+    yield from (Correction(place, parts, JOINED) for parts in typos.splits(typed, may_be_syllable))
+
+
+def _known(
+    offers: dict[int, list[Correction]], counts: Mapping[str, int]
+) -> dict[int, list[Correction]]:
+    return {
+        place: [own for own in group if all(map(counts.__getitem__, own.syllables))]
+        for place, group in sorted(offers.items())
+    }
+
+
+def _neighbours(
+    query: Query, place: int, offers: dict[int, list[Correction]]
+) -> tuple[list[str], list[str]]:
+    """The syllable on each side, if there is one, in its own likeliest reading."""
+    syllables, paired, _ = query.terms
+
+    def likeliest(at: int) -> list[str]:
+        return offers[at][0].syllables if offers.get(at) else [syllables[at]]
+
+    before = likeliest(place - 1)[-1:] if place and paired[place - 1] else []
+    return before, likeliest(place + 1)[:1] if paired[place] else []
+
+
+class _Judge(NamedTuple):
+    counts: Mapping[str, int]
+    pairs: Mapping[str, int]
+    total: int
+
+    def best(
+        self, query: Query, group: list[Correction], before: list[str], after: list[str]
+    ) -> Correction | None:
+        best = max(
+            (own for own in group if self._is_credible(query, own, before, after)),
+            key=lambda own: self._fit(before, own.syllables + after) - _COSTS[own.reason],
+            default=None,
+        )
+        return best if best and best.reason != _AS_TYPED else None
+
+    def _fit(self, before: list[str], syllables: list[str]) -> float:
+        """The logarithm of their chance under a bigram model."""
+        fit = 0.0
+        for previous, syllable in pairwise([*(before or [""]), *syllables]):
+            chance = (self.counts[syllable] + 1) / self.total
+            if previous and self.counts[previous]:
+                together = self.pairs[f"{previous} {syllable}"] / self.counts[previous]
+                chance = _PAIR_TRUST * together + (1 - _PAIR_TRUST) * chance
+            fit += math.log(chance)
+        return fit
+
+    def _is_credible(
+        self, query: Query, candidate: Correction, before: list[str], after: list[str]
+    ) -> bool:
+        """The more a word looks meant, the more its neighbours must speak for the change."""
+        place, syllables, reason = candidate
+        typed = query.written(place, place + 1)
+        uses = [self.pairs[f"{a} {b}"] for a, b in pairwise([*before, *syllables, *after])]
+        seen = [count > 0 for count in uses]
+        inner = seen[len(before) :][: len(syllables) - 1]
+        is_name = place > 0 and typed.istitle() and typed.isascii()
+        if reason == _AS_TYPED:
+            return True
+        if may_be_syllable(typed):
+            return all(seen) and (len(seen) > 1 or sum(uses) >= _WELL_ATTESTED)
+        if reason == JOINED:
+            return 2 * sum(inner) > len(inner) or has_accents(lowered(typed))
+        if any(seen):
+            return True
+        if reason == KEYS:
+            return not is_name and (typed.isalpha() or len(typed) > 3)
+        is_long_enough = len(typed) > (4 if reason == typos.MISSING else 3)
+        return has_accents(lowered(typed)) or (is_long_enough and not is_name)

@@ -1,0 +1,103 @@
+"""Listed abbreviations and synonyms: the built-in ones, and the user's own."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import compress
+from pathlib import Path
+from typing import NamedTuple
+
+from tfidf_cli.query.clauses import Query, Reading
+from tfidf_cli.query.forms import phrase_of
+from tfidf_cli.readers.language import may_be_syllable
+from tfidf_cli.text.spelling import fold, fold_all, has_accents, initials
+from tfidf_cli.text.synonyms import Rule, parse_rules
+
+ABBREVIATION, SYNONYM, OWN_SYNONYM = "abbreviation", "synonym", "your synonyms"
+# The share of their own weight that typed words keep, which puts the typed form first.
+KEPT, KEPT_BY_SHORT = 0.4, 0.15  # a short form is rare, and would weigh too much
+_LISTS = Path(__file__).with_name("lists")
+
+
+class _Entry(NamedTuple):
+    form: str
+    others: Sequence[str]
+    reason: str
+    is_short: bool = False
+
+
+class Thesaurus:
+    def __init__(self, own_rules: Sequence[Rule]) -> None:
+        self._entries: defaultdict[str, list[_Entry]] = defaultdict(list)
+        # By its first two syllables, folded. The user's come first, and so give the reason.
+        entries = [*_synonyms(own_rules, OWN_SYNONYM), *_built_in()]
+        for key, entry in zip(fold_all([e.form for e in entries]), entries, strict=True):
+            self._entries[" ".join(phrase_of(key).syllables[:2])].append(entry)
+
+    def readings(self, query: Query) -> Iterator[Reading]:
+        folded = list(map(fold, query.terms.syllables))
+        for start, first in enumerate(folded):
+            for key in dict.fromkeys([first, " ".join(folded[start : start + 2])]):
+                if key in self._entries:
+                    yield from self._readings_at(query, start, self._entries[key])
+
+    def knows(self, syllable: str) -> bool:
+        return fold(syllable) in self._entries
+
+    def _readings_at(self, query: Query, start: int, entries: list[_Entry]) -> Iterator[Reading]:
+        by_stop = defaultdict(list)
+        for entry in entries:
+            if _is_typed(query, start, entry):
+                by_stop[start + len(phrase_of(entry.form).syllables)].append(entry)
+        for stop, matched in by_stop.items():
+            forms = [entry.form for entry in matched]
+            # In a document, `THA` cannot be told from the syllable `tha`.
+            forms += [
+                other
+                for entry in matched
+                for other in entry.others
+                if entry.reason != ABBREVIATION or not may_be_syllable(other)
+            ]
+            kept = KEPT_BY_SHORT if matched[0].is_short else KEPT
+            yield Reading(start, stop, list(dict.fromkeys(forms)), matched[0].reason, kept)
+
+
+def is_in_capitals(query: Query, place: int) -> bool:
+    """Whether a syllable stands out by its capitals, as it does not with Caps Lock on."""
+    text, (start, stop) = query.scored_text, query.syllable_spans[place]
+    is_alone = len(query.syllable_spans) == 1
+    return stop - start > 1 and text[start:stop].isupper() and (is_alone or not text.isupper())
+
+
+def _is_typed(query: Query, start: int, entry: _Entry) -> bool:
+    listed, must_pair, _ = phrase_of(entry.form)
+    typed = query.terms.syllables[start : start + len(listed)]
+    paired = query.terms.paired[start : start + len(listed)]
+    if len(typed) < len(listed) or not all(compress(paired, must_pair)):
+        return False
+    if entry.is_short and len(listed) == 1:
+        is_plain = may_be_syllable(typed[0]) and not is_in_capitals(query, start)
+        return not is_plain and ("đ" not in typed[0] or "đ" in entry.form)
+    return all(
+        own == other or (not has_accents(own) and fold(own) == fold(other))
+        for own, other in zip(typed, listed, strict=True)
+    )
+
+
+def _synonyms(rules: Iterable[Rule], reason: str) -> list[_Entry]:
+    return [_Entry(form, others, reason) for forms, others in rules for form in forms]
+
+
+@cache
+def _built_in() -> list[_Entry]:
+    entries = []
+    for line in (_LISTS / "abbreviations.txt").read_text("utf-8").splitlines():
+        if line and not line.startswith("#"):
+            long, _, given = line.partition(" = ")
+            shorts = given.split(", ") if given else [initials(long.split())]
+            shorts += [short.replace("đ", "d") for short in shorts if "đ" in short]
+            entries += [_Entry(short, [*shorts, long], ABBREVIATION, True) for short in shorts]
+            # Two letters stand for too many things to be looked for unasked.
+            entries.append(_Entry(long, [s for s in shorts if len(s) > 2], ABBREVIATION))
+    synonyms = parse_rules((_LISTS / "synonyms.txt").read_text("utf-8"), "synonyms.txt")
+    return entries + _synonyms(synonyms, SYNONYM)
