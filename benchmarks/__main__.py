@@ -10,7 +10,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import breadth, quality, reading, scale, speed
+from benchmarks import breadth, quality, reading, retyped, scale, speed
 
 PARTS = {
     "segmenter": speed.segmenter,
@@ -21,6 +21,7 @@ PARTS = {
     "scale": scale.scale,
     "breadth": breadth.breadth,
     "quality": quality.quality,
+    "retyped": retyped.retyped,
 }
 
 
