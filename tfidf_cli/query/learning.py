@@ -9,7 +9,7 @@ from math import prod
 
 import numpy as np
 
-from tfidf_cli.arrays import Ints, among, sizes_of
+from tfidf_cli.arrays import Ints, among
 from tfidf_cli.query.clauses import Query, Reading
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import EXACT_SYLLABLES, EXACT_WORDS, MIXED_PAIRS
@@ -32,7 +32,7 @@ _CLOSING = (b")", b'")', "”)".encode())
 _MOST_SKIPPED, _LONGEST_NAME = 3, 8  # syllables
 _NO_VOWEL = re.compile("[b-df-hj-np-tv-xzđ]{3,}")
 _LETTERS = re.compile(f"[a-zđ]{{2,{_LONGEST}}}")
-_COMMON_SYLLABLES, _BEAM, _FINALISTS = 4000, 150, 30
+_COMMON_SYLLABLES, _BEAM, _FINALISTS = 2000, 100, 20
 # No term starts or ends with one of these, and few have one inside.
 _FUNCTION_WORDS = frozenset(
     "của và các là những được trong cho với để khi này thì mà hoặc bị đã sẽ về theo tại do có "
@@ -204,7 +204,7 @@ class _PairWalker:
 
     def __init__(self, postings: Postings) -> None:
         self._postings = postings
-        df = sizes_of(postings.places(SYLLABLES, np.arange(len(postings.lexicon) + 1)))
+        df = postings.list_sizes(SYLLABLES)
         held = df.nonzero()[0]
         common = np.sort(held[(-df[held]).argsort(kind="stable")[:_COMMON_SYLLABLES]])
         syllables = postings.lexicon.strings.take(common)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from tfidf_cli.query.clauses import Query, Reading
 from tfidf_cli.query.forms import phrase_of
 from tfidf_cli.readers.language import may_be_syllable
+from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import fold, fold_all, has_accents, initials
 from tfidf_cli.text.synonyms import Rule, parse_rules
 
@@ -32,7 +33,7 @@ class Thesaurus:
         # By its first two syllables, folded. The user's come first, and so give the reason.
         entries = [*_synonyms(own_rules, OWN_SYNONYM), *_built_in()]
         for key, entry in zip(fold_all([e.form for e in entries]), entries, strict=True):
-            self._entries[" ".join(phrase_of(key).syllables[:2])].append(entry)
+            self._entries[" ".join(SYLLABLE.findall(key)[:2])].append(entry)
 
     def readings(self, query: Query) -> Iterator[Reading]:
         folded = list(map(fold, query.terms.syllables))

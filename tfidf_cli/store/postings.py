@@ -137,6 +137,10 @@ class Postings:
         """Where lists start among the field's postings."""
         return self.file[f"{field.name}.bounds"].take(rows).astype(np.intp)
 
+    def list_sizes(self, field: Field) -> Ints:
+        """Each list's length, deleted documents included."""
+        return sizes_of(self.file.whole(f"{field.name}.bounds").astype(np.intp))
+
     def read(self, field: Field, starts: Ints, stops: Ints) -> tuple[list[Ints], list[Ints]]:
         """The documents and the counts in ranges of postings."""
         documents = self.file[f"{field.name}.documents"].slices(starts, stops)
