@@ -1,8 +1,8 @@
 """The documents that hold a form: a run of syllables or a number, taken as one term.
 
 Postings have no positions. A document is taken to hold a form if it has all the form's pairs, and
-each of its numbers as a whole word. That says little of a date in a table of dates, so runs of
-numbers are confirmed in the stored text.
+each of its numbers as a whole word. That says little of a date in a table of dates, so longer
+forms with a number are confirmed in the stored text.
 """
 
 import re
@@ -70,9 +70,8 @@ class FormFinder:
         return {form: self._found[form] for form in wanted}
 
     def _confirmed(self, form: str, documents: Ints, counts: Ints) -> Postings:
-        phrase = phrase_of(form)
-        if len(documents) and len(_NUMBER.findall(form)) > 1 and len(phrase.syllables) > 2:
-            holds = self._confirm(phrase, documents)
+        if len(documents) and _NUMBER.search(form) and len(re.findall("[ /-]", form)) > 1:
+            holds = self._confirm(phrase_of(form), documents)
             return documents[holds], counts[holds]
         return documents, counts
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
 from decimal import Decimal
 from itertools import product
 
@@ -41,6 +42,8 @@ def _padded(digits: str) -> list[str]:
 def _dates(found: re.Match[str]) -> list[str]:
     parts = found.groupdict()
     months, year = _padded(found["month"]), parts.get("year")
+    if year and len(year) == 2:
+        year = str(datetime.strptime(year, "%y").year)
     if not parts.get("day"):
         return [f"tháng {m}{link}{year}" for m in months for link in ("/", " năm ")]
     forms = []
@@ -59,9 +62,11 @@ def _dates(found: re.Match[str]) -> list[str]:
 def _telephones(found: re.Match[str]) -> list[str]:
     digits = "0" + re.sub(r"\D", "", found["rest"])
     forms = [digits, f"84{digits[1:]}", f"84 {digits[1:]}"]
+    forms.append(digits[1:])  # a spreadsheet drops the zero
     for first, second in _PHONE_GROUPS:
         groups = digits[:first], digits[first : first + second], digits[first + second :]
         forms += [" ".join(groups), ".".join(groups), f"84 {' '.join(groups)[1:]}"]
+        forms += ["{}) {} {}".format(*groups), "{}) {}{}".format(*groups)]  # as in `(024) …`
     return forms
 
 
@@ -83,8 +88,15 @@ def _amounts(found: re.Match[str]) -> list[str]:
         value = value.scaleb(_SCALES[_SPELLED[found["scale"]]])
     if unit:
         return [f"{form}{gap}{unit}" for form in _figures(value) for gap in (" ", "")]
-    if found[0].isdigit() and value in _YEARS:
-        return []
+    return [] if found[0].isdigit() and value in _YEARS else _spellings(value)
+
+
+def _spoken_amounts(found: re.Match[str]) -> list[str]:
+    """`1tr5` is one and a half million."""
+    return _spellings(Decimal(f"{found['whole']}.{found['part']}").scaleb(_SCALES[found["scale"]]))
+
+
+def _spellings(value: Decimal) -> list[str]:
     forms = _figures(value)
     if value >= 1000:
         forms += [form + currency for form in forms for currency in _CURRENCY]
@@ -105,10 +117,12 @@ def _figures(value: Decimal) -> list[str]:
 
 _KINDS: list[tuple[str, str, Callable[[re.Match[str]], list[str]]]] = [
     ("date", rf"{_ON}{_DAY}(?: thang |[/.-]){_MONTH}(?:,? nam |[/.-]){_YEAR}", _dates),
+    ("date", rf"{_ON}{_DAY}/{_MONTH}/(?P<year>\d\d)(?!/)", _dates),
+    ("number", r"(?P<whole>\d{1,3})(?P<scale>tr|k)(?P<part>\d{1,3})", _spoken_amounts),
     ("date", rf"{_YEAR}-{_MONTH}-{_DAY}", _dates),
     ("date", rf"thang {_MONTH}(?: nam |[/-]){_YEAR}", _dates),
     ("date", rf"(?P<on>ngay ){_DAY}(?: thang |/){_MONTH}", _dates),
-    ("telephone number", r"(?:0|84[ .]?)(?P<rest>[1-9](?:[ .-]?\d){8,9})", _telephones),
+    ("telephone number", r"(?:0|84[ .]?)(?P<rest>[1-9](?:\)?[ .-]?\d){8,9})", _telephones),
     (
         "numeral",
         rf"(?P<word>{_any_of(_COUNTED)}) (?P<value>[1-3]\d|[1-9]|{_any_of(_ROMAN[1:])})",
@@ -125,13 +139,15 @@ _KINDS: list[tuple[str, str, Callable[[re.Match[str]], list[str]]]] = [
 
 
 def number_readings(text: FoldedText) -> Iterator[Reading]:
+    taken = set()  # a telephone number is not also an amount
     for reason, pattern, spellings in _KINDS:
         for found in re.finditer(f"{_START}(?:{pattern}){_END}", text.folded):
             start, stop = text.places(found)
             forms = [text.spelled(found), *spellings(found)]
             # Another accenting is another word: `quỹ 5` is no quarter, and `5 trẻ` no million.
-            if len(forms) > 1 and text.agrees(found, forms[1:]):
+            if len(forms) > 1 and text.agrees(found, forms[1:]) and found.span() not in taken:
+                taken.add(found.span())
                 # The groups of a number's digits mean nothing apart.
-                is_whole = reason != "date" and re.search(r"\d[., -]\d", found[0])
+                is_whole = re.search(r"\d[.,-]\d|\d \d|\d/\d+/\d", found[0])
                 kept = 0.0 if is_whole else KEPT
                 yield Reading(start, stop, list(dict.fromkeys(forms)), reason, kept)

@@ -9,9 +9,10 @@ from tfidf_cli.query.clauses import Occur
 from tfidf_cli.text.spans import Span
 
 _QUOTES = '"“”„‟«»＂'
+_TELEPHONE = r"\+84[ .]?\d[\d .]{8}"
 _OPERAND = re.compile(
     rf"(?:(?<!\S)(?P<sign>[+-])|(?<!\w))[{_QUOTES}](?P<phrase>[^{_QUOTES}]*)[{_QUOTES}]"
-    rf"|(?<!\S)(?P<word_sign>[+-])(?P<word>[^\s+-]\S*)"
+    rf"|(?<!\S)(?!{_TELEPHONE})(?P<word_sign>[+-])(?P<word>[^\s+-]\S*)"
     r"|(?P<bare>\w+(?:[^\w\s]\w+)*\*?)"
 )
 _STAR = re.compile(r"(?<=[^\W_]|[\u0300-\u036f])\*(?![\w*])")

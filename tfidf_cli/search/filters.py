@@ -28,7 +28,10 @@ class _Condition(NamedTuple):
 
     @property
     def needs_text(self) -> bool:
-        return any(len(pattern.syllables) > 1 for pattern in self.patterns)
+        return any(
+            len(own.syllables) > 1 or (own.has_whole_numbers and own.syllables[0][0].isdigit())
+            for own in self.patterns
+        )
 
 
 class Filter:
