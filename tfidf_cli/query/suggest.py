@@ -21,11 +21,11 @@ def suggestions(dictionary: Dictionary, query: Query, terms: TermSet) -> list[Su
     families = [family for family in terms.families if family.fields[0].unit == "syllable"]
     unknown = list(dict.fromkeys(syllables))
     for family in families or [EXACT_SYLLABLES]:
-        known = dictionary.frequencies(family, unknown)
-        unknown = [syllable for syllable in unknown if syllable not in known]
-    for expansion in query.expansions:  # the index knows these in another form
-        start, stop, forms, *_ = expansion.reading
-        unknown = [own for own in unknown if not forms or own not in syllables[start:stop]]
+        known = dictionary.counts(family._replace(fields=family.fields[:1]), unknown)
+        unknown = [syllable for syllable in unknown if not known[syllable]]
+    for _, (start, stop, *_), _, documents, *_ in (*query.expansions, *query.references):
+        if len(documents):  # the index knows these in another form
+            unknown = [syllable for syllable in unknown if syllable not in syllables[start:stop]]
     if len(unknown) < len(set(syllables)):
         asking = {syllables[place] for place in question_places(syllables)}
         unknown = [syllable for syllable in unknown if syllable not in asking]
@@ -42,10 +42,10 @@ def _parts_of_unknown_words(
     dictionary: Dictionary, words: list[str], terms: TermSet
 ) -> list[Suggestion]:
     (family,) = terms.families
-    known = dictionary.frequencies(family, words)
+    known = dictionary.counts(family, [*words, *SYLLABLE.findall(" ".join(words))])
     return [
-        Suggestion(word, list(dictionary.frequencies(family, SYLLABLE.findall(word))))
-        for word in [word for word in dict.fromkeys(words) if word not in known][:_MOST_WORDS]
+        Suggestion(word, [part for part in dict.fromkeys(SYLLABLE.findall(word)) if known[part]])
+        for word in [word for word in dict.fromkeys(words) if not known[word]][:_MOST_WORDS]
     ]
 
 

@@ -81,7 +81,11 @@ def command(
         say("An older tfidf built this index. Run 'tfidf index' to add scans and old files.")
     for word, near in suggestions:
         say(
-            f"The index does not know '{word}'."
+            (
+                f"Nothing within --in has '{word}'."
+                if within
+                else f"The index does not know '{word}'."
+            )
             + (f" Did you mean {', '.join(near)}?" if near else "")
         )
     return 0 if hits else NO_HITS
