@@ -37,6 +37,11 @@ def forms(hit):
         ("7", "07"),
         ("25 m2", "25m²"),
         ("0912.345.678", "+84 912 345 678"),
+        ("+84 912 345 678", "0912345678"),
+        ("024 3825 1234", "(024) 3825 1234"),
+        ("0912 345 678", "912345678"),
+        ("2tr5", "2.500.000"),
+        ("3/2/21", "03/02/2021"),
         ("3/2/2021", "ngày 03 tháng 02 năm 2021"),
         ("2021-02-03", "3.2.2021"),
         ("tháng 2/2021", "tháng 02 năm 2021"),
@@ -49,7 +54,7 @@ def test_another_form_is_found_whole(indexed, query, text):
     index = indexed({"p": f"xem {text} nhé"} | FILLER)
     (hit,) = found = index.search(query)
     assert (names(found), hit.missing) == (["p"], [])
-    assert found.interpreted[0].typed == query
+    assert found.interpreted[0].typed == query.lstrip("+")
     assert marked(hit.snippet)
     if "bằng" not in query:
         assert names(index.search(f'"{query}"')) == ["p"]
@@ -66,6 +71,9 @@ def test_another_form_is_found_whole(indexed, query, text):
         ("5000000", "1,5 triệu"),
         ('"3/2/2021"', "3/2/2020 và 9/2/2021"),
         ("0912345678", "0912 345 999 và 0988 345 678"),
+        ("3/2/2021", "2/3/2021"),
+        ('"quyết định 30"', "quyết định số 7, nghị định số 30"),
+        ("+500", "1.500.000"),
         ('"quỹ 4"', "quý IV"),
         ("sổ đỏ", "hồ sơ do xã gửi"),
     ],
@@ -104,6 +112,17 @@ def test_a_hit_and_explain_show_the_form(indexed, tfidf):
     ]
     assert "interpreted" not in tfidf("search", "mức BHXH", "--exact", "--json").json
     assert "BHXH → bảo hiểm xã hội (abbreviation), weight" in tfidf("explain", "mức BHXH").out
+
+
+def test_a_group_of_digits_is_shown_as_a_part(indexed):
+    hits = indexed({"p": "giá 1.500.000", "q": "giá 500"}).search("500")
+    assert list(map(forms, hits)) == [{"500": None}, {"500": "…500…"}]
+
+
+def test_suggestions_keep_to_the_scope(indexed):
+    index = indexed({"open": "thông báo", "secret": "mật danh và khẩu súng"})
+    assert index.suggest("mật khẩu", "words")[0].near == ["khẩu"]
+    assert not any(near for _, near in index.suggest("mật khẩu", "words", within="open.txt"))
 
 
 def test_syllables_apart_are_shown_apart(indexed):

@@ -40,6 +40,7 @@ def test_the_kind_tells_equal_numbers_apart(indexed):
     [
         ("điều 7 luật thư viện", "p", "Điều 7. Trả sách", "Điều 7"),
         ("khoan 2 dieu 7 luat the thao", "q", "Điều 7. Thi đấu", "2. Được"),
+        ("k2 đ7 luật thể thao 2018", "q", "Điều 7. Thi đấu", "2. Được"),
         ("nđ 93 điều 7 khoản 1", "r", "Điều 7. Nộp thẻ", "1. Phải"),
     ],
 )
@@ -49,6 +50,18 @@ def test_an_article_is_shown(indexed, passages, query, file, section, opening):
     assert hit.location.section == section
     assert hit.snippet.text.startswith(opening)
     assert FILES[file].split("\n")[hit.snippet.line - 1].startswith(opening)
+
+
+@pytest.mark.parametrize("query", ["điều 7 luật đất đai", "điều 7 luật thư viện 2001"])
+def test_a_law_that_is_not_there_is_not_claimed(indexed, query):
+    terms = [term.term for hit in indexed(FILES).search(query) for term in hit.terms]
+    assert terms
+    assert not any("law named" in term for term in terms)
+
+
+@pytest.mark.parametrize("passages", [False, True])
+def test_a_law_is_named_without_its_number(indexed, passages):
+    assert indexed(FILES, passages=passages).search("luật thư viện")[0].path.endswith("p.txt")
 
 
 def test_a_heading_beats_a_mention_in_a_snippet(indexed):
@@ -63,6 +76,8 @@ def test_a_heading_beats_a_mention_in_a_snippet(indexed):
         ("Bảng giá điện", "bảng giá điện"),
         ("bang-gia-dien", "Bảng giá điện"),
         ("BangGiaDien", "bảng giá điện"),
+        ("Banggiadien", "bảng giá điện"),
+        ("BangGiaDien", "BangGiaDien"),
         ("bang_gia_dien", "bang_gia_dien.txt"),
     ],
 )

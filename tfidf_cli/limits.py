@@ -11,7 +11,7 @@ NESTING = 5000  # HTML elements inside one another
 FIELD_NESTING = 32  # lists and objects inside one another, in a record's field
 QUERY_CHARACTERS = 10_000
 PREFIX_FORMS = 1000  # words that one `prefix*` stands for
-PHRASE_WORDINGS = 5000  # of one phrase, with all choices among its words' forms
+PHRASE_WORDINGS = 5000  # of a query's phrases, with all choices among their words' forms
 SYNONYM_BYTES = 2 * MB
 
 # What reading one file may take.

@@ -133,6 +133,11 @@ class _ByClause(Breakdown):
         matched = self.matched[: self._word_rows, column].tolist()
         has = (self._has["syllable"][:, column] | self._has["form"][:, column]).tolist()
         missing = [label for label, held in zip(self.labels, matched, strict=False) if not held]
+        for term, (start, stop, *_), *_ in self._query.references:  # what it is, it does not lack
+            if self.matched[self.labels.index(term, self._word_rows), column]:
+                named = {self.labels[row] for row in self._row_of[start:stop].tolist()}
+                missing = [label for label in missing if label not in named]
+                has[start:stop] = [True] * (stop - start)
         syllables = self._query.terms.syllables
         for run in compress(self._runs, matched):
             missing += [self._as_typed(syllables[place]) for place in run if not has[place]]
@@ -163,6 +168,8 @@ class _ByClause(Breakdown):
                 is_apart = paired[place - 1] and not self._has["pair"][place - 1, column]
                 written += (" … " if is_apart else " ") + form if found else form
                 found.append(form)
+        if written.isdigit() and not self._has["word"][run.start, column]:
+            return f"…{written}…"  # one group of a longer number
         typed = syllables[run.start : run.stop], SYLLABLE.findall(self.labels[row])
         return None if found in typed and "…" not in written else written or None
 

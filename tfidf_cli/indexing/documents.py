@@ -1,9 +1,7 @@
 """What a reader found, as the documents that the index stores."""
 
 import os
-import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from tfidf_cli.document import NAME_END, SPELLING_END, Document, Kind
 from tfidf_cli.readers.content import Content
@@ -12,8 +10,7 @@ from tfidf_cli.readers.passages import split_passages
 from tfidf_cli.readers.records import Record
 from tfidf_cli.store.catalog import Source
 from tfidf_cli.text.chunks import encode
-
-_WORD_START = re.compile("(?<=a)A|(?<=[A0])Aa|(?<=[Aa][Aa])0")
+from tfidf_cli.text.spelling import without_camel_case
 
 
 def unread_document(name: str, file: int, source: Source) -> Document:
@@ -24,18 +21,9 @@ def unread_document(name: str, file: int, source: Source) -> Document:
 
 def _names(stem: str, name: str) -> str:
     """The source's own folder is left out, since all its files share it."""
-    spellings = dict.fromkeys([stem, _without_camel_case(stem)])
-    folders = map(_without_camel_case, name.split("/")[1:-1])
+    spellings = dict.fromkeys([stem, without_camel_case(stem)])
+    folders = map(without_camel_case, name.split("/")[1:-1])
     return NAME_END.join([SPELLING_END.join(spellings), *folders])
-
-
-def _without_camel_case(name: str) -> str:
-    """`CV_PhanThuThao2024` is `CV_Phan Thu Thao 2024`, and `HDLDMoi` is `HDLD Moi`."""
-    shape = "".join(
-        "A" if c.isupper() else "a" if c.islower() else "0" if c.isdigit() else " " for c in name
-    )
-    starts = [0, *(found.start() for found in _WORD_START.finditer(shape)), len(name)]
-    return " ".join(name[start:stop] for start, stop in pairwise(starts))
 
 
 def file_documents(content: Content, name: str, file: int, source: Source) -> Iterator[Document]:

@@ -9,7 +9,8 @@ from tfidf_cli.results import Interpretation
 from tfidf_cli.text.analyzer import Terms
 from tfidf_cli.text.spans import Span, lowered
 
-OWN_NUMBER = "its number"  # the reason of a reference to an official document
+# The reasons for the ways to cite an official document, and for the document itself.
+DOCUMENT_NUMBER, OWN_NUMBER = "document number", "its number"
 
 
 class Occur(Enum):

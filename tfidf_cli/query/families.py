@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tfidf_cli.store.lexicon import TermKeys
 from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS, WORDS, Field
 from tfidf_cli.text.analyzer import Terms
-from tfidf_cli.text.spelling import bare, fold, fold_all, has_accents
+from tfidf_cli.text.spelling import bare, fold, has_accents
 from tfidf_cli.weighting.options import choose
 
 
@@ -36,10 +36,9 @@ class Family(NamedTuple):
 
     def keys(self, field: Field, terms: Sequence[str]) -> TermKeys:
         members = " ".join(terms).split(" ") if field.of_pairs else terms
-        groups = list(map(fold, members)) if field.of_pairs else fold_all(members)
         whole_group = [self.folds_accents and not has_accents(member) for member in members]
         plain = list(map(bare, members)) if self.folds_accents and field.of_pairs else None
-        return TermKeys.of(members, groups, whole_group, plain)
+        return TermKeys.of(members, list(map(fold, members)), whole_group, plain)
 
 
 class TermSet(NamedTuple):

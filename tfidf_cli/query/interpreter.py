@@ -3,8 +3,9 @@
 import re
 from collections.abc import Container, Sequence
 from functools import cached_property
+from itertools import combinations
 
-from tfidf_cli.query.clauses import Expansion, Query, Reading
+from tfidf_cli.query.clauses import DOCUMENT_NUMBER, Expansion, Query, Reading
 from tfidf_cli.query.dictionary import Dictionary, united
 from tfidf_cli.query.families import MIXED_PAIRS
 from tfidf_cli.query.folded import FoldedText
@@ -57,7 +58,7 @@ class Interpreter:
             ]
             longest_first = sorted(own, key=lambda reading: reading.start - reading.stop)
             found = (self._expansion(query, reading, lists) for reading in longest_first)
-            words = [_as_one_word(r) for r in own if r.reason == SYNONYM and r.stop - r.start == 2]
+            words = [_as_one_word(reading) for reading in longest_first if _is_one_thing(reading)]
             chosen = _without_overlaps([*prefixes, *filter(None, found), *words])
             expanded.append(query._replace(expansions=chosen) if chosen else query)
         return expanded
@@ -102,10 +103,7 @@ class Interpreter:
         is_narrower = len(typed) == 1 and query.written(reading.start, reading.stop).isupper()
         if is_as_typed and reading.kept and not is_narrower and (len(typed) > 1 or forms == typed):
             return None
-        # A form that holds another would count the same words twice.
-        counted = [
-            f for f in forms if not any(f" {other} " in f" {f} " for other in forms if other != f)
-        ]
+        counted = _without_repeats(forms)
         # It stands in for words that would each have scored in several families.
         longest = max((len(form.split()) for form in counted), default=1)
         is_number = not "".join(typed).isalpha()
@@ -143,6 +141,22 @@ def _merged(readings: list[Reading]) -> list[Reading]:
                 forms=[*first.forms, *new], reason=reason
             )
     return list(merged.values())
+
+
+def _without_repeats(forms: list[str]) -> list[str]:
+    """A form that holds another would count the same words twice."""
+    known, kept = set(forms), []
+    for form in forms:
+        words = form.split()
+        runs = (words[start:stop] for start, stop in combinations(range(len(words) + 1), 2))
+        if not any(" ".join(run) in known for run in runs if run != words):
+            kept.append(form)
+    return kept
+
+
+def _is_one_thing(reading: Reading) -> bool:
+    is_compound = reading.reason == SYNONYM and reading.stop - reading.start == 2
+    return is_compound or reading.reason == DOCUMENT_NUMBER
 
 
 def _as_one_word(reading: Reading) -> Expansion:

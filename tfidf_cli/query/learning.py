@@ -32,7 +32,7 @@ _CLOSING = (b")", b'")', "”)".encode())
 _MOST_SKIPPED, _LONGEST_NAME = 3, 8  # syllables
 _NO_VOWEL = re.compile("[b-df-hj-np-tv-xzđ]{3,}")
 _LETTERS = re.compile(f"[a-zđ]{{2,{_LONGEST}}}")
-_COMMON_SYLLABLES, _BEAM, _FINALISTS = 2000, 100, 20
+_COMMON_SYLLABLES, _BEAM, _FINALISTS = 3000, 150, 30
 # No term starts or ends with one of these, and few have one inside.
 _FUNCTION_WORDS = frozenset(
     "của và các là những được trong cho với để khi này thì mà hoặc bị đã sẽ về theo tại do có "

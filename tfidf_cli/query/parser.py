@@ -7,7 +7,7 @@ from math import prod
 from typing import NamedTuple
 
 from tfidf_cli import limits
-from tfidf_cli.errors import Option, UsageError
+from tfidf_cli.errors import UsageError
 from tfidf_cli.query.clauses import Clause, Condition, Occur, Query
 from tfidf_cli.query.compounds import with_known_words
 from tfidf_cli.query.dictionary import Dictionary
@@ -91,7 +91,9 @@ class Parser(NamedTuple):
         }
         found = mender.corrections([queries[at] for at in doubts], list(doubts.values()))
         mended = {
-            at: _mended(queries[at], own) for at, own in zip(doubts, found, strict=True) if own
+            at: _mended(queries[at], syntaxes[at], own)
+            for at, own in zip(doubts, found, strict=True)
+            if own
         }
         texts = [text for text, _ in mended.values()]
         new_syntaxes = [self._syntax(text, is_plain) for text in texts]
@@ -101,7 +103,10 @@ class Parser(NamedTuple):
             queries[at], syntaxes[at] = query._replace(corrections=mended[at][1]), syntax
 
     def _with_conditions(self, query: Query, syntax: Syntax) -> Query:
-        conditions = [self._condition(query.text, group, syntax) for group in syntax.groups]
+        conditions, wordings = [], 0
+        for group in syntax.groups:
+            conditions.append(self._condition(query.text, group, syntax))
+            _check_wordings(wordings := wordings + len(conditions[-1].alternatives))
         return query._replace(conditions=[own for own in conditions if own.alternatives])
 
     def _condition(self, text: str, group: Group, syntax: Syntax) -> Condition:
@@ -126,15 +131,19 @@ def _doubtful(
     ]
 
 
-def _mended(query: Query, corrections: list[Correction]) -> tuple[str, list[Interpretation]]:
+def _mended(
+    query: Query, syntax: Syntax, corrections: list[Correction]
+) -> tuple[str, list[Interpretation]]:
     """The text with its corrections. Neighbouring ones of one kind are told as one."""
     text, told = query.text, list[Interpretation]()
+    spans = (span for group in syntax.groups for span in group.spans)
+    unquoted = [span for span in spans if " " not in text[slice(*span)]]
     following = None
     for place, syllables, reason in reversed(corrections):
         (start, stop), typed = query.syllable_spans[place], query.written(place, place + 1)
-        # In `+word` and `-word`, a space would end the operator's reach.
-        has_sign = text[:start].rpartition(" ")[2][:1] in ("+", "-")
-        mended = ("-" if has_sign else " ").join(syllables)
+        # Outside quotes, a space would end an operator's reach.
+        is_operand = any(first <= start < last for first, last in unquoted)
+        mended = ("-" if is_operand else " ").join(syllables)
         mended = mended.capitalize() if typed[0].isupper() else mended
         text = text[:start] + mended + text[stop:]
         if following == (place + 1, reason):
@@ -143,6 +152,14 @@ def _mended(query: Query, corrections: list[Correction]) -> tuple[str, list[Inte
         told.append(Interpretation(typed, [mended], reason))
         following = place, reason
     return text, told[::-1]
+
+
+def _check_wordings(count: int) -> None:
+    if count > limits.PHRASE_WORDINGS:
+        raise UsageError(
+            f"The query's phrases have more than the limit of {limits.PHRASE_WORDINGS:,} wordings.",
+            "Put fewer numbers, abbreviations and prefixes in them.",
+        )
 
 
 def _wordings(phrase: Query) -> list[Terms]:
@@ -156,14 +173,13 @@ def _wordings(phrase: Query) -> list[Terms]:
                 Terms(form.syllables, [*form.paired[:-1], paired[stop - 1]], [])
                 for form in map(phrase_of, forms)
             ]
-            choices += [[Terms(syllables[done:start], paired[done:start], [])], [typed, *others]]
+            choices += [
+                [Terms(syllables[done:start], paired[done:start], [])],
+                [typed, *(own for own in others if own != typed)],
+            ]
             done = stop
     choices.append([Terms(syllables[done:], paired[done:], [])])
-    if prod(map(len, choices)) > limits.PHRASE_WORDINGS:
-        raise UsageError(
-            f"A phrase has more than the limit of {limits.PHRASE_WORDINGS:,} wordings.",
-            ["Shorten it, use fewer prefixes in it, or give ", Option("exact", True), "."],
-        )
+    _check_wordings(prod(map(len, choices)))
     return [
         Terms(
             [s for own in parts for s in own.syllables],

@@ -2,24 +2,27 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from functools import cache
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Ints, among
-from tfidf_cli.document import Document, Kind, Mark, Part
-from tfidf_cli.query.clauses import OWN_NUMBER, Article, Expansion, Query, Reading
+from tfidf_cli.arrays import Flags, Ints, among
+from tfidf_cli.document import NAME_END, Document, Kind, Mark, Part
+from tfidf_cli.query.clauses import DOCUMENT_NUMBER, OWN_NUMBER, Article, Expansion, Query, Reading
 from tfidf_cli.query.dictionary import Dictionary, united
 from tfidf_cli.query.families import MIXED_OPENING, MIXED_PAIRS, MIXED_TITLE
 from tfidf_cli.query.folded import FoldedText
 from tfidf_cli.query.thesaurus import KEPT
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spans import lowered
-from tfidf_cli.text.spelling import fold, normalize
+from tfidf_cli.text.spelling import fold, normalize, unaccent
 
 _WEIGHT = 25.0  # enough to pass any document that only mentions the thing
 _LONGEST_NAME = 30  # syllables
+_MOST_WORDINGS = 20
+_SHORTEST_NAME = 5  # letters
 _KINDS = {
     "nghị định": "nđ",
     "quyết định": "qđ",
@@ -48,9 +51,12 @@ _TYPED_NUMBER = re.compile(
 )
 _NUMBER_IN_NAME = re.compile(_NUMBER.replace("GAP", "[/ .-]"))
 _ARTICLE = re.compile(
-    r"\b(?:khoan (?P<clause>\d+),? (?:cua )?)?dieu ?(?P<number>\d+[a-z]?)\b(?![.,]\d)"
+    r"\b(?:(?:khoan |k\.?)(?P<clause>\d+),? (?:cua )?)?(?:dieu ?|(?P<short>d\.?))"
+    r"(?P<number>\d+[a-z]?)\b(?![.,]\d)"
     r"(?:,? khoan (?P<later_clause>\d+))?"
 )
+_LAW = re.compile(r"(?<!phap )(?<!ki )\bluat (?!nay\b)([a-z]+ [a-z]+)")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _PAGE_NUMBER = re.compile(r"(?:\.{3}|…|[^\W\d] )\s*\d{1,3}$")
 
 
@@ -90,7 +96,7 @@ def number_citations(text: FoldedText) -> Iterator[Reading]:
             start, stop = text.places(found)
             if found["code"]:
                 stop -= len(SYLLABLE.findall(text.folded[found.start("code") : found.end()]))
-            yield Reading(start, stop, forms, "document number", KEPT)
+            yield Reading(start, stop, forms, DOCUMENT_NUMBER, KEPT)
 
 
 def find_article(document: Document, number: str) -> Mark | None:
@@ -119,11 +125,12 @@ class Resolver:
     def by_citation(self, query: Query, text: FoldedText) -> Query:
         """With its numbered documents, and the article that it asks for."""
         references, numbered = list(query.references), [np.empty(0, np.intp)]
+        numbered_as = cache(self._numbered)
         for found, number in _numbers_in(text):
-            numbered.append(self._numbered(number))
+            numbered.append(numbered_as(number))
             references += _reference(query, text.places(found), OWN_NUMBER, numbered[-1])
         cited = _ARTICLE.search(text.folded)
-        if not cited:
+        if not cited or (cited["short"] and "đ" not in text.spelled(cited)):
             return query._replace(references=references)
 
         article = Article(cited["number"], cited["clause"] or cited["later_clause"])
@@ -131,42 +138,57 @@ class Resolver:
         numbers = united(list(mentions.values()))[0]
         headers = self._snapshot.headers(numbers)
         has_it = np.array([bool(find_article(own, article.number)) for own in headers], bool)
-        wordings = _wordings(query)
+        wordings, years = _wordings(query), set(_YEAR.findall(text.folded))
         is_named = among(numbers, np.concatenate(numbered))
-        is_named |= np.array([_is_named(own, wordings) for own in headers], bool)
+        is_named |= np.array([_is_named(own, wordings, years) for own in headers], bool)
+        if law := _LAW.search(text.folded):  # the same article of another law is no answer
+            has_it &= is_named | self._may_be_about(numbers, headers, law[1].split())
         places = text.places(cited)
         references += _reference(query, places, "its heading", numbers[has_it])
         references += _reference(query, places, "in the law named", numbers[has_it & is_named])
+        if not has_it.any():
+            return query._replace(references=references)
         return query._replace(references=references, article=article)
 
     def by_name(self, queries: Sequence[Query]) -> list[Query]:
-        """With the files whose name or title is the whole query."""
-        needs = [
-            [fold(pair) for pair in query.terms.pairs()]
-            if len(query.terms.syllables) <= _LONGEST_NAME
-            else []
-            for query in queries
-        ]
-        known = self._dictionary.counts(MIXED_TITLE, (pair for own in needs for pair in own))
+        """With the files whose name or title is the whole query, or holds it."""
+        clues = [_name_clues(query) for query in queries]
+        pairs = (pair for own, _ in clues for group in own for pair in group)
+        in_titles = self._dictionary.counts(MIXED_TITLE, pairs)
+        in_openings = self._dictionary.counts(MIXED_OPENING, (own for _, own in clues if own))
         resolved = []
-        for query, pairs in zip(queries, needs, strict=True):
-            syllables = query.terms.syllables
-            if pairs and all(map(known.__getitem__, pairs)):
-                lists = self._dictionary.lists(MIXED_TITLE, [min(pairs, key=known.__getitem__)])
-            elif 0 < len(syllables) <= 2 and not pairs:
-                lists = self._dictionary.lists(MIXED_OPENING, syllables[:1])
-            else:
-                lists = {}
-            for numbers, _ in lists.values():
-                headers = self._snapshot.headers(numbers)
-                is_name = np.array([_has_name(own, syllables) for own in headers])
-                is_part = np.array([_is_in_name(own, syllables) for own in headers]) & ~is_name
-                whole = 0, len(syllables)
-                found = _reference(query, whole, "its name", numbers[is_name])
-                found += _reference(query, whole, "in its name", numbers[is_part], len(syllables))
-                query = query._replace(references=[*query.references, *found])
-            resolved.append(query)
+        for query, (groups, single) in zip(queries, clues, strict=True):
+            rarest = (min(group, key=in_titles.__getitem__) for group in groups)
+            lists = self._dictionary.lists(MIXED_TITLE, filter(in_titles.__getitem__, rarest))
+            if single and in_openings[single]:
+                lists |= self._dictionary.lists(MIXED_OPENING, [single])
+            resolved.append(
+                self._with_named(query, united(list(lists.values()))[0]) if lists else query
+            )
         return resolved
+
+    def _with_named(self, query: Query, numbers: Ints) -> Query:
+        syllables, headers = query.terms.syllables, self._snapshot.headers(numbers)
+        wordings = {
+            wording.removeprefix("bo") if wording.startswith("boluat") else wording
+            for wording in _wordings(query)
+        }
+        is_name = np.array([_has_name(own, syllables, wordings) for own in headers])
+        is_part = np.array([_is_in_name(own, syllables) for own in headers]) & ~is_name
+        whole = 0, len(syllables)
+        found = _reference(query, whole, "its name", numbers[is_name])
+        found += _reference(query, whole, "in its name", numbers[is_part], len(syllables))
+        return query._replace(references=[*query.references, *found])
+
+    def _may_be_about(self, numbers: Ints, headers: list[Document], subject: list[str]) -> Flags:
+        """A record does not say which law it is from. A file may, in its opening words."""
+        lists = self._dictionary.lists(MIXED_OPENING, subject)
+        opens_so = [
+            among(numbers, lists[own][0] if own in lists else numbers[:0]) for own in subject
+        ]
+        is_record = np.array([own.kind is Kind.RECORD for own in headers], bool)
+        may_be: Flags = is_record | np.all(opens_so, axis=0)
+        return may_be
 
     def _numbered(self, number: _Number) -> Ints:
         spellings = {f"{number.number:0{width}}" for width in (1, 2, 3)}
@@ -199,9 +221,28 @@ def _own_numbers(document: Document) -> list[_Number]:
     return list(map(_Number.of, starts))[:1]
 
 
-def _has_name(document: Document, syllables: list[str]) -> bool:
+def _name_clues(query: Query) -> tuple[list[list[str]], str]:
+    """What a file that the query names has: every pair of one of some groups, or one syllable."""
+    syllables = query.terms.syllables
+    if not 0 < len(syllables) <= _LONGEST_NAME:
+        return [], ""
+    pairs = list(map(fold, query.terms.pairs()))
+    # A law's title has its number after `luật`, so only its last pair is sure to be there.
+    forms = [
+        form for _, own, *_ in query.expansions if own.stop == len(syllables) for form in own.forms
+    ]
+    laws = [own.split() for own in (" ".join(syllables), *forms) if _LAW.search(fold(own))]
+    groups = [pairs, *([fold(" ".join(law[-2:]))] for law in laws)]
+    return list(filter(None, groups)), unaccent("".join(syllables) if pairs else syllables[0])
+
+
+def _has_name(document: Document, syllables: list[str], wordings: set[str]) -> bool:
     if document.kind is Kind.RECORD:
         return False
+    laws = (name for name in _short_names(document) if name.startswith("luat"))
+    is_run_together = unaccent("".join(syllables)) == document.file_names[0].lower()
+    if is_run_together or not wordings.isdisjoint(laws):
+        return True
     file_name = lowered(document.id.rpartition("/")[2])
     for name in [*_names(document), file_name]:
         own = SYLLABLE.findall(name)
@@ -211,8 +252,8 @@ def _has_name(document: Document, syllables: list[str]) -> bool:
 
 
 def _is_in_name(document: Document, syllables: list[str]) -> bool:
-    """Whether several syllables stand in a row in its file's name."""
-    names = (SYLLABLE.findall(lowered(name)) for name in document.file_names)
+    """Whether several syllables stand in a row in the name of its file or of a folder."""
+    names = (SYLLABLE.findall(lowered(name)) for name in document.name.split(NAME_END))
     return len(syllables) > 1 and any(
         all(map(_is_alike, own[start:], syllables))
         for own in names
@@ -228,20 +269,28 @@ def _is_alike(first: str, second: str) -> bool:
 
 
 def _wordings(query: Query) -> list[str]:
-    """The query without accents or spaces: as typed, and with each other form of its words."""
+    """The query without accents or spaces: as typed, and with the long forms of its words."""
     syllables = query.terms.syllables
-    variants = [syllables] + [
+    variants = (
         [*syllables[:start], form, *syllables[stop:]]
         for _, (start, stop, forms, _, _), *_ in query.expansions
         for form in forms
-    ]
-    return [_squeezed(" ".join(variant)) for variant in variants]
+        if " " in form and form.replace(" ", "").isalpha()
+    )
+    return [_squeezed(" ".join(own)) for own in (syllables, *islice(variants, _MOST_WORDINGS))]
 
 
-def _is_named(document: Document, wordings: list[str]) -> bool:
+def _is_named(document: Document, wordings: list[str], years: set[str]) -> bool:
+    own_years = set(_YEAR.findall(" ".join(_names(document))))
+    if years and own_years and years.isdisjoint(own_years):
+        return False
+    return any(name in wording for name in _short_names(document) for wording in wordings)
+
+
+def _short_names(document: Document) -> list[str]:
     """People leave out a law's number and year, and the `bộ` of `bộ luật`."""
     names = (_squeezed(re.sub(r"^bộ |\S*\d\S*|\bnăm\b", "", name)) for name in _names(document))
-    return any(len(name) > 5 and name in wording for name in names for wording in wordings)
+    return [name for name in names if len(name) > _SHORTEST_NAME]
 
 
 def _squeezed(text: str) -> str:

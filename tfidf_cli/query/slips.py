@@ -17,9 +17,9 @@ from tfidf_cli.query.thesaurus import is_in_capitals
 from tfidf_cli.readers.language import is_syllable, may_be_syllable
 from tfidf_cli.text import typos
 from tfidf_cli.text.spans import lowered
-from tfidf_cli.text.spelling import has_accents, normalize
+from tfidf_cli.text.spelling import has_accents, normalize, without_camel_case
 
-KEYS, JOINED = "raw Telex or VNI keys", "words run together"
+KEYS, JOINED, CAMEL_CASE = "raw Telex or VNI keys", "words run together", "CamelCase"
 _AS_TYPED = ""
 # How unlikely each kind of slip is, as a logarithm.
 _COSTS = {
@@ -28,9 +28,12 @@ _COSTS = {
     typos.SWAPPED: 2.0,
     typos.DOUBLED: 2.0,
     typos.MISSING: 5.0,
+    typos.WRONG_TONE: 3.0,
+    CAMEL_CASE: 0.0,
     _AS_TYPED: 3.0,
 }
 _LONGEST, _LONGEST_SLIP, _MOST_WORDS = 60, 20, 100
+_SHORT_WORD = 4  # letters; nearly any such word can be read as two syllables
 _PAIR_TRUST = 0.9
 _WELL_ATTESTED = 5  # documents
 _TERMS_A_DOCUMENT = 100
@@ -108,6 +111,9 @@ def _candidates(query: Query, unknown: list[int]) -> dict[int, list[Correction]]
     for place in doubtful:
         if place not in offers:
             offers[place] = list(_mendings(place, typed[place], keyed.get(place, [])))
+            parts = lowered(without_camel_case(query.written(place, place + 1))).split()
+            if len(parts) > 1 and min(map(len, parts)) > 1:
+                offers[place].append(Correction(place, list(map(normalize, parts)), CAMEL_CASE))
     return offers
 
 
@@ -144,7 +150,11 @@ def _known(
     offers: dict[int, list[Correction]], counts: Mapping[str, int]
 ) -> dict[int, list[Correction]]:
     return {
-        place: [own for own in group if all(map(counts.__getitem__, own.syllables))]
+        place: [
+            own
+            for own in group
+            if own.reason == CAMEL_CASE or all(map(counts.__getitem__, own.syllables))
+        ]
         for place, group in sorted(offers.items())
     }
 
@@ -198,12 +208,13 @@ class _Judge(NamedTuple):
         seen = [count > 0 for count in uses]
         inner = seen[len(before) :][: len(syllables) - 1]
         is_name = place > 0 and typed.istitle() and typed.isascii()
-        if reason == _AS_TYPED:
+        if reason in (_AS_TYPED, CAMEL_CASE):
             return True
         if may_be_syllable(typed):
-            return all(seen) and (len(seen) > 1 or sum(uses) >= _WELL_ATTESTED)
+            return (len(seen) > 1 and all(seen)) or max(uses, default=0) >= _WELL_ATTESTED
         if reason == JOINED:
-            return 2 * sum(inner) > len(inner) or has_accents(lowered(typed))
+            is_attested = 2 * sum(inner) > len(inner) and len(typed) > _SHORT_WORD
+            return is_attested or has_accents(lowered(typed))
         if any(seen):
             return True
         if reason == KEYS:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -40,6 +41,7 @@ _DOUBTFUL = re.compile(
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _PILE_OF_MARKS = re.compile(f"[{COMBINING}]{{30,}}")  # normalising them takes quadratic time
 _CYRILLIC = re.compile("[\u0400-\u04ff]")
+_WORD_START = re.compile("(?<=a)A|(?<=[A0])Aa|(?<=[Aa][Aa])0")
 _LATIN = re.compile("[A-Za-z]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _FINAL_Y = re.compile(
@@ -86,6 +88,15 @@ def fold(text: str) -> str:
 def fold_all(terms: Sequence[str]) -> list[str]:
     """`fold` of many terms in one pass."""
     return fold.__wrapped__("\t".join(terms)).split("\t") if terms else []
+
+
+def without_camel_case(name: str) -> str:
+    """`CV_PhanThuThao2024` is `CV_Phan Thu Thao 2024`, and `HDLDMoi` is `HDLD Moi`."""
+    shape = "".join(
+        "A" if c.isupper() else "a" if c.islower() else "0" if c.isdigit() else " " for c in name
+    )
+    starts = [0, *(found.start() for found in _WORD_START.finditer(shape)), len(name)]
+    return " ".join(name[start:stop] for start, stop in pairwise(starts))
 
 
 def initials(syllables: Sequence[str]) -> str:

@@ -4,7 +4,6 @@ import re
 from typing import TypeAlias
 
 from tfidf_cli.errors import InputError
-from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import normalize_all
 
 Rule: TypeAlias = tuple[list[str], list[str]]  # each of the first also finds all of the second
@@ -12,7 +11,7 @@ Rule: TypeAlias = tuple[list[str], list[str]]  # each of the first also finds al
 _ARROW, _COMMA = re.compile(r"(?<!\\)=>"), re.compile(r"(?<!\\),")
 _OTHER_SEPARATOR = re.compile(r"[\t;]")  # as a spreadsheet saves its columns
 _ESCAPE = re.compile(r"\\(.)")
-_EDGES = re.compile(r"^[\W_]+|[\W_]+$")
+_INNER = re.compile(r"[^\W_](?:.*[^\W_])?")
 
 
 def parse_rules(text: str, path: str) -> list[Rule]:
@@ -26,11 +25,16 @@ def parse_rules(text: str, path: str) -> list[Rule]:
                 f"{path}, line {number}: '{line.strip()[:60]}' is not a list of synonyms.",
                 "Write 'a, b, c' or 'a => b', or start the line with #.",
             )
-        rules.append((sides[0], sides[-1]))
+        rules.append((_searchable(sides[0]), _searchable(sides[-1])))
     return rules
 
 
 def _forms(side: str) -> list[str]:
     words = (_ESCAPE.sub(r"\1", form).replace("_", " ").split() for form in _COMMA.split(side))
-    forms = (" ".join(normalize_all(own)).lower() for own in words)
-    return [_EDGES.sub("", form) for form in forms if SYLLABLE.search(form)]
+    forms = (" ".join(normalize_all(own)).replace("\t", " ").lower() for own in words)
+    return [form for form in forms if _INNER.search(form)]
+
+
+def _searchable(forms: list[str]) -> list[str]:
+    """Punctuation is no term, so `c++` would find every `c`."""
+    return [_INNER.findall(form)[0] for form in forms if not form.endswith(("+", "#"))]

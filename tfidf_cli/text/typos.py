@@ -9,6 +9,7 @@ from functools import lru_cache
 from tfidf_cli.text.spelling import normalize
 
 SWAPPED, DOUBLED, MISSING = "swapped letters", "doubled letter", "missing letter"
+WRONG_TONE = "wrong tone"
 
 _TELEX_TONES = dict(zip("sfrxj", "\u0301\u0300\u0309\u0303\u0323", strict=True))
 _TELEX_SYLLABLE = re.compile("([b-df-hj-np-tvxzđ]*)([aăâeêioôơuưwy].*)")
@@ -80,6 +81,9 @@ def unslipped(word: str) -> Iterator[tuple[str, str]]:
             yield SWAPPED, head + tail[1] + tail[0] + tail[2:]
         for letter in letters if len(word) > 1 else ():
             yield MISSING, head + letter + tail
+    tones, letters = "".join(_TELEX_TONES.values()), unicodedata.normalize("NFD", word)
+    for tone in tones if re.search(f"[{tones}]", letters) else ():
+        yield WRONG_TONE, unicodedata.normalize("NFC", re.sub(f"[{tones}]", tone, letters))
 
 
 def splits(word: str, is_syllable: Callable[[str], bool]) -> list[list[str]]:
