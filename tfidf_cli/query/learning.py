@@ -31,6 +31,7 @@ _OFTEN, _FAIR = 0.3, 0.1
 _CLOSING = (b")", b'")', "”)".encode())
 _MOST_SKIPPED, _LONGEST_NAME = 3, 8  # syllables
 _NO_VOWEL = re.compile("[b-df-hj-np-tv-xzđ]{3,}")
+_RARE_INITIAL = re.compile("[efijowz]")  # as in `HIV` or `ODA`, which are not Vietnamese
 _LETTERS = re.compile(f"[a-zđ]{{2,{_LONGEST}}}")
 _COMMON_SYLLABLES, _BEAM, _FINALISTS = 3000, 150, 30
 # No term starts or ends with one of these, and few have one inside.
@@ -92,7 +93,9 @@ class Learner:
         if long := self._definitions[short]:
             if not any(long in own.forms for own in covering):
                 yield Reading(place, place + 1, [short, long], DEFINED, KEPT_BY_SHORT)
-        elif not covering and (long := self._likeliest_run(query, place)):
+        elif covering or _RARE_INITIAL.search(short):
+            return
+        elif long := self._likeliest_run(query, place):
             yield Reading(place, place + 1, [short, long], INITIALS, KEPT_BY_SHORT)
 
     def _define(self, shorts: set[str]) -> None:
