@@ -4,6 +4,7 @@ Postings hold no positions. A phrase's syllables and pairs narrow down the docum
 stored text of those that rank high enough confirms it.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple
@@ -19,6 +20,8 @@ from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import Terms, sentence_blocks
 from tfidf_cli.text.chunks import BLOCK_BYTES
+
+_BYTES_A_SYLLABLE = 16  # at most, with the space after it
 
 
 class _Condition(NamedTuple):
@@ -112,8 +115,7 @@ def holds_any(
     """Which documents have one of the patterns, by their stored text."""
     holds = np.zeros(len(documents), bool)
     longest = max(len(pattern.syllables) for pattern in patterns)
-    sizes = snapshot.column("size", np.intp)[documents].tolist() if len(documents) else []
-    for some in batches(sizes, 16 * BLOCK_BYTES):
+    for some in _by_size(snapshot, documents):
         blocks: list[tuple[int, bytes]] = []
         for owner, document in enumerate(snapshot.documents(documents[some]), some.start):
             if in_headings:
@@ -126,6 +128,37 @@ def holds_any(
                 for pattern in patterns:
                     holds[np.array(owners)[analysed.holds(pattern)]] = True
     return holds
+
+
+def has_numbered_phrase(
+    snapshot: Snapshot, matcher: Matcher, phrase: Terms, documents: Ints
+) -> Flags:
+    """Digits can be found in raw bytes, so only the text around them need be analysed."""
+    numbers = [own.encode() for own in re.findall(r"\d+", " ".join(phrase.syllables))]
+    reach = _BYTES_A_SYLLABLE * len(phrase.syllables)
+    in_order = re.compile((rb"\D{1,%d}" % reach).join(numbers))
+    owners, extracts = [], []
+    texts = (
+        doc.body
+        for some in _by_size(snapshot, documents)
+        for doc in snapshot.documents(documents[some])
+    )
+    for owner, text in enumerate(texts):
+        for found in in_order.finditer(text):
+            around = text[max(found.start() - reach, 0) : found.end() + reach]
+            owners.append(owner)
+            extracts.append(around.decode(errors="ignore").encode())
+    holds = np.zeros(len(documents), bool)
+    for part in batches(map(len, extracts), BLOCK_BYTES):
+        found_in = AnalyzedTexts(matcher, extracts[part]).holds(phrase_pattern(phrase, True))
+        holds[np.array(owners[part])[found_in]] = True
+    return holds
+
+
+def _by_size(snapshot: Snapshot, documents: Ints) -> Iterator[slice]:
+    """As many at a time as can be held in memory."""
+    sizes = snapshot.column("size", np.intp)[documents].tolist() if len(documents) else []
+    return batches(sizes, 16 * BLOCK_BYTES)
 
 
 def _overlapping(text: bytes, syllables: int) -> Iterator[bytes]:

@@ -17,14 +17,14 @@ from tfidf_cli.query.families import FORMS, REFERENCES, Family, TermSet
 from tfidf_cli.query.interpreter import Interpreter
 from tfidf_cli.query.parser import Parser
 from tfidf_cli.search import topk
-from tfidf_cli.search.filters import Filter, holds_any
-from tfidf_cli.search.matching import Matcher, phrase_pattern
+from tfidf_cli.search.filters import Filter, has_numbered_phrase
+from tfidf_cli.search.matching import Matcher
 from tfidf_cli.search.scorer import Scorer, WeightedQuery
 from tfidf_cli.store.catalog import no_index, read_catalog_bytes
 from tfidf_cli.store.moves import open_catalog
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text import analyzer
-from tfidf_cli.text.analyzer import Analyzer, Terms
+from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.chunks import MAX_REMEMBERED
 from tfidf_cli.text.model import load_model
 from tfidf_cli.weighting.scheme import Scheme
@@ -141,7 +141,7 @@ class Searcher:
 
     def _new_interpreter(self, dictionary: Dictionary) -> Interpreter:
         # Not a bound method: in a cycle, a searcher would keep its files open after `close`.
-        return Interpreter(dictionary, partial(_has_phrase, self.snapshot, self.matcher))
+        return Interpreter(dictionary, partial(has_numbered_phrase, self.snapshot, self.matcher))
 
     def _scorer(self, family: Family, scheme: Scheme) -> Scorer:
         if (family, scheme) not in self._scorers:
@@ -170,11 +170,6 @@ class Searcher:
             waiting = waiting[scores[waiting].round(topk.DECIMALS) < checked.scores.min()]
             round_size *= 3
         return topk.top(admitted, scores[admitted], k)
-
-
-def _has_phrase(snapshot: Snapshot, matcher: Matcher, phrase: Terms, documents: Ints) -> Flags:
-    patterns = [phrase_pattern(phrase, is_mixed=True)]
-    return holds_any(snapshot, matcher, patterns, documents, in_headings=False)
 
 
 def open_searcher(folder: Path, known: Searcher | None = None) -> Searcher:
