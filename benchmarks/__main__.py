@@ -1,7 +1,8 @@
 """Print every table of docs/performance.md and docs/quality.md.
 
 DATA holds `viwiki/` (text files), `files/` (PDF and Word files), `drive/` with `drive.tsv`, and
-a folder in BEIR's layout for each of legal, zalo-wiki, xquad, alqac and vimedaqa.
+a folder in BEIR's layout for each of legal, zalo-wiki, xquad, alqac and vimedaqa. A collection
+may have its questions retyped in `queries-KIND.jsonl`.
 """
 
 import argparse
