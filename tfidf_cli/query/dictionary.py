@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Ints, sizes_of
+from tfidf_cli.arrays import Flags, Ints, bounds_of, sizes_of
 from tfidf_cli.query.families import Family
 from tfidf_cli.store.lexicon import TermKeys
 from tfidf_cli.store.postings import PostingLists
-from tfidf_cli.store.snapshot import Snapshot
+from tfidf_cli.store.snapshot import Snapshot, merge_repeats
 
 _REMEMBERED = 500_000
 
@@ -80,5 +80,5 @@ def united(lists: Sequence[tuple[Ints, Ints]]) -> tuple[Ints, Ints]:
     if len(lists) < 2:
         return lists[0] if lists else (np.empty(0, np.intp), np.empty(0, np.intp))
     documents, counts = map(np.concatenate, zip(*lists, strict=True))
-    distinct, places = np.unique(documents, return_inverse=True)
-    return distinct, np.bincount(places, counts).astype(np.intp)
+    merged = merge_repeats(PostingLists(bounds_of([len(documents)]), documents, counts))
+    return merged.documents, merged.counts

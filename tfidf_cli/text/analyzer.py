@@ -142,7 +142,7 @@ class Analyzer:
         tokens = self._tokens.numbering.keys
         self._tagger.learn(tokens)
         lowered = map(str.lower, tokens[len(self._word_of_token.values) :])
-        terms = [token if token.isalnum() else _trimmed(token) for token in lowered]
+        terms = [token if token.isalnum() else trimmed(token) for token in lowered]
         self._word_of_token.extend(self.numbering.number(terms))
 
     def _compound(self, heads: Ints, tails: Ints) -> Ints:
@@ -178,7 +178,7 @@ def _obstacles(pieces: list[str]) -> Ints:
     return np.where(is_crossable, 1, _BARRIER * is_mark)
 
 
-def _trimmed(token: str) -> str:
+def trimmed(token: str) -> str:
     """A token without the punctuation at its ends: `tp.` gives `tp`, and `1.000` stays."""
     inner = _TRIMMED.search(token)
     return inner[0] if inner else ""

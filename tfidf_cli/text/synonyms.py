@@ -4,6 +4,7 @@ import re
 from typing import TypeAlias
 
 from tfidf_cli.errors import InputError
+from tfidf_cli.text.analyzer import trimmed
 from tfidf_cli.text.spelling import normalize_all
 
 Rule: TypeAlias = tuple[list[str], list[str]]  # each of the first also finds all of the second
@@ -11,7 +12,6 @@ Rule: TypeAlias = tuple[list[str], list[str]]  # each of the first also finds al
 _ARROW, _COMMA = re.compile(r"(?<!\\)=>"), re.compile(r"(?<!\\),")
 _OTHER_SEPARATOR = re.compile(r"[\t;]")  # as a spreadsheet saves its columns
 _ESCAPE = re.compile(r"\\(.)")
-_INNER = re.compile(r"[^\W_](?:.*[^\W_])?")
 
 
 def parse_rules(text: str, path: str) -> list[Rule]:
@@ -32,9 +32,9 @@ def parse_rules(text: str, path: str) -> list[Rule]:
 def _forms(side: str) -> list[str]:
     words = (_ESCAPE.sub(r"\1", form).replace("_", " ").split() for form in _COMMA.split(side))
     forms = (" ".join(normalize_all(own)).replace("\t", " ").lower() for own in words)
-    return [form for form in forms if _INNER.search(form)]
+    return [form for form in forms if trimmed(form)]
 
 
 def _searchable(forms: list[str]) -> list[str]:
     """Punctuation is no term, so `c++` would find every `c`."""
-    return [_INNER.findall(form)[0] for form in forms if not form.endswith(("+", "#"))]
+    return [trimmed(form) for form in forms if not form.endswith(("+", "#"))]
