@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import accumulate, compress, pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints, locate
 from tfidf_cli.query.clauses import Expansion, Query
 from tfidf_cli.query.families import FORMS
-from tfidf_cli.query.forms import phrase_of
+from tfidf_cli.query.forms import is_spelled_by
 from tfidf_cli.results import TermScore
 from tfidf_cli.search.matching import Forms
 from tfidf_cli.search.searcher import Request
@@ -114,7 +114,7 @@ class _ByClause(Breakdown):
     def _lay_out_rows(self, query: Query) -> None:
         """A row for each word, or for the words that one expansion covers. Repeats share a row."""
         inside = {at for _, own, *_ in query.expansions for at in range(own.start + 1, own.stop)}
-        edges = [0, *accumulate(len(clause.terms.syllables) for clause in query.clauses)]
+        edges = query.clause_bounds()
         cuts = [at for at, edge in enumerate(edges) if edge not in inside]
         self.labels, self._runs = [], list[range]()
         self._row_of = np.zeros(edges[-1], np.intp)
@@ -182,8 +182,8 @@ class _ByClause(Breakdown):
             for form, own in zip(forms, expansion.holders, strict=True)
             if locate(own, document)[1]
         ]
-        typed = list(map(fold, self._query.terms.syllables[start:stop]))
-        has_typed = any(list(map(fold, phrase_of(form).syllables)) == typed for form in held)
+        typed = self._query.terms.syllables[start:stop]
+        has_typed = any(is_spelled_by(form, typed) for form in held)
         return None if has_typed else held[0]
 
     def _syllable_form(self, place: int, forms: Forms) -> str | None:
@@ -209,8 +209,7 @@ def _places_of_terms(request: Request, unit: str) -> dict[str, list[int]]:
             places[term] += range(start, stop)
         return places
     if unit == "word":
-        starts = accumulate((len(clause.terms.syllables) for clause in query.clauses), initial=0)
-        both = zip(query.clauses, starts, strict=False)
+        both = zip(query.clauses, query.clause_bounds(), strict=False)
         occurrences = [(word, [start]) for clause, start in both for word in clause.terms.words]
     elif unit == "pair":
         firsts = compress(range(len(syllables)), paired)

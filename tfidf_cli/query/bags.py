@@ -66,10 +66,9 @@ def _occurrence_boosts(query: Query, question_boost: float) -> dict[str, list[fl
     if query.expansions:
         for _, (start, stop, _, _, kept), *_ in query.expansions:
             syllables[start:stop] = [kept] * (stop - start)
-        words, start = [], 0
-        for _, own in query.clauses:
-            words += [max(syllables[start : start + len(own.syllables)])] * len(own.words)
-            start += len(own.syllables)
+        words = []
+        for (_, own), run in zip(query.clauses, pairwise(query.clause_bounds()), strict=True):
+            words += [max(syllables[slice(*run)])] * len(own.words)
     # A pair at the edge of an expansion keeps its weight, unless it would split a number.
     pairs = [max(both) if min(both) else 0.0 for both in compress(pairwise(syllables), paired)]
     if question_boost != 1 and (asking := question_places(texts)):

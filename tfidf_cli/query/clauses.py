@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import Enum
+from itertools import accumulate
 from typing import NamedTuple
 
 from tfidf_cli.arrays import Ints
@@ -72,6 +73,10 @@ class Query(NamedTuple):
     references: Sequence[Expansion] = ()  # their documents are the very thing that was named
     article: Article | None = None
     corrections: Sequence[Interpretation] = ()
+
+    def clause_bounds(self) -> list[int]:
+        """Where each clause starts among the syllables, and where the last one stops."""
+        return [0, *accumulate(len(clause.terms.syllables) for clause in self.clauses)]
 
     def written(self, start: int, stop: int) -> str:
         """A run of syllables as it was typed."""

@@ -25,6 +25,7 @@ from tfidf_cli.query.families import (
     Family,
 )
 from tfidf_cli.text.analyzer import SYLLABLE, Terms
+from tfidf_cli.text.spelling import fold
 
 Confirm: TypeAlias = Callable[[Terms, Ints], Flags]  # which of some documents have the phrase
 Postings: TypeAlias = tuple[Ints, Ints]  # documents and counts
@@ -40,6 +41,11 @@ def phrase_of(form: str) -> Terms:
     found = list(SYLLABLE.finditer(form))
     paired = [form[a.end() : b.start()] in (" ", "/", "-") for a, b in pairwise(found)]
     return Terms([syllable[0] for syllable in found], [*paired, False], [])
+
+
+def is_spelled_by(form: str, syllables: list[str]) -> bool:
+    """Whether a form has just these syllables, accents aside."""
+    return list(map(fold, phrase_of(form).syllables)) == list(map(fold, syllables))
 
 
 class FormFinder:

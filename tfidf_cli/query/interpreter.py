@@ -9,13 +9,13 @@ from tfidf_cli.query.clauses import DOCUMENT_NUMBER, Expansion, Query, Reading
 from tfidf_cli.query.dictionary import Dictionary, united
 from tfidf_cli.query.families import MIXED_PAIRS
 from tfidf_cli.query.folded import FoldedText
-from tfidf_cli.query.forms import Confirm, FormFinder, Postings, phrase_of
+from tfidf_cli.query.forms import Confirm, FormFinder, Postings, is_spelled_by, phrase_of
 from tfidf_cli.query.learning import Learner
 from tfidf_cli.query.prefixes import prefix_expansion
 from tfidf_cli.query.thesaurus import KEPT, SYNONYM, Thesaurus
 from tfidf_cli.store.catalog import SourceKind
 from tfidf_cli.text.spans import lowered
-from tfidf_cli.text.spelling import fold, has_accents
+from tfidf_cli.text.spelling import has_accents
 
 # Only these queries need the patterns of numbers and references, which are slow to compile.
 _HAS_NUMBER = re.compile(r"\d|\s[ivxIVX]+\b")
@@ -97,8 +97,7 @@ class Interpreter:
         if not forms and reading.kept:
             return None
         typed = query.terms.syllables[reading.start : reading.stop]
-        folded = list(map(fold, typed))
-        is_as_typed = all(list(map(fold, phrase_of(form).syllables)) == folded for form in forms)
+        is_as_typed = all(is_spelled_by(form, typed) for form in forms)
         # `VAT` is not `vật`: here the exact form does more than the typed term.
         is_narrower = len(typed) == 1 and query.written(reading.start, reading.stop).isupper()
         if is_as_typed and reading.kept and not is_narrower and (len(typed) > 1 or forms == typed):

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, chain, pairwise
+from itertools import chain, pairwise
 from math import prod
 
 import numpy as np
@@ -79,7 +79,7 @@ class Learner:
     def _initials_of_runs(self, query: Query) -> Iterator[tuple[str, int, int]]:
         """Of each run of whole words that has three syllables or more."""
         letters, paired = initials(query.terms.syllables), query.terms.paired
-        edges = [0, *accumulate(len(clause.terms.syllables) for clause in query.clauses)]
+        edges = query.clause_bounds()
         for at, start in enumerate(edges):
             for stop in edges[at + 1 : at + _LONGEST]:
                 if stop - start > _LONGEST or not all(paired[start : stop - 1]):
