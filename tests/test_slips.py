@@ -26,8 +26,8 @@ def test_keys_are_read_as_the_input_methods_define_them(syllable):
     telex = toneless.translate(str.maketrans(MARKS[6:], "ww")).replace("đ", "dd")
     for vowel in "aeo":
         telex = telex.replace(vowel + MARKS[5], vowel * 2)
-    assert from_keys(vni + ("" if tone is None else "12345"[tone])) == [syllable]
-    assert from_keys(telex + ("" if tone is None else "sfrxj"[tone])) == [syllable]
+    assert from_keys(vni + ("" if tone is None else "12345"[tone])) == syllable
+    assert from_keys(telex + ("" if tone is None else "sfrxj"[tone])) == syllable
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,6 @@ _KINDS = {
     "kế hoạch": "kh",
     "hướng dẫn": "hd",
     "báo cáo": "bc",
-    "bộ luật": "luật",
     "luật": "luật",
 }
 _KIND_OF = {fold(word): kind for kind, short in _KINDS.items() for word in (kind, short)}

@@ -97,20 +97,21 @@ def _candidates(query: Query, unknown: list[int]) -> dict[int, list[Correction]]
     syllables = query.terms.syllables
     typed = [lowered(query.written(place, place + 1)) for place in range(len(syllables))]
     keyed = {
-        place: spellings
+        place: meant
         for place, own in enumerate(typed)
-        if (spellings := list(filter(is_syllable, typos.from_keys(own))))
+        if (meant := typos.from_keys(own))
+        and is_syllable(meant)
         and not is_in_capitals(query, place)
     }
     doubtful = [place for place in unknown if not _is_code(query, place, place in keyed)]
     offers = {}
     if _is_raw(syllables, keyed, doubtful):
-        for place, spellings in keyed.items():
-            offers[place] = [Correction(place, [own], KEYS) for own in spellings]
-            offers[place].append(Correction(place, [syllables[place]], _AS_TYPED))
+        for place, meant in keyed.items():
+            as_typed = Correction(place, [syllables[place]], _AS_TYPED)
+            offers[place] = [Correction(place, [meant], KEYS), as_typed]
     for place in doubtful:
         if place not in offers:
-            offers[place] = list(_mendings(place, typed[place], keyed.get(place, [])))
+            offers[place] = list(_mendings(place, typed[place], keyed.get(place)))
             parts = lowered(without_camel_case(query.written(place, place + 1))).split()
             if len(parts) > 1 and min(map(len, parts)) > 1:
                 offers[place].append(Correction(place, list(map(normalize, parts)), CAMEL_CASE))
@@ -135,8 +136,9 @@ def _is_code(query: Query, place: int, reads_as_keys: bool) -> bool:
     )
 
 
-def _mendings(place: int, typed: str, keyed: list[str]) -> Iterator[Correction]:
-    yield from (Correction(place, [own], KEYS) for own in keyed)
+def _mendings(place: int, typed: str, keyed: str | None) -> Iterator[Correction]:
+    if keyed:
+        yield Correction(place, [keyed], KEYS)
     if not typed.isalpha():
         return
     if len(typed) <= _LONGEST_SLIP:

@@ -101,33 +101,22 @@ class Filter:
         return has_term
 
     def _holds(self, patterns: list[Pattern], documents: Ints) -> Flags:
-        searches_headings = self._terms.searches_headings
-        return holds_any(self._snapshot, self._matcher, patterns, documents, searches_headings)
-
-
-def holds_any(
-    snapshot: Snapshot,
-    matcher: Matcher,
-    patterns: list[Pattern],
-    documents: Ints,
-    in_headings: bool,
-) -> Flags:
-    """Which documents have one of the patterns, by their stored text."""
-    holds = np.zeros(len(documents), bool)
-    longest = max(len(pattern.syllables) for pattern in patterns)
-    for some in _by_size(snapshot, documents):
-        blocks: list[tuple[int, bytes]] = []
-        for owner, document in enumerate(snapshot.documents(documents[some]), some.start):
-            if in_headings:
-                blocks.append((owner, document.heading))
-            blocks += [(owner, block) for block in _overlapping(document.body, longest)]
-        for part in batches((len(block) for _, block in blocks), BLOCK_BYTES):
-            if unsettled := [pair for pair in blocks[part] if not holds[pair[0]]]:
-                owners, texts = zip(*unsettled, strict=True)
-                analysed = AnalyzedTexts(matcher, texts)
-                for pattern in patterns:
-                    holds[np.array(owners)[analysed.holds(pattern)]] = True
-    return holds
+        """Which documents have one of the patterns, by their stored text."""
+        holds = np.zeros(len(documents), bool)
+        longest = max(len(pattern.syllables) for pattern in patterns)
+        for some in _by_size(self._snapshot, documents):
+            blocks: list[tuple[int, bytes]] = []
+            for owner, document in enumerate(self._snapshot.documents(documents[some]), some.start):
+                if self._terms.searches_headings:
+                    blocks.append((owner, document.heading))
+                blocks += [(owner, block) for block in _overlapping(document.body, longest)]
+            for part in batches((len(block) for _, block in blocks), BLOCK_BYTES):
+                if unsettled := [pair for pair in blocks[part] if not holds[pair[0]]]:
+                    owners, texts = zip(*unsettled, strict=True)
+                    analysed = AnalyzedTexts(self._matcher, texts)
+                    for pattern in patterns:
+                        holds[np.array(owners)[analysed.holds(pattern)]] = True
+        return holds
 
 
 def has_numbered_phrase(

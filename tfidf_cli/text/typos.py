@@ -32,17 +32,17 @@ _TELEX_SHAPES = [
 
 
 @lru_cache(maxsize=1 << 14)
-def from_keys(keys: str) -> list[str]:
-    """What Telex or VNI keystrokes may stand for, if not for themselves."""
+def from_keys(keys: str) -> str | None:
+    """What Telex or VNI keystrokes stand for, if not for themselves."""
     telex = keys
     if not keys.isalpha():
         if not _VNI_SYLLABLE.fullmatch(keys):
-            return []
+            return None
         telex = re.sub("([aeo])([^aeo]*)6", r"\1\1\2", keys).translate(_VNI_AS_TELEX)
     syllable = from_telex(telex)
     if syllable == normalize(keys):
-        return []
-    return [re.sub("ư(?=[ơờởỡớợ]$)", "u", syllable)]  # `thuở`
+        return None
+    return re.sub("ư(?=[ơờởỡớợ]$)", "u", syllable)  # `thuở`
 
 
 def from_telex(keys: str) -> str:
