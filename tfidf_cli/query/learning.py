@@ -45,7 +45,7 @@ class Learner:
     def __init__(self, dictionary: Dictionary, finder: FormFinder) -> None:
         self._dictionary, self._finder = dictionary, finder
         self._definitions: dict[str, str | None] = {}
-        self._runs: dict[str, list[str]] = {}
+        self._runs: dict[str, dict[str, tuple[float, int]]] = {}  # by short form, with shapes
 
     def readings(
         self, queries: Sequence[Query], listed: Sequence[list[Reading]]
@@ -115,7 +115,8 @@ class Learner:
         """The frequent term with these initials that holds together best, and fits the query."""
         syllables, short = query.terms.syllables, query.terms.syllables[place]
         if short not in self._runs:
-            self._runs[short] = _strongest([r for w in self._walkers for r in w.runs(short)])
+            found = _strongest([run for walker in self._walkers for run in walker.runs(short)])
+            self._runs[short] = self._shapes({run: run.split() for run in found})
         lists = self._finder.find([short, *self._runs[short]])
         own = self._dictionary.admitted(lists[short][0])
         before, after = syllables[max(place - 1, 0) : place], syllables[place + 1 : place + 2]
@@ -126,7 +127,7 @@ class Learner:
         }
         seen = self._dictionary.counts(MIXED_PAIRS, chain.from_iterable(contexts.values()))
         merits = {}
-        for run, (wholeness, ends) in self._shapes(runs).items():
+        for run, (wholeness, ends) in self._runs[short].items():
             documents = self._dictionary.admitted(lists[run][0])
             together = among(own, documents).sum() / len(own) if len(own) else 0
             # How often one end of the run goes on to the other.
