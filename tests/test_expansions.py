@@ -218,3 +218,11 @@ def test_the_lists_are_in_the_standard_spelling():
         .split()
     )
     assert normalize_all(words) == words
+
+
+def test_a_phrase_in_both_lists_takes_its_abbreviation_but_not_its_synonym(indexed):
+    index = indexed(
+        {"long": "bệnh đái tháo đường", "short": "bệnh ĐTĐ", "other": "bệnh tiểu đường"}
+    )
+    assert sorted(names(index.search('"đái tháo đường"'))) == ["long", "short"]
+    assert "other" in names(index.search("đái tháo đường"))

@@ -34,20 +34,27 @@ class Interpreter:
     def _learner(self) -> Learner:
         return Learner(self.dictionary, self._finder)
 
-    def readings(self, queries: Sequence[Query], is_exact: bool) -> list[list[Reading]]:
+    def readings(
+        self, queries: Sequence[Query], is_exact: bool, is_phrase: bool
+    ) -> list[list[Reading]]:
         """Every reading of each query. They may overlap, and the index may have none of them."""
         found = [_number_readings(query) for query in queries]
         if is_exact:
             return found
         for own, query in zip(found, queries, strict=True):
-            own += [each for each in self.thesaurus.readings(query) if self._is_meant(query, each)]
+            listed = self.thesaurus.readings(query, is_phrase)
+            own += [each for each in listed if self._is_meant(query, each)]
         learnt = self._learner.readings(queries, found)
         return [_merged([*own, *more]) for own, more in zip(found, learnt, strict=True)]
 
     def expand(
-        self, queries: Sequence[Query], stars: Sequence[Container[int]], is_exact: bool
+        self,
+        queries: Sequence[Query],
+        stars: Sequence[Container[int]],
+        is_exact: bool,
+        is_phrase: bool = False,
     ) -> list[Query]:
-        readings = self.readings(queries, is_exact)
+        readings = self.readings(queries, is_exact, is_phrase)
         lists = self._finder.find(f for own in readings for reading in own for f in reading.forms)
         expanded = []
         for query, own, own_stars in zip(queries, readings, stars, strict=True):

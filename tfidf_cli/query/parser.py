@@ -16,7 +16,6 @@ from tfidf_cli.query.forms import phrase_of
 from tfidf_cli.query.interpreter import Interpreter
 from tfidf_cli.query.slips import Correction, Mender
 from tfidf_cli.query.syntax import Group, Syntax, check_length, split_operators
-from tfidf_cli.query.thesaurus import SYNONYM
 from tfidf_cli.results import Interpretation
 from tfidf_cli.text.analyzer import SYLLABLE, Analyzer, Terms
 from tfidf_cli.text.chunks import encode
@@ -114,7 +113,7 @@ class Parser(NamedTuple):
         phrases = self._analyse(texts, [Syntax(own, []) for own in texts])
         if self.interpreter:
             stars = [{star - start for star in syntax.stars} for start, _ in group.spans]
-            phrases = self.interpreter.expand(phrases, stars, self.is_exact)
+            phrases = self.interpreter.expand(phrases, stars, self.is_exact, is_phrase=True)
         wordings = [own for phrase in phrases for own in _wordings(phrase) if own.syllables]
         return Condition(group.occur, wordings)
 
@@ -163,21 +162,20 @@ def _check_wordings(count: int) -> None:
 
 
 def _wordings(phrase: Query) -> list[Terms]:
-    """A phrase as typed, and with every choice among its words' forms. Synonyms are not forms."""
+    """A phrase as typed, and with every choice among its words' forms."""
     syllables, paired, _ = phrase.terms
     choices, done = [], 0
-    for _, (start, stop, forms, reason, _), *_ in phrase.expansions:
-        if reason != SYNONYM:
-            typed = Terms(syllables[start:stop], paired[start:stop], [])
-            others = [
-                Terms(form.syllables, [*form.paired[:-1], paired[stop - 1]], [])
-                for form in map(phrase_of, forms)
-            ]
-            choices += [
-                [Terms(syllables[done:start], paired[done:start], [])],
-                [typed, *(own for own in others if own != typed)],
-            ]
-            done = stop
+    for _, (start, stop, forms, *_), *_ in phrase.expansions:
+        typed = Terms(syllables[start:stop], paired[start:stop], [])
+        others = [
+            Terms(form.syllables, [*form.paired[:-1], paired[stop - 1]], [])
+            for form in map(phrase_of, forms)
+        ]
+        choices += [
+            [Terms(syllables[done:start], paired[done:start], [])],
+            [typed, *(own for own in others if own != typed)],
+        ]
+        done = stop
     choices.append([Terms(syllables[done:], paired[done:], [])])
     _check_wordings(prod(map(len, choices)))
     return [

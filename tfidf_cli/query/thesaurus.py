@@ -35,12 +35,16 @@ class Thesaurus:
         for key, entry in zip(fold_all([e.form for e in entries]), entries, strict=True):
             self._entries[" ".join(SYLLABLE.findall(key)[:2])].append(entry)
 
-    def readings(self, query: Query) -> Iterator[Reading]:
+    def readings(self, query: Query, is_phrase: bool) -> Iterator[Reading]:
+        """A phrase means its own words, so the built-in synonyms do not apply in one."""
         folded = list(map(fold, query.terms.syllables))
         for start, first in enumerate(folded):
             for key in dict.fromkeys([first, " ".join(folded[start : start + 2])]):
                 if key in self._entries:
-                    yield from self._readings_at(query, start, self._entries[key])
+                    entries = self._entries[key]
+                    if is_phrase:
+                        entries = [entry for entry in entries if entry.reason != SYNONYM]
+                    yield from self._readings_at(query, start, entries)
 
     def knows(self, syllable: str) -> bool:
         return fold(syllable) in self._entries
