@@ -1,0 +1,1 @@
+"""Tables and text, described once and written for a terminal, a report or a notebook."""

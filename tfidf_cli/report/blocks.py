@@ -1,0 +1,95 @@
+"""What a result says, as headings, lines and tables. Each format draws these in its own way."""
+
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from os.path import splitext
+from typing import Literal, NamedTuple, TypeAlias
+
+from tfidf_cli.report.text import safe
+
+Style: TypeAlias = Literal["", "strong", "faint", "label", "match"]
+
+_LONGEST_NAME = 18
+
+
+class Span(NamedTuple):
+    text: str
+    style: Style = ""
+    shade: float | None = None  # in a table: its figure's share of the highest one
+
+
+Text: TypeAlias = str | Span | list[Span]
+Row: TypeAlias = Sequence[Text]
+
+ABSENT = Span("·", "faint")
+
+
+class Heading(NamedTuple):
+    title: str
+    formulas: Sequence[str] = ()
+
+
+class Line(NamedTuple):
+    text: Text = ""  # an empty one is a gap, which only a terminal needs
+    has_path: bool = False  # a terminal then must not break it
+
+
+class Table(NamedTuple):
+    headers: Sequence[str]
+    rows: Sequence[Row]
+    labels: int = 1  # columns of words, before those of figures
+    shading: Literal["", "blocks", "bars"] = ""  # how a terminal draws shades, if at all
+    is_list: bool = False  # its last column has paths, so a terminal prints each row as one line
+
+    def cells(self) -> list[list[list[Span]]]:
+        """The headers and then each row, all of one length."""
+        rows: list[Row] = [self.headers, *self.rows]
+        return [[*map(spans, row), *[[]] * (len(self.headers) - len(row))] for row in rows]
+
+
+Block: TypeAlias = Heading | Line | Table
+
+
+def spans(text: Text) -> list[Span]:
+    given = [Span(text)] if isinstance(text, str) else text if isinstance(text, list) else [text]
+    return [Span(safe(words), style, shade) for words, style, shade in given]
+
+
+def plain(text: Text) -> str:
+    return unicodedata.normalize("NFC", "".join(span.text for span in spans(text)))
+
+
+def column_groups(widths: Sequence[int], labels: int, room: int) -> list[list[int]]:
+    """The columns of each of the tables that a wide one becomes. All repeat its labels."""
+    groups: list[list[int]] = [[]]
+    for at in range(labels, len(widths)):
+        if groups[-1] and sum(widths[column] for column in [*groups[-1], at]) > room:
+            groups.append([])
+        groups[-1].append(at)
+    return [[*range(labels), *group] for group in groups]
+
+
+def labelled(label: str, words: str) -> Line:
+    return Line([Span(f"{label}: ", "strong"), Span(words)])
+
+
+def hint(words: str) -> Line:
+    return Line(Span(words, "faint"))
+
+
+def variant_lines(scheme: str, terms: str, parts: Mapping[str, str]) -> Iterator[Line]:
+    yield labelled("Variant", f"--scheme {scheme} --terms {terms}")
+    yield from (hint(f"  {part} is {text}") for part, text in parts.items())
+
+
+def short_names(ids: Sequence[str]) -> tuple[list[str], list[Line]]:
+    """Names for column heads: the files' own if they are short, or else numbers with a key."""
+    names = [splitext(key.rpartition("/")[2])[0] if "#" not in key else key for key in ids]
+    if len({*names, "query"}) > len(ids) and all(0 < len(name) <= _LONGEST_NAME for name in names):
+        return names, []
+    names = [f"doc {place}" for place in range(1, len(ids) + 1)]
+    key = [
+        Line([Span(name, "strong"), Span(f" = {own}")], has_path=True)
+        for name, own in zip(names, ids, strict=True)
+    ]
+    return names, [Line(), *key, Line()]
