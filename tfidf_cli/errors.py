@@ -121,3 +121,7 @@ class StalePostingsError(DamagedIndexError):
 
 class BusyError(TfidfError):
     """Another process is updating the index."""
+
+
+class MissingExtraError(TfidfError, ImportError):
+    """A feature needs a library that the base install leaves out."""
