@@ -1,0 +1,34 @@
+"""Words to leave out of vectors: the built-in Vietnamese ones, or the user's."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeAlias
+
+from tfidf_cli.errors import InputError, Option
+from tfidf_cli.text.analyzer import trimmed
+from tfidf_cli.text.spelling import normalize_all
+
+StopWords: TypeAlias = str | os.PathLike[str] | Iterable[str]
+
+
+def read_stop_words(given: StopWords) -> frozenset[str]:
+    """`vi`, a file with words on lines or between commas, or the words themselves."""
+    if isinstance(given, str | os.PathLike):
+        from tfidf_cli.readers.decoding import read_lines
+
+        path = (
+            Path(__file__).with_name("lists") / "stop-words.txt"
+            if str(given).lower() == "vi"
+            else given
+        )
+        if not os.path.exists(path):
+            raise InputError(
+                f"{path} does not exist.",
+                ["Give ", Option("stop_words"), " a file of words, or vi."],
+            )
+        lines = (line.partition("#")[0] for line in read_lines(path))
+        given = [word for line in lines for word in re.split("[,;\t|]", line)]
+    spelled = (normalize_all(word.replace("_", " ").split()) for word in given)
+    return frozenset(trimmed("_".join(syllables).lower()) for syllables in spelled) - {""}
