@@ -48,7 +48,7 @@ def test_no_hits(example, tfidf):
         ("index docs --jobs 0", "at least 1"),
         ("index docs --index docs", "not an index"),
         ("search x --index nowhere", "tfidf index"),
-        ("search", "Give either a query"),
+        ("search", "Give a query"),
         ("search ...", "nothing to search for"),
         ("search x -quên", "inside the quoted query or after --"),
         ("search x -khẩu", "inside the quoted query or after --"),

@@ -111,7 +111,10 @@ def test_a_hit_and_explain_show_the_form(indexed, tfidf):
         {"typed": "BHXH", "as": ["bảo hiểm xã hội"], "why": "abbreviation"}
     ]
     assert "interpreted" not in tfidf("search", "mức BHXH", "--exact", "--json").json
-    assert "BHXH → bảo hiểm xã hội (abbreviation), weight" in tfidf("explain", "mức BHXH").out
+    assert (
+        "BHXH → bảo hiểm xã hội (abbreviation), weight"
+        in tfidf("explain", "mức BHXH", "--full").out
+    )
 
 
 def test_a_group_of_digits_is_shown_as_a_part(indexed):

@@ -24,8 +24,8 @@ def test_the_worked_example_shows_every_figure(example, tfidf):
         assert line in out
 
 
-def test_the_default_unfolds_its_families_and_points_to_the_textbook(example, tfidf):
-    out = tfidf(*QUERY).out
+def test_full_unfolds_the_families_and_points_to_the_textbook(example, tfidf):
+    out = tfidf(*QUERY, "--full").out
     assert all(f"[{family}]" in out for family in ("words", "syllables", "pairs", "opening"))
     assert out.rstrip().endswith(" ".join(TEXTBOOK))
 
@@ -73,6 +73,7 @@ def test_the_collections_tables(example, help_centre):
             [60, 80],
             [
                 [QUESTION],
+                [QUESTION, "--full"],
                 [QUESTION, "--scheme", "Lpc.atc"],
                 [QUESTION, *TEXTBOOK, "-k", "7"],
                 [],
@@ -91,6 +92,6 @@ def test_tables_fit_and_cut_nothing(help_centre, tfidf, monkeypatch, width, opti
 
 def test_a_word_that_only_one_family_lacks_is_not_called_unknown(indexed, tfidf):
     indexed({"p": "mật ong, khẩu phần", "q": "khác"})
-    out = tfidf("explain", "mật khẩu").out
+    out = tfidf("explain", "mật khẩu", "--full").out
     assert "Not in the index" not in out
     assert "left out of that family: mật_khẩu" in out

@@ -21,7 +21,7 @@ _TYPED = [
 
 def test_each_clause_keeps_what_was_typed(help_centre):
     text = nfd('Hoà  giải, "mật khẩu" -ví 1.500đ')
-    query = open_searcher(help_centre.path).parser(MIXED.terms, is_exact=True).parse(text)
+    query = open_searcher(help_centre.path).parser(MIXED._replace(is_exact=True)).parse(text)
     assert [(text[slice(*span)], terms.syllables) for span, terms in query.clauses] == [
         (nfd("Hoà  giải"), ["hòa", "giải"]),
         (nfd("mật khẩu"), ["mật", "khẩu"]),
@@ -37,7 +37,7 @@ def test_each_clause_keeps_what_was_typed(help_centre):
 @given(st.text("aáđ1 \n\t-.,_@²½™㎏İ\u0301\u200b\u00a0漢", max_size=30))
 def test_the_clauses_hold_every_syllable_once(help_centre, text):
     searcher = open_searcher(help_centre.path)
-    (query,) = searcher.parser(MIXED.terms, is_exact=True).parse_many([text])
+    (query,) = searcher.parser(MIXED._replace(is_exact=True)).parse_many([text])
     (terms,) = searcher.matcher.analyzer.terms([encode(text)])
     assert [s for clause in query.clauses for s in clause.terms.syllables] == terms.syllables
     assert len(query.syllable_spans) == len(terms.syllables)

@@ -29,7 +29,9 @@ def test_it_scores_and_explains(bm25_plus, example, tfidf):
     (hit,) = example.search("quên", scheme="bm25+", terms="words")
     assert hit.score == pytest.approx(plain.documents[0].score + idf)
     assert plus.families[0].calculation.at(0, 0) == pytest.approx(hit.score)
-    assert "k1 × factor) + 1" in tfidf("explain", "quên", "--scheme", "bm25+", "--k1", 2).out
+    assert (
+        "k1 × factor) + 1" in tfidf("explain", "quên", "--scheme", "bm25+", "--k1", 2, "--full").out
+    )
     weights = {word.term: word.score for word in example.keywords("docs/d2.txt", scheme="bm25+")}
     assert weights["quên"] == pytest.approx(hit.score)
     matrix = example.matrix("bm25+")

@@ -74,5 +74,5 @@ def test_codes_and_real_words_are_left_alone(indexed, query):
 def test_the_user_is_told(indexed, tfidf):
     index = indexed(TEXTS)
     assert "ddawtj cocj → đặt cọc (raw Telex or VNI keys)" in tfidf("search", "ddawtj cocj").out
-    assert "Corrected: ddawtj cocj → đặt cọc" in tfidf("explain", "ddawtj cocj").out
+    assert "Taken as: ddawtj cocj → đặt cọc" in tfidf("explain", "ddawtj cocj").out
     assert [names(hits) for hits in index.search_many(["cocj", "kho"])] == [["p"], ["q"]]

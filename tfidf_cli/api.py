@@ -7,36 +7,47 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeAlias, Unpack, overload
+from typing import TYPE_CHECKING, Self, Unpack, overload
 
-from tfidf_cli.errors import (
-    NoIndexError,
-    Option,
-    UsageError,
+from tfidf_cli.arguments import (
+    ExplainOptions,
+    Names,
+    PathLike,
+    Paths,
+    SearchOptions,
+    Where,
+    at_least_one,
+    flat,
+    listed,
+    optional,
+    plan_of,
+    scope_of,
+    variants_of,
 )
+from tfidf_cli.errors import BusyError, NoIndexError, Option, TfidfError, UsageError
 from tfidf_cli.hits.hits import hits
-from tfidf_cli.query.families import term_set
-from tfidf_cli.results import Hit, Hits, Info, Keyword, Report, Skipped, Suggestion
+from tfidf_cli.hits.listing import Hits
+from tfidf_cli.results import Info, Report, Skipped, Stored, Suggestion
+from tfidf_cli.search import plan as planned
 from tfidf_cli.search.scope import in_scope
-from tfidf_cli.search.searcher import Searcher, Variant, open_searcher
+from tfidf_cli.search.searcher import Searcher, open_searcher
 from tfidf_cli.store.catalog import Source
 from tfidf_cli.store.location import nearest_index
 from tfidf_cli.system.filesystem import from_here
-from tfidf_cli.weighting.options import Parts, parse_schemes
+from tfidf_cli.weighting.options import Parts
 
 # What a search does not need is imported where it is used: start-up is most of a search's time.
 if TYPE_CHECKING:
-    from tfidf_cli.arrays import Flags
+    import threading
+
     from tfidf_cli.evaluation.evaluate import Evaluation
     from tfidf_cli.explain.explanation import Comparison, Explanation
     from tfidf_cli.indexing.transaction import Transaction
+    from tfidf_cli.query.stop_words import StopWords
     from tfidf_cli.search.batch import Result, ResultBuilder
+    from tfidf_cli.vectors.keywords import Keywords
     from tfidf_cli.vectors.matrix import Matrix
     from tfidf_cli.vectors.overview import Overview
-
-PathLike: TypeAlias = str | os.PathLike[str]
-Paths: TypeAlias = PathLike | Iterable[PathLike]
-Names: TypeAlias = str | Sequence[str]
 
 
 class Index:
@@ -94,21 +105,21 @@ class Index:
         from tfidf_cli.system import machine
 
         changes = sources.setting_changes(
-            include=_optional(include),
-            exclude=_optional(exclude),
+            include=optional(include),
+            exclude=optional(exclude),
             no_ignore=no_ignore,
             encoding=encoding,
             passages=passages,
             ocr=ocr,
         )
-        ocr_jobs = machine.cores() if ocr_jobs is None else _at_least_one("ocr_jobs", ocr_jobs)
-        given = _flat(paths)
+        ocr_jobs = machine.cores() if ocr_jobs is None else at_least_one("ocr_jobs", ocr_jobs)
+        given = flat(paths)
         targets = list(map(Resolver().absolute, given))
         followed = {source.path for source in self._sources(required=not paths)}
         for path, target in zip(given, targets, strict=True):
             if target not in followed:
                 sources.check_usable(path, target)
-        with self._updating(_at_least_one("jobs", jobs), progress, on_wait, repair) as transaction:
+        with self._updating(at_least_one("jobs", jobs), progress, on_wait, repair) as transaction:
             follow_synonyms(transaction, None if synonyms is None else os.fspath(synonyms))
             return _from_here(update.add(transaction, targets, changes, ocr_jobs, ocr_progress))
 
@@ -120,27 +131,101 @@ class Index:
         from tfidf_cli.indexing.paths import Resolver
 
         followed, resolver = self._sources(required=True), Resolver()
-        targets = [sources.resolve(path, followed, resolver) for path in _flat(paths)]
+        targets = [sources.resolve(path, followed, resolver) for path in flat(paths)]
         with self._updating(jobs, lambda done, total: None, on_wait, repair=False) as transaction:
             return _from_here(update.remove(transaction, targets))
 
+    def watch(
+        self,
+        jobs: int = 1,
+        stop: threading.Event | None = None,
+        on_error: Callable[[Exception], None] = lambda error: None,
+    ) -> Iterator[Report]:
+        """Keep the index up to date until `stop` is set, with a report of each change.
+
+        An update that fails goes to `on_error`, and is tried again after the next change.
+        """
+        from tfidf_cli.indexing.freshness import changes
+        from tfidf_cli.store.spares import surviving_catalog
+
+        def followed() -> list[str]:
+            catalog, _ = surviving_catalog(self.path)
+            return list(filter(None, [*(s.path for s in catalog.sources), catalog.synonyms.path]))
+
+        skipped = None
+        for _ in changes(followed, str(self.path), stop):
+            report = self._refresh_patiently(jobs, on_error)
+            if report is None:
+                continue
+            new = [own for own in report.skipped if own not in (skipped or ())]
+            if report.added or report.updated or report.removed or (new and skipped is not None):
+                yield report._replace(
+                    newly_skipped=[own for own in report.newly_skipped if own in new]
+                )
+            skipped = set(report.skipped)
+
+    def has_changed(self, seconds: float = 0.5) -> bool | None:
+        """Whether files have changed since they were indexed; None if time runs out."""
+        from tfidf_cli.indexing.freshness import has_changed
+
+        with self._reading() as searcher:
+            return has_changed(searcher.snapshot, seconds)
+
     def search(
         self,
-        query: str,
+        query: str | None = None,
         k: int = 10,
         scheme: str = "bm25",
         terms: str = "mixed",
-        *,
-        within: Names | None = None,
-        exact: bool = False,
-        plain: bool = False,
-        **parts: Unpack[Parts],
+        **options: Unpack[SearchOptions],
     ) -> Hits:
-        """The best `k` hits. `within` takes globs, as `--in` does; an empty list admits nothing."""
-        (variant,) = _variants(scheme, terms, parts, exact)
+        """The best `k` hits. With `within` or `where`, the query may be left out.
+
+        within: globs for ids and paths. An empty list admits nothing.
+        where: tests such as `"date>=2024"`, or a mapping from fields to values or lists of them.
+        all: every word must appear.
+        sort: a field to order by, or `"field:desc"`. It implies `all`.
+        offset: how many hits to skip.
+        copies: `"fold"` makes copies of one text a single hit.
+        exact: no abbreviations, synonyms or corrections.
+        plain: no operators.
+        k1, b, tf, idf, norm, log_base: parts of the scheme.
+        """
+        plan = plan_of(k, scheme, terms, **options)
         with self._reading() as searcher:
-            request = searcher.request(query, variant, _scope(searcher, within), plain)
-            return hits(searcher, request, searcher.rank([request], _at_least_one("k", k))[0])
+            request = planned.prepare(searcher, query, plan)
+            return hits(searcher, request, planned.rank(searcher, [request], plan)[0], plan)
+
+    def count(
+        self,
+        query: str | None = None,
+        k: int | None = None,
+        scheme: str = "bm25",
+        terms: str = "mixed",
+        **options: Unpack[SearchOptions],
+    ) -> int:
+        """How many documents have every word of the query."""
+        options["all"] = True
+        plan = plan_of(k, scheme, terms, **options)
+        with self._reading() as searcher:
+            return planned.count(searcher, planned.prepare(searcher, query, plan), plan)
+
+    def paths(
+        self,
+        query: str | None = None,
+        k: int | None = None,
+        scheme: str = "bm25",
+        terms: str = "mixed",
+        **options: Unpack[SearchOptions],
+    ) -> list[str]:
+        """The files that have every word of the query, best first. A record is given by its id."""
+        from tfidf_cli.hits.files import paths_of
+
+        options["all"] = True
+        plan = plan_of(k, scheme, terms, **options)
+        with self._reading() as searcher:
+            (ranking,) = planned.rank(searcher, [planned.prepare(searcher, query, plan)], plan)
+            return paths_of(searcher.snapshot, ranking)
 
     def search_many(
         self,
@@ -149,14 +234,11 @@ class Index:
         scheme: str = "bm25",
         terms: str = "mixed",
         *,
-        within: Names | None = None,
-        exact: bool = False,
         jobs: int = 1,
-        **parts: Unpack[Parts],
+        **options: Unpack[SearchOptions],
     ) -> Iterator[Hits]:
         """The hits of each plain-text query, as they become ready."""
-        (variant,) = _variants(scheme, terms, parts, exact)
-        return self._run_batch(queries, variant, k, within, jobs, hits)
+        return self._run_batch(queries, plan_of(k, scheme, terms, **options), jobs, hits)
 
     def rank_many(
         self,
@@ -165,16 +247,26 @@ class Index:
         scheme: str = "bm25",
         terms: str = "mixed",
         *,
-        within: Names | None = None,
-        exact: bool = False,
         jobs: int = 1,
-        **parts: Unpack[Parts],
+        **options: Unpack[SearchOptions],
     ) -> Iterator[list[tuple[str, float]]]:
         """Like `search_many`, but only ids and scores, which is much faster."""
         from tfidf_cli.search.batch import scores
 
-        (variant,) = _variants(scheme, terms, parts, exact)
-        return self._run_batch(queries, variant, k, within, jobs, scores)
+        return self._run_batch(queries, plan_of(k, scheme, terms, **options), jobs, scores)
+
+    def show(
+        self, doc: PathLike, query: str | None = None, *, exact: bool = False, plain: bool = False
+    ) -> Stored:
+        """A document by its id or path. With a query, also every place in it that matches."""
+        from tfidf_cli.hits.show import stored
+        from tfidf_cli.search.lookup import numbers_of
+
+        (variant,) = variants_of("bm25", "mixed", {}, exact)
+        with self._reading() as searcher:
+            numbers = numbers_of(searcher.snapshot, [os.fspath(doc)])
+            parsed = None if query is None else searcher.parser(variant).parse(query, plain)
+            return stored(searcher, numbers, parsed)
 
     def suggest(
         self,
@@ -182,6 +274,7 @@ class Index:
         terms: str = "mixed",
         *,
         within: Names | None = None,
+        where: Where | None = None,
         exact: bool = True,
         plain: bool = False,
     ) -> list[Suggestion]:
@@ -192,110 +285,73 @@ class Index:
         from tfidf_cli.query.dictionary import Dictionary
         from tfidf_cli.query.suggest import suggestions
 
+        (variant,) = variants_of("bm25", terms, {}, exact)
         with self._reading() as searcher:
-            chosen, scope = term_set(terms), _scope(searcher, within)
-            (parsed,) = searcher.parser(chosen, exact, scope).parse_many([query], plain)
-            return suggestions(Dictionary(searcher.snapshot, scope), parsed, chosen)
+            scope = in_scope(searcher.snapshot, scope_of(within, where))
+            (parsed,) = searcher.parser(variant, scope).parse_many([query], plain)
+            return suggestions(Dictionary(searcher.snapshot, scope), parsed, variant.terms)
 
     @overload
     def explain(
         self,
         query: str,
-        k: int = ...,
+        k: int | None = ...,
         scheme: str | None = ...,
         terms: str | None = ...,
-        *,
-        docs: Names = ...,
-        within: Names | None = ...,
-        exact: bool = ...,
-        plain: bool = ...,
-        **parts: Unpack[Parts],
+        **options: Unpack[ExplainOptions],
     ) -> Explanation: ...
-
     @overload
     def explain(
         self,
         query: None = ...,
-        k: int = ...,
+        k: int | None = ...,
         scheme: str | None = ...,
         terms: str | None = ...,
-        *,
-        docs: Names = ...,
-        within: Names | None = ...,
-        exact: bool = ...,
-        plain: bool = ...,
-        **parts: Unpack[Parts],
+        **options: Unpack[ExplainOptions],
     ) -> Overview: ...
-
     def explain(
         self,
         query: str | None = None,
-        k: int = 10,
+        k: int | None = None,
         scheme: str | None = None,
         terms: str | None = None,
-        *,
-        docs: Names = (),
-        within: Names | None = None,
-        exact: bool = False,
-        plain: bool = False,
-        **parts: Unpack[Parts],
+        **options: Unpack[ExplainOptions],
     ) -> Explanation | Overview:
-        """The calculation for the top `k` or for `docs`. With no query, the collection's tables."""
-        if query is not None:
-            both = self.compare(
-                query,
-                k,
-                scheme or "bm25",
-                terms or "mixed",
-                docs=docs,
-                within=within,
-                exact=exact,
-                plain=plain,
-                **parts,
+        """The calculation, with `compare`'s options. With no query, the collection's tables."""
+        if query is None:
+            return self._overview(
+                10 if k is None else k, scheme or "tfidf", terms or "words", **options
             )
-            return both.variants[0]
-        from tfidf_cli.vectors.lookup import numbers_of
-        from tfidf_cli.vectors.overview import overview
-
-        if within is not None:
-            raise UsageError(
-                [Option("within"), " narrows a search."],
-                ["Give a query, or name documents with ", Option("docs"), "."],
-            )
-        (variant,) = _variants(scheme or "tfidf", terms or "words", parts)
-        with self._reading() as searcher:
-            chosen = numbers_of(searcher.snapshot, _listed(docs))
-            return overview(searcher, variant, chosen, _at_least_one("k", k))
+        return self.compare(query, k, scheme or "bm25", terms or "mixed", **options).variants[0]
 
     def compare(
         self,
         query: str,
-        k: int = 10,
+        k: int | None = None,
         scheme: Names = "bm25",
         terms: Names = "mixed",
         *,
         docs: Names = (),
         within: Names | None = None,
+        where: Where | None = None,
         exact: bool = False,
         plain: bool = False,
+        full: bool = False,
+        stop_words: StopWords | None = None,
         **parts: Unpack[Parts],
     ) -> Comparison:
-        """Explain a query under every combination of several schemes and terms."""
+        """Explain the top 10, or `docs`, under every combination of several schemes and terms."""
         from tfidf_cli.explain.explain import compare
-        from tfidf_cli.vectors.lookup import numbers_of
+        from tfidf_cli.explain.explanation import View
+        from tfidf_cli.search.lookup import numbers_of
 
-        variants = _variants(scheme, terms, parts, exact)
+        variants = variants_of(scheme, terms, parts, exact, stop_words)
+        top, names = at_least_one("k", 10 if k is None else k), listed(docs)
+        view = View(full, k or (max(len(names), 3) if names else None), bool(names))
         with self._reading() as searcher:
-            chosen = numbers_of(searcher.snapshot, _listed(docs))
-            return compare(
-                searcher,
-                query,
-                variants,
-                _scope(searcher, within),
-                chosen,
-                _at_least_one("k", k),
-                plain,
-            )
+            scope = in_scope(searcher.snapshot, scope_of(within, where))
+            chosen = numbers_of(searcher.snapshot, names, scope)
+            return compare(searcher, query, variants, scope, chosen, top, plain, view)
 
     def similar(
         self,
@@ -305,22 +361,18 @@ class Index:
         terms: str = "words",
         *,
         within: Names | None = None,
+        where: Where | None = None,
+        stop_words: StopWords | None = None,
         encoding: str | None = None,
         **parts: Unpack[Parts],
-    ) -> list[Hit]:
+    ) -> Hits:
         """The documents most like one in the index, or like any readable file."""
         from tfidf_cli.vectors.lookup import similar
 
-        (variant,) = _variants(scheme, terms, parts)
+        (variant,), k = variants_of(scheme, terms, parts, False, stop_words), at_least_one("k", k)
         with self._reading() as searcher:
-            return similar(
-                searcher,
-                os.fspath(doc),
-                variant,
-                _scope(searcher, within),
-                _at_least_one("k", k),
-                encoding,
-            )
+            scope = in_scope(searcher.snapshot, scope_of(within, where))
+            return similar(searcher, os.fspath(doc), variant, scope, k, encoding)
 
     def keywords(
         self,
@@ -329,19 +381,20 @@ class Index:
         scheme: str = "tfidf",
         terms: str = "words",
         *,
+        within: Names | None = None,
+        where: Where | None = None,
+        stop_words: StopWords | None = None,
         encoding: str | None = None,
         **parts: Unpack[Parts],
-    ) -> list[Keyword]:
-        """The heaviest terms of a document or file, or of the whole collection."""
-        from tfidf_cli.vectors.keywords import collection_keywords, text_keywords
-        from tfidf_cli.vectors.lookup import text_of
+    ) -> Keywords:
+        """The heaviest terms of a document, a file or a folder, or of the collection."""
+        from tfidf_cli.vectors.keywords import keywords
 
-        (variant,), k = _variants(scheme, terms, parts), _at_least_one("k", k)
+        (variant,), k = variants_of(scheme, terms, parts, False, stop_words), at_least_one("k", k)
         with self._reading() as searcher:
-            if doc is None:
-                return collection_keywords(searcher, variant, k)
-            return text_keywords(
-                searcher, variant, text_of(searcher, os.fspath(doc), encoding)[0], k
+            scope = in_scope(searcher.snapshot, scope_of(within, where))
+            return keywords(
+                searcher, variant, None if doc is None else os.fspath(doc), scope, k, encoding
             )
 
     def matrix(
@@ -352,16 +405,21 @@ class Index:
         min_df: float = 1,
         max_df: float = 1.0,
         max_features: int | None = None,
+        stop_words: StopWords | None = None,
         **parts: Unpack[Parts],
     ) -> Matrix:
         """The sparse document × term matrix. The limits mean what they do in scikit-learn."""
         from tfidf_cli.vectors.matrix import Matrix
 
         if max_features is not None:
-            _at_least_one("max_features", max_features)
+            at_least_one("max_features", max_features)
         with self._reading() as searcher:
             return Matrix(
-                searcher, _variants(scheme, terms, parts)[0], min_df, max_df, max_features
+                searcher,
+                variants_of(scheme, terms, parts, False, stop_words)[0],
+                min_df,
+                max_df,
+                max_features,
             )
 
     def evaluate(
@@ -382,15 +440,16 @@ class Index:
         from tfidf_cli.evaluation.judgements import read_judgements
         from tfidf_cli.evaluation.queries import read_queries
 
-        variants = _variants(scheme, terms, parts, exact)
+        variants = variants_of(scheme, terms, parts, exact)
         texts = queries if isinstance(queries, Mapping) else read_queries(queries)
         grades = qrels if isinstance(qrels, dict) else read_judgements(qrels)
         with self._reading() as searcher:
-            k, jobs = _at_least_one("k", k), _at_least_one("jobs", jobs)
+            k, jobs = at_least_one("k", k), at_least_one("jobs", jobs)
             return evaluate(searcher, texts, grades, variants, k, max(worst, 0), jobs)
 
     def info(self, check: bool = False) -> Info:
         """What the index holds. With `check`, verify every byte of it first."""
+        from tfidf_cli.search.fields import describe_fields
         from tfidf_cli.store import spares
         from tfidf_cli.store.inventory import inventory
 
@@ -401,28 +460,63 @@ class Index:
                 for file in searcher.snapshot.array_files():
                     file.verify()
                 spares.check(self.path, searcher.snapshot.catalog)
-            return inventory(searcher.snapshot)
+            return inventory(searcher.snapshot)._replace(fields=describe_fields(searcher.snapshot))
 
     def is_outdated(self) -> bool:
         """Whether an older version read some of its files, which `add` would now read better."""
         with self._reading() as searcher:
             return searcher.snapshot.files.has_older_readings()
 
+    def _overview(
+        self,
+        k: int,
+        scheme: str,
+        terms: str,
+        *,
+        docs: Names = (),
+        within: Names | None = None,
+        where: Where | None = None,
+        exact: bool = False,
+        plain: bool = False,
+        full: bool = False,
+        stop_words: StopWords | None = None,
+        **parts: Unpack[Parts],
+    ) -> Overview:
+        from tfidf_cli.search.lookup import numbers_of
+        from tfidf_cli.vectors.overview import overview
+
+        if within is not None or where:
+            raise UsageError(
+                [Option("where" if where else "within"), " narrows a search."],
+                ["Give a query, or name documents with ", Option("docs"), "."],
+            )
+        (variant,) = variants_of(scheme, terms, parts, False, stop_words)
+        with self._reading() as searcher:
+            chosen = numbers_of(searcher.snapshot, listed(docs))
+            return overview(searcher, variant, chosen, at_least_one("k", k))
+
+    def _refresh_patiently(self, jobs: int, on_error: Callable[[Exception], None]) -> Report | None:
+        while True:
+            try:
+                return self.add(jobs=jobs)
+            except BusyError:
+                continue
+            except (TfidfError, OSError) as error:
+                on_error(error)
+                return None
+
     def _run_batch(
         self,
         queries: Iterable[str],
-        variant: Variant,
-        k: int,
-        within: Names | None,
+        plan: planned.Plan,
         jobs: int,
         build_result: ResultBuilder[Result],
     ) -> Iterator[Result]:
-        from tfidf_cli.search.batch import Batch, run_batch
+        from tfidf_cli.search.batch import run_batch
 
-        batch = Batch(variant, _at_least_one("k", k), _optional(within))
         texts = [queries] if isinstance(queries, str) else queries
         with self._reading() as searcher:
-            return run_batch(searcher, texts, batch, build_result, _at_least_one("jobs", jobs))
+            return run_batch(searcher, texts, plan, build_result, at_least_one("jobs", jobs))
 
     def _sources(self, required: bool) -> Sequence[Source]:
         from tfidf_cli.store.spares import surviving_catalog
@@ -469,41 +563,6 @@ class Index:
         finally:
             if was_collecting:
                 gc.enable()
-
-
-def _variants(schemes: Names, terms: Names, parts: Parts, exact: bool = False) -> list[Variant]:
-    schemes, terms = _listed(schemes), _listed(terms)
-    for keyword, names in (("scheme", schemes), ("terms", terms)):
-        if not names:
-            raise UsageError([Option(keyword), " is an empty list."], "Give at least one name.")
-    return [
-        Variant(scheme, term_set(name), exact)
-        for scheme in parse_schemes(schemes, **parts)
-        for name in terms
-    ]
-
-
-def _scope(searcher: Searcher, within: Names | None) -> Flags | None:
-    return in_scope(searcher.snapshot, _optional(within))
-
-
-def _listed(names: Names) -> tuple[str, ...]:
-    return tuple(_flat([names]))
-
-
-def _optional(names: Names | None) -> tuple[str, ...] | None:
-    return None if names is None else _listed(names)
-
-
-def _flat(paths: Iterable[Paths]) -> list[str]:
-    groups = ([one] if isinstance(one, str | os.PathLike) else one for one in paths)
-    return [os.fspath(path) for group in groups for path in group]
-
-
-def _at_least_one(name: str, value: int) -> int:
-    if value < 1:
-        raise UsageError([Option(name), f" cannot be {value}."], "Give at least 1.")
-    return min(value, 1 << 31)
 
 
 def _from_here(report: Report) -> Report:

@@ -1,6 +1,6 @@
 """What the API returns. The commands' JSON has the same fields."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from tfidf_cli.document import Location
@@ -34,6 +34,11 @@ class Hit(NamedTuple):
     location: Location = Location()
     ocr: bool | None = None  # true if the snippet was recognised from a picture
     unread: str | None = None  # why the file could not be read, if it is found only by its name
+    copies: list[str] | None = None  # the ids that were folded into it, if copies are folded
+
+    def to_dict(self) -> dict[str, Any]:
+        """As the command's JSON has it."""
+        return dict(as_json(self))
 
 
 class Interpretation(NamedTuple):
@@ -44,14 +49,29 @@ class Interpretation(NamedTuple):
     why: str
 
 
-class Hits(list[Hit]):
-    """A list of hits that also says how its query was understood."""
+class Match(NamedTuple):
+    """A place in a document, with its context."""
 
-    def __init__(
-        self, hits: Iterable[Hit] = (), interpreted: Iterable[Interpretation] = ()
-    ) -> None:
-        super().__init__(hits)
-        self.interpreted = list(interpreted)
+    text: str
+    highlights: list[tuple[int, int]]
+    line: int
+    location: Location
+
+
+class Stored(NamedTuple):
+    """A document as the index holds it."""
+
+    id: str
+    title: str
+    path: str
+    fields: dict[str, Any]
+    text: str
+    matches: list[Match] | None = None  # if there was a query
+    stale: str | None = None
+    unread: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(as_json(self))
 
 
 class Suggestion(NamedTuple):
@@ -102,6 +122,13 @@ class SourceInfo(NamedTuple):
     forgotten: list[str]
 
 
+class FieldInfo(NamedTuple):
+    name: str
+    type: str  # "number", "date" or "text", or several of them
+    documents: int
+    examples: list[str]  # its commonest values
+
+
 class Info(NamedTuple):
     location: str
     format: int
@@ -111,3 +138,20 @@ class Info(NamedTuple):
     bytes: int
     sources: list[SourceInfo]
     skipped: list[Skipped]
+    fields: Sequence[FieldInfo] = ()
+
+
+def as_json(value: Any) -> Any:
+    """Records as dictionaries. A field that is at its default of `None` is left out."""
+    if isinstance(value, list | tuple):
+        if not hasattr(value, "_fields"):
+            return list(map(as_json, value))
+        fields, defaults = value._fields, value._field_defaults  # type: ignore[union-attr]
+        return {
+            name.rstrip("_"): item if isinstance(item, str | float) else as_json(item)
+            for name, item in zip(fields, value, strict=True)
+            if item is not None or name not in defaults
+        }
+    if isinstance(value, dict):
+        return {key: as_json(item) for key, item in value.items()}
+    return value

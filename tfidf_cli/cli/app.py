@@ -20,7 +20,7 @@ from tfidf_cli.errors import TfidfError, UsageError, on_command_line
 # Each has a module of its name in `commands`, and this group in the help.
 COMMANDS = {
     **dict.fromkeys(["index", "remove", "info"], "Build"),
-    **dict.fromkeys(["search", "similar"], "Search"),
+    **dict.fromkeys(["search", "show", "similar"], "Search"),
     **dict.fromkeys(["explain", "keywords", "eval", "export", "tokenize"], "Study"),
 }
 
@@ -125,7 +125,7 @@ def _usage_message(cause: str, name: str | None, arguments: Sequence[str]) -> st
         message += " Options go after the command."
     elif "-json" in dashed:
         message += " Did you mean --json?"
-    elif name in ("search", "explain") and dashed:
+    elif name in ("search", "show", "explain") and dashed:
         message += (
             f" To exclude a word, put it inside the quoted query or after --, as in:"
             f' tfidf {name} "mật khẩu {dashed[0]}".'

@@ -58,6 +58,31 @@ Within = Annotated[
     list[str] | None,
     typer.Option("--in", metavar="GLOB", help="Only paths that match, such as 'laws/' or '*.pdf'."),
 ]
+Where = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--where",
+        metavar="TEST",
+        help="Only documents that pass, such as type=pdf or 'date>=2024'. info lists the fields.",
+    ),
+]
+StopWords = Annotated[
+    str | None,
+    typer.Option(
+        metavar="vi|FILE",
+        help="Leave out common words: Vietnamese ones, or those in a file.",
+        rich_help_panel=SCORING,
+    ),
+]
+Format = Annotated[
+    str | None,
+    typer.Option(
+        "--format",
+        metavar="NAME",
+        help="For a report: markdown, latex, html or csv.",
+        rich_help_panel=OUTPUT,
+    ),
+]
 Exact = Annotated[bool, typer.Option("--exact", help="No abbreviations, synonyms or corrections.")]
 Plain = Annotated[
     bool, typer.Option("--plain", help="No operators: quotes, +, -, OR and * are text.")

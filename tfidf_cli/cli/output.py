@@ -2,21 +2,26 @@
 
 import io
 import json
+import os
 import re
+import stat
 import sys
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from tfidf_cli.errors import UsageError
+from tfidf_cli.report.formats import Described, check_format
+from tfidf_cli.report.text import INVISIBLE, safe
+from tfidf_cli.results import as_json
+
 if TYPE_CHECKING:
-    from rich.console import Console
+    from tfidf_cli.hits.listing import Hits
 
 NO_HITS, ERROR = 1, 2  # exit statuses
 
-# They steer a terminal, break a line, turn the direction of text, or are half a character.
-_INVISIBLE = "\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
-_CONTROL = re.compile(f"[\x00-\x1f{_INVISIBLE}]")
-_LEFT_BY_JSON = re.compile(f"[{_INVISIBLE}]")
-_UNFIT_FOR_TREC = re.compile(rf"[\s%\x00-\x1f{_INVISIBLE}]")
+_LEFT_BY_JSON = re.compile(f"[{INVISIBLE}]")
+_UNFIT_FOR_TREC = re.compile(rf"[\s%\x00-\x1f{INVISIBLE}]")
 
 
 def use_utf8() -> None:
@@ -24,11 +29,6 @@ def use_utf8() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-
-
-def safe(text: str) -> str:
-    """Control characters spelled out, so that a terminal shows them and does not obey them."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def trec_id(identifier: str) -> str:
@@ -46,38 +46,37 @@ def say(message: str, label: str = "") -> None:
     print(f"{label}: {safe(message)}" if label else safe(message), file=sys.stderr)
 
 
-def console(stderr: bool = False) -> "Console":
-    from rich.console import Console
+def check_output(is_json: bool, format_name: str | None) -> None:
+    """Before any work is done."""
+    if format_name is not None and check_format(format_name) and is_json:
+        raise UsageError("--format does not go with --json.", "Give one of them.")
 
-    class PlainConsole(Console):
-        def on_broken_pipe(self) -> None:
-            self.quiet = True
-            raise BrokenPipeError
 
-    return PlainConsole(stderr=stderr, markup=False, emoji=False, highlight=False)
+def print_report(result: Described, format_name: str | None = None) -> None:
+    if format_name is None:
+        from tfidf_cli.report.terminal import PlainConsole, draw
+
+        draw(result.describe(), PlainConsole())
+        return
+    # Excel reads a file as UTF-8 only if it is marked so, and programs in a pipe want no mark.
+    is_for_excel = format_name.lower() == "csv" and _starts_a_file()
+    print("\ufeff" * is_for_excel + format(result, format_name), end="")
+
+
+def print_hits(hits: "Hits", heading: str = "") -> None:
+    from tfidf_cli.hits.view import draw_hits
+    from tfidf_cli.report.terminal import PlainConsole
+
+    draw_hits(hits, hits.interpreted, PlainConsole(), heading)
+
+
+def _starts_a_file() -> bool:
+    with suppress(OSError, ValueError):
+        status = os.fstat(sys.stdout.fileno())
+        return stat.S_ISREG(status.st_mode) and not status.st_size
+    return False
 
 
 def print_json(value: Any) -> None:
-    text = json.dumps(plain(value), ensure_ascii=False)
+    text = json.dumps(as_json(value), ensure_ascii=False)
     print(_LEFT_BY_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
-
-
-def plain(value: Any) -> Any:
-    """Records as dictionaries. A field that is at its default of `None` is left out."""
-    if isinstance(value, list | tuple):
-        if not hasattr(value, "_fields"):
-            return list(map(plain, value))
-        fields, defaults = value._fields, value._field_defaults  # type: ignore[union-attr]
-        return {
-            name.rstrip("_"): item if isinstance(item, str | float) else plain(item)
-            for name, item in zip(fields, value, strict=True)
-            if item is not None or name not in defaults
-        }
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    return value
-
-
-def count(number: int, noun: str) -> str:
-    plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
-    return f"{number:,} {noun if number == 1 else plural}"

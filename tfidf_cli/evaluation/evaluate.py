@@ -1,7 +1,7 @@
 """Rankings against judgements, for several variants at once."""
 
 import unicodedata
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -11,7 +11,10 @@ from tfidf_cli.arrays import Floats
 from tfidf_cli.errors import InputError
 from tfidf_cli.evaluation.judgements import Judgements
 from tfidf_cli.evaluation.measures import HEADLINE, MEASURES
-from tfidf_cli.search.batch import Batch, run_batch, scores
+from tfidf_cli.report.blocks import Block
+from tfidf_cli.report.formats import displayed
+from tfidf_cli.search.batch import run_batch, scores
+from tfidf_cli.search.plan import Plan
 from tfidf_cli.search.searcher import Searcher, Variant
 
 SIGNIFICANCE = 0.05
@@ -35,6 +38,7 @@ class Run(NamedTuple):
     worst: list[QueryResult]
 
 
+@displayed
 class Evaluation(NamedTuple):
     k: int
     queries: int  # that are judged, and so count
@@ -42,6 +46,11 @@ class Evaluation(NamedTuple):
     unknown_queries: int  # judgements that name a query that is not in the query file
     unknown_documents: int  # judgements that name a document that is not in the index
     runs: list[Run]
+
+    def describe(self) -> Iterator[Block]:
+        from tfidf_cli.evaluation.view import evaluation_blocks
+
+        return evaluation_blocks(self)
 
 
 def evaluate(
@@ -79,7 +88,7 @@ def evaluate(
     baseline = None
     for variant in variants:
         found = run_batch(
-            searcher, [queries[key] for key in judged], Batch(variant, k), scores, jobs
+            searcher, [queries[key] for key in judged], Plan(variant, k), scores, jobs
         )
         rankings = [[key for key, _ in hits] for hits in found]
         values = _measure(rankings, list(judged.values()), k)

@@ -11,6 +11,7 @@ from tfidf_cli.explain.explanation import (
     Explained,
     Explanation,
     FamilySteps,
+    View,
 )
 from tfidf_cli.explain.families import family_steps
 from tfidf_cli.hits.breakdown import breakdown_of
@@ -28,16 +29,19 @@ def compare(
     chosen: Sequence[int],
     k: int,
     is_plain: bool,
+    view: View,
 ) -> Comparison:
     """Explain the chosen documents, or else all that are in any variant's top `k`."""
     requests = [searcher.request(text, variant, scope, is_plain) for variant in variants]
     tops = [searcher.rank([request], 1 if chosen else k)[0] for request in requests]
     numbers = list(dict.fromkeys(chosen or [entry.number for top in tops for entry in top]))
     if chosen and len(numbers) > k:  # such as all the passages of a file
-        scores = searcher.candidates(requests[0])[1]
+        scores = searcher.scores(requests[0])
         numbers = sorted(numbers, key=lambda number: -scores[number])[:k]
     explanations = [
-        _explain(searcher, text, request, variant, numbers, [entry.number for entry in top])
+        _explain(
+            searcher, text, request, variant, numbers, [entry.number for entry in top]
+        )._replace(view=view)
         for request, variant, top in zip(requests, variants, tops, strict=True)
     ]
     parts = [{"terms": each.terms, **each.parts} for each in explanations]
@@ -62,7 +66,7 @@ def _explain(
     files = snapshot.locate([document.file for document in documents])
     # The first hit is one more column, for the gaps to it.
     breakdown = breakdown_of(request, np.array(numbers + top[:1], int))
-    candidates, scores = searcher.candidates(request)
+    candidates, scores = searcher.matching(request), searcher.scores(request)
     explained = [
         Explained(
             id=document.id,

@@ -1,7 +1,10 @@
 """What `explain` returns: every figure between a query and its ranking."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from tfidf_cli.report.blocks import Block
+from tfidf_cli.report.formats import displayed
 from tfidf_cli.results import Interpretation, TermScore
 from tfidf_cli.weighting.calculation import Step, Value
 
@@ -74,6 +77,15 @@ class Alternative(NamedTuple):
     kept: float  # the share of their weight that the typed words keep as terms of their own
 
 
+class View(NamedTuple):
+    """How much of an explanation is drawn. It holds every figure regardless."""
+
+    is_full: bool = False
+    documents: int | None = None
+    shows_gaps: bool = False
+
+
+@displayed
 class Explanation(NamedTuple):
     query: str
     words: list[str]
@@ -87,10 +99,22 @@ class Explanation(NamedTuple):
     notes: list[str]
     interpreted: list[Interpretation]
     alternatives: list[Alternative]
+    view: View = View()
+
+    def describe(self) -> Iterator[Block]:
+        from tfidf_cli.explain.view import explanation_blocks
+
+        return explanation_blocks(self)
 
 
+@displayed
 class Comparison(NamedTuple):
     query: str
     differences: dict[str, list[str]]  # the parts that differ, with each variant's
     variants: list[Explanation]  # all of the same documents
     documents: list[Explained]  # under the first variant
+
+    def describe(self) -> Iterator[Block]:
+        from tfidf_cli.explain.view import comparison_blocks
+
+        return comparison_blocks(self)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import compress, pairwise
+from itertools import compress
 
 import numpy as np
 
@@ -113,20 +113,16 @@ class _ByClause(Breakdown):
 
     def _lay_out_rows(self, query: Query) -> None:
         """A row for each word, or for the words that one expansion covers. Repeats share a row."""
-        inside = {at for _, own, *_ in query.expansions for at in range(own.start + 1, own.stop)}
-        edges = query.clause_bounds()
-        cuts = [at for at, edge in enumerate(edges) if edge not in inside]
         self.labels, self._runs = [], list[range]()
-        self._row_of = np.zeros(edges[-1], np.intp)
+        self._row_of = np.zeros(len(query.terms.syllables), np.intp)
         rows: dict[str, int] = {}
-        for first, last in pairwise(cuts):
-            clauses = query.clauses[first:last]
+        for clauses, run in query.word_runs():
             key = " ".join([word for clause in clauses for word in clause.terms.words])
             if key not in rows:
                 rows[key] = len(rows)
                 self.labels.append(query.label(clauses))
-                self._runs.append(range(edges[first], edges[last]))
-            self._row_of[edges[first] : edges[last]] = rows[key]
+                self._runs.append(run)
+            self._row_of[run.start : run.stop] = rows[key]
 
     def missing(self, column: int) -> list[str]:
         """The words that it lacks, and the absent syllables of words that it has in part."""

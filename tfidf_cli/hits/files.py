@@ -2,11 +2,16 @@
 
 import os
 import time
+from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from tfidf_cli.search.searcher import Ranked
 from tfidf_cli.store.catalog import SourceKind
 from tfidf_cli.store.moves import is_unchanged
-from tfidf_cli.store.snapshot import Located
+from tfidf_cli.store.snapshot import Located, Snapshot
 from tfidf_cli.system.filesystem import from_here
 
 
@@ -22,6 +27,24 @@ def facts_of(file: Located) -> FileFacts:
         return FileFacts("", None, {}, "")
     fields = _fields(file) if file.source.kind is SourceKind.FILES else {}
     return FileFacts(from_here(file.path), _staleness(file), fields, file.row.problem)
+
+
+def paths_of(snapshot: Snapshot, ranking: Sequence[Ranked]) -> list[str]:
+    """Each file once. A record has no file of its own, so its id stands for it."""
+    numbers = np.array([entry.number for entry in ranking], np.intp)
+    keys, is_record = snapshot.column("file")[numbers], snapshot.is_record[numbers]
+    distinct = np.unique(keys[~is_record])
+    folder_from_here = cache(from_here)
+    paths = {}
+    for key, file in zip(distinct.tolist(), snapshot.locate(distinct), strict=True):
+        folder, name = os.path.split(file.path)
+        way = folder_from_here(folder)
+        paths[key] = name if way == os.curdir else os.path.join(way, name)
+    return list(
+        dict.fromkeys(
+            paths.get(key, entry.id) for key, entry in zip(keys.tolist(), ranking, strict=True)
+        )
+    )
 
 
 def _fields(file: Located) -> dict[str, Any]:

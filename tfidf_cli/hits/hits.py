@@ -1,20 +1,22 @@
 """Ranked documents as hits: breakdown, snippet, path and freshness."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, locate
 from tfidf_cli.document import Document, Kind, Part, location_of, parts_at
+from tfidf_cli.hits.articles import article_in
 from tfidf_cli.hits.breakdown import Breakdown, breakdown_of
 from tfidf_cli.hits.files import facts_of
+from tfidf_cli.hits.listing import Hits
 from tfidf_cli.hits.snippets import Source, excerpts
-from tfidf_cli.query.clauses import OWN_NUMBER, Expansion, Query
+from tfidf_cli.query.clauses import EVERYTHING, OWN_NUMBER, Expansion, Query
 from tfidf_cli.query.families import FORMS
 from tfidf_cli.query.forms import phrase_of
-from tfidf_cli.results import Hit, Hits, Snippet
+from tfidf_cli.results import Hit, Snippet
 from tfidf_cli.search.matching import Pattern
+from tfidf_cli.search.plan import Plan
 from tfidf_cli.search.searcher import Ranked, Request, Searcher
 from tfidf_cli.store.postings import PAIRS, SYLLABLES
 from tfidf_cli.store.text import StoredText
@@ -22,12 +24,11 @@ from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import fold
 
 _MOST_PATTERNS = 60  # a whole document as a query is shown by its heaviest terms
-_LONGEST_ARTICLE = 100_000  # bytes
 _PAIR_WORTH = 3  # a pair in a snippet shows more than either of its syllables
 
 
-def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked]) -> Hits:
-    found = Hits(interpreted=request.query.interpreted())
+def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked], plan: Plan) -> Hits:
+    found = Hits((), request.query.interpreted(), request.query.typed)
     if not ranking:
         return found
     numbers = np.array([entry.number for entry in ranking])
@@ -55,7 +56,7 @@ def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked]) -> Hit
         line = document.line if document.kind is Kind.RECORD else document.line + excerpt.line - 1
         found.append(
             Hit(
-                rank=column + 1,
+                rank=plan.offset + column + 1,
                 id=entry.id,
                 path=file.path,
                 title=document.title or document.id,
@@ -69,6 +70,7 @@ def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked]) -> Hit
                 location=location,
                 ocr=Part.OCR in parts or None,
                 unread=file.problem if is_unread else None,
+                copies=None if entry.copies is None else list(entry.copies),
             )
         )
     return found
@@ -77,19 +79,13 @@ def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked]) -> Hit
 def _focused(query: Query, number: int, document: Document, text: StoredText) -> Source:
     """A snippet starts at the article or the document that was asked for, or else anywhere."""
     headings = [mark for mark in document.outline if mark.part in (Part.HEADING, Part.ARTICLE)]
-    if article := query.article:
-        from tfidf_cli.query.references import find_article
-
-        if heading := find_article(document, article.number):
-            ends = (mark.offset for mark in headings if mark.offset > heading.offset)
-            section = text.read(heading.offset, next(ends, heading.offset + _LONGEST_ARTICLE))
-            clause = article.clause and re.search(
-                rb"(?m)^[ \t\f]*%b[.)]\s" % article.clause.encode(), section
-            )
-            start = clause.start() if clause else 0
-            return Source(
-                text, (), heading.offset + start, heading.line + section.count(b"\n", 0, start)
-            )
+    if query.article and (section := article_in(document, text, query.article)):
+        start = section.clause_start
+        return Source(
+            text, (), section.offset + start, section.line + section.text.count(b"\n", 0, start)
+        )
+    if query is EVERYTHING:
+        return Source(text, (), 0)
     for _, (start, stop, _, reason, _), _, documents, *_ in query.references:
         if (
             reason == OWN_NUMBER

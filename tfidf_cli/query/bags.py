@@ -35,6 +35,11 @@ class Bags:
         if units not in self._bags:
             own = [boost for unit in units for boost in self.boosts[unit]]
             terms = family.terms(self.query.terms)
+            if family.stop_words:
+                own = [
+                    0 if family.stops(term) else boost
+                    for term, boost in zip(terms, own, strict=True)
+                ]
             counts = Counter(compress(terms, own))
             boosts = dict.fromkeys(counts, 0.0)
             for term, boost in zip(terms, own, strict=True):

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from enum import Enum
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from tfidf_cli.arrays import Ints
+from tfidf_cli.query.forms import phrase_of
 from tfidf_cli.results import Interpretation
 from tfidf_cli.text.analyzer import Terms
 from tfidf_cli.text.spans import Span, lowered
@@ -73,10 +74,37 @@ class Query(NamedTuple):
     references: Sequence[Expansion] = ()  # their documents are the very thing that was named
     article: Article | None = None
     corrections: Sequence[Interpretation] = ()
+    typed: str | None = None
 
     def clause_bounds(self) -> list[int]:
         """Where each clause starts among the syllables, and where the last one stops."""
         return [0, *accumulate(len(clause.terms.syllables) for clause in self.clauses)]
+
+    def word_runs(self) -> list[tuple[list[Clause], range]]:
+        """Each word, or the words that one expansion covers, with their syllables' places."""
+        inside = {at for _, own, *_ in self.expansions for at in range(own.start + 1, own.stop)}
+        edges = self.clause_bounds()
+        cuts = [at for at, edge in enumerate(edges) if edge not in inside]
+        return [
+            (self.clauses[first:last], range(edges[first], edges[last]))
+            for first, last in pairwise(cuts)
+        ]
+
+    def wordings(self, run: range) -> list[list[Terms]]:
+        """A run of syllables in pieces, each as it was typed and in any other forms."""
+        syllables, paired, _ = self.terms
+        pieces, done = [], run.start
+        for _, (start, stop, forms, *_), *_ in self.expansions:
+            if start in run:
+                typed = Terms(syllables[start:stop], paired[start:stop], [])
+                others = [
+                    Terms(form.syllables, [*form.paired[:-1], paired[stop - 1]], [])
+                    for form in map(phrase_of, forms)
+                ]
+                pieces.append([Terms(syllables[done:start], paired[done:start], [])])
+                pieces.append([typed, *(own for own in others if own != typed)])
+                done = stop
+        return [*pieces, [Terms(syllables[done : run.stop], paired[done : run.stop], [])]]
 
     def written(self, start: int, stop: int) -> str:
         """A run of syllables as it was typed."""
@@ -106,3 +134,6 @@ class Query(NamedTuple):
             if others := [form for form in forms if form != lowered(typed)]:
                 found.append(Interpretation(typed, others, reason))
         return found
+
+
+EVERYTHING = Query("", [], Terms([], [], []), [], "")  # in place of no query

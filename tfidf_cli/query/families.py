@@ -23,6 +23,7 @@ class Family(NamedTuple):
     rarity_exponent: float = 0.0
     takes_headings: bool = False  # titles and names; all its other terms are in another family
     is_derived: bool = False  # a query brings its postings; its field only gives the lengths
+    stop_words: frozenset[str] = frozenset()  # left out, with every pair that has one
 
     def terms(self, text: Terms) -> list[str]:
         """Each occurrence of the family's terms. A pair has a space in it."""
@@ -33,6 +34,12 @@ class Family(NamedTuple):
             else:
                 terms += text.words if field.unit == "word" else text.syllables
         return terms
+
+    def counted_terms(self, text: Terms) -> list[str]:
+        return [term for term in self.terms(text) if not self.stops(term)]
+
+    def stops(self, term: str) -> bool:
+        return not self.stop_words.isdisjoint(term.split(" "))
 
     def keys(self, field: Field, terms: Sequence[str]) -> TermKeys:
         members = " ".join(terms).split(" ") if field.of_pairs else terms
@@ -48,6 +55,11 @@ class TermSet(NamedTuple):
     families: tuple[Family, ...]
     question_boost: float = 1.0  # for words that only ask, such as `là gì`
     searches_headings: bool = False  # a title or a file's name can satisfy a phrase
+
+    def without(self, stop_words: frozenset[str]) -> "TermSet":
+        return self._replace(
+            families=tuple(f._replace(stop_words=stop_words) for f in self.families)
+        )
 
     @property
     def folds_accents(self) -> bool:

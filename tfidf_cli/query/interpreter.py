@@ -81,11 +81,20 @@ class Interpreter:
 
         resolver = Resolver(self.dictionary)
         return [
-            resolver.by_citation(query, FoldedText(query)) if has_digit else query
+            self._admitted(resolver.by_citation(query, FoldedText(query)) if has_digit else query)
             for query, has_digit in zip(
                 resolver.by_name(queries) if has_files else queries, cites, strict=True
             )
         ]
+
+    def _admitted(self, query: Query) -> Query:
+        """Without the references to documents outside the scope, which would give them away."""
+        if self.dictionary.scope is None:
+            return query
+        admitted = self.dictionary.admitted
+        return query._replace(
+            references=[r for r in query.references if len(admitted(r.documents))]
+        )
 
     def _is_meant(self, query: Query, reading: Reading) -> bool:
         """Without accents, `so do` is `sổ đỏ` only if it is not more often `sơ đồ`."""

@@ -12,7 +12,6 @@ from tfidf_cli.query.clauses import Clause, Condition, Occur, Query
 from tfidf_cli.query.compounds import with_known_words
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import MIXED_WORDS
-from tfidf_cli.query.forms import phrase_of
 from tfidf_cli.query.interpreter import Interpreter
 from tfidf_cli.query.slips import Correction, Mender
 from tfidf_cli.query.syntax import Group, Syntax, check_length, split_operators
@@ -28,6 +27,7 @@ class Parser(NamedTuple):
     dictionary: Dictionary  # of the whole index
     interpreter: Interpreter | None  # None for the textbook terms
     is_exact: bool = False
+    needs_all: bool = False  # every word is required
 
     def parse(self, text: str, is_plain: bool = False) -> Query:
         (query,) = self.parse_many([text], is_plain)
@@ -51,7 +51,7 @@ class Parser(NamedTuple):
             queries = self.interpreter.expand(queries, stars, self.is_exact)
             queries = self.interpreter.resolve(queries)
         return [
-            self._with_conditions(query, syntax) if syntax.groups else query
+            self._with_conditions(query, syntax) if syntax.groups or self.needs_all else query
             for query, syntax in zip(queries, syntaxes, strict=True)
         ]
 
@@ -64,7 +64,7 @@ class Parser(NamedTuple):
         if self.interpreter:
             analysed = self._recut_unaccented(analysed)
         return [
-            Query(text, word_clauses(terms, spans), terms, spans, own)
+            Query(text, word_clauses(terms, spans), terms, spans, own, typed=text)
             for text, own, terms, spans in zip(
                 texts, scored, analysed, map(syllable_spans, scored), strict=True
             )
@@ -99,13 +99,18 @@ class Parser(NamedTuple):
         for at, syntax, query in zip(
             mended, new_syntaxes, self._analyse(texts, new_syntaxes), strict=True
         ):
-            queries[at], syntaxes[at] = query._replace(corrections=mended[at][1]), syntax
+            queries[at], syntaxes[at] = (
+                query._replace(corrections=mended[at][1], typed=queries[at].typed),
+                syntax,
+            )
 
     def _with_conditions(self, query: Query, syntax: Syntax) -> Query:
         conditions, wordings = [], 0
         for group in syntax.groups:
             conditions.append(self._condition(query.text, group, syntax))
             _check_wordings(wordings := wordings + len(conditions[-1].alternatives))
+        if self.needs_all:
+            conditions += _every_word(query, syntax)
         return query._replace(conditions=[own for own in conditions if own.alternatives])
 
     def _condition(self, text: str, group: Group, syntax: Syntax) -> Condition:
@@ -114,7 +119,12 @@ class Parser(NamedTuple):
         if self.interpreter:
             stars = [{star - start for star in syntax.stars} for start, _ in group.spans]
             phrases = self.interpreter.expand(phrases, stars, self.is_exact, is_phrase=True)
-        wordings = [own for phrase in phrases for own in _wordings(phrase) if own.syllables]
+        wordings = [
+            own
+            for phrase in phrases
+            for own in wordings_of(phrase, range(len(phrase.terms.syllables)))
+            if own.syllables
+        ]
         return Condition(group.occur, wordings)
 
 
@@ -161,22 +171,27 @@ def _check_wordings(count: int) -> None:
         )
 
 
-def _wordings(phrase: Query) -> list[Terms]:
-    """A phrase as typed, and with every choice among its words' forms."""
-    syllables, paired, _ = phrase.terms
-    choices, done = [], 0
-    for _, (start, stop, forms, *_), *_ in phrase.expansions:
-        typed = Terms(syllables[start:stop], paired[start:stop], [])
-        others = [
-            Terms(form.syllables, [*form.paired[:-1], paired[stop - 1]], [])
-            for form in map(phrase_of, forms)
-        ]
-        choices += [
-            [Terms(syllables[done:start], paired[done:start], [])],
-            [typed, *(own for own in others if own != typed)],
-        ]
-        done = stop
-    choices.append([Terms(syllables[done:], paired[done:], [])])
+def _every_word(query: Query, syntax: Syntax) -> list[Condition]:
+    """A condition for each word that no operator speaks for. Words that `OR` joins share one."""
+    spoken_for = [span for group in syntax.groups for span in group.spans]
+    conditions: list[Condition] = []
+    previous_stop = None
+    for clauses, run in query.word_runs():
+        start, stop = clauses[0].span[0], clauses[-1].span[1]
+        if any(first <= start and stop <= last for first, last in spoken_for):
+            previous_stop = None
+            continue
+        if previous_stop is not None and any(previous_stop <= at < start for at in syntax.ors):
+            conditions[-1].alternatives.extend(wordings_of(query, run))
+        else:
+            conditions.append(Condition(Occur.MUST, wordings_of(query, run)))
+        previous_stop = stop
+    return conditions
+
+
+def wordings_of(query: Query, run: range) -> list[Terms]:
+    """Some syllables as typed, and with every choice among their forms."""
+    choices = query.wordings(run)
     _check_wordings(prod(map(len, choices)))
     return [
         Terms(

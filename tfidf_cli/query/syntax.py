@@ -29,17 +29,19 @@ class Syntax(NamedTuple):
     scored: str  # operators and excluded words are blanked out, so all else keeps its place
     groups: list[Group]  # those that are required or excluded
     stars: frozenset[int] = frozenset()  # where prefixes end
+    ors: tuple[int, ...] = ()  # where an `OR` stands
 
 
 def split_operators(text: str, is_extended: bool = True) -> Syntax:
     """Without `is_extended`, `OR` and `*` are text."""
     operands, scored = list(_OPERAND.finditer(text)), list(text)
     joined: list[list[re.Match[str]]] = []
-    follows_or = False
+    follows_or, ors = False, []
     for at, operand in enumerate(operands):
         if is_extended and operand[0] == "OR" and not follows_or and 0 < at < len(operands) - 1:
             scored[slice(*operand.span())] = ", "  # its neighbours do not become a pair
             follows_or = True
+            ors.append(operand.start())
         elif follows_or and _sign(operand) != "-":
             joined[-1].append(operand)
             follows_or = False
@@ -58,7 +60,7 @@ def split_operators(text: str, is_extended: bool = True) -> Syntax:
             shown = kept if occur is Occur.MUST else " ,"[-len(member[0]) :]
             scored[slice(*member.span())] = shown.ljust(len(member[0]))
     stars = frozenset(star.start() for star in _STAR.finditer(text) if is_extended)
-    return Syntax("".join(scored), groups, stars)
+    return Syntax("".join(scored), groups, stars, tuple(ors))
 
 
 def _sign(operand: re.Match[str]) -> str | None:

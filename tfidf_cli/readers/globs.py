@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 _NOTHING = "(?!)"
@@ -72,6 +72,17 @@ def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
         return next((verdict for pattern, verdict in last_first if pattern.match(path)), False)
 
     return is_match
+
+
+def matches(pattern: str, paths: Iterable[str]) -> Iterator[bool]:
+    """`matcher` of one pattern, for very many paths that are folded already."""
+    line = fold(pattern.replace(os.sep, "/")).removeprefix("./")
+    expression = re.compile("|".join(map(_with_contents, _readings(line))), re.DOTALL)
+    if line.startswith("!"):
+        return (False for _ in paths)
+    # Most patterns have a run of plain letters, which rules out a path far more quickly.
+    clue = "" if "[" in line or "\\" in line else max(re.split("[*?/ ]", line), key=len)
+    return (clue in path and expression.match(path) is not None for path in paths)
 
 
 def fold(text: str) -> str:

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
+from tfidf_cli.search.plan import Plan, rank
 from tfidf_cli.search.scope import in_scope
-from tfidf_cli.search.searcher import Ranked, Request, Searcher, Variant, open_searcher
+from tfidf_cli.search.searcher import Ranked, Request, Searcher, open_searcher
 
 Result = TypeVar("Result")
-ResultBuilder: TypeAlias = Callable[[Searcher, Request, list[Ranked]], Result]
+ResultBuilder: TypeAlias = Callable[[Searcher, Request, list[Ranked], Plan], Result]
 
 _BLOCK = 400  # queries that are analysed and weighed together,
 _BLOCK_CELLS = 30_000_000  # or fewer, so that queries × documents stays below this
@@ -19,52 +20,46 @@ _WORTH_A_PROCESS = 300
 _searcher: Searcher  # in a worker
 
 
-class Batch(NamedTuple):
-    variant: Variant
-    k: int
-    globs: Sequence[str] | None = None
-
-
-def scores(searcher: Searcher, request: Request, ranking: list[Ranked]) -> list[tuple[str, float]]:
+def scores(
+    searcher: Searcher, request: Request, ranking: list[Ranked], plan: Plan
+) -> list[tuple[str, float]]:
     return [(entry.id, entry.score) for entry in ranking]
 
 
 def run_batch(
     searcher: Searcher,
     queries: Iterable[str],
-    batch: Batch,
+    plan: Plan,
     build_result: ResultBuilder[Result],
     jobs: int,
 ) -> Iterator[Result]:
     """Each query's ranking, after `build_result`. Only a list can be shared out among processes."""
     if isinstance(queries, Sequence) and (jobs := min(jobs, len(queries) // _WORTH_A_PROCESS)) > 1:
-        return _in_workers(searcher.snapshot.folder, queries, batch, build_result, jobs)
-    return _in_process(searcher, queries, batch, build_result)
+        return _in_workers(searcher.snapshot.folder, queries, plan, build_result, jobs)
+    return _in_process(searcher, queries, plan, build_result)
 
 
 def _in_process(
-    searcher: Searcher, queries: Iterable[str], batch: Batch, build_result: ResultBuilder[Result]
+    searcher: Searcher, queries: Iterable[str], plan: Plan, build_result: ResultBuilder[Result]
 ) -> Iterator[Result]:
     with searcher.lock:
-        scope = in_scope(searcher.snapshot, batch.globs)
+        scope = in_scope(searcher.snapshot, plan.scope)
     size, queries = min(_BLOCK, _BLOCK_CELLS // (searcher.snapshot.max_doc + 1) + 1), iter(queries)
     while texts := list(islice(queries, size)):
         with searcher.lock:
-            parsed = searcher.parser(batch.variant.terms, batch.variant.is_exact, scope).parse_many(
-                texts
-            )
-            requests = searcher.prepare(parsed, batch.variant, scope)
-            rankings = searcher.rank(requests, batch.k)
+            parsed = searcher.parser(plan.variant, scope).parse_many(texts)
+            requests = searcher.prepare(parsed, plan.variant, scope)
+            rankings = rank(searcher, requests, plan)
         for request, ranking in zip(requests, rankings, strict=True):
             with searcher.lock:
-                result = build_result(searcher, request, ranking)
+                result = build_result(searcher, request, ranking, plan)
             yield result
 
 
 def _in_workers(
     folder: Path,
     queries: Sequence[str],
-    batch: Batch,
+    plan: Plan,
     build_result: ResultBuilder[Result],
     jobs: int,
 ) -> Iterator[Result]:
@@ -73,7 +68,7 @@ def _in_workers(
     count = jobs * -(-len(queries) // (jobs * _BLOCK))
     edges = [len(queries) * part // count for part in range(count + 1)]
     blocks = (queries[start:stop] for start, stop in pairwise(edges))
-    work = partial(_work, batch=batch, build_result=build_result)
+    work = partial(_work, plan=plan, build_result=build_result)
     for results in map_in_workers(work, blocks, jobs, _open, folder):
         yield from results
 
@@ -83,7 +78,5 @@ def _open(folder: Path) -> None:
     _searcher = open_searcher(folder)
 
 
-def _work(
-    queries: Sequence[str], batch: Batch, build_result: ResultBuilder[Result]
-) -> list[Result]:
-    return list(_in_process(_searcher, queries, batch, build_result))
+def _work(queries: Sequence[str], plan: Plan, build_result: ResultBuilder[Result]) -> list[Result]:
+    return list(_in_process(_searcher, queries, plan, build_result))

@@ -6,17 +6,15 @@ stored text of those that rank high enough confirms it.
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, batches
 from tfidf_cli.query.clauses import Condition, Occur
-from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import Family, TermSet
 from tfidf_cli.search.matching import AnalyzedTexts, Matcher, Pattern, phrase_pattern
-from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS
+from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS, WORDS, Field
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import Terms, sentence_blocks
 from tfidf_cli.text.chunks import BLOCK_BYTES
@@ -28,13 +26,7 @@ class _Condition(NamedTuple):
     patterns: list[Pattern]  # any of them satisfies it
     must_hold: bool
     may_hold: Flags  # by document, as far as postings tell
-
-    @property
-    def needs_text(self) -> bool:
-        return any(
-            len(own.syllables) > 1 or (own.has_whole_numbers and own.syllables[0][0].isdigit())
-            for own in self.patterns
-        )
+    is_unsure: Flags  # where only the text can tell
 
 
 class Filter:
@@ -51,22 +43,23 @@ class Filter:
         self.required = [p for each in self._conditions if each.must_hold for p in each.patterns]
         self.possible: Flags = snapshot.live if scope is None else scope
         for condition in self._conditions:
-            if condition.must_hold or not condition.needs_text:
-                self.possible = self.possible & (condition.may_hold == condition.must_hold)
+            if condition.must_hold:
+                self.possible = self.possible & condition.may_hold
+            else:
+                self.possible = self.possible & (~condition.may_hold | condition.is_unsure)
 
     def admits(self, documents: Ints) -> Flags:
         admitted: Flags = self.possible[documents]
         for condition in self._conditions:
-            if condition.needs_text:
-                unsure = (admitted & condition.may_hold[documents]).nonzero()[0]
-                holds = self._holds(condition.patterns, documents[unsure])
-                admitted[unsure] = holds == condition.must_hold
+            unsure = (admitted & condition.is_unsure[documents]).nonzero()[0]
+            holds = self._holds(condition.patterns, documents[unsure])
+            admitted[unsure] = holds == condition.must_hold
         return admitted
 
     def objection(self, document: int) -> str | None:
         """Why a document is not admitted."""
         number = np.array([document])
-        for patterns, must_hold, _ in self._conditions:
+        for patterns, must_hold, *_ in self._conditions:
             if self._holds(patterns, number)[0] != must_hold:
                 text = " ".join(patterns[0].syllables)
                 return (
@@ -74,30 +67,48 @@ class Filter:
                     if must_hold
                     else f"it has the excluded '{text}'"
                 )
-        return None if self.admits(number)[0] else "it is outside --in"
+        return None if self.admits(number)[0] else "it is outside --in or --where"
 
     def _condition(self, condition: Condition) -> _Condition:
         is_mixed = self._terms.folds_accents
         patterns = list(
             dict.fromkeys(phrase_pattern(own, is_mixed) for own in condition.alternatives)
         )
-        may_hold = reduce(np.logical_or, map(self._may_hold, patterns))
-        return _Condition(patterns, condition.occur is Occur.MUST, may_hold)
+        may_hold, is_sure = np.zeros((2, self._snapshot.max_doc), bool)
+        for pattern in patterns:
+            may_hold |= (own := self._may_hold(pattern))
+            if own.any():
+                is_sure |= own & self._is_sure(pattern)
+        return _Condition(patterns, condition.occur is Occur.MUST, may_hold, may_hold & ~is_sure)
 
     def _may_hold(self, pattern: Pattern) -> Flags:
-        text = Terms(list(pattern.syllables), list(pattern.paired), [])
+        """The documents that have all of its pairs, and its syllables that are in no pair."""
+        pairs = Terms(list(pattern.syllables), list(pattern.paired), []).pairs()
+        alone = set(pattern.syllables).difference(" ".join(pairs).split())
         may_hold = self._snapshot.live.copy()
-        for body, heading in ((SYLLABLES, OPENING), (PAIRS, TITLE_PAIRS)):
-            family = Family("", (body,), folds_accents=pattern.folds_accents)
+        for terms, body, heading in ((alone, SYLLABLES, OPENING), (pairs, PAIRS, TITLE_PAIRS)):
             fields = (body, heading) if self._terms.searches_headings else (body,)
-            for term in set(family.terms(text)):
-                may_hold &= self._has_term(family._replace(fields=fields), term)
+            for term in set(terms):
+                may_hold &= self._has_term(fields, term, pattern)
         return may_hold
 
-    def _has_term(self, family: Family, term: str) -> Flags:
+    def _is_sure(self, pattern: Pattern) -> Flags | bool:
+        """Postings settle one syllable, one pair, and whatever a document has as one word."""
+        first, *others = pattern.syllables
+        if pattern.has_whole_numbers and (
+            first[0].isdigit() or pattern.syllables[-1][-1].isdigit()
+        ):
+            return not others and self._has_term((WORDS,), first, pattern)
+        if not all(pattern.paired[: len(others)]):
+            return False
+        return len(others) < 2 or self._has_term((WORDS,), "_".join(pattern.syllables), pattern)
+
+    def _has_term(self, fields: Sequence[Field], term: str, pattern: Pattern) -> Flags:
         has_term = np.zeros(self._snapshot.max_doc, bool)
-        for _, lists in Dictionary(self._snapshot).postings(family, [term]):
-            has_term[lists.documents] = True
+        for field in fields:
+            keys = Family("", (field,), folds_accents=pattern.folds_accents).keys(field, [term])
+            for _, lists in self._snapshot.postings(field, keys.as_typed(), merge=False):
+                has_term[lists.documents] = True
         return has_term
 
     def _holds(self, patterns: list[Pattern], documents: Ints) -> Flags:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from functools import partial
+from itertools import islice, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ import numpy as np
 from tfidf_cli.arrays import Flags, Floats, Ints, join
 from tfidf_cli.errors import Command, DamagedIndexError, StalePostingsError
 from tfidf_cli.query.bags import Bags
-from tfidf_cli.query.clauses import Query
+from tfidf_cli.query.clauses import EVERYTHING, Query
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import FORMS, REFERENCES, Family, TermSet
 from tfidf_cli.query.interpreter import Interpreter
@@ -38,6 +39,7 @@ class Variant(NamedTuple):
     scheme: Scheme
     terms: TermSet
     is_exact: bool = False  # no abbreviations, synonyms or corrections
+    needs_all: bool = False  # every word must appear
 
 
 class Request(NamedTuple):
@@ -54,6 +56,7 @@ class Ranked(NamedTuple):
     score: float
     id: str
     number: int
+    copies: tuple[str, ...] | None = None  # if they are folded
 
 
 class Searcher:
@@ -81,21 +84,26 @@ class Searcher:
             self._interpreter = self._new_interpreter(self.dictionary)
         return self._matcher
 
-    def parser(self, terms: TermSet, is_exact: bool = False, scope: Flags | None = None) -> Parser:
-        interpreter = self._interpreter
+    def parser(self, variant: Variant, scope: Flags | None = None) -> Parser:
+        analyzer, interpreter = self.matcher.analyzer, self._interpreter
         if scope is not None:
             interpreter = self._new_interpreter(Dictionary(self.snapshot, scope))
-        analyzer = self.matcher.analyzer
-        return Parser(analyzer, self.dictionary, interpreter if terms.is_blend else None, is_exact)
+        return Parser(
+            analyzer,
+            self.dictionary,
+            interpreter if variant.terms.is_blend else None,
+            variant.is_exact,
+            variant.needs_all,
+        )
 
     def scorers(self, variant: Variant) -> list[Scorer]:
         return [self._scorer(family, variant.scheme) for family in variant.terms.families]
 
     def request(
-        self, text: str, variant: Variant, scope: Flags | None = None, is_plain: bool = False
+        self, text: str | None, variant: Variant, scope: Flags | None = None, is_plain: bool = False
     ) -> Request:
-        """Parse one query, and prepare it."""
-        query = self.parser(variant.terms, variant.is_exact, scope).parse(text, is_plain)
+        """Parse one query, and prepare it. No query at all matches the whole scope."""
+        query = EVERYTHING if text is None else self.parser(variant, scope).parse(text, is_plain)
         return self.prepare([query], variant, scope)[0]
 
     def prepare(
@@ -115,29 +123,35 @@ class Searcher:
                     request.weighted.append(more)
         return requests
 
-    def rank(self, requests: Sequence[Request], k: int) -> list[list[Ranked]]:
-        """Each request's best `k`. Equal scores are ordered by id."""
-        tops = [self._best(request, k) for request in requests]
+    def rank(
+        self, requests: Sequence[Request], k: int, merits: Floats | None = None
+    ) -> list[list[Ranked]]:
+        """Each request's best `k`: by the documents' `merits` if given, by score, and by id."""
+        tops = [self._best(request, k, merits) for request in requests]
         ids = iter(self.snapshot.ids(join((top.documents for top in tops), np.intp)))
         rankings = []
         for documents, scores in tops:
-            entries = [
-                Ranked(score, next(ids), number)
-                for score, number in zip(scores.tolist(), documents.tolist(), strict=True)
-            ]
-            rankings.append(sorted(entries, key=lambda entry: (-entry.score, entry.id))[:k])
+            firsts = repeat(0) if merits is None else (-merits[documents]).tolist()
+            own_ids = islice(ids, len(documents))
+            entries = sorted(
+                zip(firsts, (-scores).tolist(), own_ids, documents.tolist(), strict=False)
+            )
+            rankings.append(
+                [Ranked(0.0 - score, key, number) for _, score, key, number in entries[:k]]
+            )
         return rankings
 
-    def candidates(self, request: Request) -> tuple[Ints, Floats]:
-        """The documents that match, as far as postings tell; and every document's score."""
-        conditions, max_doc = request.filter, self.snapshot.max_doc
-        if conditions and conditions.required:
-            matched = conditions.possible
-        else:
-            matched = topk.matches(request.weighted, max_doc)
-            if conditions:
-                matched &= conditions.possible
-        return matched.nonzero()[0], topk.score_all(request.weighted, max_doc).round(topk.DECIMALS)
+    def matching(self, request: Request) -> Ints:
+        """The documents that match, as far as postings tell."""
+        conditions = request.filter
+        if conditions and (conditions.required or request.query is EVERYTHING):
+            return conditions.possible.nonzero()[0]
+        matched = topk.matches(request.weighted, self.snapshot.max_doc)
+        return (matched & conditions.possible if conditions else matched).nonzero()[0]
+
+    def scores(self, request: Request) -> Floats:
+        """Of every document."""
+        return topk.score_all(request.weighted, self.snapshot.max_doc).round(topk.DECIMALS)
 
     def _new_interpreter(self, dictionary: Dictionary) -> Interpreter:
         # Not a bound method: in a cycle, a searcher would keep its files open after `close`.
@@ -155,21 +169,29 @@ class Searcher:
             return None
         return Filter(self.snapshot, self.matcher, query.conditions, terms, scope)
 
-    def _best(self, request: Request, k: int) -> topk.Scored:
-        if request.filter:
-            return self._best_admitted(request, request.filter, k)
-        return topk.pruned(request.weighted, self.snapshot.max_doc, k)
+    def _best(self, request: Request, k: int, merits: Floats | None) -> topk.Scored:
+        if not request.filter and merits is None:
+            return topk.pruned(request.weighted, self.snapshot.max_doc, k)
+        waiting, scores = self.matching(request), self.scores(request)
+        standing = scores
+        if merits is not None:  # one number that orders by merit, and then by score
+            by_merit, by_score = (
+                np.unique(own[waiting], return_inverse=True)[1] for own in (merits, scores)
+            )
+            standing = np.zeros(len(scores))
+            standing[waiting] = by_merit * len(waiting) + by_score
 
-    def _best_admitted(self, request: Request, conditions: Filter, k: int) -> topk.Scored:
-        """Confirm candidates from the top down, in growing rounds, until `k` are admitted."""
-        waiting, scores = self.candidates(request)
+        # Confirm candidates from the top down, in growing rounds, until `k` are admitted.
         admitted, round_size = np.empty(0, np.intp), k
         while len(waiting) and len(admitted) < k:
-            checked = topk.top(waiting, scores[waiting], round_size)
-            admitted = np.append(admitted, checked.documents[conditions.admits(checked.documents)])
-            waiting = waiting[scores[waiting].round(topk.DECIMALS) < checked.scores.min()]
+            is_next = topk.is_top(standing[waiting], round_size)
+            checked, waiting = waiting[is_next], waiting[~is_next]
+            admitted = np.append(
+                admitted, checked[request.filter.admits(checked)] if request.filter else checked
+            )
             round_size *= 3
-        return topk.top(admitted, scores[admitted], k)
+        best = admitted[topk.is_top(standing[admitted], k)]
+        return topk.Scored(best, scores[best])
 
 
 def open_searcher(folder: Path, known: Searcher | None = None) -> Searcher:

@@ -20,6 +20,10 @@ class FamilyStatistics:
 
     @cached_property
     def lengths(self) -> Ints:
+        if self._family.stop_words:
+            size = self._snapshot.max_doc
+            parts = (np.bincount(texts, f, size) for f, texts, _ in self.scan())
+            return sum(parts, np.zeros(size)).astype(np.int64)
         lengths: Ints = np.sum(list(map(self._snapshot.lengths, self._family.fields)), axis=0)
         return lengths
 
@@ -31,7 +35,10 @@ class FamilyStatistics:
     def vocabularies(self) -> list[Vocabulary]:
         return [
             Vocabulary(
-                self._snapshot, field, by_group=self._family.folds_accents and field.of_pairs
+                self._snapshot,
+                field,
+                self._family.folds_accents and field.of_pairs,
+                self._family.stop_words,
             )
             for field in self._family.fields
         ]
@@ -45,4 +52,5 @@ class FamilyStatistics:
         self, key: str, compute: Callable[[], Mapping[str, Array]]
     ) -> Callable[[str], Array]:
         family = self._family
-        return self._snapshot.cached(repr((family.fields, family.folds_accents, key)), compute)
+        terms = family.fields, family.folds_accents, *sorted(family.stop_words)
+        return self._snapshot.cached(repr((*terms, key)), compute)

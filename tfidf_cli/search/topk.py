@@ -42,10 +42,13 @@ def matches(query: Sequence[WeightedQuery], size: int) -> Flags:
 def top(documents: Ints, scores: Floats, k: int) -> Scored:
     """The best `k` in no order, and any that tie with the last of them."""
     scores = scores.round(DECIMALS)
-    if len(scores) > k:
-        kept = scores >= np.partition(scores, -k)[-k]
-        return Scored(documents[kept], scores[kept])
-    return Scored(documents, scores)
+    kept = is_top(scores, k)
+    return Scored(documents[kept], scores[kept])
+
+
+def is_top(scores: Floats, k: int) -> Flags:
+    is_top: Flags = scores >= (np.partition(scores, -k)[-k] if len(scores) > k else -np.inf)
+    return is_top
 
 
 def exhaustive(query: Sequence[WeightedQuery], size: int, k: int) -> Scored:

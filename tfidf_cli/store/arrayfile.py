@@ -24,6 +24,7 @@ from tfidf_cli.errors import DamagedIndexError
 
 _BLOCK = 1 << 13
 _ALIGNMENT = 16
+_MANY_ROWS = 1000
 _TRAILER = struct.Struct("<QQ")
 _WHOLE_PER_VISIT = 1 << 17  # verifying this many bytes costs about as much as a partial check
 
@@ -191,15 +192,22 @@ class Strings:
 
     def blobs(self, rows: Ints) -> list[bytes]:
         starts, stops = self._bounds.take(rows), self._bounds.take(rows + 1)
+        if len(rows) > _MANY_ROWS and 8 * len(rows) > len(self._bounds):
+            data = self._data.whole().tobytes()  # slices of bytes are quicker than of an array
+            return list(map(data.__getitem__, map(slice, starts.tolist(), stops.tolist())))
         return [blob.tobytes() for blob in self._data.slices(starts.astype(int), stops.astype(int))]
 
     def take(self, rows: Ints) -> list[str]:
         return [blob.decode(errors="surrogatepass") for blob in self.blobs(rows)]
 
     def joined(self) -> str:
-        """Each with a NUL after it, for strings that hold none."""
+        """Each with a NUL after it. A NUL inside one becomes U+0001."""
         ends = self._bounds.whole()[1:].astype(np.intp)
-        return np.insert(self._data.whole(), ends, 0).tobytes().decode(errors="surrogatepass")
+        return (
+            np.insert(np.maximum(self._data.whole(), 1), ends, 0)
+            .tobytes()
+            .decode(errors="surrogatepass")
+        )
 
     def whole(self) -> list[str]:
         return self.joined().split("\0")[:-1]

@@ -11,7 +11,7 @@ import numpy as np
 import zstandard
 from xxhash import xxh3_64_intdigest
 
-from tfidf_cli.arrays import Array, Flags, Ints, narrow
+from tfidf_cli.arrays import Array, Flags, Ints, narrow, sizes_of
 from tfidf_cli.document import NO_FIELDS, Document, Fields, Kind, Mark, Outline, Part
 from tfidf_cli.errors import REPAIR, DamagedIndexError
 from tfidf_cli.store import format1
@@ -113,6 +113,22 @@ class Documents:
             return self.live
         readable: Flags = self.live & (self.column("kind") != Kind.UNREAD)
         return readable
+
+    @property
+    def is_record(self) -> Flags:
+        is_record: Flags = sizes_of(self.column("name.bounds")) == 0  # true in every format
+        return is_record
+
+    @property
+    def has_fields(self) -> bool:
+        return "fields" in self.file and len(self.file["fields"]) > 0
+
+    def all_fields(self) -> tuple[Ints, list[Fields]]:
+        """The rows that have fields, and their fields, parsed in one go."""
+        if not self.has_fields:
+            return np.empty(0, np.intp), []
+        rows = sizes_of(self.column("fields.bounds")).nonzero()[0]
+        return rows, json.loads(b"[%b]" % b",".join(Strings(self.file, "fields").blobs(rows)))
 
     @property
     def first_deletion(self) -> float:

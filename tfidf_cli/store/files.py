@@ -70,22 +70,33 @@ class FileTable:
     def rows(self) -> dict[str, FileRow]:
         return dict(self._read(None))
 
+    def joined(self, name: str) -> str:
+        return Strings(self.file, name).joined()
+
+    def texts(self, name: str) -> list[str]:
+        return Strings(self.file, name).whole()
+
+    def rows_of(self, keys: Ints) -> Ints:
+        order = keys.argsort()  # a binary search is several times quicker for sorted keys
+        rows = np.empty(len(keys), np.intp)
+        rows[order] = self.file["row"].take(self.file["key"].search(keys[order]))
+        return rows
+
     def has_older_readings(self) -> bool:
-        recipes = set(Strings(self.file, "recipe").whole())
+        recipes = set(self.texts("recipe"))
         return any(int(recipe.partition(" ")[0]) < READERS_VERSION for recipe in recipes)
 
     def sample(self, size: int) -> list[FileRow]:
         """About `size` rows of each source."""
         by_source: dict[str, list[int]] = {}
-        for place, source in enumerate(Strings(self.file, "source").whole()):
+        for place, source in enumerate(self.texts("source")):
             by_source.setdefault(source, []).append(place)
         places = [place for own in by_source.values() for place in own[:: len(own) // size + 1]]
         return [row for _, row in self._read(np.array(places, np.intp))]
 
     def find(self, keys: Ints) -> list[tuple[str, FileRow]]:
         """The name and row of each key."""
-        places = self.file["row"].take(self.file["key"].search(keys))
-        return list(self._read(places))
+        return list(self._read(self.rows_of(keys)))
 
     def _read(self, places: Ints | None) -> Iterator[tuple[str, FileRow]]:
         def texts(name: str) -> list[str]:

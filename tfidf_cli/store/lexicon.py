@@ -43,9 +43,13 @@ class TermKeys(NamedTuple):
         others = hashes if bare is None else fingerprints(bare)
         return TermKeys(fingerprints(groups), hashes, np.array(whole_group, bool), others)
 
+    def as_typed(self) -> "TermKeys":
+        """A pair with accents then matches no text that lacks them."""
+        return self._replace(bare=self.terms)
+
     def forgiving(self, misses: int) -> "TermKeys":
         """With `misses`, a pair's other term must be just as it was given."""
-        return self._replace(bare=self.terms, misses=misses) if misses else self
+        return self.as_typed()._replace(misses=misses) if misses else self
 
     def accept(self, asked: Ints, hashes: Ints) -> Flags:
         """Whether each of these members of a wanted term's group matches it."""

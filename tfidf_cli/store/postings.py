@@ -8,7 +8,17 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Array, Ints, bounds_of, narrow, owners, ranges, run_bounds, sizes_of
+from tfidf_cli.arrays import (
+    Array,
+    Flags,
+    Ints,
+    bounds_of,
+    narrow,
+    owners,
+    ranges,
+    run_bounds,
+    sizes_of,
+)
 from tfidf_cli.errors import REPAIR, StalePostingsError
 from tfidf_cli.store.arrayfile import ArrayFile
 from tfidf_cli.store.lexicon import Lexicon, TermKeys
@@ -44,6 +54,10 @@ class PostingLists(NamedTuple):
     bounds: Ints
     documents: Ints
     counts: Ints
+
+    def keep(self, is_kept: Flags) -> "PostingLists":
+        kept = is_kept.nonzero()[0]
+        return PostingLists(kept.searchsorted(self.bounds), self.documents[kept], self.counts[kept])
 
 
 class Ranges(NamedTuple):

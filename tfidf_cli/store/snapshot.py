@@ -145,6 +145,31 @@ class Snapshot:
         keys, file_of = np.unique(self.column("file")[numbers], return_inverse=True)
         return self.locate(keys), numbers, file_of
 
+    @property
+    def is_record(self) -> Flags:
+        return join((segment.is_record for segment in self.segments), bool)
+
+    def file_rows(self, of_tables: bool = False) -> tuple[Ints, Ints]:
+        """The live documents that come from files, and the row of each one's in the file table."""
+        files = self.column("file")
+        has_file = self.live & (files != NO_FILE)
+        if not of_tables:
+            has_file &= ~self.is_record
+        return has_file.nonzero()[0], self.files.rows_of(files[has_file])
+
+    def rows_by_source(self) -> Iterator[tuple[Source, Ints]]:
+        """Each source, with its rows of the file table."""
+        sources = self.catalog.sources
+        if len(sources) == 1:
+            yield sources[0], np.arange(len(self.files.file["key"]))
+            return
+        place_of = {source.name: place for place, source in enumerate(sources)}
+        places = np.fromiter(map(place_of.__getitem__, self.files.texts("source")), np.intp)
+        order = places.argsort(kind="stable")
+        bounds = bounds_of(np.bincount(places, minlength=len(sources))).tolist()
+        for source, start, stop in zip(sources, bounds, bounds[1:], strict=False):
+            yield source, order[start:stop]
+
     def postings(
         self, field: Field, wanted: TermKeys, merge: bool = True
     ) -> Iterator[tuple[Ints, PostingLists]]:
@@ -208,10 +233,7 @@ class Snapshot:
     def without_deleted(self, lists: PostingLists) -> PostingLists:
         if self.num_names == self.max_doc:
             return lists
-        kept = self.live.take(lists.documents).nonzero()[0]
-        return PostingLists(
-            kept.searchsorted(lists.bounds), lists.documents[kept], lists.counts[kept]
-        )
+        return lists.keep(self.live.take(lists.documents))
 
     def _find(self, field: Field, wanted: TermKeys) -> tuple[int, list[Ranges]]:
         """How many terms are wanted, and their ranges in each part."""

@@ -1,11 +1,12 @@
 """A whole field across all segments: for document norms, matrices and collection statistics."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
 
-from tfidf_cli.arrays import Ints, bounds_of, join, run_bounds, sizes_of
+from tfidf_cli.arrays import Flags, Ints, among, bounds_of, join, run_bounds, sizes_of
+from tfidf_cli.store.arrayfile import fingerprints
 from tfidf_cli.store.postings import Field, PostingLists
 from tfidf_cli.store.snapshot import Snapshot, merge_repeats
 
@@ -16,15 +17,27 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 class Vocabulary:
     """The terms that live documents hold, numbered from 0 in no useful order."""
 
-    def __init__(self, snapshot: Snapshot, field: Field, by_group: bool = False) -> None:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        field: Field,
+        by_group: bool = False,
+        stop_words: Iterable[str] = (),
+    ) -> None:
         """With `by_group`, the spellings of a group are one term."""
         self._snapshot, self._field = snapshot, field
         self._rows: list[Ints] = []  # by part: the bounds of each term's rows
-        hashes = []
+        self._stopped: list[Flags] = []  # by part, for each row; empty without stop words
+        hashes, stop_hashes = [], fingerprints(stop_words)
         for part in snapshot.parts:
             lexicon = part.postings.lexicon
             member_hashes = (lexicon.groups if by_group else lexicon.hashes).whole()
             first, *others = (member_hashes[ids] for ids in part.postings.members(field))
+            if len(stop_hashes):
+                is_stop = among(lexicon.hashes.whole(), stop_hashes)
+                self._stopped.append(
+                    np.any([is_stop[ids] for ids in part.postings.members(field)], axis=0)
+                )
             row_hashes = first * _ODD + others[0] if others else first
             self._rows.append(run_bounds(row_hashes))
             hashes.append(row_hashes[self._rows[-1][:-1]])
@@ -90,6 +103,8 @@ class Vocabulary:
     def _stored_entries(self) -> Iterator[tuple[slice, PostingLists, bool]]:
         for home, part in enumerate(self._snapshot.parts):
             whole, rows = part.postings.whole(self._field), self._rows[home]
+            if self._stopped:
+                whole = whole.keep(~self._stopped[home].repeat(sizes_of(whole.bounds)))
             bounds = whole.bounds[rows]
             cuts = bounds.searchsorted(np.arange(0, bounds[-1], _POSTINGS_AT_A_TIME)).tolist()
             edges = sorted({0, *cuts, len(rows) - 1})

@@ -74,9 +74,10 @@ def unaccent(text: str) -> str:
     """Lower-case text as it is typed without Vietnamese input."""
     if text.isascii():
         return text
-    points = np.frombuffer(unicodedata.normalize("NFD", text).encode("utf-32-le"), "<u4")
+    wide = unicodedata.normalize("NFD", text).encode("utf-32-le", "surrogatepass")
+    points = np.frombuffer(wide, "<u4")
     unmarked = points[(points < 0x300) | (points > 0x36F)]
-    return unmarked.tobytes().decode("utf-32-le").replace("đ", "d")
+    return unmarked.tobytes().decode("utf-32-le", "surrogatepass").replace("đ", "d")
 
 
 @lru_cache(maxsize=1 << 16)

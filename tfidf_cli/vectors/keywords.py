@@ -6,13 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Floats, Ints
+from tfidf_cli.arrays import Flags, Floats, Ints
+from tfidf_cli.report.blocks import Block
+from tfidf_cli.report.formats import displayed
 from tfidf_cli.results import Keyword
+from tfidf_cli.search.lookup import numbers_of, under
 from tfidf_cli.search.scorer import Scorer
 from tfidf_cli.search.searcher import Searcher, Variant
 from tfidf_cli.store.vocabulary import Vocabulary
 from tfidf_cli.text.analyzer import Terms
 from tfidf_cli.text.spelling import fold
+from tfidf_cli.vectors.lookup import text_of
+from tfidf_cli.vectors.view import keyword_blocks
 from tfidf_cli.weighting.scheme import Counts
 
 
@@ -22,22 +27,55 @@ class TermRow(NamedTuple):
     idf: float
 
 
-def text_keywords(searcher: Searcher, variant: Variant, text: Terms, k: int) -> list[Keyword]:
+@displayed
+class Keywords(list[Keyword]):
+    def describe(self) -> Iterator[Block]:
+        return keyword_blocks(self)
+
+
+def keywords(
+    searcher: Searcher,
+    variant: Variant,
+    name: str | None,
+    scope: Flags | None,
+    k: int,
+    encoding: str | None,
+) -> Keywords:
+    snapshot = searcher.snapshot
+    if name is None:
+        return collection_keywords(searcher, variant, scope, k)
+    if snapshot.number_of(name) is None and (inside := under(snapshot, name)) is not None:
+        return collection_keywords(
+            searcher, variant, inside if scope is None else inside & scope, k
+        )
+    if scope is not None:
+        numbers_of(snapshot, [name], scope)  # refuses one that is outside it
+    return text_keywords(searcher, variant, text_of(searcher, name, encoding, scope)[0], k)
+
+
+def text_keywords(searcher: Searcher, variant: Variant, text: Terms, k: int) -> Keywords:
     rows = text_weights(searcher, variant, text)
     return _keywords(rows, sum(weight for _, weight in rows), k)
 
 
-def collection_keywords(searcher: Searcher, variant: Variant, k: int) -> list[Keyword]:
-    """Terms by the sum of their weights over all documents."""
+def collection_keywords(
+    searcher: Searcher, variant: Variant, scope: Flags | None, k: int
+) -> Keywords:
+    """Terms by the sum of their weights over the documents in a scope."""
     rows: list[tuple[TermRow, float]] = []
     total = 0.0
     for scorer, vocabulary in vocabularies(searcher, variant):
-        sums = np.zeros(len(vocabulary))
+        sums, is_held = np.zeros(len(vocabulary)), np.full(len(vocabulary), scope is None)
         for terms, documents, counts in vocabulary.scan():
+            if scope is not None:
+                kept = scope.take(documents)
+                terms, documents, counts = terms[kept], documents[kept], counts[kept]
+                is_held[terms] = True
             np.add.at(sums, terms, scorer.scheme.local_weights(counts, documents))
         sums *= scorer.scheme.idfs(vocabulary.df) * scorer.family.weight
         total += float(sums.sum())
-        heaviest = highest(sums, k)
+        held = is_held.nonzero()[0]
+        heaviest = held[highest(sums[held], k)]
         rows += zip(term_rows(scorer, vocabulary, heaviest), sums[heaviest].tolist(), strict=True)
     return _keywords(rows, total, k)
 
@@ -46,7 +84,7 @@ def text_weights(searcher: Searcher, variant: Variant, text: Terms) -> list[tupl
     """A text weighted as a document of the index, without the terms that the index lacks."""
     weighted: list[tuple[TermRow, float]] = []
     for scorer in body_scorers(searcher, variant):
-        counted = Counter(scorer.family.terms(text))
+        counted = Counter(scorer.family.counted_terms(text))
         frequencies = searcher.dictionary.frequencies(scorer.family, counted)
         terms = [term for term in counted if term in frequencies]
         f, df = (np.array([table[term] for term in terms], int) for table in (counted, frequencies))
@@ -57,11 +95,11 @@ def text_weights(searcher: Searcher, variant: Variant, text: Terms) -> list[tupl
     return weighted
 
 
-def _keywords(rows: list[tuple[TermRow, float]], total: float, k: int) -> list[Keyword]:
+def _keywords(rows: list[tuple[TermRow, float]], total: float, k: int) -> Keywords:
     heaviest = sorted(rows, key=lambda pair: (-round(pair[1], 10), pair[0].term))[:k]
-    return [
+    return Keywords(
         Keyword(row.term, score, score / total if total else 0.0, row.df) for row, score in heaviest
-    ]
+    )
 
 
 def body_scorers(searcher: Searcher, variant: Variant) -> list[Scorer]:

@@ -1,30 +1,19 @@
-"""Documents that the user names by id or path, and the search for others like them."""
+"""The text of a document or of any file, and the search for others like it."""
 
 import os
-import unicodedata
-from collections.abc import Sequence
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints
 from tfidf_cli.errors import InputError, UnreadableError
 from tfidf_cli.hits.hits import hits
+from tfidf_cli.hits.listing import Hits
 from tfidf_cli.query.parser import document_query
-from tfidf_cli.results import Hit
+from tfidf_cli.search.lookup import find, unknown
+from tfidf_cli.search.plan import Plan
 from tfidf_cli.search.searcher import Searcher, Variant
-from tfidf_cli.store.catalog import SourceKind
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import Terms
-
-
-def numbers_of(snapshot: Snapshot, names: Sequence[str]) -> list[int]:
-    numbers = []
-    for name in names:
-        found = _find(snapshot, name)
-        if not found:
-            raise _unknown(snapshot, name)
-        numbers += found
-    return numbers
 
 
 def in_source_order(snapshot: Snapshot) -> Ints:
@@ -35,15 +24,17 @@ def in_source_order(snapshot: Snapshot) -> Ints:
     return ordered[snapshot.readable[ordered]]
 
 
-def text_of(searcher: Searcher, name: str, encoding: str | None) -> tuple[Terms, list[int]]:
+def text_of(
+    searcher: Searcher, name: str, encoding: str | None, scope: Flags | None
+) -> tuple[Terms, list[int]]:
     """The terms of a document, or of a file outside the index; and its documents, if any."""
-    numbers = _find(searcher.snapshot, name)
+    numbers = find(searcher.snapshot, name)
     if numbers:
         text = b"\n\n".join(document.body for document in searcher.snapshot.documents(numbers))
     elif os.path.lexists(name):
         text = _read(name, encoding)
     else:
-        raise _unknown(searcher.snapshot, name)
+        raise unknown(searcher.snapshot, name, scope)
     return searcher.matcher.analyzer.terms([text])[0], numbers
 
 
@@ -54,30 +45,14 @@ def similar(
     scope: Flags | None,
     k: int,
     encoding: str | None,
-) -> list[Hit]:
-    terms, own = text_of(searcher, name, encoding)
+) -> Hits:
+    terms, own = text_of(searcher, name, encoding, scope)
     others = searcher.snapshot.readable & (True if scope is None else scope)
     others[own] = False
     unboosted = variant._replace(terms=variant.terms._replace(question_boost=1.0))
     (request,) = searcher.prepare([document_query(terms)], unboosted, others)
-    found = hits(searcher, request, searcher.rank([request], k)[0])
-    return [hit._replace(missing=[]) for hit in found]  # it would be most of a document
-
-
-def _find(snapshot: Snapshot, name: str) -> list[int]:
-    """A file that is indexed in passages stands for all of them."""
-    for form in (name, unicodedata.normalize("NFC", name)):
-        if (number := snapshot.number_of(form)) is not None:
-            return [number]
-    files, numbers, file_of = snapshot.distinct_files
-    path = os.path.realpath(name)
-    for place, file in enumerate(files):
-        if path == file.path or name == file.name:
-            if file.source.kind is not SourceKind.FILES:
-                raise InputError(f"{name} is a collection.", "Name one of its records by its id.")
-            own = numbers[file_of == place]
-            return list(own[snapshot.column("line")[own].argsort()].tolist())
-    return []
+    found = hits(searcher, request, searcher.rank([request], k)[0], Plan(variant))
+    return Hits(hit._replace(missing=[]) for hit in found)  # it would be most of a document
 
 
 def _read(path: str, encoding: str | None) -> bytes:
@@ -95,14 +70,3 @@ def _read(path: str, encoding: str | None) -> bytes:
         ) from None
     except UnreadableError as error:
         raise error.of(path) from None
-
-
-def _unknown(snapshot: Snapshot, name: str) -> InputError:
-    ids = snapshot.ids(snapshot.live.nonzero()[0][:100_000])
-    alike = [key for key in ids if name.lower() in key.lower()][:3]
-    hint = (
-        f"Did you mean {' or '.join(alike)}?"
-        if alike
-        else f"Ids look like {min(ids, default='this')}."
-    )
-    return InputError(f"No document in the index has the id or path '{name}'.", hint)

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,15 +11,19 @@ from scipy import sparse
 
 from tfidf_cli.arrays import Flags, Floats, Ints, bounds_of, join, owners
 from tfidf_cli.errors import InputError, Option, UsageError
+from tfidf_cli.report.blocks import Block
+from tfidf_cli.report.formats import displayed
 from tfidf_cli.search.searcher import Searcher, Variant
 from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.chunks import encode
 from tfidf_cli.vectors.lookup import in_source_order
+from tfidf_cli.vectors.view import matrix_blocks
 from tfidf_cli.weighting.scheme import Counts, NewTexts
 
 EXPORTED = ("matrix.npz", "vocabulary.json", "ids.json")
 
 
+@displayed
 class Matrix:
     """A fitted weighting: `values[row, column]` is that of `vocabulary[column]` in `ids[row]`."""
 
@@ -77,12 +81,15 @@ class Matrix:
             *entries, scorer.statistics.lengths[numbers]
         )
 
+    def describe(self) -> Iterator[Block]:
+        return matrix_blocks(self)
+
     def transform(self, texts: Iterable[str]) -> sparse.csr_matrix:
         """Weight new texts as documents, with the fitted vocabulary and idf."""
         if isinstance(texts, str):
             raise UsageError("transform takes a list of texts.", "Put the one text in a list.")
         analysed = Analyzer(self._model).terms(list(map(encode, texts)))
-        terms = [self._family.terms(text) for text in analysed]
+        terms = [self._family.counted_terms(text) for text in analysed]
         column_of = {term: column for column, term in enumerate(self.vocabulary)}
         columns = np.array([column_of.get(term, -1) for text in terms for term in text], np.intp)
         lengths = np.array(list(map(len, terms)), np.intp)

@@ -1,8 +1,10 @@
 """The collection's own tables: `explain` without a query."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from tfidf_cli.report.blocks import Block
+from tfidf_cli.report.formats import displayed
 from tfidf_cli.search.searcher import Searcher, Variant
 from tfidf_cli.vectors.keywords import (
     TermRow,
@@ -13,6 +15,7 @@ from tfidf_cli.vectors.keywords import (
     vocabularies,
 )
 from tfidf_cli.vectors.lookup import in_source_order
+from tfidf_cli.vectors.view import overview_blocks
 
 _WHOLE_TABLE_TERMS = 30
 _TABLE_DOCUMENTS = 6
@@ -26,6 +29,7 @@ class Weights(NamedTuple):
     weights: list[float]  # in each of the table's documents
 
 
+@displayed
 class Overview(NamedTuple):
     scheme: str
     terms: str
@@ -38,6 +42,9 @@ class Overview(NamedTuple):
     ids: list[str]  # of the table's documents
     table: list[Weights]
     is_whole: bool
+
+    def describe(self) -> Iterator[Block]:
+        return overview_blocks(self)
 
 
 def overview(searcher: Searcher, variant: Variant, chosen: Sequence[int], k: int) -> Overview:

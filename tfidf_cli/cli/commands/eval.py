@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tfidf_cli.cli import options as o
-from tfidf_cli.cli.output import print_json
+from tfidf_cli.cli.output import check_output, print_json, print_report, say
 
 if TYPE_CHECKING:
     from tfidf_cli.weighting.options import Parts
@@ -34,6 +34,7 @@ def command(
         ),
     ] = 0,
     as_json: o.Json = False,
+    format_name: o.Format = None,
     scheme: o.Schemes = None,
     terms: o.TermsList = None,
 ) -> None:
@@ -41,8 +42,9 @@ def command(
 
     Example: tfidf eval --queries q.jsonl --qrels qrels.tsv --terms words --terms mixed
     """
-    from tfidf_cli.cli.views.evaluation import show_evaluation, warn_of
+    from tfidf_cli.evaluation.view import warnings
 
+    check_output(as_json, format_name)
     evaluation = o.open_index(index_path).evaluate(
         queries,
         qrels,
@@ -54,8 +56,9 @@ def command(
         jobs=o.processes(jobs),
         **parts,
     )
-    warn_of(evaluation)
+    for warning in warnings(evaluation):
+        say(warning, label="Warning")
     if as_json:
         print_json(evaluation)
     else:
-        show_evaluation(evaluation)
+        print_report(evaluation, format_name)

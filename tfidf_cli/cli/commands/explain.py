@@ -1,17 +1,16 @@
 """`tfidf explain`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from tfidf_cli.cli import options as o
-from tfidf_cli.cli.output import print_json
+from tfidf_cli.cli.output import check_output, print_json, print_report
 from tfidf_cli.errors import UsageError
 
 if TYPE_CHECKING:
+    from tfidf_cli.report.formats import Described
     from tfidf_cli.weighting.options import Parts
-
-_DOCUMENTS_IN_DETAIL = 3
 
 
 @o.with_parts
@@ -28,6 +27,7 @@ def command(
         ),
     ] = None,
     within: o.Within = None,
+    where: o.Where = None,
     exact: o.Exact = False,
     plain: o.Plain = False,
     index_path: o.IndexPath = None,
@@ -36,53 +36,41 @@ def command(
         typer.Option(
             "-k",
             metavar="N",
-            help="How many hits. Default: 10, and the steps for 3.",
+            help="How many hits. Default: 5, or the steps for 3 of 10.",
             rich_help_panel=o.OUTPUT,
         ),
     ] = None,
+    full: Annotated[
+        bool,
+        typer.Option(
+            "--full", help="Every table of the default scoring.", rich_help_panel=o.OUTPUT
+        ),
+    ] = False,
     as_json: o.Json = False,
+    format_name: o.Format = None,
     scheme: o.Schemes = None,
     terms: o.TermsList = None,
+    stop_words: o.StopWords = None,
 ) -> None:
-    """Print the whole calculation of a search, step by step.
+    """Say why hits rank as they do, or print the whole calculation.
 
     It scores as search does. Without a query, it uses tfidf on words.
 
     Example: tfidf explain "quên mật khẩu" --scheme tfidf --terms syllables
     """
-    index, top = o.open_index(index_path), 10 if k is None else k
-    if not words:
-        if len(scheme or []) > 1 or len(terms or []) > 1:
-            raise UsageError(
-                "Comparing needs a query.", "Give one, or only one --scheme and --terms."
-            )
+    check_output(as_json, format_name)
+    index, query = o.open_index(index_path), " ".join(words) if words else None
+    how: dict[str, Any] = {"docs": docs or (), "within": within or None, "where": where}
+    how |= {"exact": exact, "plain": plain, "full": full, "stop_words": stop_words, **parts}
+    result: Described
+    if len(scheme or []) < 2 and len(terms or []) < 2:
         one_scheme, one_terms = (names[0] if names else None for names in (scheme, terms))
-        overview = index.explain(
-            None, top, one_scheme, one_terms, docs=docs or (), within=within or None, **parts
-        )
-        if as_json:
-            return print_json(overview)
-        from tfidf_cli.cli.views.collection import show_overview
-
-        return show_overview(overview)
-
-    comparison = index.compare(
-        " ".join(words),
-        top,
-        scheme or "bm25",
-        terms or "mixed",
-        docs=docs or (),
-        within=within or None,
-        exact=exact,
-        plain=plain,
-        **parts,
-    )
-    first, *others = comparison.variants
+        result = index.explain(query, k, one_scheme, one_terms, **how)
+    elif query is None:
+        raise UsageError("Comparing needs a query.", "Give one, or only one --scheme and --terms.")
+    else:
+        result = index.compare(query, k, scheme or "bm25", terms or "mixed", **how)
     if as_json:
-        return print_json(comparison if others else first)
-    from tfidf_cli.cli.views.explanation import show_comparison, show_explanation
-
-    if others:
-        return show_comparison(comparison)
-    in_detail = k or max(len(docs or []), _DOCUMENTS_IN_DETAIL)
-    return show_explanation(first, in_detail, shows_gaps=bool(docs))
+        print_json(result)
+    else:
+        print_report(result, format_name)

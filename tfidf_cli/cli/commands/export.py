@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tfidf_cli.cli import options as o
-from tfidf_cli.cli.output import count, print_json, safe
+from tfidf_cli.cli.output import print_json
 from tfidf_cli.errors import UsageError
+from tfidf_cli.report.text import count, safe
 
 if TYPE_CHECKING:
     from tfidf_cli.weighting.options import Parts
@@ -33,6 +34,7 @@ def command(
     as_json: o.Json = False,
     scheme: o.Scheme = "tfidf",
     terms: o.Terms = "words",
+    stop_words: o.StopWords = None,
 ) -> None:
     """Write the sparse document × term matrix, its vocabulary and its ids.
 
@@ -43,7 +45,13 @@ def command(
     check_export(Path(folder))
     low, high = _count_or_share("--min-df", min_df), _count_or_share("--max-df", max_df)
     matrix = o.open_index(index_path).matrix(
-        scheme, terms, min_df=low, max_df=high, max_features=max_features, **parts
+        scheme,
+        terms,
+        min_df=low,
+        max_df=high,
+        max_features=max_features,
+        stop_words=stop_words,
+        **parts,
     )
     files = [str(path) for path in matrix.save(folder)]
     rows, columns = matrix.values.shape

@@ -9,8 +9,10 @@ import typer
 
 from tfidf_cli.cli import options as o
 from tfidf_cli.cli.options import expand_wildcards
-from tfidf_cli.cli.output import console, say
-from tfidf_cli.cli.views.index import show_update
+from tfidf_cli.cli.output import say
+from tfidf_cli.cli.status import show_update
+from tfidf_cli.errors import TfidfError, on_command_line
+from tfidf_cli.extras import require
 
 _REMEMBERED = "Remembered for each path"
 _PROGRESS_FROM = 1 << 20  # less work than this is over before a bar could be read
@@ -29,6 +31,9 @@ def command(
     ] = None,
     index_path: o.IndexPath = None,
     jobs: o.Jobs = None,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Then keep it up to date, until Ctrl-C.")
+    ] = False,
     repair: Annotated[
         bool, typer.Option("--repair", help="Verify every byte first, and rebuild what is damaged.")
     ] = False,
@@ -68,6 +73,8 @@ def command(
     """
     from tfidf_cli.store.location import index_to_write, nearest_index
 
+    if watch:
+        require("watchfiles", "watch")
     paths = expand_wildcards(paths or [])
     folder = index_path or index_to_write(paths)
     if not index_path and folder != (above := nearest_index()):
@@ -93,6 +100,17 @@ def command(
             on_wait=say,
         )
     show_update(report, as_json)
+    if watch:
+        sys.stdout.flush()
+        say("Watching for changes. Press Ctrl-C to stop.")
+        for report in target.watch(jobs=o.processes(jobs), on_error=_warn):
+            show_update(report, as_json)
+            sys.stdout.flush()
+
+
+def _warn(error: Exception) -> None:
+    message = error.message(on_command_line) if isinstance(error, TfidfError) else f"{error}."
+    say(f"{message} Still watching.", label="Warning")
 
 
 @contextmanager
@@ -107,7 +125,11 @@ def _progress_bars() -> Iterator[Callable[[str, int, int], None]]:
             if not bars:
                 from rich.progress import Progress
 
-                bar = Progress(console=console(stderr=True), transient=True, auto_refresh=False)
+                from tfidf_cli.report.terminal import PlainConsole
+
+                bar = Progress(
+                    console=PlainConsole(stderr=True), transient=True, auto_refresh=False
+                )
                 bars.append(stack.enter_context(bar))
                 bar.add_task("")
             (task,), percent = bars[0].tasks, 100 * done // total

@@ -7,7 +7,7 @@ import typer
 from tfidf_cli.cli import options as o
 from tfidf_cli.cli.options import expand_wildcards
 from tfidf_cli.cli.output import say
-from tfidf_cli.cli.views.index import show_update
+from tfidf_cli.cli.status import show_update
 
 
 def command(

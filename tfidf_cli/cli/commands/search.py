@@ -1,19 +1,23 @@
 """`tfidf search`."""
 
 import sys
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from tfidf_cli.cli import options as o
-from tfidf_cli.cli.output import NO_HITS, print_json, say, trec_id
+from tfidf_cli.cli.output import NO_HITS, print_hits, print_json, say, trec_id
 from tfidf_cli.errors import UsageError
-from tfidf_cli.results import Hit, Hits
+from tfidf_cli.report.text import safe
 
 if TYPE_CHECKING:
     from tfidf_cli.api import Index
+    from tfidf_cli.hits.listing import Hits
     from tfidf_cli.weighting.options import Parts
+
+
+def _output(*flags: str, text: str, metavar: str | None = None) -> Any:
+    return typer.Option(*flags, metavar=metavar, help=text, rich_help_panel=o.OUTPUT)
 
 
 @o.with_parts
@@ -32,15 +36,31 @@ def command(
     ] = None,
     jobs: o.Jobs = None,
     within: o.Within = None,
+    where: o.Where = None,
+    needs_all: Annotated[bool, typer.Option("--all", help="Every word must appear.")] = False,
     exact: o.Exact = False,
     plain: o.Plain = False,
     index_path: o.IndexPath = None,
-    k: o.K = 10,
-    as_json: o.Json = False,
-    trec: Annotated[
-        bool,
-        typer.Option("--trec", help="With --queries: print a TREC run.", rich_help_panel=o.OUTPUT),
+    k: Annotated[int | None, _output("-k", metavar="N", text="How many hits. Default: 10.")] = None,
+    offset: Annotated[int, _output(metavar="N", text="Skip the first N hits.")] = 0,
+    sort: Annotated[
+        str | None,
+        _output(metavar="FIELD", text="Order by a field, such as date:desc. Implies --all."),
+    ] = None,
+    counts: Annotated[
+        bool, _output("--count", text="Print how many hits there are. Implies --all.")
     ] = False,
+    lists: Annotated[
+        bool, _output("-l", text="Print the path of every hit. Implies --all.")
+    ] = False,
+    copies: Annotated[
+        str | None,
+        _output(
+            metavar="fold|list", text="Copies as one hit, or as many. Default: fold in this view."
+        ),
+    ] = None,
+    as_json: o.Json = False,
+    trec: Annotated[bool, _output("--trec", text="With --queries: print a TREC run.")] = False,
     scheme: o.Scheme = "bm25",
     terms: o.Terms = "mixed",
 ) -> int:
@@ -48,56 +68,83 @@ def command(
 
     Accents are optional. The exit status is 1 when nothing matches.
 
-    Example: tfidf search "quên mật khẩu -email"
+    Example: tfidf search "thử việc" --where 'date>=2020' --in laws/
     """
-    if (queries is None) == (not words):
+    query = " ".join(words) if words else None
+    if queries is not None and (query is not None or counts or lists):
+        raise UsageError("--queries does not go with a query, --count or -l.", "Give one of them.")
+    if queries is None and query is None and not (within or where):
         raise UsageError(
-            'Give either a query, as in tfidf search "quên mật khẩu", or --queries FILE.'
+            'Give a query, as in tfidf search "quên mật khẩu"; or --where, --in or --queries.'
         )
     if trec and (queries is None or as_json):
         raise UsageError("--trec needs --queries FILE, and does not go with --json.")
-    index = o.open_index(index_path)
-    how: dict[str, Any] = {"k": k, "scheme": scheme, "terms": terms, "within": within or None}
-    how |= {"exact": exact, **parts}
+    if counts and lists:
+        raise UsageError("--count does not go with -l.", "Give one of them.")
+
+    index, is_for_reading = o.open_index(index_path), not (as_json or trec or counts or lists)
+    filters: dict[str, Any] = {"within": within or None, "where": where, "exact": exact}
+    how: dict[str, Any] = filters | {
+        "scheme": scheme,
+        "terms": terms,
+        "offset": offset,
+        "sort": sort,
+        **parts,
+    }
+    how |= {"all": needs_all, "copies": copies or ("fold" if is_for_reading else "list")}
+    how |= {} if k is None else {"k": k}
     if queries is not None:
         _search_many(index, queries, how | {"jobs": o.processes(jobs)}, as_json, trec)
         return 0
+    if counts:
+        total = index.count(query, plain=plain, **how)
+        print_json({"query": query, "count": total} if as_json else total)
+        return 0 if total else _found_nothing(index, query, how)
+    if lists:
+        paths = index.paths(query, plain=plain, **how)
+        if as_json:
+            print_json({"query": query, "paths": paths})
+        else:
+            sys.stdout.writelines(f"{safe(path)}\n" for path in paths)
+        return 0 if paths else _found_nothing(index, query, how)
 
-    query = " ".join(words or [])
-    hits = index.search(query, plain=plain, **how)
-    suggestions = []
-    if not hits or not (as_json or _each_word_found(hits)):
-        suggestions = index.suggest(query, terms, within=within or None, exact=exact, plain=plain)
+    hits, suggestions = index.search(query, plain=plain, **how), []
+    if query and (not hits or not (as_json or _each_word_found(hits))):
+        suggestions = index.suggest(query, terms, plain=plain, **filters)
     if as_json:
-        print_json(_as_json(query, hits) | ({} if hits else {"suggestions": suggestions}))
+        print_json(hits.to_dict() | ({} if hits else {"suggestions": suggestions}))
     else:
-        from tfidf_cli.cli.views.hits import show_hits
-
-        show_hits(hits)
-    if not hits:
-        hint = " within --in. Check that the glob matches an indexed path" if within else ""
-        say(f"Nothing matches{hint}.")
+        print_hits(hits)
+    status = 0 if hits else _found_nothing(index, query, how)
     if (suggestions or not hits) and index.is_outdated():
         say("An older tfidf built this index. Run 'tfidf index' to add scans and old files.")
     for word, near in suggestions:
-        say(
-            (
-                f"Nothing within --in has '{word}'."
-                if within
-                else f"The index does not know '{word}'."
-            )
-            + (f" Did you mean {', '.join(near)}?" if near else "")
+        lack = (
+            "Nothing that the filters admit has" if within or where else "The index does not know"
         )
-    return 0 if hits else NO_HITS
+        say(f"{lack} '{word}'." + (f" Did you mean {', '.join(near)}?" if near else ""))
+    return status
 
 
-def _as_json(query: str, hits: Hits) -> dict[str, Any]:
-    return {"query": query, "hits": hits} | (
-        {"interpreted": hits.interpreted} if hits.interpreted else {}
-    )
+def _found_nothing(index: "Index", query: str | None, how: dict[str, Any]) -> int:
+    within, where = how["within"], how["where"]
+    if how["offset"]:
+        say(f"There are no hits after the first {how['offset']:,}.")
+    elif within and not index.count(within=within):
+        say("Nothing matches within --in. Check that the glob matches an indexed path.")
+    elif where and not (query and index.count(within=within, where=where)):
+        say("No document passes --where. 'tfidf info' shows the fields and their values.")
+    else:
+        say("Nothing that the filters admit matches." if within or where else "Nothing matches.")
+    has_changed = not how["offset"] and index.has_changed()
+    if has_changed:
+        say("Files have changed since they were indexed. Run 'tfidf index', or add --watch to it.")
+    elif has_changed is None:
+        say("Checking for changed files would take too long. If in doubt, run 'tfidf index'.")
+    return NO_HITS
 
 
-def _each_word_found(hits: Sequence[Hit]) -> bool:
+def _each_word_found(hits: "Hits") -> bool:
     return not set.intersection(*(set(hit.missing) for hit in hits))
 
 
@@ -111,14 +158,12 @@ def _search_many(index: "Index", path: str, how: dict[str, Any], as_json: bool, 
             topic = trec_id(key)
             sys.stdout.writelines(
                 f"{topic} Q0 {trec_id(document)} {rank} {score} tfidf\n"
-                for rank, (document, score) in enumerate(ranking, 1)
+                for rank, (document, score) in enumerate(ranking, how["offset"] + 1)
             )
         return
     results = index.search_many(texts, **how)
     for (key, query), hits in zip(queries.items(), results, strict=True):
         if as_json:
-            print_json({"query_id": key} | _as_json(query, hits))
+            print_json({"query_id": key} | hits.to_dict())
         else:
-            from tfidf_cli.cli.views.hits import show_hits
-
-            show_hits(hits, heading=f"{key}: {query}")
+            print_hits(hits, heading=f"{key}: {query}")

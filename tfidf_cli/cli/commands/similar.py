@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tfidf_cli.cli import options as o
-from tfidf_cli.cli.output import NO_HITS, print_json, say
+from tfidf_cli.cli.output import NO_HITS, print_hits, print_json, say
 
 if TYPE_CHECKING:
     from tfidf_cli.weighting.options import Parts
@@ -19,24 +19,34 @@ def command(
     ],
     encoding: o.Encoding = None,
     within: o.Within = None,
+    where: o.Where = None,
     index_path: o.IndexPath = None,
     k: o.K = 10,
     as_json: o.Json = False,
     scheme: o.Scheme = "tfidf",
     terms: o.Terms = "words",
+    stop_words: o.StopWords = None,
 ) -> int:
     """Print the documents most like one in the index, or like any file.
 
     Example: tfidf similar help/quen-mat-khau.md -k 3
     """
     index = o.open_index(index_path)
-    hits = index.similar(doc, k, scheme, terms, within=within or None, encoding=encoding, **parts)
+    hits = index.similar(
+        doc,
+        k,
+        scheme,
+        terms,
+        within=within or None,
+        where=where,
+        stop_words=stop_words,
+        encoding=encoding,
+        **parts,
+    )
     if as_json:
         print_json({"doc": doc, "hits": hits})
     else:
-        from tfidf_cli.cli.views.hits import show_hits
-
-        show_hits(hits)
+        print_hits(hits)
     if not hits:
         say(f"No other document shares a term with {doc}.")
     return 0 if hits else NO_HITS

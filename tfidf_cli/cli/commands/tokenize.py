@@ -1,15 +1,13 @@
 """`tfidf tokenize`."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from tfidf_cli.cli import options as o
-from tfidf_cli.cli.output import print_json, safe
-
-if TYPE_CHECKING:
-    pass
+from tfidf_cli.cli.output import print_json
+from tfidf_cli.report.text import safe
 
 
 def command(

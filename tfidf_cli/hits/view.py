@@ -1,4 +1,4 @@
-"""A list of hits."""
+"""Hits as a terminal lists them, and as a table."""
 
 import re
 import unicodedata
@@ -7,17 +7,21 @@ from itertools import pairwise
 from pathlib import Path
 
 from rich.cells import cell_len
+from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
-from tfidf_cli.cli.output import console, safe
-from tfidf_cli.cli.views.bars import bar
-from tfidf_cli.results import Hit, Hits, Interpretation, Snippet
+from tfidf_cli.document import Location
+from tfidf_cli.report.blocks import Block, Line, Row, Span, Table
+from tfidf_cli.report.terminal import bar
+from tfidf_cli.report.text import number, safe
+from tfidf_cli.results import Hit, Interpretation
 
 _INDENT = " " * 4
 _MOST_TERMS = 6
 _MOST_MISSING = 6
 _MOST_FORMS = 4
+_MOST_COPIES = 4
 _BAR_WIDTH = 8
 _WIDEST = 110  # longer lines are hard to read
 _WITH_LINES = (".txt", ".md", ".markdown", ".rst", ".tex", ".srt", ".csv", ".tsv", ".jsonl")
@@ -26,20 +30,47 @@ _SPACE = re.compile(r"[ \t\n\r\u00a0]+")
 _BARE_PARAGRAPH_END = re.compile(r"(?<=[^\W_])[ \t]*\n\s*\n\s*")
 
 
-def show_hits(hits: Sequence[Hit], heading: str = "") -> None:
-    out = console()
+def hit_table(hits: Sequence[Hit], interpreted: Sequence[Interpretation]) -> Iterator[Block]:
+    yield from (Line(_interpretation(own).plain) for own in interpreted)
+    top = max((hit.score for hit in hits), default=0) or 1
+    rows: list[Row] = [
+        [
+            str(hit.rank),
+            [Span(hit.title, "strong"), Span(f" {hit.path}{_where(hit)}{_copies(hit)}", "faint")],
+            highlighted(hit.snippet.text, hit.snippet.highlights),
+            ", ".join(f"{term} {number(score)}" for term, score, _ in hit.terms),
+            Span(number(hit.score), shade=hit.score / top),
+        ]
+        for hit in hits
+    ]
+    yield (
+        Table(["rank", "document", "snippet", "terms", "score"], rows, 4)
+        if hits
+        else Line("Nothing matches.")
+    )
+
+
+def draw_hits(
+    hits: Sequence[Hit], interpreted: Sequence[Interpretation], out: Console, heading: str = ""
+) -> None:
     width = max(min(out.width, _WIDEST) - len(_INDENT), 20)
     blocks = [_text(heading, "bold")] if heading else []
-    if told := list(map(_interpretation, hits.interpreted if isinstance(hits, Hits) else ())):
+    if told := list(map(_interpretation, interpreted)):
         blocks.append(Text("\n").join(told))
     for hit in hits:
         text = (
             _text(f"Found by its name only: {hit.unread}.", "yellow")
             if hit.unread
-            else _snippet(hit.snippet)
+            else marked(hit.snippet.text, hit.snippet.highlights)
         )
         snippet = list(text.wrap(out, width)) if text else []
-        lines = [_headline(hit, width), _location(hit), *snippet, *_fill(_shares(hit), width)]
+        lines = [
+            _headline(hit, width),
+            _location(hit),
+            *_copy_lines(hit),
+            *snippet,
+            *_fill(_shares(hit), width),
+        ]
         for line in lines:
             line.rstrip()
         blocks.append(Text(f"\n{_INDENT}").join(lines))
@@ -62,7 +93,7 @@ def _interpretation(interpretation: Interpretation) -> Text:
 
 
 def _headline(hit: Hit, width: int) -> Text:
-    rank, score = f"{hit.rank:>2}. ", f"  {hit.score:.3f}"
+    rank, score = f"{hit.rank:>2}. ", f"  {hit.score:.3f}" if hit.terms or hit.missing else ""
     title = _text(" ".join(hit.title.split()), "bold")
     title.truncate(width + len(_INDENT) - len(rank + score), overflow="ellipsis", pad=True)
     return Text.assemble(rank, title, score)
@@ -80,34 +111,59 @@ def _location(hit: Hit) -> Text:
 
 def _where(hit: Hit) -> str:
     """A line number is given only where an editor would open the file at it."""
-    section, page, slide, sheet, row, member = hit.location
-    has_lines = hit.path.lower().endswith(_WITH_LINES) and not hit.unread
-    places = [
-        member,
-        page and f"page {page}",
-        slide and f"slide {slide}",
-        sheet and f"sheet {sheet}",
-        row and f"row {row}",
-        section if section and not hit.title.endswith(section) else None,
-        hit.ocr and "read by OCR",
-    ]
+    has_lines = has_line_numbers(hit.path) and not hit.unread
+    is_in_title = hit.location.section and hit.title.endswith(hit.location.section)
+    places = places_of(hit.location._replace(section=None) if is_in_title else hit.location)
+    places += ["read by OCR"] * bool(hit.ocr)
     where = f":{hit.snippet.line}" if has_lines else ""
-    where += "".join(f", {place}" for place in places if place)
+    where += "".join(f", {place}" for place in places)
+    if "kind" in hit.fields and "modified" in hit.fields and "date" in hit.fields:
+        where += f"  dated {hit.fields['date']}"
     if hit.path.lower().endswith(".jsonl") and hit.id != hit.title:
         where += f"  id {hit.id}"
     return where
 
 
-def _snippet(snippet: Snippet) -> Text:
-    edges = [0, *(edge for span in snippet.highlights for edge in span), len(snippet.text)]
-    shown = Text()
+def has_line_numbers(path: str) -> bool:
+    return path.lower().endswith(_WITH_LINES)
+
+
+def places_of(location: Location) -> list[str]:
+    section, page, slide, sheet, row, member = location
+    numbered = {"page": page, "slide": slide, "sheet": sheet, "row": row}
+    places = [member, *(f"{name} {label}" for name, label in numbered.items() if label), section]
+    return [place for place in places if place]
+
+
+def _copies(hit: Hit) -> str:
+    return f"; also {', '.join(hit.copies)}" if hit.copies else ""
+
+
+def _copy_lines(hit: Hit) -> list[Text]:
+    copies = hit.copies or []
+    lines = [Text.assemble(("copy: ", "dim"), (safe(key), "cyan")) for key in copies[:_MOST_COPIES]]
+    if (more := len(copies) - _MOST_COPIES) > 0:
+        lines.append(_text(f"and {more:,} more, which --copies list shows", "dim"))
+    return lines
+
+
+def highlighted(text: str, highlights: Sequence[tuple[int, int]]) -> list[Span]:
+    """As one line."""
+    edges = [0, *(edge for span in highlights for edge in span), len(text)]
+    spans, before = [], ""  # a paragraph may end right after a highlight
     for place, (start, stop) in enumerate(pairwise(edges)):
-        is_highlight = place % 2
-        before = shown.plain[-1:]  # a paragraph may end right after a highlight
-        piece = before + unicodedata.normalize("NFC", snippet.text[start:stop])
+        piece = before + unicodedata.normalize("NFC", text[start:stop])
         piece = _SPACE.sub(" ", _BARE_PARAGRAPH_END.sub(" · ", piece))[len(before) :]
-        shown += _text(piece, "bold magenta" if is_highlight else "")
-    return shown
+        spans.append(Span(piece, "match" if place % 2 else ""))
+        before = piece[-1:] or before
+    return spans
+
+
+def marked(text: str, highlights: Sequence[tuple[int, int]]) -> Text:
+    spans = highlighted(text, highlights)
+    return Text.assemble(
+        *((safe(words), "bold magenta" if style else "") for words, style, _ in spans)
+    )
 
 
 def _shares(hit: Hit) -> Iterator[Text]:

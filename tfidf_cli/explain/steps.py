@@ -2,44 +2,40 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from rich.console import Console
-from rich.text import Text
-
-from tfidf_cli.cli.views.tables import Row, heading, number, table
 from tfidf_cli.explain.explanation import Explanation, FamilySteps
+from tfidf_cli.report.blocks import ABSENT, Block, Heading, Line, Row, Span, Table, Text
+from tfidf_cli.report.text import number
 from tfidf_cli.weighting.calculation import DOCUMENT, TERM, Step, Value
 
 _MOST_FILLED_ROWS = 30
-_NARROW = 76  # columns
 _LONGEST_REPEATED_FORMULA = 28  # characters; a longer one is worked once, above its table
-_ABSENT = Text("·", "dim")
 _OF_QUERY = "query "
 
 
 class Steps:
     """Each step has a section for each family. `names` head the documents' columns."""
 
-    def __init__(self, out: Console, explanation: Explanation, names: Sequence[str]) -> None:
-        self._out, self._names = out, names
+    def __init__(self, explanation: Explanation, names: Sequence[str]) -> None:
+        self._names = names
         self._is_blend = len(explanation.families) > 1
         self._families = [family for family in explanation.families if family.terms]
         self._trees = {family.name: family.calculation.by_name() for family in self._families}
         rows = sum(len(family.terms) for family in self._families)
-        self._is_crowded = self._is_blend and (rows > _MOST_FILLED_ROWS or out.width < _NARROW)
+        self._is_crowded = self._is_blend and rows > _MOST_FILLED_ROWS
 
-    def show(self) -> None:
+    def blocks(self) -> Iterator[Block]:
         for place, step in enumerate(self._families[0].steps if self._families else [], 1):
             tables = [self._values(self._families[0], names) for names in step.tables]
-            heading(self._out, f"{place}. {step.title}", *self._preamble(step, tables))
+            yield Heading(f"{place}. {step.title}", list(self._preamble(step, tables)))
             for at, values in enumerate(tables):
                 if at:
-                    self._out.print()
+                    yield Line()
                 if any(TERM in value.per for value in values):
-                    self._term_table(
+                    yield self._term_table(
                         values, label=f"{values[-1].name} of" if len(tables) > at + 1 else "term"
                     )
                 else:
-                    self._text_table(values)
+                    yield self._text_table(values)
 
     def _values(self, family: FamilySteps, names: Sequence[str]) -> list[Value]:
         tree = self._trees[family.name]
@@ -67,11 +63,11 @@ class Steps:
             ):
                 for row, cell in enumerate(vector.terms):
                     if cell.count:
-                        worked = _equation(self._trees[family.name][name], row, column)
+                        worked = equation(self._trees[family.name][name], row, column)
                         yield f"'{cell.term}' in {label}: {worked}"
                         return
 
-    def _term_table(self, values: list[Value], label: str) -> None:
+    def _term_table(self, values: list[Value], label: str) -> Table:
         """Terms go down. A value of both terms and documents has a column for each document."""
         has_documents = any(DOCUMENT in value.per for value in values)
         heads = [label]
@@ -85,31 +81,29 @@ class Steps:
             own = self._values(family, [value.name for value in values])
             for row, facts in enumerate(family.terms):
                 cells = [cell for value in own for cell in self._cells(family, value, row)]
-                if not self._is_blend or any(cell is not _ABSENT for cell in cells):
+                if not self._is_blend or any(cell is not ABSENT for cell in cells):
                     yield [facts.term, *cells]
             for value in own:
                 if TERM not in value.per:
                     sums = (number(value.at(0, column)) for column in range(len(self._names)))
-                    yield [Text(text, "bold") for text in (value.name, *sums)]
+                    yield [Span(text, "strong") for text in (value.name, *sums)]
 
-        self._sections(heads, rows)
+        return self._sections(heads, rows)
 
-    def _cells(self, family: FamilySteps, value: Value, row: int) -> Iterator[str | Text]:
+    def _cells(self, family: FamilySteps, value: Value, row: int) -> Iterator[Text]:
         if value.per == (TERM,):
-            yield _figure(value, row, 0) if self._is_crowded else _equation(value, row, 0)
+            yield _figure(value, row, 0) if self._is_crowded else equation(value, row, 0)
         elif value.per == (TERM, DOCUMENT):
+            top = max(map(max, value.grid)) or 1
             for column, vector in enumerate(family.documents[: len(self._names)]):
-                count = vector.terms[row].count
-                if not count:
-                    yield _ABSENT
-                elif not self._is_brief(value):
-                    yield _equation(value, row, column)
+                count, text = vector.terms[row].count, _figure(value, row, column)
+                if not self._is_brief(value):
+                    text = equation(value, row, column)
                 elif "{f}" in value.formula:
-                    yield f"f = {count} → {_figure(value, row, column)}"
-                else:
-                    yield _figure(value, row, column)
+                    text = f"f = {count} → {text}"
+                yield Span(text, shade=value.at(row, column) / top) if count else ABSENT
 
-    def _text_table(self, values: list[Value]) -> None:
+    def _text_table(self, values: list[Value]) -> Table:
         """The query, if it has any of the values, and the documents go down."""
         of_query = [value.name for value in values if value.name.startswith(_OF_QUERY)]
         of_documents = [value.name for value in values if value.name not in of_query]
@@ -118,23 +112,23 @@ class Steps:
             if of_query:
                 yield [
                     "query",
-                    *(_equation(value, 0, 0) for value in self._values(family, of_query)),
+                    *(equation(value, 0, 0) for value in self._values(family, of_query)),
                 ]
             for column, name in enumerate(self._names):
                 yield [
                     name,
-                    *(_equation(value, 0, column) for value in self._values(family, of_documents)),
+                    *(equation(value, 0, column) for value in self._values(family, of_documents)),
                 ]
 
-        self._sections(["text" if of_query else "document", *of_documents], rows)
+        return self._sections(["text" if of_query else "document", *of_documents], rows)
 
-    def _sections(self, heads: list[str], rows_of: Callable[[FamilySteps], Iterator[Row]]) -> None:
+    def _sections(self, heads: list[str], rows_of: Callable[[FamilySteps], Iterator[Row]]) -> Table:
         rows: list[Row] = []
         for family in self._families:
             if self._is_blend:
-                rows.append([Text(f"[{family.name}]", "cyan")])
+                rows.append([Span(f"[{family.name}]", "label")])
             rows += rows_of(family)
-        table(self._out, heads, rows)
+        return Table(heads, rows)
 
 
 def _figure(value: Value, row: int, column: int) -> str:
@@ -145,7 +139,7 @@ def _symbols(value: Value) -> str:
     return value.formula.format_map({each.name: each.name for each in value.inputs})
 
 
-def _equation(value: Value, row: int, column: int) -> str:
+def equation(value: Value, row: int, column: int) -> str:
     filled = value.formula.format_map(
         {each.name: _figure(each, row, column) for each in value.inputs}
     )

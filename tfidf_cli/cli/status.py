@@ -1,6 +1,9 @@
 """What an update did, and what an index holds."""
 
-from tfidf_cli.cli.output import count, print_json, safe, say
+from textwrap import shorten
+
+from tfidf_cli.cli.output import print_json, say
+from tfidf_cli.report.text import count, safe
 from tfidf_cli.results import Info, Report
 
 _MOST_SKIPPED = 20
@@ -61,6 +64,12 @@ def show_info(info: Info, checked: bool) -> None:
             facts.append(f"named {source.name}")
         facts += [f"without {path}" for path in source.forgotten]
         print(safe(f"  {source.path}: {', '.join(facts)}"))
+    if info.fields:
+        print("\nFields, for --where and --sort")
+    width = max((len(field.name) for field in info.fields), default=0)
+    for name, kind, documents, examples in info.fields:
+        shown = ", ".join(shorten(example, 30, placeholder="…") for example in examples)
+        print(safe(f"  {name:<{width}}  {kind} in {count(documents, 'document')}, such as {shown}"))
     if info.skipped:
         print("\nSkipped")
     for path, reason in info.skipped:

@@ -1,0 +1,104 @@
+import pytest
+
+from tests.helpers import names, nfd
+
+HEADINGS = [
+    "Điều 1. Phạm vi",
+    "Điều 2. Tiền lương",
+    "Điều 3. Thời giờ làm việc",
+    "Điều 4. Hiệu lực",
+]
+CLAUSES = [
+    "Quy chế này áp dụng cho toàn bộ nhân viên kỹ thuật tại các chi nhánh ở Hòa Bình.",
+    "Mức lương thử việc là 8.500.000 đồng một tháng, được trả vào ngày 5 của tháng sau.",
+    "Nhân viên làm việc từ thứ hai đến thứ sáu, mỗi ngày tám giờ, và được nghỉ giữa giờ một tiếng.",
+    "Các phòng ban có trách nhiệm phổ biến và thực hiện quy chế này kể từ ngày ký ban hành.",
+]
+SECTIONS = [f"{heading}\n{clause}\n" for heading, clause in zip(HEADINGS, CLAUSES, strict=True)]
+TITLE = "QUY CHẾ LAO ĐỘNG\n"
+TEXT = TITLE + "".join(SECTIONS)
+LETTERHEAD = (
+    "CÔNG TY CỔ PHẦN SAO MAI\nSố: 12/QC-SM\nCỘNG HÒA XÃ HỘI CHỦ NGHĨA VIỆT NAM\n"
+    "Độc lập - Tự do - Hạnh phúc\n--------\nHà Nội, ngày 02 tháng 01 năm 2024\n"
+)
+SIGNATURE = (
+    "Nơi nhận:\n- Như Điều 4;\n- Lưu: VT.\nKT. GIÁM ĐỐC\nPHÓ GIÁM ĐỐC\n(Đã ký)\nTrần Thị B\n"
+)
+CONTENTS = "".join(f"{heading} ........ {page}\n" for page, heading in enumerate(HEADINGS, 1))
+
+COPIES = {
+    "identical": TEXT,
+    "layout": TEXT.replace(", ", ",\n  ").replace("\n", "\r\n\r\n").upper(),
+    "spelling": nfd(TEXT.replace("Hòa", "Hoà").replace("kỹ", "kĩ")),
+    "letterhead": LETTERHEAD + TEXT,
+    "company": "CÔNG TY TNHH AN\nĐịa chỉ: 5 Lê Lợi, Huế\nĐT: 0234 111 222\n" + TEXT,
+    "signature": TEXT + SIGNATURE,
+    "parties": TEXT + "ĐẠI DIỆN BÊN A | ĐẠI DIỆN BÊN B\n(Ký, ghi rõ họ tên)\nLê Văn C\n",
+    "contents": TITLE + "MỤC LỤC\n" + CONTENTS + "".join(SECTIONS),
+    "contents first": CONTENTS + TEXT,
+    "bare contents": TITLE + "Mục lục\n" + "\n".join(HEADINGS) + "\n" + "".join(SECTIONS),
+    "headers": TITLE
+    + "\f".join(f"{own}Sao Mai - lưu hành nội bộ\n{n}\n" for n, own in enumerate(SECTIONS, 1)),
+    "title as header": "\f".join(f"{TITLE}{own}Trang {n}/4\n" for n, own in enumerate(SECTIONS, 1)),
+    "all": LETTERHEAD + TITLE + "MỤC LỤC\n" + CONTENTS + "".join(SECTIONS) + SIGNATURE,
+}
+OTHERS = {
+    "amount": TEXT.replace("8.500.000", "9.500.000"),
+    "separator": TEXT.replace("8.500.000", "85.000.00"),
+    "word": TEXT.replace("thứ sáu", "thứ bảy"),
+    "accent": TEXT.replace("nghỉ", "nghĩ"),
+    "inserted": TEXT.replace("được nghỉ", "không được nghỉ"),
+    "first line": "Bên A: Nguyễn Văn Nam\n" + TEXT,
+    "last line": TEXT + "Tổng cộng: 5.000.000\n",
+    "last name": TEXT + "Người nhận: Trần Thị B\n",
+    "title": TEXT.replace("LAO ĐỘNG", "TIỀN LƯƠNG"),
+    "appendix": TEXT + SIGNATURE + "Phụ lục: phụ cấp ăn trưa là 30.000 đồng.\n",
+}
+
+
+def folded(index, query="lương thử việc"):
+    return [[hit.id, *hit.copies] for hit in index.search(query, copies="fold")]
+
+
+@pytest.mark.parametrize("kind", COPIES)
+def test_copies(indexed, kind):
+    assert list(map(sorted, folded(indexed({"a": TEXT, "b": COPIES[kind]})))) == [
+        ["docs/a.txt", "docs/b.txt"]
+    ]
+
+
+@pytest.mark.parametrize("frame", ["{}", LETTERHEAD + "{}" + SIGNATURE])
+@pytest.mark.parametrize("kind", OTHERS)
+def test_not_copies(indexed, kind, frame):
+    assert len(folded(indexed({"a": frame.format(TEXT), "b": frame.format(OTHERS[kind])}))) == 2
+
+
+def test_forms_that_differ_in_a_filled_blank(indexed):
+    form = "PHIẾU\nlương ..... {}\nthử việc ..... 20\nthưởng ..... 30\nlương, thưởng\n"
+    assert (
+        len(folded(indexed({"a": form.format(10), "b": form.format(12), "c": form.format("")})))
+        == 3
+    )
+
+
+def test_two_numbers_are_two_documents(indexed):
+    other = LETTERHEAD.replace("12/QC", "47/QC")
+    assert len(folded(indexed({"a": LETTERHEAD + TEXT, "b": other + TEXT}))) == 2
+
+
+def test_pages_filters_and_defaults(indexed, tfidf):
+    files = {
+        f"{group}{at:02}": f"lương {group} " + "khác " * size
+        for size, group in enumerate("abc")
+        for at in range(40)
+    }
+    index = indexed(files)
+    pages = [index.search("lương", 1, offset=at, copies="fold")[0] for at in range(3)]
+    assert [(hit.rank, len(hit.copies)) for hit in pages] == [(1, 39), (2, 39), (3, 39)]
+    assert names(pages) == ["a00", "b00", "c00"]
+    (hit,) = index.search("lương", within=["a01.txt", "a07.txt"], copies="fold")
+    assert hit.copies == ["docs/a07.txt"]
+    assert (index.count("lương"), index.count("lương", copies="fold")) == (120, 3)
+    assert "copy: docs/a01.txt" in tfidf("search", "lương").out
+    assert "copy:" not in tfidf("search", "lương", "--copies", "list").out
+    assert "copies" not in tfidf("search", "lương", "--json").json["hits"][0]

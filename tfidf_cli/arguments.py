@@ -1,0 +1,125 @@
+"""From the keywords of `Index`'s methods to what the layers below take, or to a clear error."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, TypeAlias, Unpack
+
+from tfidf_cli.errors import Option, UsageError
+from tfidf_cli.query.families import term_set
+from tfidf_cli.search.plan import EVERY_HIT, Order, Plan
+from tfidf_cli.search.scope import Scope
+from tfidf_cli.search.searcher import Variant
+from tfidf_cli.weighting.options import Parts, choose, parse_schemes
+
+if TYPE_CHECKING:
+    from tfidf_cli.query.stop_words import StopWords
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Paths: TypeAlias = PathLike | Iterable[PathLike]
+Names: TypeAlias = str | Sequence[str]
+Where: TypeAlias = str | Iterable[str] | Mapping[str, object]
+
+
+class SearchOptions(Parts, total=False):
+    """As `Index.search` describes them."""
+
+    within: Names | None
+    where: Where | None
+    all: bool
+    sort: str | None
+    offset: int
+    copies: str
+    exact: bool
+    plain: bool
+
+
+class ExplainOptions(Parts, total=False):
+    docs: Names
+    within: Names | None
+    where: Where | None
+    exact: bool
+    plain: bool
+    full: bool
+    stop_words: StopWords | None
+
+
+def plan_of(
+    k: int | None,
+    scheme: str,
+    terms: str,
+    *,
+    within: Names | None = None,
+    where: Where | None = None,
+    all: bool = False,
+    sort: str | None = None,
+    offset: int = 0,
+    copies: str = "list",
+    exact: bool = False,
+    plain: bool = False,
+    **parts: Unpack[Parts],
+) -> Plan:
+    if offset < 0:
+        raise UsageError([Option("offset"), f" cannot be {offset}."], "Give 0 or more.")
+    (variant,) = variants_of(scheme, terms, parts, exact)
+    return Plan(
+        variant._replace(needs_all=all or sort is not None),
+        EVERY_HIT if k is None else at_least_one("k", k),
+        scope_of(within, where),
+        plain,
+        min(offset, EVERY_HIT),
+        None if sort is None else Order.parse(sort),
+        choose("copies", copies, ("fold", "list")) == "fold",
+    )
+
+
+def variants_of(
+    schemes: Names,
+    terms: Names,
+    parts: Parts,
+    exact: bool = False,
+    stop_words: StopWords | None = None,
+) -> list[Variant]:
+    schemes, terms = listed(schemes), listed(terms)
+    for keyword, names in (("scheme", schemes), ("terms", terms)):
+        if not names:
+            raise UsageError([Option(keyword), " is an empty list."], "Give at least one name.")
+    term_sets = list(map(term_set, terms))
+    if stop_words is not None:
+        from tfidf_cli.query.stop_words import read_stop_words
+
+        words = read_stop_words(stop_words)
+        term_sets = [own.without(words) for own in term_sets]
+    return [
+        Variant(scheme, own, exact)
+        for scheme in parse_schemes(schemes, **parts)
+        for own in term_sets
+    ]
+
+
+def scope_of(within: Names | None, where: Where | None) -> Scope:
+    if where is None:
+        return Scope(optional(within))
+    from tfidf_cli.search.where import parse_tests
+
+    return Scope(optional(within), parse_tests(where))
+
+
+def listed(names: Names) -> tuple[str, ...]:
+    return tuple(flat([names]))
+
+
+def optional(names: Names | None) -> tuple[str, ...] | None:
+    return None if names is None else listed(names)
+
+
+def flat(paths: Iterable[Paths]) -> list[str]:
+    groups = ([one] if isinstance(one, str | os.PathLike) else one for one in paths)
+    return [os.fspath(path) for group in groups for path in group]
+
+
+def at_least_one(name: str, value: int) -> int:
+    if value < 1:
+        raise UsageError([Option(name), f" cannot be {value}."], "Give at least 1.")
+    return min(value, EVERY_HIT)

@@ -1,0 +1,221 @@
+"""`explain` with a query: the answer in brief, all of its steps, and comparisons."""
+
+from collections.abc import Iterator, Sequence
+
+from tfidf_cli.explain.explanation import Comparison, Explained, Explanation
+from tfidf_cli.explain.steps import Steps, equation
+from tfidf_cli.report.blocks import (
+    ABSENT,
+    Block,
+    Heading,
+    Line,
+    Row,
+    Span,
+    Table,
+    Text,
+    hint,
+    labelled,
+    short_names,
+    variant_lines,
+)
+from tfidf_cli.report.text import number
+
+_IN_BRIEF, _IN_DETAIL = 5, 3  # documents, unless more were asked for
+_NEARLY = 0.001  # of the best score
+_TEXTBOOK = "--scheme tfidf --terms syllables"
+
+
+def explanation_blocks(explanation: Explanation) -> Iterator[Block]:
+    view, documents = explanation.view, explanation.documents
+    is_brief = len(explanation.families) > 1 and not view.is_full
+    shown = documents[: view.documents or (_IN_BRIEF if is_brief else _IN_DETAIL)]
+    yield from _brief(explanation, shown) if is_brief else _full(explanation, shown)
+    for document in shown if view.shows_gaps else ():
+        yield from _gap(document, explanation.first_hit)
+    notes = [note for note in explanation.notes if not is_brief or " is ruled out: " in note]
+    yield from map(Line, ["", *notes] if notes else [])
+    if is_brief:
+        yield from (Line(), hint("For every step, add: --full"))
+    elif len(explanation.families) > 1:
+        yield Line()
+    if (explanation.scheme, explanation.terms) == ("bm25", "mixed"):
+        yield hint(f"For the textbook calculation, add: {_TEXTBOOK}")
+
+
+def _brief(explanation: Explanation, shown: Sequence[Explained]) -> Iterator[Block]:
+    yield labelled("Query", explanation.query)
+    for typed, forms, why in explanation.interpreted:
+        yield labelled("Taken as", f"{typed} → {' | '.join(forms[:3])} ({why})")
+    if not shown:
+        yield from (Line(), Line("Nothing matches."))
+        return
+    yield from _ranking(shown)
+    yield Heading("Each word's share of the score")
+    scores = [{term.term: term.score for term in document.terms} for document in shown]
+    top = max((score for own in scores for score in own.values()), default=0) or 1
+
+    def share(word: str, own: dict[str, float]) -> Text:
+        if word not in own:
+            return ABSENT
+        return Span(
+            f"{number(own[word])} ({own[word] / (sum(own.values()) or 1):.0%})",
+            shade=own[word] / top,
+        )
+
+    words = dict.fromkeys(word for own in scores for word in own)
+    heads = [f"hit {own.rank}" if own.rank else own.id for own in shown]
+    yield Table(["word", *heads], [[word, *(share(word, own) for own in scores)] for word in words])
+    if not explanation.view.shows_gaps:
+        yield from (Line(), Line(_why_it_leads(explanation.documents)))
+    yield from _worked_line(explanation, heads[0])
+
+
+def _why_it_leads(documents: Sequence[Explained]) -> str:
+    first, *others = documents
+    behind = [own for own in others if first.score - own.score > _NEARLY * first.score and own.gap]
+    level = len(others) - len(behind)
+    sentences = []
+    if level:
+        how = "tie" if first.score == others[level - 1].score else "nearly tie"
+        sentences.append(f"Hits 1 {'and' if level == 1 else 'to'} {level + 1} {how}.")
+    if behind:
+        rival, (word, gap, _) = behind[0], behind[0].gap[0]
+        has_it = any(term.term == word for term in rival.terms)
+        reason = f"which earns it {number(gap)} more" if has_it else f"which hit {rival.rank} lacks"
+        lead = number(first.score - rival.score)
+        sentences.append(
+            f"Hit 1 leads hit {rival.rank} by {lead}, above all through '{word}', {reason}."
+        )
+    elif first.terms:
+        sentences.append(f"Hit 1 owes most to '{first.terms[0].term}'.")
+    return " ".join(sentences)
+
+
+def _worked_line(explanation: Explanation, name: str) -> Iterator[Block]:
+    """The arithmetic of the first document's heaviest term."""
+    cells = [
+        (cell.score, -place, row)
+        for place, family in enumerate(explanation.families)
+        for row, cell in enumerate(family.documents[0].terms)
+        if cell.score
+    ]
+    if not cells:
+        return
+    score, place, row = max(cells)
+    family = explanation.families[-place]
+    facts, cell = family.terms[row], family.documents[0].terms[row]
+    product = family.calculation.by_name()["product"]
+    names = [value.name for value in product.inputs]
+    figures = equation(product, row, 0).rpartition(" = ")[0]
+    lengths = cell.product * family.weight / score  # a cosine divides by them
+    divided = abs(lengths - 1) > 1e-9
+    yield Heading(f"The heaviest of the {len(cells)} terms that add up to {name}")
+    yield Line(
+        f"'{cell.term}' ({family.name}) occurs {cell.count}× there, and in {facts.df:,} of "
+        f"{explanation.collection_size:,} documents."
+    )
+    yield hint(" × ".join(["family weight", *names]) + " / lengths" * divided)
+    yield Line(
+        f"{family.weight:g} × {figures}{f' / {number(lengths)}' * divided} = {number(score)}"
+    )
+
+
+def _full(explanation: Explanation, shown: Sequence[Explained]) -> Iterator[Block]:
+    documents, families = explanation.documents, explanation.families
+    yield from _query(explanation)
+    yield from variant_lines(explanation.scheme, explanation.terms, explanation.parts)
+    for family in families:
+        for part, text in family.parts.items() - explanation.parts.items():
+            yield hint(f"  for {family.name}, {part} is {text}")
+    for family in families[:2]:
+        if family.unknown:
+            where = f"Not among the index's {family.name}, so left out of that family"
+            label = where if len(families) > 1 else "Not in the index, so left out"
+            yield Line(f"{label}: {', '.join(family.unknown)}")
+    if not documents:
+        yield from (Line(), Line("Nothing matches."))
+        return
+    names, key = short_names([document.id for document in shown])
+    yield from key
+    yield from Steps(explanation, names).blocks()
+    if len(families) > 1:
+        yield from _families(explanation, names)
+    yield from _ranking(documents)
+    if len(documents) > len(shown):
+        yield hint(f"The steps show the first {len(shown)}. Use -k or --doc for others.")
+
+
+def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
+    variants = comparison.variants
+    yield from _query(variants[0])
+    names = [f"{variant.scheme} on {variant.terms}" for variant in variants]
+    yield Heading("Where they differ" if comparison.differences else "They do not differ")
+    for part, values in comparison.differences.items():
+        yield Line(Span(part, "label"))
+        for name, value in zip(names, values, strict=True):
+            yield Line(f"  {name:<{max(map(len, names))}}  {value}")
+    yield Heading("Scores, and ranks in brackets")
+    rows = [
+        [same[0].id, *(f"{number(document.score)} ({document.rank or '–'})" for document in same)]
+        for same in zip(*(variant.documents for variant in variants), strict=True)
+    ]
+    yield Table(["document", *names], rows)
+    yield hint("Give one --scheme and one --terms to see its steps.")
+
+
+def _query(explanation: Explanation) -> Iterator[Block]:
+    yield labelled("Query", explanation.query)
+    yield labelled("Words", " | ".join(explanation.words))
+    expanded = {(own.typed, own.why) for own in explanation.alternatives}
+    for typed, forms, why in explanation.interpreted:
+        if (typed, why) not in expanded:
+            yield labelled("Corrected", f"{typed} → {forms[0]} ({why})")
+    for typed, term, why, weight, kept in explanation.alternatives:
+        keeps = f"; as typed, it keeps × {kept:g}" if kept < 1 else ""
+        yield labelled("Alternative", f"{typed} → {term} ({why}), weight {weight:.3g}{keeps}")
+
+
+def _families(explanation: Explanation, names: Sequence[str]) -> Iterator[Block]:
+    yield Heading("Families: the score is their weighted sum")
+    rows: list[Row] = [
+        [
+            family.name,
+            *(
+                f"{family.weight:g} × {number(own.score)} = {number(family.weight * own.score)}"
+                for own in family.documents[: len(names)]
+            ),
+        ]
+        for family in explanation.families
+    ]
+    totals = (Span(number(each.score), "strong") for each in explanation.documents[: len(names)])
+    yield Table(["family", *names], [*rows, [Span("score", "strong"), *totals]])
+
+
+def _ranking(documents: Sequence[Explained]) -> Iterator[Block]:
+    yield Heading("Ranking")
+    rows = [[str(own.rank or "–"), number(own.score), own.id] for own in documents]
+    yield Table(["rank", "score", "document"], rows, labels=3, is_list=True)
+
+
+def _gap(document: Explained, first_hit: str | None) -> Iterator[Block]:
+    yield Heading(
+        f"{document.id} " + (f"is at rank {document.rank}" if document.rank else "is not a hit")
+    )
+    if document.missing:
+        yield Line(f"It lacks: {', '.join(document.missing)}")
+    if document.rank == 1 or first_hit is None:
+        return
+    behind = sum(term.score for term in document.gap)
+    if document.rank and abs(behind) < 1e-9:
+        yield Line(f"It ties with {first_hit}, and equal scores are ordered by id.")
+    elif behind < 0:
+        yield Line(f"Its terms would beat the first hit, {first_hit}, by {number(-behind)}:")
+    else:
+        yield Line(f"The first hit, {first_hit}, leads it by {number(behind)}:")
+    own = {term.term: term.score for term in document.terms}
+    rows = [
+        [term, number(own.get(term, 0) + gap), number(own.get(term, 0)), f"{gap:+.3f}"]
+        for term, gap, _ in document.gap
+    ]
+    if rows:
+        yield Table(["term", "first hit", "this one", "gap"], rows)

@@ -1,0 +1,218 @@
+"""A document's stored text, and every place in it that matches a query."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tfidf_cli.arrays import Flags, Ints
+from tfidf_cli.document import Document, Kind, Mark, Part, advance, location_of, parts_at
+from tfidf_cli.hits.articles import article_in
+from tfidf_cli.hits.files import facts_of
+from tfidf_cli.query.clauses import Occur, Query
+from tfidf_cli.query.parser import wordings_of
+from tfidf_cli.results import Match, Stored
+from tfidf_cli.search.matching import AnalyzedTexts, Matcher, Pattern
+from tfidf_cli.search.searcher import Searcher
+from tfidf_cli.text.analyzer import Terms, sentence_blocks
+from tfidf_cli.text.chunks import LINE_BREAK
+from tfidf_cli.text.questions import question_places
+from tfidf_cli.text.spans import Span, syllable_spans
+
+_CONTEXT = 120  # characters on each side, within the line
+_EVERYWHERE = 20  # a syllable that a document has more often than this says little alone
+_MARKS = str.maketrans("\u2029\f", "  ")
+
+
+def stored(searcher: Searcher, numbers: Sequence[int], query: Query | None = None) -> Stored:
+    """`numbers` are one document, or the passages of one file in order."""
+    documents = searcher.snapshot.documents(numbers)
+    first = documents[0]
+    file = facts_of(searcher.snapshot.locate([first.file])[0])
+    is_whole_file = len(documents) > 1
+    is_unread = first.kind is Kind.UNREAD
+    return Stored(
+        id=first.id.rpartition("#")[0] if is_whole_file else first.id,
+        title=first.title.partition(" › ")[0] if is_whole_file else first.title,
+        path=file.path,
+        fields=file.fields | dict(first.fields),
+        text=first.text.decode() if first.kind is Kind.RECORD else _readable(_joined(documents)),
+        matches=query
+        and (
+            _articles(searcher, numbers, documents, query)
+            or _places(searcher.matcher, documents, query)
+        ),
+        stale=None if is_unread and file.stale == "unreadable" else file.stale,
+        unread=file.problem if is_unread else None,
+    )
+
+
+def _joined(documents: Sequence[Document]) -> bytes:
+    """Each passage at its own line."""
+    parts, line = [], documents[0].line if len(documents) == 1 else 1
+    for document in documents:
+        parts += [b"\n" * (document.line - line), document.text]
+        line = document.line + document.text.count(b"\n")
+    return b"".join(parts)
+
+
+def _readable(text: bytes) -> str:
+    """Without the marks of paragraphs and pages. The lines stay as they are."""
+    unmarked = text.decode().replace("\u2029\n", "\n").replace("\n\f", "\n").removesuffix("\u2029")
+    return unmarked.replace("\u2029", " ").replace("\f", " ")
+
+
+def _line_in_file(document: Document, line: int) -> int:
+    return document.line if document.kind is Kind.RECORD else document.line + line - 1
+
+
+def _articles(
+    searcher: Searcher, numbers: Sequence[int], documents: Sequence[Document], query: Query
+) -> list[Match]:
+    found = []
+    for document, text in zip(documents, searcher.snapshot.texts(numbers), strict=True):
+        if query.article and (section := article_in(document, text, query.article)):
+            whole, before = (
+                _readable(section.text).rstrip(),
+                _readable(section.text[: section.clause_start]),
+            )
+            lit = re.compile(r"\s*(\S+)" if before else r"\s*(\S+\s+\w+)").match(whole, len(before))
+            location = location_of(parts_at(document.outline, section.line), section.line)
+            highlights = [lit.span(1)] if lit and document.kind is not Kind.RECORD else []
+            found.append(Match(whole, highlights, _line_in_file(document, section.line), location))
+    # In passages, each line of a table of contents may look like an article.
+    return [match for match in found if "\n" in match.text] or found
+
+
+def _places(matcher: Matcher, documents: Sequence[Document], query: Query) -> list[Match]:
+    blocks = [list(sentence_blocks(document.body)) for document in documents]
+    patterns = _patterns(matcher, [block for own in blocks for block in own], query)
+    matches = []
+    for document, own in zip(documents, blocks, strict=True):
+        ahead, open_parts = list(reversed(document.outline)), dict[Part, Mark]()
+        lines_before, is_paged = 0, any(mark.part is Part.PAGE for mark in document.outline)
+        for block in own:
+            for line, text, highlights in _lit_lines(matcher, block, patterns, is_paged):
+                line += lines_before
+                while ahead and ahead[-1].line <= line:
+                    advance(open_parts, ahead.pop())
+                place = _line_in_file(document, line), location_of(open_parts, line)
+                matches += [Match(*window, *place) for window in _windows(text, highlights)]
+            lines_before += block.count(b"\n")
+    return matches
+
+
+def _pattern(phrase: Terms) -> Pattern:
+    return Pattern(
+        tuple(phrase.syllables), tuple(phrase.paired), True, len(phrase.syllables) > 1, True
+    )
+
+
+def _patterns(matcher: Matcher, blocks: Sequence[bytes], query: Query) -> list[Pattern]:
+    """Each phrase, and each other word in all its forms.
+
+    A syllable that is all over the document counts only beside its neighbours in the query.
+    """
+    phrases = [own for c in query.conditions if c.occur is Occur.MUST for own in c.alternatives]
+    quoted = {syllable for phrase in phrases for syllable in phrase.syllables}
+    syllables, paired, _ = query.terms
+    asking = question_places(syllables)
+    runs = [
+        run
+        for _, run in query.word_runs()
+        if not quoted.issuperset(syllables[run.start : run.stop])
+    ]
+    runs = [run for run in runs if not asking.issuperset(run)] or runs
+    words = [(run, _pattern(own)) for run in runs for own in wordings_of(query, run)]
+    beside = {
+        pattern: [
+            _pattern(Terms(syllables[at : at + 2], [True, False], []))
+            for at in (run.start - 1, run.start)
+            if at >= 0 and paired[at]
+        ]
+        for run, pattern in words
+        if len(syllables) > 1 and pattern.syllables == (syllables[run.start],)
+    }
+    counts = dict.fromkeys([*beside, *(pair for own in beside.values() for pair in own)], 0)
+    for block in blocks if counts else ():
+        analysed = AnalyzedTexts(matcher, [block])
+        for pattern in counts:
+            counts[pattern] += len(analysed.find(pattern))
+    patterns = list(map(_pattern, phrases))
+    for _, pattern in words:
+        pairs = [pair for pair in beside.get(pattern, ()) if counts[pair]]
+        patterns += pairs if pairs and counts[pattern] > _EVERYWHERE else [pattern]
+    return patterns
+
+
+def _lit_lines(
+    matcher: Matcher, block: bytes, patterns: Sequence[Pattern], is_paged: bool
+) -> Iterator[tuple[int, str, list[Span]]]:
+    """Each line that has a match, from 1, with the next if a match runs on into it.
+
+    A page wraps its sentences, so there a line comes with those that it continues in.
+    """
+    analysed = AnalyzedTexts(matcher, [block])
+    _, _, paired, places, pieces = analysed.syllables
+    is_lit, runs_on = np.zeros((2, len(places)), bool)
+    for pattern in patterns:
+        starts = analysed.find(pattern)
+        for step in range(len(pattern.syllables)):
+            is_lit[starts + step] = True
+            runs_on[starts + step] |= step < len(pattern.syllables) - 1
+    lit = is_lit.nonzero()[0]
+    if not len(lit):
+        return
+    # The analyzer puts two line breaks before a text.
+    line_of = (pieces.ids == LINE_BREAK).nonzero()[0].searchsorted(places) - 2
+    lines = block.decode().split("\n")
+    continues = [is_paged and line[:1].islower() for line in lines]
+    paragraph_of = np.cumsum(np.logical_not(continues))
+    is_joined = paired | runs_on
+    starts_group = (np.diff(paragraph_of[line_of[lit]]) > 0) & ~runs_on[lit[:-1]]
+    for group in np.split(lit, starts_group.nonzero()[0] + 1):
+        first = int(paragraph_of.searchsorted(paragraph_of[line_of[group[0]]]))
+        last = int(paragraph_of.searchsorted(paragraph_of[line_of[group[-1]]], "right")) - 1
+        text = "\n".join(lines[first : last + 1]).translate(_MARKS)
+        yield first + 1, text, _highlights(text, group, int(line_of.searchsorted(first)), is_joined)
+
+
+def _highlights(text: str, lit: Ints, first: int, is_joined: Flags) -> list[Span]:
+    spans, highlights, previous = syllable_spans(text), list[Span](), -2
+    for place in lit.tolist():
+        start, stop = spans[place - first]
+        if highlights and (
+            (place == previous + 1 and is_joined[previous]) or start < highlights[-1][1]
+        ):
+            start = highlights.pop()[0]
+        highlights.append((start, stop))
+        previous = place
+    return highlights
+
+
+def _windows(text: str, highlights: list[Span]) -> Iterator[tuple[str, list[Span]]]:
+    """A line whole, or the parts of a long one that are around its matches."""
+    groups = [[highlights[0]]]
+    for span in highlights[1:]:
+        if span[0] - groups[-1][-1][1] > 2 * _CONTEXT or span[0] - groups[-1][0][0] > 8 * _CONTEXT:
+            groups.append([])
+        groups[-1].append(span)
+    for group in groups:
+        (first, _), (_, last) = group[0], group[-1]
+        start = (
+            0
+            if first <= _CONTEXT
+            else text.find(" ", first - _CONTEXT, first) + 1 or first - _CONTEXT
+        )
+        stop = (
+            len(text)
+            if len(text) - last <= _CONTEXT
+            else max(text.rfind(" ", last, last + _CONTEXT), last)
+        )
+        start = stop - len(text[start:stop].lstrip())
+        lead, tail = (
+            "…" * bool(text[max(start - 2, 0) : start].strip()),
+            "…" * bool(text[stop : stop + 2].strip()),
+        )
+        shift = len(lead) - start
+        yield lead + text[start:stop].rstrip() + tail, [(a + shift, b + shift) for a, b in group]

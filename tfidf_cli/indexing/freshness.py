@@ -1,0 +1,90 @@
+"""Whether the sources have changed: once and within a time limit, or as it happens."""
+
+import os
+import stat
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, suppress
+from functools import partial
+
+from tfidf_cli.extras import require
+from tfidf_cli.indexing.paths import is_under
+from tfidf_cli.indexing.scan import Scan
+from tfidf_cli.readers.gitignore import IGNORE_FILE
+from tfidf_cli.store.snapshot import Snapshot
+from tfidf_cli.system.filesystem import stamp
+
+_QUIET_MS, _LONGEST_BURST_MS = 200, 1000
+_TICK_MS = 500  # between looks at what no notification tells: a folder or a drive that returns
+
+
+def has_changed(snapshot: Snapshot, seconds: float) -> bool | None:
+    """None if time ran out. The look is in a thread, since a network drive can hang."""
+    answer: list[bool] = []
+    looking = threading.Thread(target=lambda: answer.append(_differs(snapshot)), daemon=True)
+    looking.start()
+    looking.join(seconds)
+    return answer[0] if answer else None
+
+
+def _differs(snapshot: Snapshot) -> bool:
+    scan, rows = Scan(snapshot.catalog.sources, str(snapshot.folder)), snapshot.files.rows()
+    if any(not is_under(name, scan.out_of_reach) for name in rows.keys() - scan.files.keys()):
+        return True
+    known = {name: (row.state.size, row.state.modified) for name, row in rows.items()}
+    return any(known.get(name) != (own.size, own.modified) for name, own in scan.files.items())
+
+
+def changes(
+    paths: Callable[[], Sequence[str]], index_folder: str, stop: threading.Event | None
+) -> Iterator[None]:
+    """Yields once it is watching, and then after each burst of changes to some files and folders.
+
+    Folders send notifications. A single file is looked at on each tick, as saving replaces it.
+    """
+    watchfiles = require("watchfiles", "watch")
+    while not (stop and stop.is_set()):
+        folders, files = _look(paths())
+        bursts = watchfiles.watch(
+            *folders or [index_folder],
+            watch_filter=partial(_matters, list(folders), os.path.join(index_folder, "")),
+            step=_QUIET_MS,
+            debounce=_LONGEST_BURST_MS,
+            rust_timeout=_TICK_MS,
+            yield_on_timeout=True,
+            stop_event=stop,
+            ignore_permission_denied=True,
+        )
+        with suppress(FileNotFoundError), closing(bursts):  # a folder may have gone just now
+            for place, burst in enumerate(bursts):
+                folders_now, files_now = _look(paths())
+                # A folder that was deleted and made again may have its old number, but no watch.
+                was_deleted = any(
+                    path in folders and kind.name == "deleted" for kind, path in burst
+                )
+                if folders_now != folders or was_deleted:
+                    break
+                if burst or not place or files_now != files:
+                    files = files_now
+                    yield
+
+
+def _matters(folders: list[str], index_folder: str, change: object, path: str) -> bool:
+    top = max((folder for folder in folders if path.startswith(folder)), key=len, default=None)
+    if top is None or os.path.join(path, "").startswith(index_folder):
+        return False
+    names = path[len(top) :].split(os.sep)
+    return not any(name.startswith((".", "~$")) and name != IGNORE_FILE for name in names)
+
+
+def _look(paths: Sequence[str]) -> tuple[dict[str, object], dict[str, object]]:
+    """The folders, with what changes when one is replaced or mounted; and the files' stamps."""
+    folders, files = dict[str, object](), dict[str, object]()
+    for path in paths:
+        with suppress(OSError):
+            status = os.stat(path)
+            if stat.S_ISDIR(status.st_mode):
+                folders[path] = status.st_dev, status.st_ino
+            else:
+                files[path] = stamp(path, status)
+    return folders, files

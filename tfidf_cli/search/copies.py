@@ -1,0 +1,143 @@
+"""Folds the copies in a ranking into the best of them.
+
+Working out a body takes as long as analysing its text. So a quick sketch of each text first rules
+out nearly all documents, and only those that look alike have their bodies compared.
+"""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from itertools import chain
+from string import ascii_lowercase, ascii_uppercase, digits
+
+import numpy as np
+from xxhash import xxh3_128_intdigest
+
+from tfidf_cli import limits
+from tfidf_cli.arrays import batches
+from tfidf_cli.document import Document
+from tfidf_cli.search.searcher import Ranked
+from tfidf_cli.store.snapshot import Snapshot
+
+_LOOK_AHEAD = 20  # hits below the last one shown, or the last copy, that may be further copies
+_SKETCH = 64  # hashes
+_SHARED = 0.5  # of the shorter text's, in copies
+_RUN = 16  # letters that make one hash
+_MOST_HOLDERS = 10  # that are kept for one hash, since a form letter has thousands
+_LOWER_CASE = bytes.maketrans(ascii_uppercase.encode(), ascii_lowercase.encode())
+_KEPT = set(ascii_lowercase + digits).difference("aeiouy")
+_DROPPED = bytes(byte for byte in range(256) if byte > 127 or chr(byte).lower() not in _KEPT)
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+def folded(snapshot: Snapshot, top: Callable[[int], list[Ranked]], k: int) -> list[Ranked]:
+    """The first `k` hits that are no copies of better ones. `top` gives any number of hits."""
+    finder = _Finder(snapshot)
+    groups: dict[int, list[Ranked]] = {}
+    depth, seen, last_useful = k + _LOOK_AHEAD, 0, 0
+    while True:
+        ranking = top(depth)
+        originals = finder.originals([entry.number for entry in ranking[seen:]])
+        for entry, original in zip(ranking[seen:], originals, strict=True):
+            seen += 1
+            if original in groups or len(groups) < k:
+                groups.setdefault(original, []).append(entry)
+                last_useful = seen
+        if len(ranking) < depth or (len(groups) == k and seen - last_useful >= _LOOK_AHEAD // 2):
+            break
+        depth = max(2 * last_useful, seen + _LOOK_AHEAD)
+    return [
+        first._replace(copies=tuple(copy.id for copy in copies))
+        for first, *copies in groups.values()
+    ]
+
+
+class _Finder:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._sizes = snapshot.column("size", np.intp)
+        self._by_sketch = defaultdict[int, list[int]](list)
+        self._sketches: dict[int, list[int]] = {}
+        self._by_bytes: dict[int, int] = {}
+        self._by_key: dict[Hashable, list[int]] = {}
+        self._identities: dict[int, frozenset[str]] = {}  # of those whose bodies are known
+        self._huge = defaultdict[int, list[int]](list)  # by size
+
+    def originals(self, numbers: Sequence[int]) -> list[int]:
+        """For each document, the first one so far that it is a copy of, or else itself."""
+        found = []
+        for part in batches(self._sizes[list(numbers)].tolist(), limits.COPY_BYTES):
+            small = [own for own in numbers[part] if self._sizes[own] <= limits.COPY_BYTES]
+            documents = dict(zip(small, self._snapshot.documents(small), strict=True))
+            found += [
+                self._original(own, documents[own]) if own in documents else self._identical(own)
+                for own in numbers[part]
+            ]
+        return found
+
+    def _original(self, number: int, document: Document) -> int:
+        if not document.text.strip():
+            return number
+        digest = xxh3_128_intdigest(document.body)
+        if digest not in self._by_bytes:
+            self._by_bytes[digest] = self._by_body(number, document)
+        return self._by_bytes[digest]
+
+    def _by_body(self, number: int, document: Document) -> int:
+        sketch = _sketch(document.body)
+        shared = Counter(chain.from_iterable(map(self._by_sketch.__getitem__, sketch)))
+        alike = [
+            own for own, count in shared.items() if _is_much(count, sketch, self._sketches[own])
+        ]
+        for other in alike:
+            if other not in self._identities:
+                self._enter(other, self._snapshot.documents([other])[0])
+        original = self._enter(number, document) if alike else number
+        if original == number:
+            self._sketches[number] = sketch
+            for value in sketch:
+                if len(self._by_sketch[value]) < _MOST_HOLDERS:
+                    self._by_sketch[value].append(number)
+        return original
+
+    def _enter(self, number: int, document: Document) -> int:
+        from tfidf_cli.search.body import body_of
+
+        keys, identity = body_of(document)
+        self._identities[number] = identity
+        for other in (other for key in keys for other in self._by_key.get(key, ())):
+            if identity <= self._identities[other] or identity >= self._identities[other]:
+                return other
+        for key in keys:
+            self._by_key.setdefault(key, []).append(number)
+        return number
+
+    def _identical(self, number: int) -> int:
+        def digest(own: int) -> int:
+            return xxh3_128_intdigest(self._snapshot.documents([own])[0].body)
+
+        others = self._huge[int(self._sizes[number])]
+        original = next((other for other in others if digest(other) == digest(number)), number)
+        others += [number] * (original == number)
+        return original
+
+
+def _is_much(shared: int, *sketches: list[int]) -> bool:
+    """A full sketch says nothing of the hashes above its last, so those do not count."""
+    limit = min(own[-1] if len(own) == _SKETCH else 1 << 128 for own in sketches)
+    return shared >= _SHARED * min(bisect_right(own, limit) for own in sketches)
+
+
+def _sketch(text: bytes) -> list[int]:
+    """The lowest hashes of all runs of consonants and digits.
+
+    No layout, Unicode form or spelling of a vowel changes those, so copies share most of them.
+    """
+    letters = text.translate(_LOWER_CASE, _DROPPED)
+    if len(letters) < _RUN:
+        return [xxh3_128_intdigest(letters)]
+    eights = np.ndarray((len(letters) - 7,), "<u8", letters, strides=(1,)) * _ODD
+    hashes = (eights[:-8] ^ eights[8:] >> np.uint64(29)) * _ODD
+    if len(hashes) > 8 * _SKETCH:
+        hashes = np.partition(hashes, 8 * _SKETCH)[: 8 * _SKETCH]  # some may be repeats
+    return sorted(set(hashes.tolist()))[:_SKETCH]

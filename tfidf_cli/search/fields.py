@@ -1,0 +1,250 @@
+"""A field's values across all documents, as arrays to filter and sort by."""
+
+import json
+import time
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from enum import IntEnum
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tfidf_cli.arrays import Array, Floats, Ints, bounds_of, join
+from tfidf_cli.errors import UsageError
+from tfidf_cli.results import FieldInfo
+from tfidf_cli.store.catalog import SourceKind
+from tfidf_cli.store.documents import Documents
+from tfidf_cli.store.snapshot import Snapshot
+from tfidf_cli.text.numbering import Numbering
+from tfidf_cli.text.values import alphabetical, read_number, read_period
+
+OF_FILES = ("type", "modified", "size")
+OF_OFFICIAL_DOCUMENTS = ("kind", "number", "date")
+
+_EPOCH = datetime(1970, 1, 1)
+_LARGEST_EXACT = 1 << 53  # a float would round a larger whole number, so that is text
+_WORTH_A_CACHE_FILE = 2000  # documents
+_EXAMPLES = 3
+
+
+class Type(IntEnum):
+    """What a value is. A field of several types sorts in this order."""
+
+    NUMBER = 0
+    NUMERAL = 1  # text such as `007`: it is equal as text, and ordered as a number
+    DATE = 2
+    TEXT = 3
+    LABEL = 4  # a file's type, kind or number, in which case and accents do not count
+
+
+class Column(NamedTuple):
+    """An entry for each value that a document has, which points into a table of values."""
+
+    documents: Ints
+    values: Ints
+    types: Ints
+    keys: Floats  # a number, or a date in seconds of local time
+    texts: list[str]
+
+    def holds(self, is_wanted: Array, max_doc: int) -> Array:
+        """Which documents have any of some values of the table."""
+        holds = np.zeros(max_doc, bool)
+        holds[self.documents[is_wanted[self.values]]] = True
+        return holds
+
+
+def seconds(moment: datetime) -> float:
+    return (moment - _EPOCH).total_seconds()
+
+
+def as_text(value: object) -> str:
+    return unicodedata.normalize("NFC", str(value).lower() if type(value) is bool else str(value))
+
+
+def column(snapshot: Snapshot, typed: str) -> Column:
+    """A field's values in the live documents. Its name may be in another letter case."""
+    found = _column(snapshot, typed)
+    if len(found.documents) or typed in _standard_names(snapshot):
+        return found
+    known = list(dict.fromkeys([*_standard_names(snapshot), *_stored_names(snapshot)]))
+    for name in known:
+        if as_text(name).lower() == as_text(typed).lower():
+            return _column(snapshot, name)
+    raise UsageError(
+        f"No document has the field '{typed}'.",
+        f"Use one of: {', '.join(known)}." if known else "The index has no fields.",
+    )
+
+
+def merits(field: Column, max_doc: int, descending: bool) -> Floats:
+    """The higher, the earlier. A list counts by its best member, and no value comes last."""
+    keys, is_text = field.keys.copy(), field.types >= Type.TEXT
+    texts = [field.texts[at] for at in is_text.nonzero()[0].tolist()]
+    places = {text: place for place, text in enumerate(sorted(set(texts), key=alphabetical))}
+    keys[is_text] = list(map(places.__getitem__, texts))
+    groups = (field.types >= Type.DATE).astype(int) + is_text
+    ranks = groups * len(keys) + np.unique(keys, return_inverse=True)[1]
+    best = np.full(max_doc, -np.inf)
+    np.maximum.at(best, field.documents, (ranks if descending else -ranks)[field.values])
+    return best
+
+
+def describe_fields(snapshot: Snapshot) -> list[FieldInfo]:
+    described = []
+    of_files = OF_FILES if _standard_names(snapshot) else ()
+    for name, of_documents in _all_stored(snapshot, of_files).items():
+        field = _joined([*_of_files(snapshot, name), _from_values(of_documents)])
+        counts = np.bincount(field.values, minlength=len(field.types))
+        held = counts.nonzero()[0]
+        commonest = held[(-counts[held]).argsort(kind="stable")].tolist()
+        kinds = Counter(np.array(["number", "text", "date", "text", "text"])[field.types[held]])
+        examples = dict.fromkeys(_written(field, at) for at in commonest[: 10 * _EXAMPLES])
+        described.append(
+            FieldInfo(
+                name,
+                " or ".join(kind for kind, _ in kinds.most_common()),
+                len(np.unique(field.documents)),
+                list(examples)[:_EXAMPLES],
+            )
+        )
+    return described
+
+
+def _written(field: Column, value: int) -> str:
+    if field.types[value] == Type.DATE and not field.texts[value]:
+        return str(np.datetime64(int(field.keys[value]), "s").astype("datetime64[D]"))
+    return f"{field.keys[value]:.15g}" if field.types[value] == Type.NUMBER else field.texts[value]
+
+
+def _standard_names(snapshot: Snapshot) -> tuple[str, ...]:
+    has_files = any(source.kind is SourceKind.FILES for source in snapshot.catalog.sources)
+    return (*OF_FILES, *OF_OFFICIAL_DOCUMENTS) if has_files else ()
+
+
+def _stored_names(snapshot: Snapshot) -> list[str]:
+    return list(_all_stored(snapshot, ()))
+
+
+_Held = tuple[int, object, bool]  # a document, one of its values, and whether that is a label
+
+
+def _all_stored(snapshot: Snapshot, first: Sequence[str]) -> dict[str, list[_Held]]:
+    by_name = defaultdict[str, list[_Held]](list, {name: [] for name in first})
+    for segment, base in zip(snapshot.segments, snapshot.bases.tolist(), strict=False):
+        for row, fields, is_file in _rows(segment):
+            for name, value in _members(fields):
+                by_name[name].append((base + row, value, is_file and name != "date"))
+    return by_name
+
+
+def _rows(segment: Documents) -> Iterator[tuple[int, Mapping[str, Any], bool]]:
+    rows, fields = segment.all_fields()
+    return zip(rows.tolist(), fields, (~segment.is_record[rows]).tolist(), strict=True)
+
+
+def _members(value: object, name: str = "") -> Iterator[tuple[str, object]]:
+    """Each plain value, also in lists. One inside an object is named as in `author.name`."""
+    if isinstance(value, dict):
+        for key, member in value.items():
+            yield from _members(member, f"{name}.{key}" if name else key)
+    elif isinstance(value, list):
+        for member in value:
+            yield from _members(member, name)
+    elif value is not None:
+        yield name, value
+
+
+def _column(snapshot: Snapshot, name: str) -> Column:
+    parts = list(_of_files(snapshot, name))
+    for names, segment, base in zip(
+        snapshot.catalog.segments, snapshot.segments, snapshot.bases.tolist(), strict=False
+    ):
+        compute = partial(_stored_arrays, segment, name)
+        if len(segment) >= _WORTH_A_CACHE_FILE and segment.has_fields:
+            read = snapshot.cached(f"field {names.documents} {name!a}", compute)
+        else:
+            read = compute().__getitem__
+        documents, values, types, keys, texts = map(read, Column._fields)
+        parts.append(Column(documents + base, values, types, keys, json.loads(texts.tobytes())))
+    return _joined(parts)
+
+
+def _stored_arrays(segment: Documents, name: str) -> dict[str, Array]:
+    held: list[_Held] = []
+    for row, fields, is_file in _rows(segment):
+        value, is_label = fields.get(name), is_file and name != "date"
+        if type(value) in (str, int, float):
+            held.append((row, value, is_label))
+        elif value is not None or "." in name:
+            held += [(row, member, is_label) for own, member in _members(fields) if own == name]
+    found = _from_values(held)
+    return found._asdict() | {"texts": np.frombuffer(json.dumps(found.texts).encode(), np.uint8)}
+
+
+def _from_values(held: list[_Held]) -> Column:
+    # Python takes `True` for `1`, so the type is part of what makes a value distinct.
+    distinct = Numbering[tuple[object, type, bool]]()
+    values = distinct.number([(value, type(value), is_label) for _, value, is_label in held])
+    table = [_typed(value, is_label) for value, _, is_label in distinct.keys]
+    return Column(
+        np.array([document for document, _, _ in held], np.intp),
+        values,
+        np.array([kind for kind, _, _ in table], np.int8),
+        np.array([key for _, key, _ in table], float),
+        [text for _, _, text in table],
+    )
+
+
+def _typed(value: object, is_label: bool) -> tuple[Type, float, str]:
+    if type(value) is float or (type(value) is int and abs(value) <= _LARGEST_EXACT):
+        return Type.NUMBER, value, ""
+    text = as_text(value)
+    if is_label:
+        return Type.LABEL, 0, text
+    if text[:1].isdigit() or text[:1] in "+-.":
+        if (number := read_number(text)) is not None:
+            return Type.NUMERAL, number, text
+        if period := read_period(text):
+            return Type.DATE, seconds(period.start), text
+    return Type.TEXT, 0, text
+
+
+def _of_files(snapshot: Snapshot, name: str) -> Iterator[Column]:
+    """These come from the file table, so that touching a file rewrites no document."""
+    if name not in OF_FILES or not _standard_names(snapshot):
+        return
+    documents, rows = snapshot.file_rows()
+    if name == "type":
+        distinct = Numbering[str]()
+        endings = distinct.number([own.rpartition(".")[2] for own in snapshot.files.texts("name")])
+        texts = [ending.lower() for ending in distinct.keys]
+        yield Column(
+            documents, endings[rows], np.full(len(texts), Type.LABEL), np.zeros(len(texts)), texts
+        )
+        return
+    keys, kind = snapshot.files.file.whole(name), Type.NUMBER
+    if name == "modified":
+        keys, kind = _local(np.maximum(keys // 10**9, 0)), Type.DATE
+    yield Column(documents, rows, np.full(len(keys), kind), keys.astype(float), [""] * len(keys))
+
+
+def _local(times: Ints) -> Ints:
+    """Clocks change on the hour, so one look at each hour gives every offset."""
+    hours, hour_of = np.unique(times // 3600, return_inverse=True)
+    offsets = np.array([time.localtime(3600 * hour).tm_gmtoff for hour in hours.tolist()], int)
+    local: Ints = times + offsets[hour_of]
+    return local
+
+
+def _joined(parts: list[Column]) -> Column:
+    starts = bounds_of([len(part.types) for part in parts])
+    return Column(
+        join((part.documents for part in parts), np.intp),
+        join((part.values + start for part, start in zip(parts, starts, strict=False)), np.intp),
+        join((part.types for part in parts), np.int8),
+        join((part.keys for part in parts), float),
+        [text for part in parts for text in part.texts],
+    )
