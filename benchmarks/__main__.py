@@ -11,13 +11,15 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import breadth, quality, reading, retyped, scale, speed
+from benchmarks import breadth, narrowing, quality, reading, retyped, scale, speed
 
 PARTS = {
     "segmenter": speed.segmenter,
     "indexing": speed.indexing,
     "searching": speed.searching,
     "updating": speed.updating,
+    "narrowing": narrowing.narrowing,
+    "watching": narrowing.watching,
     "reading": reading.reading,
     "scale": scale.scale,
     "breadth": breadth.breadth,
