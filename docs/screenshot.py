@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -13,19 +14,27 @@ from rich.console import Console
 from rich.text import Text
 
 WIDTH = 80
-QUERY = "quen mat khau"
+COMMANDS = [
+    'search "hoan tien mat bao lau" -k 2',
+    "search hoàn tiền --where type=md --count",
+    'show help/tra-hang.md "phí gửi trả"',
+]
 
+console = Console(record=True, width=WIDTH, file=io.StringIO())
 with tempfile.TemporaryDirectory() as scratch:
     shutil.copytree("sample_corpus/help", Path(scratch, "help"))
     environment = os.environ | {"FORCE_COLOR": "1", "COLUMNS": str(WIDTH)}
-    for arguments in (["index", "help"], ["search", QUERY, "-k", "3"]):
+    for command in ["index help", *COMMANDS]:
         output = subprocess.check_output(
-            [sys.executable, "-m", "tfidf_cli", *arguments], cwd=scratch, env=environment
+            [sys.executable, "-m", "tfidf_cli", *shlex.split(command)], cwd=scratch, env=environment
         )
+        if command in COMMANDS:
+            console.print(f"$ tfidf {command}", highlight=False)
+            console.print(
+                Text.from_ansi(re.sub(r"\x1b\]8;.*?\x1b\\", "", output.decode().rstrip())), ""
+            )
+            console.line(command != COMMANDS[-1])
 
-console = Console(record=True, width=WIDTH, file=io.StringIO())
-console.print(f'$ tfidf search "{QUERY}" -k 3\n', highlight=False)
-console.print(Text.from_ansi(re.sub(r"\x1b\]8;.*?\x1b\\", "", output.decode().rstrip())))
 picture = console.export_svg(title="tfidf").replace("<svg ", '<svg xml:space="preserve" ', 1)
 # No web fonts, and no clipping of lines, which would cut off stacked accents.
 picture = re.sub(r'@font-face \{.*?\}| clip-path="[^"]*"', "", picture, flags=re.S)
