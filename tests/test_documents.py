@@ -12,7 +12,7 @@ from tfidf_cli import Index, TfidfError
 from tfidf_cli.document import Document, Kind, Location, Mark, Part, location_of, parts_at
 from tfidf_cli.indexing.owned import put_records
 from tfidf_cli.readers.records import Record
-from tfidf_cli.search.searcher import open_searcher
+from tfidf_cli.search.pool import SearcherPool
 from tfidf_cli.store.documents import Documents, write_documents
 from tfidf_cli.store.layout import new_name
 
@@ -35,7 +35,7 @@ def test_any_part_of_a_text_can_be_read(tmp_path, blocks, start, size):
 def test_an_article_is_read_without_the_rest_of_its_law(indexed):
     filler = "".join(sample_texts()) * 40
     index = indexed({"luat": f"{filler}\nĐiều 9. Phí\nMười đồng.\nĐiều 10. Khác\n{filler}"})
-    snapshot = open_searcher(index.path).snapshot
+    snapshot = SearcherPool(index.path).snapshot()
     (header,), (text,) = snapshot.headers([0]), snapshot.texts([0])
     start, stop = (mark.offset for mark in header.outline)
     assert text.read(start, stop).decode() == "Điều 9. Phí\nMười đồng.\n"

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from tests.helpers import names, nfd
 from tfidf_cli import limits
 from tfidf_cli.query.families import TERMS
-from tfidf_cli.search.searcher import Variant, open_searcher
+from tfidf_cli.search.pool import SearcherPool
+from tfidf_cli.search.searcher import Searcher, Variant
 from tfidf_cli.text.chunks import encode
 from tfidf_cli.weighting.bm25 import Bm25
 
@@ -21,7 +22,11 @@ _TYPED = [
 
 def test_each_clause_keeps_what_was_typed(help_centre):
     text = nfd('Hoà  giải, "mật khẩu" -ví 1.500đ')
-    query = open_searcher(help_centre.path).parser(MIXED._replace(is_exact=True)).parse(text)
+    query = (
+        Searcher(SearcherPool(help_centre.path).snapshot())
+        .parser(MIXED._replace(is_exact=True))
+        .parse(text)
+    )
     assert [(text[slice(*span)], terms.syllables) for span, terms in query.clauses] == [
         (nfd("Hoà  giải"), ["hòa", "giải"]),
         (nfd("mật khẩu"), ["mật", "khẩu"]),
@@ -36,7 +41,7 @@ def test_each_clause_keeps_what_was_typed(help_centre):
 @settings(max_examples=300)
 @given(st.text("aáđ1 \n\t-.,_@²½™㎏İ\u0301\u200b\u00a0漢", max_size=30))
 def test_the_clauses_hold_every_syllable_once(help_centre, text):
-    searcher = open_searcher(help_centre.path)
+    searcher = Searcher(SearcherPool(help_centre.path).snapshot())
     (query,) = searcher.parser(MIXED._replace(is_exact=True)).parse_many([text])
     (terms,) = searcher.matcher.analyzer.terms([encode(text)])
     assert [s for clause in query.clauses for s in clause.terms.syllables] == terms.syllables

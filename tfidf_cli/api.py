@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import gc
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack, overload
 
+from tfidf_cli import limits
 from tfidf_cli.arguments import (
     ExplainOptions,
     Names,
@@ -29,8 +32,7 @@ from tfidf_cli.hits.hits import hits
 from tfidf_cli.hits.listing import Hits
 from tfidf_cli.results import Info, Report, Skipped, Stored, Suggestion
 from tfidf_cli.search import plan as planned
-from tfidf_cli.search.scope import in_scope
-from tfidf_cli.search.searcher import Searcher, open_searcher
+from tfidf_cli.search.pool import SearcherPool
 from tfidf_cli.store.catalog import Source
 from tfidf_cli.store.location import nearest_index
 from tfidf_cli.system.filesystem import from_here
@@ -38,8 +40,6 @@ from tfidf_cli.weighting.options import Parts
 
 # What a search does not need is imported where it is used: start-up is most of a search's time.
 if TYPE_CHECKING:
-    import threading
-
     from tfidf_cli.evaluation.evaluate import Evaluation
     from tfidf_cli.explain.explanation import Comparison, Explanation
     from tfidf_cli.indexing.transaction import Transaction
@@ -53,17 +53,30 @@ if TYPE_CHECKING:
 class Index:
     """An index in a folder, which `add` creates. Each call sees the latest committed update."""
 
-    def __init__(self, path: PathLike | None = None) -> None:
-        """Without a path: `TFIDF_INDEX`, or the nearest `.tfidf` at or above the current folder."""
+    def __init__(
+        self,
+        path: PathLike | None = None,
+        *,
+        read_only: bool = False,
+        cache_mb: int = limits.CACHE_BYTES // limits.MB,
+    ) -> None:
+        """Without a path: `TFIDF_INDEX`, or the nearest `.tfidf` at or above the current folder.
+
+        `cache_mb` bounds all that it keeps in memory between calls. Threads may share it.
+        """
         self.path = Path(os.path.realpath(os.path.expanduser(path or nearest_index())))
-        self._searcher: Searcher | None = None
+        self._read_only, self._cache_mb = read_only, at_least_one("cache_mb", cache_mb)
+        self._pool = SearcherPool(self.path, cache_mb * limits.MB, may_write=not read_only)
+        self._writers = threading.Lock()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return partial(type(self), read_only=self._read_only, cache_mb=self._cache_mb), (self.path,)
 
     def __repr__(self) -> str:
         return f"Index({str(self.path)!r})"
 
     def __len__(self) -> int:
-        with self._reading() as searcher:
-            return searcher.snapshot.num_docs
+        return self._pool.snapshot().num_docs
 
     def __bool__(self) -> bool:
         return True
@@ -76,7 +89,7 @@ class Index:
 
     def close(self) -> None:
         """Let go of the index's files and caches. The next call opens them again."""
-        self._searcher = None
+        self._pool.clear()
 
     def add(
         self,
@@ -168,8 +181,7 @@ class Index:
         """Whether files have changed since they were indexed; None if time runs out."""
         from tfidf_cli.indexing.freshness import has_changed
 
-        with self._reading() as searcher:
-            return has_changed(searcher.snapshot, seconds)
+        return has_changed(self._pool.snapshot(), seconds)
 
     def search(
         self,
@@ -192,7 +204,7 @@ class Index:
         k1, b, tf, idf, norm, log_base: parts of the scheme.
         """
         plan = plan_of(k, scheme, terms, **options)
-        with self._reading() as searcher:
+        with self._pool.lend() as searcher:
             request = planned.prepare(searcher, query, plan)
             return hits(searcher, request, planned.rank(searcher, [request], plan)[0], plan)
 
@@ -207,7 +219,7 @@ class Index:
         """How many documents have every word of the query."""
         options["all"] = True
         plan = plan_of(k, scheme, terms, **options)
-        with self._reading() as searcher:
+        with self._pool.lend() as searcher:
             return planned.count(searcher, planned.prepare(searcher, query, plan), plan)
 
     def paths(
@@ -223,7 +235,7 @@ class Index:
 
         options["all"] = True
         plan = plan_of(k, scheme, terms, **options)
-        with self._reading() as searcher:
+        with self._pool.lend() as searcher:
             (ranking,) = planned.rank(searcher, [planned.prepare(searcher, query, plan)], plan)
             return paths_of(searcher.snapshot, ranking)
 
@@ -263,7 +275,7 @@ class Index:
         from tfidf_cli.search.lookup import numbers_of
 
         (variant,) = variants_of("bm25", "mixed", {}, exact)
-        with self._reading() as searcher:
+        with self._pool.lend() as searcher:
             numbers = numbers_of(searcher.snapshot, [os.fspath(doc)])
             parsed = None if query is None else searcher.parser(variant).parse(query, plain)
             return stored(searcher, numbers, parsed)
@@ -286,8 +298,8 @@ class Index:
         from tfidf_cli.query.suggest import suggestions
 
         (variant,) = variants_of("bm25", terms, {}, exact)
-        with self._reading() as searcher:
-            scope = in_scope(searcher.snapshot, scope_of(within, where))
+        with self._pool.lend() as searcher:
+            scope = searcher.admitted(scope_of(within, where))
             (parsed,) = searcher.parser(variant, scope).parse_many([query], plain)
             return suggestions(Dictionary(searcher.snapshot, scope), parsed, variant.terms)
 
@@ -348,8 +360,8 @@ class Index:
         variants = variants_of(scheme, terms, parts, exact, stop_words)
         top, names = at_least_one("k", 10 if k is None else k), listed(docs)
         view = View(full, k or (max(len(names), 3) if names else None), bool(names))
-        with self._reading() as searcher:
-            scope = in_scope(searcher.snapshot, scope_of(within, where))
+        with self._pool.lend() as searcher:
+            scope = searcher.admitted(scope_of(within, where))
             chosen = numbers_of(searcher.snapshot, names, scope)
             return compare(searcher, query, variants, scope, chosen, top, plain, view)
 
@@ -370,8 +382,8 @@ class Index:
         from tfidf_cli.vectors.lookup import similar
 
         (variant,), k = variants_of(scheme, terms, parts, False, stop_words), at_least_one("k", k)
-        with self._reading() as searcher:
-            scope = in_scope(searcher.snapshot, scope_of(within, where))
+        with self._pool.lend() as searcher:
+            scope = searcher.admitted(scope_of(within, where))
             return similar(searcher, os.fspath(doc), variant, scope, k, encoding)
 
     def keywords(
@@ -391,8 +403,8 @@ class Index:
         from tfidf_cli.vectors.keywords import keywords
 
         (variant,), k = variants_of(scheme, terms, parts, False, stop_words), at_least_one("k", k)
-        with self._reading() as searcher:
-            scope = in_scope(searcher.snapshot, scope_of(within, where))
+        with self._pool.lend() as searcher:
+            scope = searcher.admitted(scope_of(within, where))
             return keywords(
                 searcher, variant, None if doc is None else os.fspath(doc), scope, k, encoding
             )
@@ -413,7 +425,7 @@ class Index:
 
         if max_features is not None:
             at_least_one("max_features", max_features)
-        with self._reading() as searcher:
+        with self._pool.lend() as searcher:
             return Matrix(
                 searcher,
                 variants_of(scheme, terms, parts, False, stop_words)[0],
@@ -443,9 +455,8 @@ class Index:
         variants = variants_of(scheme, terms, parts, exact)
         texts = queries if isinstance(queries, Mapping) else read_queries(queries)
         grades = qrels if isinstance(qrels, dict) else read_judgements(qrels)
-        with self._reading() as searcher:
-            k, jobs = at_least_one("k", k), at_least_one("jobs", jobs)
-            return evaluate(searcher, texts, grades, variants, k, max(worst, 0), jobs)
+        k, jobs = at_least_one("k", k), at_least_one("jobs", jobs)
+        return evaluate(self._pool, texts, grades, variants, k, max(worst, 0), jobs)
 
     def info(self, check: bool = False) -> Info:
         """What the index holds. With `check`, verify every byte of it first."""
@@ -455,7 +466,7 @@ class Index:
 
         if check:
             self.close()  # what was verified earlier may have been damaged since
-        with self._reading() as searcher:
+        with self._pool.lend() as searcher:
             if check:
                 for file in searcher.snapshot.array_files():
                     file.verify()
@@ -464,8 +475,7 @@ class Index:
 
     def is_outdated(self) -> bool:
         """Whether an older version read some of its files, which `add` would now read better."""
-        with self._reading() as searcher:
-            return searcher.snapshot.files.has_older_readings()
+        return self._pool.snapshot().files.has_older_readings()
 
     def _overview(
         self,
@@ -491,7 +501,7 @@ class Index:
                 ["Give a query, or name documents with ", Option("docs"), "."],
             )
         (variant,) = variants_of(scheme, terms, parts, False, stop_words)
-        with self._reading() as searcher:
+        with self._pool.lend() as searcher:
             chosen = numbers_of(searcher.snapshot, listed(docs))
             return overview(searcher, variant, chosen, at_least_one("k", k))
 
@@ -515,8 +525,7 @@ class Index:
         from tfidf_cli.search.batch import run_batch
 
         texts = [queries] if isinstance(queries, str) else queries
-        with self._reading() as searcher:
-            return run_batch(searcher, texts, plan, build_result, at_least_one("jobs", jobs))
+        return run_batch(self._pool, texts, plan, build_result, at_least_one("jobs", jobs))
 
     def _sources(self, required: bool) -> Sequence[Source]:
         from tfidf_cli.store.spares import surviving_catalog
@@ -530,12 +539,6 @@ class Index:
         return catalog.sources
 
     @contextmanager
-    def _reading(self) -> Iterator[Searcher]:
-        self._searcher = searcher = open_searcher(self.path, self._searcher)
-        with searcher.lock:
-            yield searcher
-
-    @contextmanager
     def _updating(
         self,
         jobs: int,
@@ -546,15 +549,23 @@ class Index:
         from tfidf_cli.indexing.transaction import Transaction
         from tfidf_cli.store.writer import writing
 
-        self.close()  # so that Windows can delete the files that are replaced
+        if self._read_only:
+            raise UsageError(
+                f"{self!r} is read-only.", ["Open it without ", Option("read_only"), "."]
+            )
+        if os.name == "nt" or repair:
+            self.close()  # Windows deletes no mapped file, and a repair may replace any
         was_collecting = gc.isenabled()
         gc.disable()  # an update makes tuples for every file, and no cycles to find among them
         try:
             with (
+                self._writers,
                 writing(self.path, on_wait, verify=repair) as writer,
                 closing(Transaction(writer, jobs, progress, repair)) as transaction,
             ):
                 yield transaction
+            if writer.restored:
+                self.close()
             if writer.undeleted:
                 transaction.notes.append(
                     "Another program has the index open, so Windows keeps its old files, with any "

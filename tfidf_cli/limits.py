@@ -15,6 +15,8 @@ PHRASE_WORDINGS = 5000  # of a query's phrases, with all choices among their wor
 COPY_BYTES = 4 * MB  # of text; longer documents are copies only if they are identical
 SYNONYM_BYTES = 2 * MB
 
+CACHE_BYTES = 500 * MB  # all that one `Index` keeps between calls
+
 # What reading one file may take.
 FILE_SECONDS = 30
 FILE_SECONDS_PER_MB = 5

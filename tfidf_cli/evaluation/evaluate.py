@@ -15,7 +15,8 @@ from tfidf_cli.report.blocks import Block
 from tfidf_cli.report.formats import displayed
 from tfidf_cli.search.batch import run_batch, scores
 from tfidf_cli.search.plan import Plan
-from tfidf_cli.search.searcher import Searcher, Variant
+from tfidf_cli.search.pool import SearcherPool
+from tfidf_cli.search.searcher import Variant
 
 SIGNIFICANCE = 0.05
 
@@ -54,7 +55,7 @@ class Evaluation(NamedTuple):
 
 
 def evaluate(
-    searcher: Searcher,
+    pool: SearcherPool,
     queries: Mapping[str, str],
     judgements: Judgements,
     variants: Sequence[Variant],
@@ -63,7 +64,8 @@ def evaluate(
     jobs: int,
 ) -> Evaluation:
     by_query = {_known_as(key, queries): grades for key, grades in judgements.items()}
-    ids = set(searcher.snapshot.ids(searcher.snapshot.live.nonzero()[0]))
+    snapshot = pool.snapshot()
+    ids = set(snapshot.ids(snapshot.live.nonzero()[0]))
     judged = {
         key: {_known_as(document, ids): grade for document, grade in by_query[key].items()}
         for key in queries
@@ -87,9 +89,7 @@ def evaluate(
     runs: list[Run] = []
     baseline = None
     for variant in variants:
-        found = run_batch(
-            searcher, [queries[key] for key in judged], Plan(variant, k), scores, jobs
-        )
+        found = run_batch(pool, [queries[key] for key in judged], Plan(variant, k), scores, jobs)
         rankings = [[key for key, _ in hits] for hits in found]
         values = _measure(rankings, list(judged.values()), k)
         headline = values[HEADLINE]

@@ -12,8 +12,6 @@ from tfidf_cli.store.lexicon import TermKeys
 from tfidf_cli.store.postings import PostingLists
 from tfidf_cli.store.snapshot import Snapshot, merge_repeats
 
-_REMEMBERED = 500_000
-
 
 class Dictionary:
     """With a scope, its counts leave out the other documents, so that it gives none away."""
@@ -21,6 +19,10 @@ class Dictionary:
     def __init__(self, snapshot: Snapshot, scope: Flags | None = None) -> None:
         self.snapshot, self.scope = snapshot, scope
         self._counts: defaultdict[Family, dict[str, int]] = defaultdict(dict)
+
+    @property
+    def cached_bytes(self) -> int:
+        return 200 * sum(map(len, self._counts.values()))
 
     def postings(
         self, family: Family, terms: Sequence[str], misses: int = 0
@@ -52,8 +54,6 @@ class Dictionary:
     def counts(self, family: Family, terms: Iterable[str]) -> Mapping[str, int]:
         """A table with at least these terms: the df of each, added up over its accentings."""
         (field,), known = family.fields, self._counts[family]
-        if len(known) > _REMEMBERED:
-            known = self._counts[family] = {}
         if new := list(set(terms).difference(known)):
             sizes = self.snapshot.posting_counts(field, family.keys(field, new), self.scope)
             known.update(zip(new, sizes.tolist(), strict=True))

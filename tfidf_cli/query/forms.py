@@ -33,7 +33,6 @@ _Need: TypeAlias = tuple[Family, str]
 
 _NUMBER = re.compile(r"(?<!\w)\d+(?:(?:[.,]\d+)+|[^\W_]*)")  # as the segmenter cuts them
 _IN_HEADING = {MIXED_PAIRS: MIXED_TITLE, EXACT_SYLLABLES: EXACT_OPENING}
-_REMEMBERED = 20_000
 
 
 @lru_cache(maxsize=1 << 14)
@@ -52,11 +51,10 @@ class FormFinder:
     def __init__(self, dictionary: Dictionary, confirm: Confirm) -> None:
         self._dictionary, self._confirm = dictionary, confirm
         self._found: dict[str, Postings] = {}
+        self.cached_bytes = 0
 
     def find(self, forms: Iterable[str]) -> dict[str, Postings]:
         """The postings of each form, which may be empty."""
-        if len(self._found) > _REMEMBERED:
-            self._found = {}
         wanted = set(forms)
         ways = [(form, way) for form in wanted.difference(self._found) for way in _ways(form)]
         counts = {
@@ -73,6 +71,7 @@ class FormFinder:
             shared = _shared([lists[family][term] for family, term in way])
             found[form].append(self._confirmed(form, *shared))
         self._found |= {form: united(own) for form, own in found.items()}
+        self.cached_bytes += sum(600 + 16 * len(self._found[form][0]) for form in found)
         return {form: self._found[form] for form in wanted}
 
     def _confirmed(self, form: str, documents: Ints, counts: Ints) -> Postings:

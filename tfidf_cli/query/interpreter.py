@@ -12,7 +12,7 @@ from tfidf_cli.query.folded import FoldedText
 from tfidf_cli.query.forms import Confirm, FormFinder, Postings, is_spelled_by, phrase_of
 from tfidf_cli.query.learning import Learner
 from tfidf_cli.query.prefixes import prefix_expansion
-from tfidf_cli.query.thesaurus import KEPT, SYNONYM, Thesaurus
+from tfidf_cli.query.thesaurus import KEPT, SYNONYM, Thesaurus, thesaurus_with
 from tfidf_cli.store.catalog import SourceKind
 from tfidf_cli.text.spans import lowered
 from tfidf_cli.text.spelling import has_accents
@@ -26,9 +26,15 @@ class Interpreter:
     def __init__(self, dictionary: Dictionary, confirm: Confirm) -> None:
         self.dictionary, self._finder = dictionary, FormFinder(dictionary, confirm)
 
+    @property
+    def cached_bytes(self) -> int:
+        own = self.dictionary.cached_bytes if self.dictionary.scope is not None else 0
+        return own + self._finder.cached_bytes + self._learner.cached_bytes
+
     @cached_property
     def thesaurus(self) -> Thesaurus:
-        return Thesaurus(self.dictionary.snapshot.catalog.synonyms.rules)
+        rules = self.dictionary.snapshot.catalog.synonyms.rules
+        return thesaurus_with(tuple((tuple(forms), tuple(others)) for forms, others in rules))
 
     @cached_property
     def _learner(self) -> Learner:

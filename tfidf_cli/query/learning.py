@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import chain, pairwise
 from math import prod
 
@@ -45,6 +44,7 @@ class Learner:
     def __init__(self, dictionary: Dictionary, finder: FormFinder) -> None:
         self._dictionary, self._finder = dictionary, finder
         self._definitions: dict[str, str | None] = {}
+        self._walkers: list[_PairWalker] = []
         self._runs: dict[str, dict[str, tuple[float, int]]] = {}  # by short form, with shapes
 
     def readings(
@@ -115,6 +115,8 @@ class Learner:
         """The frequent term with these initials that holds together best, and fits the query."""
         syllables, short = query.terms.syllables, query.terms.syllables[place]
         if short not in self._runs:
+            parts = self._dictionary.snapshot.parts
+            self._walkers = self._walkers or [_PairWalker(part.postings) for part in parts]
             found = _strongest([run for walker in self._walkers for run in walker.runs(short)])
             self._runs[short] = self._shapes({run: run.split() for run in found})
         lists = self._finder.find([short, *self._runs[short]])
@@ -166,9 +168,10 @@ class Learner:
             for run, sides in edges.items()
         }
 
-    @cached_property
-    def _walkers(self) -> list["_PairWalker"]:
-        return [_PairWalker(part.postings) for part in self._dictionary.snapshot.parts]
+    @property
+    def cached_bytes(self) -> int:
+        walkers = sum(walker.cached_bytes for walker in self._walkers)
+        return walkers + 300 * len(self._definitions) + 10_000 * len(self._runs)
 
 
 def _defined(short: str, text: bytes) -> Iterator[str]:
@@ -213,7 +216,7 @@ class _PairWalker:
         common = np.sort(held[(-df[held]).argsort(kind="stable")[:_COMMON_SYLLABLES]])
         syllables = postings.lexicon.strings.take(common)
         self._syllables = dict(zip(common.tolist(), syllables, strict=True))
-        self._df = df
+        self._df, self.cached_bytes = df, 12 * len(df) + 200 * len(common)
         self._initials = np.zeros(len(df), np.uint32)  # as code points; 0 for all other terms
         self._initials[common] = list(map(ord, initials(syllables)))
         self._initials[common[[own in _FUNCTION_WORDS for own in syllables]]] = 0

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
@@ -12,12 +12,14 @@ from tfidf_cli.query.forms import phrase_of
 from tfidf_cli.readers.language import may_be_syllable
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import fold, fold_all, has_accents, initials
-from tfidf_cli.text.synonyms import Rule, parse_rules
+from tfidf_cli.text.synonyms import parse_rules
 
 ABBREVIATION, SYNONYM, OWN_SYNONYM = "abbreviation", "synonym", "your synonyms"
 # The share of their own weight that typed words keep, which puts the typed form first.
 KEPT, KEPT_BY_SHORT = 0.4, 0.15  # a short form is rare, and would weigh too much
 _LISTS = Path(__file__).with_name("lists")
+
+_Rule = tuple[Sequence[str], Sequence[str]]
 
 
 class _Entry(NamedTuple):
@@ -28,7 +30,7 @@ class _Entry(NamedTuple):
 
 
 class Thesaurus:
-    def __init__(self, own_rules: Sequence[Rule]) -> None:
+    def __init__(self, own_rules: Sequence[_Rule]) -> None:
         self._entries: defaultdict[str, list[_Entry]] = defaultdict(list)
         # By its first two syllables, folded. The user's come first, and so give the reason.
         entries = [*_synonyms(own_rules, OWN_SYNONYM), *_built_in()]
@@ -67,6 +69,11 @@ class Thesaurus:
             yield Reading(start, stop, list(dict.fromkeys(forms)), matched[0].reason, kept)
 
 
+@lru_cache(maxsize=2)
+def thesaurus_with(own_rules: tuple[_Rule, ...]) -> Thesaurus:
+    return Thesaurus(own_rules)
+
+
 def is_in_capitals(query: Query, place: int) -> bool:
     """Whether a syllable stands out by its capitals, as it does not with Caps Lock on."""
     text, (start, stop) = query.scored_text, query.syllable_spans[place]
@@ -89,7 +96,7 @@ def _is_typed(query: Query, start: int, entry: _Entry) -> bool:
     )
 
 
-def _synonyms(rules: Iterable[Rule], reason: str) -> list[_Entry]:
+def _synonyms(rules: Iterable[_Rule], reason: str) -> list[_Entry]:
     return [_Entry(form, others, reason) for forms, others in rules for form in forms]
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TypeAlias, TypeVar
 
 from tfidf_cli.search.plan import Plan, rank
-from tfidf_cli.search.scope import in_scope
-from tfidf_cli.search.searcher import Ranked, Request, Searcher, open_searcher
+from tfidf_cli.search.pool import SearcherPool
+from tfidf_cli.search.searcher import Ranked, Request, Searcher
 
 Result = TypeVar("Result")
 ResultBuilder: TypeAlias = Callable[[Searcher, Request, list[Ranked], Plan], Result]
@@ -17,7 +17,7 @@ _BLOCK = 400  # queries that are analysed and weighed together,
 _BLOCK_CELLS = 30_000_000  # or fewer, so that queries × documents stays below this
 _WORTH_A_PROCESS = 300
 
-_searcher: Searcher  # in a worker
+_pool: SearcherPool  # in a worker
 
 
 def scores(
@@ -27,33 +27,36 @@ def scores(
 
 
 def run_batch(
-    searcher: Searcher,
+    pool: SearcherPool,
     queries: Iterable[str],
     plan: Plan,
     build_result: ResultBuilder[Result],
     jobs: int,
 ) -> Iterator[Result]:
     """Each query's ranking, after `build_result`. Only a list can be shared out among processes."""
+    folder = pool.snapshot().folder  # a missing index is an error now, and not at the first result
     if isinstance(queries, Sequence) and (jobs := min(jobs, len(queries) // _WORTH_A_PROCESS)) > 1:
-        return _in_workers(searcher.snapshot.folder, queries, plan, build_result, jobs)
-    return _in_process(searcher, queries, plan, build_result)
+        return _in_workers(folder, queries, plan, build_result, jobs)
+    return _in_process(pool, queries, plan, build_result)
 
 
 def _in_process(
-    searcher: Searcher, queries: Iterable[str], plan: Plan, build_result: ResultBuilder[Result]
+    pool: SearcherPool, queries: Iterable[str], plan: Plan, build_result: ResultBuilder[Result]
 ) -> Iterator[Result]:
-    with searcher.lock:
-        scope = in_scope(searcher.snapshot, plan.scope)
-    size, queries = min(_BLOCK, _BLOCK_CELLS // (searcher.snapshot.max_doc + 1) + 1), iter(queries)
-    while texts := list(islice(queries, size)):
-        with searcher.lock:
+    """All of them see one commit."""
+    with pool.lend() as searcher:
+        size, queries = (
+            min(_BLOCK, _BLOCK_CELLS // (searcher.snapshot.max_doc + 1) + 1),
+            iter(queries),
+        )
+        while texts := list(islice(queries, size)):
+            if searcher.cached_bytes > pool.cache_bytes:
+                searcher.forget()
+            scope = searcher.admitted(plan.scope)
             parsed = searcher.parser(plan.variant, scope).parse_many(texts)
             requests = searcher.prepare(parsed, plan.variant, scope)
-            rankings = rank(searcher, requests, plan)
-        for request, ranking in zip(requests, rankings, strict=True):
-            with searcher.lock:
-                result = build_result(searcher, request, ranking, plan)
-            yield result
+            for request, ranking in zip(requests, rank(searcher, requests, plan), strict=True):
+                yield build_result(searcher, request, ranking, plan)
 
 
 def _in_workers(
@@ -74,9 +77,9 @@ def _in_workers(
 
 
 def _open(folder: Path) -> None:
-    global _searcher
-    _searcher = open_searcher(folder)
+    global _pool
+    _pool = SearcherPool(folder)
 
 
 def _work(queries: Sequence[str], plan: Plan, build_result: ResultBuilder[Result]) -> list[Result]:
-    return list(_in_process(_searcher, queries, plan, build_result))
+    return list(_in_process(_pool, queries, plan, build_result))

@@ -49,6 +49,14 @@ class Column(NamedTuple):
     keys: Floats  # a number, or a date in seconds of local time
     texts: list[str]
 
+    @property
+    def cached_bytes(self) -> int:
+        return (
+            16 * len(self.documents)
+            + 100 * len(self.texts)
+            + 4 * sum(map(len, self.texts[:100])) * (len(self.texts) // 100 + 1)
+        )
+
     def holds(self, is_wanted: Array, max_doc: int) -> Array:
         """Which documents have any of some values of the table."""
         holds = np.zeros(max_doc, bool)
@@ -64,18 +72,18 @@ def as_text(value: object) -> str:
     return unicodedata.normalize("NFC", str(value).lower() if type(value) is bool else str(value))
 
 
-def column(snapshot: Snapshot, typed: str) -> Column:
+def column(snapshot: Snapshot, typed: str, known: dict[tuple[str, str], Column]) -> Column:
     """A field's values in the live documents. Its name may be in another letter case."""
-    found = _column(snapshot, typed)
+    found = _column(snapshot, typed, known)
     if len(found.documents) or typed in _standard_names(snapshot):
         return found
-    known = list(dict.fromkeys([*_standard_names(snapshot), *_stored_names(snapshot)]))
-    for name in known:
+    names = list(dict.fromkeys([*_standard_names(snapshot), *_stored_names(snapshot)]))
+    for name in names:
         if as_text(name).lower() == as_text(typed).lower():
-            return _column(snapshot, name)
+            return _column(snapshot, name, known)
     raise UsageError(
         f"No document has the field '{typed}'.",
-        f"Use one of: {', '.join(known)}." if known else "The index has no fields.",
+        f"Use one of: {', '.join(names)}." if names else "The index has no fields.",
     )
 
 
@@ -157,18 +165,24 @@ def _members(value: object, name: str = "") -> Iterator[tuple[str, object]]:
         yield name, value
 
 
-def _column(snapshot: Snapshot, name: str) -> Column:
+def _column(snapshot: Snapshot, name: str, known: dict[tuple[str, str], Column]) -> Column:
     parts = list(_of_files(snapshot, name))
     for names, segment, base in zip(
         snapshot.catalog.segments, snapshot.segments, snapshot.bases.tolist(), strict=False
     ):
-        compute = partial(_stored_arrays, segment, name)
-        if len(segment) >= _WORTH_A_CACHE_FILE and segment.has_fields:
-            read = snapshot.cached(f"field {names.documents} {name!a}", compute)
-        else:
-            read = compute().__getitem__
-        documents, values, types, keys, texts = map(read, Column._fields)
-        parts.append(Column(documents + base, values, types, keys, json.loads(texts.tobytes())))
+        if (key := (names.postings, name)) not in known:
+            compute = partial(_stored_arrays, segment, name)
+            if len(segment) >= _WORTH_A_CACHE_FILE and segment.has_fields:
+                read = snapshot.cached(f"field {key!a}", compute)
+            else:
+                read = compute().__getitem__
+            documents, values, types, keys, texts = (read(own).copy() for own in Column._fields)
+            known[key] = Column(documents, values, types, keys, json.loads(texts.tobytes()))
+        own = known[key]
+        is_live = segment.live[own.documents]
+        parts.append(
+            own._replace(documents=own.documents[is_live] + base, values=own.values[is_live])
+        )
     return _joined(parts)
 
 

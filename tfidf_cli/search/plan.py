@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tfidf_cli.arrays import Floats
 from tfidf_cli.errors import Option, UsageError
-from tfidf_cli.search.scope import Scope, in_scope
+from tfidf_cli.search.scope import Scope
 from tfidf_cli.search.searcher import Ranked, Request, Searcher, Variant
 
 EVERY_HIT = 1 << 31  # as a value of `k`
@@ -47,9 +47,7 @@ def prepare(searcher: Searcher, text: str | None, plan: Plan) -> Request:
                 ".",
             ],
         )
-    return searcher.request(
-        text, plan.variant, in_scope(searcher.snapshot, plan.scope), plan.is_plain
-    )
+    return searcher.request(text, plan.variant, searcher.admitted(plan.scope), plan.is_plain)
 
 
 def rank(searcher: Searcher, requests: Sequence[Request], plan: Plan) -> list[list[Ranked]]:
@@ -58,7 +56,7 @@ def rank(searcher: Searcher, requests: Sequence[Request], plan: Plan) -> list[li
     if plan.order:
         from tfidf_cli.search import fields
 
-        field = fields.column(snapshot, plan.order.field)
+        field = fields.column(snapshot, plan.order.field, searcher.columns)
         merits = fields.merits(field, snapshot.max_doc, plan.order.descending)
     if plan.folds_copies:
         from tfidf_cli.search.copies import folded

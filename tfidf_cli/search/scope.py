@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,7 +13,11 @@ from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.spelling import unaccent
 
 if TYPE_CHECKING:
+    from tfidf_cli.search.fields import Column
     from tfidf_cli.search.where import Test
+
+# Fields that were read, by the name of a segment's postings and their own.
+Columns: TypeAlias = dict[tuple[str, str], "Column"]
 
 _FROM_ELSEWHERE = r"(?:\.\.?(?:/|$))+|(?:\w:)?/"
 _NO_LETTER = "\u0300"  # stands for any accent that is a character of its own
@@ -28,9 +32,7 @@ class Scope(NamedTuple):
         return self.globs is None and not self.tests
 
 
-def in_scope(snapshot: Snapshot, scope: Scope) -> Flags | None:
-    if scope.is_everything:
-        return None
+def in_scope(snapshot: Snapshot, scope: Scope, columns: Columns) -> Flags:
     admitted = snapshot.live
     if scope.globs is not None:
         matched = np.zeros(snapshot.max_doc, bool)
@@ -40,7 +42,7 @@ def in_scope(snapshot: Snapshot, scope: Scope) -> Flags | None:
     if scope.tests:
         from tfidf_cli.search.where import passing
 
-        admitted = admitted & passing(snapshot, scope.tests)
+        admitted = admitted & passing(snapshot, scope.tests, columns)
     return admitted
 
 

@@ -24,8 +24,7 @@ from tfidf_cli.weighting.scheme import Counts, NewTexts, Scheme
 
 COMMON_SHARE = 1 / 5  # a term in more of the documents than this is common,
 FEWEST_COMMON = 500  # if those are at least this many
-_CACHED_POSTINGS = 20_000_000
-_CACHED_TERMS = 500_000
+_BYTES_A_POSTING, _BYTES_A_TERM = 20, 700
 
 
 class WeightedQuery(NamedTuple):
@@ -53,7 +52,8 @@ class Scorer:
         self.common_df = max(COMMON_SHARE * snapshot.max_doc, FEWEST_COMMON)
         self._dictionary = Dictionary(snapshot)
         self._terms: dict[str, Term | None] = {}
-        self._cached_postings = 0
+        self._max_doc = snapshot.max_doc
+        self.cached_bytes = 48 * snapshot.max_doc  # for lengths and norms
         self.mistoned: set[str] = set()  # pairs that are matched under another tone
 
     @property
@@ -98,8 +98,6 @@ class Scorer:
         return [self._terms[text] for text in texts]
 
     def _load(self, texts: list[str]) -> None:
-        if self._cached_postings > _CACHED_POSTINGS or len(self._terms) > _CACHED_TERMS:
-            self._terms, self._cached_postings, self.mistoned = {}, 0, set()
         loaded: dict[str, Term | None] = dict.fromkeys(t for t in texts if t not in self._terms)
         loaded |= self._read(list(loaded), misses=0)
         if self.family.folds_accents and self.family.fields[0].of_pairs:
@@ -108,12 +106,16 @@ class Scorer:
             loaded |= (near := self._read(unknown, misses=1))
             self.mistoned |= near.keys()
         self._terms |= loaded
+        self.cached_bytes += _BYTES_A_TERM * len(loaded)
 
     def _read(self, texts: list[str], misses: int) -> dict[str, Term]:
         terms: dict[str, Term] = {}
         for group, lists in self._dictionary.postings(self.family, texts, misses):
             terms |= {term.text: term for term in self._terms_of(group, lists)}
-            self._cached_postings += len(lists.documents)
+            may_be_dense = int(np.count_nonzero(sizes_of(lists.bounds) > self.common_df))
+            self.cached_bytes += (
+                _BYTES_A_POSTING * len(lists.documents) + 8 * self._max_doc * may_be_dense
+            )
         return terms
 
     def _terms_of(self, texts: list[str], lists: PostingLists) -> list[Term]:

@@ -1,16 +1,14 @@
 """Ranks the documents of one snapshot."""
 
-import threading
+import os
 from collections.abc import Sequence
 from functools import partial
 from itertools import islice, repeat
-from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints, join
-from tfidf_cli.errors import Command, DamagedIndexError, StalePostingsError
 from tfidf_cli.query.bags import Bags
 from tfidf_cli.query.clauses import EVERYTHING, Query
 from tfidf_cli.query.dictionary import Dictionary
@@ -20,17 +18,14 @@ from tfidf_cli.query.parser import Parser
 from tfidf_cli.search import topk
 from tfidf_cli.search.filters import Filter, has_numbered_phrase
 from tfidf_cli.search.matching import Matcher
+from tfidf_cli.search.scope import Columns, Scope, in_scope
 from tfidf_cli.search.scorer import Scorer, WeightedQuery
-from tfidf_cli.store.catalog import no_index, read_catalog_bytes
-from tfidf_cli.store.moves import open_catalog
 from tfidf_cli.store.snapshot import Snapshot
-from tfidf_cli.text import analyzer
 from tfidf_cli.text.analyzer import Analyzer
-from tfidf_cli.text.chunks import MAX_REMEMBERED
-from tfidf_cli.text.model import load_model
+from tfidf_cli.text.model import Model, load_model
 from tfidf_cli.weighting.scheme import Scheme
 
-_MOST_SCORERS = 16
+_BYTES_A_CHUNK = 400  # what the analyzer keeps of each distinct string, about
 
 
 class Variant(NamedTuple):
@@ -59,39 +54,62 @@ class Ranked(NamedTuple):
     copies: tuple[str, ...] | None = None  # if they are folded
 
 
+class _Cache(Protocol):
+    @property
+    def cached_bytes(self) -> int: ...
+
+
 class Searcher:
-    def __init__(self, folder: Path, stored_catalog: bytes) -> None:
-        catalog = open_catalog(stored_catalog, folder)
-        if not catalog.files:  # the first build is still running, or never finished
-            raise no_index(folder)
-        if catalog.analysis != analyzer.VERSION:
-            raise StalePostingsError(
-                f"The postings in {folder} come from another version of tfidf.",
-                ["Run ", Command("index"), " to rebuild them."],
-            )
-        self.stored_catalog, self.snapshot = stored_catalog, Snapshot(folder, catalog)
-        self.dictionary = Dictionary(self.snapshot)
-        self.lock = threading.RLock()  # its caches are for one thread at a time
-        self.model = load_model(self.snapshot.model.whole)
-        self._matcher = Matcher(Analyzer(self.model))
-        self._interpreter = self._new_interpreter(self.dictionary)
+    """It keeps what it has read and worked out, and so is for one thread at a time."""
+
+    def __init__(self, snapshot: Snapshot, earlier: "Searcher | None" = None) -> None:
+        """It takes over the caches of an `earlier` one, but for those that a commit outdates."""
+        self.snapshot, self.dictionary = snapshot, Dictionary(snapshot)
+        if earlier and earlier.snapshot.model is snapshot.model:
+            self.model: Model = earlier.model
+            self.matcher: Matcher = earlier.matcher
+        else:
+            self.model = load_model(snapshot.model.whole)
+            self.matcher = Matcher(Analyzer(self.model))
+        segments = {names.postings for names in snapshot.catalog.segments}
+        kept = earlier.columns.items() if earlier else ()
+        self.columns: Columns = {key: column for key, column in kept if key[0] in segments}
+        self._scopes: dict[tuple[Scope, str], Flags] = {}
+        self._interpreters: dict[bytes | None, Interpreter] = {}  # by scope
         self._scorers: dict[tuple[Family, Scheme], Scorer] = {}
 
     @property
-    def matcher(self) -> Matcher:
-        if self._matcher.analyzer.remembered > MAX_REMEMBERED:
-            self._matcher = Matcher(Analyzer(self.model))
-            self._interpreter = self._new_interpreter(self.dictionary)
-        return self._matcher
+    def cached_bytes(self) -> int:
+        """An estimate that errs on the high side."""
+        parts: list[_Cache] = [
+            self.dictionary,
+            *self._scorers.values(),
+            *self._interpreters.values(),
+            *self.columns.values(),
+        ]
+        return (
+            sum(part.cached_bytes for part in parts)
+            + self.matcher.analyzer.remembered * _BYTES_A_CHUNK
+            + (len(self._scopes) + 2 * len(self._interpreters)) * self.snapshot.max_doc
+        )
+
+    def forget(self) -> None:
+        vars(self).update(vars(Searcher(self.snapshot)))
+
+    def admitted(self, scope: Scope) -> Flags | None:
+        """None stands for every document."""
+        if scope.is_everything:
+            return None
+        key = scope, os.getcwd() if scope.globs else ""
+        if key not in self._scopes:
+            self._scopes[key] = in_scope(self.snapshot, scope, self.columns)
+        return self._scopes[key]
 
     def parser(self, variant: Variant, scope: Flags | None = None) -> Parser:
-        analyzer, interpreter = self.matcher.analyzer, self._interpreter
-        if scope is not None:
-            interpreter = self._new_interpreter(Dictionary(self.snapshot, scope))
         return Parser(
-            analyzer,
+            self.matcher.analyzer,
             self.dictionary,
-            interpreter if variant.terms.is_blend else None,
+            self._interpreter(scope) if variant.terms.is_blend else None,
             variant.is_exact,
             variant.needs_all,
         )
@@ -153,14 +171,17 @@ class Searcher:
         """Of every document."""
         return topk.score_all(request.weighted, self.snapshot.max_doc).round(topk.DECIMALS)
 
-    def _new_interpreter(self, dictionary: Dictionary) -> Interpreter:
-        # Not a bound method: in a cycle, a searcher would keep its files open after `close`.
-        return Interpreter(dictionary, partial(has_numbered_phrase, self.snapshot, self.matcher))
+    def _interpreter(self, scope: Flags | None) -> Interpreter:
+        key = None if scope is None else np.packbits(scope).tobytes()
+        if key not in self._interpreters:
+            dictionary = self.dictionary if scope is None else Dictionary(self.snapshot, scope)
+            # Not a bound method: in a cycle, a searcher would keep its files open after `close`.
+            confirm = partial(has_numbered_phrase, self.snapshot, self.matcher)
+            self._interpreters[key] = Interpreter(dictionary, confirm)
+        return self._interpreters[key]
 
     def _scorer(self, family: Family, scheme: Scheme) -> Scorer:
         if (family, scheme) not in self._scorers:
-            if len(self._scorers) > _MOST_SCORERS:
-                self._scorers.clear()
             self._scorers[family, scheme] = Scorer(self.snapshot, family, scheme)
         return self._scorers[family, scheme]
 
@@ -192,17 +213,3 @@ class Searcher:
             round_size *= 3
         best = admitted[topk.is_top(standing[admitted], k)]
         return topk.Scored(best, scores[best])
-
-
-def open_searcher(folder: Path, known: Searcher | None = None) -> Searcher:
-    """A searcher on the latest commit, which is `known` if nothing has changed."""
-    latest = read_catalog_bytes(folder)
-    while known is None or known.stored_catalog != latest:
-        try:
-            known = Searcher(folder, latest)
-        except (DamagedIndexError, PermissionError):  # the latter is Windows' word for it
-            # An update may have replaced files since the catalog was read.
-            tried, latest = latest, read_catalog_bytes(folder)
-            if latest == tried:
-                raise
-    return known

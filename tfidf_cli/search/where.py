@@ -54,10 +54,12 @@ def _alternatives(given: object) -> tuple[str, ...]:
     return (as_text(given),)
 
 
-def passing(snapshot: Snapshot, tests: Sequence[Test]) -> Flags:
+def passing(
+    snapshot: Snapshot, tests: Sequence[Test], known: dict[tuple[str, str], Column]
+) -> Flags:
     passes = snapshot.live.copy()
     for test in tests:
-        field = column(snapshot, test.field)
+        field = column(snapshot, test.field, known)
         passes &= field.holds(_satisfying(field, test), snapshot.max_doc)
     return passes
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from xxhash import xxh3_64_hexdigest
@@ -70,14 +70,28 @@ def open_model(path: Path) -> ArrayFile:
 class Snapshot:
     """All files are opened at once, so that a later update cannot take them away."""
 
-    def __init__(self, folder: Path, catalog: Catalog) -> None:
-        self.folder, self.catalog = folder, catalog
-        self.segments = [Documents(folder / names.documents) for names in catalog.segments]
-        self.files = FileTable(folder / catalog.files)
-        self.model = open_model(folder / catalog.model)
+    def __init__(
+        self,
+        folder: Path,
+        catalog: Catalog,
+        earlier: "Snapshot | None" = None,
+        may_write: bool = True,
+    ) -> None:
+        """Files that an `earlier` one has open are shared, with what it has verified of them."""
+        self.folder, self.catalog, self._may_write = folder, catalog, may_write
+        self._opened: dict[str, Any] = {}
+
+        def opened(name: str, kind: Callable[[Path], Item]) -> Item:
+            known = earlier._opened.get(name) if earlier else None
+            file: Item = self._opened.setdefault(name, known or kind(folder / name))
+            return file
+
+        self.segments = [opened(names.documents, Documents) for names in catalog.segments]
+        self.files = opened(catalog.files, FileTable)
+        self.model = opened(catalog.model, open_model)
         self.bases = bounds_of(list(map(len, self.segments)))
         self.parts = [
-            Part(Postings(folder / name), base, bool(names.more_postings))
+            Part(opened(name, Postings), base, bool(names.more_postings))
             for names, base in zip(catalog.segments, self.bases.tolist(), strict=False)
             for name in names.all_postings
         ]
@@ -224,6 +238,8 @@ class Snapshot:
             file.verify()
             return file.whole
         arrays = compute()
+        if not self._may_write:
+            return arrays.__getitem__
         with suppress(OSError):
             pending = self.folder / new_name("new")
             write_arrays(pending, arrays, durable=False)

@@ -2,6 +2,7 @@
 
 import re
 import string
+from functools import lru_cache
 from itertools import count, repeat
 
 import numpy as np
@@ -30,15 +31,29 @@ TOKEN = re.compile(
 _LOWER, _CAPITAL, _NEVER = 1, 2, 3
 
 
+# Making these takes longer than tagging a short text, so taggers share them.
+@lru_cache(maxsize=2)
+def _syllable_ids(syllables: bytes) -> dict[str, int]:
+    ids = dict(zip(syllables.decode().split(" "), count(1)))
+    ids["\0"] = ids.get("", 0)  # CRFsuite reads C strings
+    return ids
+
+
+@lru_cache(maxsize=4)
+def _key_set(keys: bytes) -> KeySet:
+    return KeySet(np.frombuffer(keys, np.int64))
+
+
 class Tagger:
     """Labels tokens by id. Each line of the stream is labelled as if it stood alone."""
 
     def __init__(self, model: Model, lowercase_all_caps: bool = False) -> None:
         """With `lowercase_all_caps`, syllables in CAPITALS join as they would in lower case."""
         self._model, self._lowercase_all_caps = model, lowercase_all_caps
-        self._syllable_ids = dict(zip(model.syllables.tobytes().decode().split(" "), count(1)))
-        self._syllable_ids["\0"] = self._syllable_ids.get("", 0)  # CRFsuite reads C strings
-        self._pairs, self._triples = KeySet(model.pairs), KeySet(model.triples)
+        self._syllable_ids = _syllable_ids(model.syllables.tobytes())
+        self._pairs, self._triples = (
+            _key_set(own.astype(np.int64).tobytes()) for own in (model.pairs, model.triples)
+        )
 
         (begin_begin, begin_inside), (inside_begin, inside_inside) = model.transitions.tolist()
         # A token's *lead* is its best score as inside minus its best score as begin. It wins

@@ -1,0 +1,90 @@
+"""One `Index` in a long-running program with many threads."""
+
+import gc
+import os
+import pickle
+import threading
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.helpers import names, ranking, sample_texts, write_files
+from tfidf_cli import Index, TfidfError, api
+from tfidf_cli.indexing.transaction import Transaction
+
+PATIENCE = 30
+
+
+@pytest.mark.parametrize("slow", ["search", "update"])
+def test_a_slow_call_holds_up_no_search(example, monkeypatch, tmp_path, slow):
+    started, released = threading.Event(), threading.Event()
+    owner, name = (api, "hits") if slow == "search" else (Transaction, "commit")
+    real = getattr(owner, name)
+
+    def stalling(*arguments):
+        if threading.current_thread() is not threading.main_thread():
+            started.set()
+            assert released.wait(PATIENCE)
+        return real(*arguments)
+
+    monkeypatch.setattr(owner, name, stalling)
+    with ThreadPoolExecutor(1) as other:
+        stalled = (
+            other.submit(example.add) if slow == "update" else other.submit(example.search, "mật")
+        )
+        assert started.wait(PATIENCE)
+        assert names(example.search("quên")) == ["d2"]
+        released.set()
+        stalled.result()
+
+
+def test_threads_get_the_same_hits(help_centre):
+    queries = [" ".join(text.split()[3:9]) for text in sample_texts()] * 2
+    expected = [ranking(help_centre.search(query, plain=True)) for query in queries]
+    index = Index(help_centre.path)
+    with ThreadPoolExecutor(6) as pool:
+        assert (
+            list(pool.map(lambda query: ranking(index.search(query, plain=True)), queries))
+            == expected
+        )
+
+
+@pytest.mark.skipif(os.name == "nt", reason="an update must unmap the files there")
+def test_a_commit_keeps_what_is_known_of_other_segments(example, tmp_path):
+    with example._pool.lend() as before:
+        pass
+    example.add(write_files(tmp_path / "more", {"x": "quên"}))
+    with example._pool.lend() as after:
+        assert after.snapshot.parts[0].postings is before.snapshot.parts[0].postings
+        assert after.matcher is before.matcher
+    assert names(example.search("quên")) == ["x", "d2"]
+
+
+def test_caches_stay_within_their_bound(help_centre):
+    def search_for_new_words(start):
+        for number in range(start, start + 40):
+            index.search(" ".join(f"w{number}x{place}" for place in range(150)), exact=True)
+
+    index = Index(help_centre.path, cache_mb=1)
+    index.search("mật khẩu 1")
+    tracemalloc.start()
+    search_for_new_words(0)
+    gc.collect()
+    held = tracemalloc.get_traced_memory()[0]
+    index.close()
+    gc.collect()
+    held -= tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert held < 1 << 20
+
+
+def test_read_only_writes_nothing(example):
+    index, before = (
+        pickle.loads(pickle.dumps(Index(example.path, read_only=True))),
+        os.listdir(example.path),
+    )
+    assert index.similar("docs/d1.txt")
+    with pytest.raises(TfidfError, match="read-only"):
+        index.add()
+    assert os.listdir(example.path) == before
