@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -74,6 +74,15 @@ def one_line(text: str) -> str:
     return _WHITE_SPACE.sub(" ", text).strip(" ")
 
 
+def table_row(cells: Sequence[str]) -> str:
+    """An empty cell keeps its place, as the column that a mark stands in is its meaning."""
+    filled = len(cells)
+    while filled and not cells[filled - 1].strip():
+        filled -= 1
+    row = CELL_END.join(cells[:filled])
+    return row if all(cells[:filled]) else row.replace("|  ", "| ").lstrip(" ")
+
+
 class Layout:
     """Collects blocks of text: one a line, or on the lines where a source file has them."""
 
@@ -108,14 +117,13 @@ class Layout:
         self._next_line = line
 
     def end_cell(self) -> None:
-        if cell := one_line("".join(self._open)):
-            self._cells.append(cell)
+        self._cells.append(one_line("".join(self._open)))
         self._open.clear()
 
     def end_block(self, heading: bool = False) -> None:
         if self._cells:
             self.end_cell()
-        text = CELL_END.join(self._cells) or "".join(self._open).strip(_SPACES)
+        text = table_row(self._cells) or "".join(self._open).strip(_SPACES)
         self._open.clear()
         self._cells.clear()
         if text and not text.isspace():

@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 
 from tfidf_cli import limits
 from tfidf_cli.document import Mark, Part
-from tfidf_cli.readers.content import CELL_END, PARAGRAPH_END, Content, Context, utf8
+from tfidf_cli.readers.content import PARAGRAPH_END, Content, Context, table_row, utf8
 from tfidf_cli.readers.decoding import decode, utf8_blocks
 
 _CUE = re.compile(r"^(?:\d+ *\n)? *\d+:\d\d:\d\d[,.]\d+ *-->.*$", re.MULTILINE)
@@ -34,7 +34,7 @@ def read_csv(data: bytes, context: Context) -> Content:
     line = 1 + text.tell()
     marks.append(Mark(Part.ROW, line, 1))
     for number, row in enumerate(rows, 1):
-        written = CELL_END.join(filter(None, row))
+        written = table_row(row)
         breaks = written.count("\n")
         if breaks:  # inside a cell, so these lines are still the same row
             marks += [Mark(Part.ROW, line + more, number) for more in range(1, breaks + 1)]

@@ -20,10 +20,10 @@ from python_calamine import (
 from tfidf_cli.document import Part
 from tfidf_cli.errors import UnreadableError
 from tfidf_cli.readers import opendocument, xls
-from tfidf_cli.readers.content import CELL_END, Content, Context, Layout, one_line
+from tfidf_cli.readers.content import Content, Context, Layout, one_line, table_row
 from tfidf_cli.readers.packages import DAMAGED, LOCKED, Package, attribute, parse
 
-Row: TypeAlias = tuple[int, list[str]]  # its number, and its filled cells
+Row: TypeAlias = tuple[int, list[str]]  # its number, and its cells
 Comments: TypeAlias = dict[str, dict[int, list[str]]]  # by sheet and row
 
 _WORKBOOK = "xl/workbook.xml"
@@ -100,9 +100,7 @@ def _read(data: bytes, comments: Comments, numbers: Mapping[str, list[int]]) -> 
 def _rows(book: CalamineWorkbook, name: str, numbers: list[int] | None) -> Iterator[Row]:
     sheet = book.get_sheet_by_name(name)
     for place, values in enumerate(sheet.iter_rows() if sheet.start else ()):
-        if cells := [
-            value if type(value) is str else _shown(value) for value in values if value != ""
-        ]:
+        if any(cells := [value if type(value) is str else _shown(value) for value in values]):
             yield numbers[place] if numbers else place + 1, cells
 
 
@@ -116,7 +114,7 @@ def _shown(value: object) -> str:
 
 def _with_comments(rows: Iterable[Row], comments: dict[int, list[str]]) -> Iterator[Row]:
     for number, cells in rows:
-        yield number, cells + comments.pop(number, [])
+        yield number, [table_row(cells), *comments.pop(number)] if number in comments else cells
     yield from sorted(comments.items())
 
 
@@ -126,7 +124,7 @@ def _lay_out(name: str, rows: Iterable[Row], layout: Layout) -> None:
         layout.paragraph(name)
     expected = 0
     for number, cells in rows:
-        if text := one_line(CELL_END.join(filter(str.strip, cells))):
+        if text := one_line(table_row(cells)):
             if number != expected:
                 layout.start(Part.ROW, number)
             layout.paragraph(text)

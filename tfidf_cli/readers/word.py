@@ -109,6 +109,8 @@ def _lay_out_row(cells: list[list[anydoc.Block]], layout: Layout) -> None:
         elif blocks:
             layout.end_block()
             _lay_out(blocks, layout)
+        else:
+            layout.end_cell()
     layout.end_block()
 
 
