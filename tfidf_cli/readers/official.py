@@ -18,6 +18,7 @@ _KINDS = (
 _LETTER = "Công văn"
 _LONGEST_SUBJECT = 250
 _MOST_SUBJECT_LINES = 4
+_CELL_END = re.compile(r"(?:^| )\|(?= |$)|\t| {4,}")
 _MARKS = re.compile("[\u0300-\u036f]")
 
 
@@ -59,6 +60,21 @@ class Heading(NamedTuple):
     @property
     def title(self) -> str:
         return " ".join(filter(None, [self.kind, self.number, self.subject]))
+
+
+def cells_of(line: str) -> list[str]:
+    """In one cell, the line break between the issuer and the number has become a space."""
+    cells = []
+    for cell in _CELL_END.split(line):
+        issuer, sign, number = cell.partition("Số:")
+        cells += [issuer, sign + number] if issuer.isupper() and sign else [cell]
+    return cells
+
+
+def passed_on(ending: str) -> str | None:
+    """A law may have no date in its heading, but its last sentence says when it was passed."""
+    found = re.search(r"thong qua (ngay \d+ thang \d+ nam \d+)", " ".join(plain(ending).split()))
+    return _date(found[1]) if found else None
 
 
 def is_letterhead(text: str) -> bool:

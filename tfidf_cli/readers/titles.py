@@ -4,8 +4,8 @@ import re
 import unicodedata
 
 from tfidf_cli.document import Part
-from tfidf_cli.readers.content import CELL_END, PARAGRAPH_END, Content, utf8
-from tfidf_cli.readers.official import is_letterhead, official_heading, plain
+from tfidf_cli.readers.content import PARAGRAPH_END, Content, utf8
+from tfidf_cli.readers.official import cells_of, is_letterhead, official_heading, passed_on, plain
 from tfidf_cli.readers.repair import repair
 
 _TOP_BYTES = 3000
@@ -41,13 +41,12 @@ def with_title(content: Content, encoding: str | None) -> Content:
     )
     lines = top.decode(errors="ignore").replace(PARAGRAPH_END, "").split("\n")
     is_container = any(mark.part in _CONTAINED and mark.line == 1 for mark in content.marks[:1])
-    cells = [
-        _tidy(cell)
-        for line in lines
-        for cell in re.split(rf"{re.escape(CELL_END)}|\t| {{4,}}", line)
-    ]
+    cells = [_tidy(cell) for line in lines for cell in cells_of(line)]
     if not is_container and (heading := official_heading(list(filter(None, cells))[:_TOP_LINES])):
-        fields = {"kind": heading.kind, "number": heading.number, "date": heading.date}
+        date = heading.date
+        if not date and heading.kind.lower().endswith("luật"):
+            date = passed_on(content.text[-_TOP_BYTES // 3 :].decode(errors="ignore"))
+        fields = {"kind": heading.kind, "number": heading.number, "date": date}
         known = {name: value for name, value in fields.items() if value}
         is_telling = heading.number or heading.subject
         return content._replace(title=heading.title if is_telling else "", fields=known)
