@@ -81,9 +81,11 @@ def test_forms_that_differ_in_a_filled_blank(indexed):
     )
 
 
-def test_two_numbers_are_two_documents(indexed):
-    other = LETTERHEAD.replace("12/QC", "47/QC")
-    assert len(folded(indexed({"a": LETTERHEAD + TEXT, "b": other + TEXT}))) == 2
+@pytest.mark.parametrize("letterhead", [LETTERHEAD, LETTERHEAD.replace("\n--------\n", " ")])
+@pytest.mark.parametrize("change", [("12/QC", "47/QC"), ("2024", "2025")])
+def test_two_numbers_or_dates_are_two_documents(indexed, letterhead, change):
+    other = letterhead.replace(*change)
+    assert len(folded(indexed({"a": letterhead + TEXT, "b": other + TEXT}))) == 2
 
 
 def test_pages_filters_and_defaults(indexed, tfidf):
@@ -102,3 +104,18 @@ def test_pages_filters_and_defaults(indexed, tfidf):
     assert "copy: docs/a01.txt" in tfidf("search", "lương").out
     assert "copy:" not in tfidf("search", "lương", "--copies", "list").out
     assert "copies" not in tfidf("search", "lương", "--json").json["hits"][0]
+
+
+@pytest.mark.parametrize("row", ["An,1000,-500,", "An,1000,,500", ",An,1000,500"])
+def test_a_sign_and_a_column_count(indexed, row):
+    table = "bảng lương thử việc tháng năm của phân xưởng hàn,gốc,thưởng,trừ\n{}\n"
+    files = {"a.csv": table.format("An,1000,500,"), "b.csv": table.format(row)}
+    assert len(folded(indexed(files))) == 2
+
+
+def test_a_letterhead_in_one_cell_and_a_laws_closing_date(indexed):
+    heading = "QUỐC HỘI Số: 5/2019/QH14 | CỘNG HÒA XÃ HỘI CHỦ NGHĨA VIỆT NAM\n"
+    law = f"LUẬT\n{TEXT}Luật này được thông qua ngày 20\ntháng 11 năm 2019.\n"
+    index = indexed({"a": heading + law, "b": law.replace("\nMức", "\n\uf0b7 Mức")})
+    assert len(folded(index)) == 1
+    assert names(index.search(where=["number=5/2019/QH14", "date=20/11/2019"])) == ["a"]

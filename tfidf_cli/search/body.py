@@ -13,8 +13,8 @@ from typing import NamedTuple
 from xxhash import xxh3_128_intdigest
 
 from tfidf_cli.document import Document, Part
-from tfidf_cli.readers.content import CELL_END, PAGE_BREAK
-from tfidf_cli.readers.official import plain
+from tfidf_cli.readers.content import PAGE_BREAK
+from tfidf_cli.readers.official import cells_of, plain
 from tfidf_cli.text.chunks import encode
 from tfidf_cli.text.spelling import normalize_all
 
@@ -39,7 +39,7 @@ _CONTACT = re.compile(
 _SIGNER = re.compile(
     r"\W*(?:noi nhan|t/?m\b|k/?t\b|t/?l\b|tuq\b|q\.|(?:pho )?(?:tong )?(?:chu tich|giam doc"
     r"|thu tuong|bo truong|thu truong|hieu truong|truong phong|chanh van phong|ke toan truong)"
-    r"|dai dien|ben [ab]\W*$|nguoi (?:lap|ky|lam don|(?:su dung )?lao dong|dai dien)\W*$"
+    r"|dai dien|ben [ab](?:$| [a-z(])|nguoi (?:lap|ky|lam don|(?:su dung )?lao dong|dai dien)(?:$| [a-z(])"
     r"|da ky|ky\W+(?:ten|ghi|va|dong))"
 )
 _PAGE_NUMBER = re.compile(r"\W*(?:trang|page|tr\.) ?\d+(?: ?(?:/|of|tren) ?\d+)?\W*|- ?\d+ ?-")
@@ -47,26 +47,36 @@ _CONTENTS = re.compile(r"\W*(?:muc luc|(?:table of )?contents)\W*")
 
 _ENTRY = re.compile(r"(.*?[^\s.…_|])(?:[\s.…_|]+(\d{1,4}))?", re.DOTALL)
 # Separators inside a number and its sign count, and so do symbols such as `%` and `☒`.
-_LAYOUT = re.compile(r"""[\s.,;:!?'"“”‘’«»()\[\]…*•·●▪|#=~/\\_–—-]+""")
-_IN_NUMBER = re.compile(r"(?<=\d)[.,/\s|]+(?=\d)|(?<![\w-])-(?=\d)")
+_LAYOUT = re.compile(r"""[\ue000-\uf8ff◦\s.,;:!?'"“”‘’«»()\[\]…*•·●▪|#=~/\\_–—-]+""")
+_IN_NUMBER, _MINUS = re.compile(r"(?<=\d)[.,/\s|]+(?=\d)"), re.compile(r"-(?<![\w-]-)(?=\d)")
 
 
 class Body(NamedTuple):
     keys: set[int]  # copies share one
-    identity: frozenset[str]  # the number and date in its letterhead, which copies agree on
+    facts: dict[str, object]  # copies agree on those that both have
 
 
 def body_of(document: Document) -> Body:
     pages = _pages(document)
-    keys, identity = set(), frozenset[str]()
+    keys, facts = set(), dict[str, object]()
     # A running header may repeat the title, and the first page may have only the title.
     for lines in dict.fromkeys(_without_running_lines(pages, spared) for spared in (0, 1)):
-        cells = [cell.strip() for line in lines for cell in line.split(CELL_END)]
-        top, identity = _letterhead(cells[:_TOP_CELLS])
-        inner = cells[top : len(cells) - _signature(cells[top:][-_BOTTOM_CELLS:])]
+        placed = [
+            (cell.strip(), at)
+            for line in lines
+            for at, cell in enumerate(line.split("|"))
+            if cell.strip()
+        ]
+        cells = [cell for cell, _ in placed]
+        top, facts = _letterhead(cells[:_TOP_CELLS])
+        bottom = len(cells) - _signature(cells[top:][-_BOTTOM_CELLS:])
+        inner = cells[top:bottom]
+        # In a roster, the column that a mark stands in is all the difference.
+        if columns := [column for _, column in placed[top:bottom] if column]:
+            facts["columns"] = columns
         words = _words(_without_contents(inner)) or _words(cells) or document.body.decode()
         keys.add(xxh3_128_intdigest(encode(words)))
-    return Body(keys, identity)
+    return Body(keys, facts)
 
 
 def _pages(document: Document) -> list[list[str]]:
@@ -112,28 +122,31 @@ def _without_running_lines(pages: list[list[str]], spared: int) -> tuple[str, ..
     )
 
 
-def _letterhead(cells: list[str]) -> tuple[int, frozenset[str]]:
+def _letterhead(cells: list[str]) -> tuple[int, dict[str, object]]:
     """How many cells at the top it takes, and the number and date in them."""
-    simple = [plain(cell).strip("-_*— ") for cell in cells]
-    motto = max((at for at, cell in enumerate(simple) if _MOTTO.match(cell)), default=0)
-    identity, has_issuer = set[str](), False
-    for at, (cell, words) in enumerate(zip(cells, simple, strict=True)):
-        is_capitals = cell.isupper()
-        if len(cell) > _LONGEST_FRAME_LINE:
-            return at, frozenset(identity)
-        if number := _NUMBER.fullmatch(words):
-            identity.add(re.sub(r"\s", "", number[1]) if number[1][0].isdigit() else "")
-        elif (date := _DATELINE.match(words)) and (has_issuer or motto or "," in words):
-            identity.add("/".join(own.lstrip("0") for own in date.groups()) * all(date.groups()))
-        elif is_capitals and (at < motto or _ISSUER.match(words)):
-            has_issuer = True
-        elif (
-            _words([cell])
-            and not _MOTTO.search(words)
-            and not (has_issuer and _CONTACT.match(words))
-        ):
-            return at, frozenset(identity - {""})
-    return len(cells), frozenset(identity - {""})
+    motto = max((at for at, cell in enumerate(cells) if _MOTTO.match(plain(cell))), default=0)
+    facts, has_issuer = dict[str, object](), False
+    for at, whole in enumerate(cells):
+        for cell in cells_of(whole):
+            words = plain(cell).strip("-_*— ")
+            if len(words) > _LONGEST_FRAME_LINE:
+                return at, facts
+            if number := _NUMBER.fullmatch(words):
+                facts |= {"number": "".join(number[1].split())} if number[1][0].isdigit() else {}
+            elif (date := _dateline(words)) and (has_issuer or motto or "," in words):
+                facts |= {"date": list(map(int, date.groups()))} if all(date.groups()) else {}
+            elif cell.isupper() and (at < motto or _ISSUER.match(words)):
+                has_issuer = True
+            elif _words([cell]) and not (
+                _MOTTO.search(words) or (has_issuer and _CONTACT.match(words))
+            ):
+                return at, facts
+    return len(cells), facts
+
+
+def _dateline(words: str) -> re.Match[str] | None:
+    """It may share a cell with the motto."""
+    return _DATELINE.search(words) if _MOTTO.match(words) else _DATELINE.match(words)
 
 
 def _signature(cells: list[str]) -> int:
@@ -202,4 +215,5 @@ def _words(lines: list[str]) -> str:
     chunks = " ".join(lines).lower().split()
     distinct = list(dict.fromkeys(chunks))
     spelled = dict(zip(distinct, normalize_all(distinct), strict=True))
-    return _LAYOUT.sub("", _IN_NUMBER.sub("\0", " ".join(map(spelled.__getitem__, chunks))))
+    text = " ".join(map(spelled.__getitem__, chunks))
+    return _LAYOUT.sub("", _IN_NUMBER.sub("\0", _MINUS.sub("−", text)))

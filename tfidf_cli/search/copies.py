@@ -60,7 +60,7 @@ class _Finder:
         self._sketches: dict[int, list[int]] = {}
         self._by_bytes: dict[int, int] = {}
         self._by_key: dict[Hashable, list[int]] = {}
-        self._identities: dict[int, frozenset[str]] = {}  # of those whose bodies are known
+        self._facts: dict[int, dict[str, object]] = {}  # of those whose bodies are known
         self._huge = defaultdict[int, list[int]](list)  # by size
 
     def originals(self, numbers: Sequence[int]) -> list[int]:
@@ -90,7 +90,7 @@ class _Finder:
             own for own, count in shared.items() if _is_much(count, sketch, self._sketches[own])
         ]
         for other in alike:
-            if other not in self._identities:
+            if other not in self._facts:
                 self._enter(other, self._snapshot.documents([other])[0])
         original = self._enter(number, document) if alike else number
         if original == number:
@@ -103,10 +103,10 @@ class _Finder:
     def _enter(self, number: int, document: Document) -> int:
         from tfidf_cli.search.body import body_of
 
-        keys, identity = body_of(document)
-        self._identities[number] = identity
+        keys, facts = body_of(document)
+        self._facts[number] = facts
         for other in (other for key in keys for other in self._by_key.get(key, ())):
-            if identity <= self._identities[other] or identity >= self._identities[other]:
+            if all(self._facts[other].get(name, own) == own for name, own in facts.items()):
                 return other
         for key in keys:
             self._by_key.setdefault(key, []).append(number)
