@@ -97,3 +97,7 @@ def test_a_terminal_gets_a_pager(law, tfidf, monkeypatch):
     monkeypatch.setenv("LESS", "")
     assert tfidf("show", "docs/luat.txt").out == ""
     assert paged[0].strip() == LAW.strip()
+
+
+def test_an_article_that_is_not_there(indexed):
+    assert indexed({"a": LAW * 10}).show("docs/a.txt", "điều 999").matches == []

@@ -123,6 +123,8 @@ def _usage_message(cause: str, name: str | None, arguments: Sequence[str]) -> st
     dashed = [word for word in arguments if len(word) > 2 and word[0] == "-" and word[1].isalnum()]
     if name is None and arguments[0].startswith("--") and COMMANDS.keys() & arguments:
         message += " Options go after the command."
+    elif name == "search" and "--page" in arguments:
+        message = "There is no --page. For the second ten hits, give --offset 10."
     elif "-json" in dashed:
         message += " Did you mean --json?"
     elif name in ("search", "show", "explain") and dashed:

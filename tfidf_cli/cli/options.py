@@ -63,7 +63,8 @@ Where = Annotated[
     typer.Option(
         "--where",
         metavar="TEST",
-        help="Only documents that pass, such as type=pdf or 'date>=2024'. info lists the fields.",
+        help="Only documents that pass, such as type=pdf or 'date>=2024'. All repeats must "
+        "hold, but several = on one field are alternatives. 'tfidf info' lists the fields.",
     ),
 ]
 StopWords = Annotated[

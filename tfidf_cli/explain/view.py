@@ -13,6 +13,7 @@ from tfidf_cli.report.blocks import (
     Span,
     Table,
     Text,
+    advice,
     hint,
     labelled,
     short_names,
@@ -35,11 +36,11 @@ def explanation_blocks(explanation: Explanation) -> Iterator[Block]:
     notes = [note for note in explanation.notes if not is_brief or " is ruled out: " in note]
     yield from map(Line, ["", *notes] if notes else [])
     if is_brief:
-        yield from (Line(), hint("For every step, add: --full"))
+        yield from (Line(), advice("For every step, add: --full"))
     elif len(explanation.families) > 1:
         yield Line()
     if (explanation.scheme, explanation.terms) == ("bm25", "mixed"):
-        yield hint(f"For the textbook calculation, add: {_TEXTBOOK}")
+        yield advice(f"For the textbook calculation, add: {_TEXTBOOK}")
 
 
 def _brief(explanation: Explanation, shown: Sequence[Explained]) -> Iterator[Block]:
@@ -142,7 +143,7 @@ def _full(explanation: Explanation, shown: Sequence[Explained]) -> Iterator[Bloc
         yield from _families(explanation, names)
     yield from _ranking(documents)
     if len(documents) > len(shown):
-        yield hint(f"The steps show the first {len(shown)}. Use -k or --doc for others.")
+        yield advice(f"The steps show the first {len(shown)}. Use -k or --doc for others.")
 
 
 def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
@@ -160,7 +161,7 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
         for same in zip(*(variant.documents for variant in variants), strict=True)
     ]
     yield Table(["document", *names], rows)
-    yield hint("Give one --scheme and one --terms to see its steps.")
+    yield advice("Give one --scheme and one --terms to see its steps.")
 
 
 def _query(explanation: Explanation) -> Iterator[Block]:

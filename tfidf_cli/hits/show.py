@@ -139,10 +139,11 @@ def _patterns(matcher: Matcher, blocks: Sequence[bytes], query: Query) -> list[P
         for pattern in counts:
             counts[pattern] += len(analysed.find(pattern))
     patterns = list(map(_pattern, phrases))
+    common = {pattern for pattern in beside if counts[pattern] > _EVERYWHERE}
     for _, pattern in words:
-        pairs = [pair for pair in beside.get(pattern, ()) if counts[pair]]
-        patterns += pairs if pairs and counts[pattern] > _EVERYWHERE else [pattern]
-    return patterns
+        patterns += beside[pattern] if pattern in common else [pattern]
+    has_only_common = common.issuperset(pattern for _, pattern in words) and not phrases
+    return list(common) if has_only_common and not any(map(counts.get, patterns)) else patterns
 
 
 def _lit_lines(

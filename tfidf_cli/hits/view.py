@@ -25,6 +25,7 @@ _MOST_COPIES = 4
 _BAR_WIDTH = 8
 _WIDEST = 110  # longer lines are hard to read
 _WITH_LINES = (".txt", ".md", ".markdown", ".rst", ".tex", ".srt", ".csv", ".tsv", ".jsonl")
+_EMPTY_CELLS = re.compile(r"\|(?: \|)+")
 _SPACE = re.compile(r"[ \t\n\r\u00a0]+")
 # A heading or a row ends without punctuation, so it is marked.
 _BARE_PARAGRAPH_END = re.compile(r"(?<=[^\W_])[ \t]*\n\s*\n\s*")
@@ -37,7 +38,7 @@ def hit_table(hits: Sequence[Hit], interpreted: Sequence[Interpretation]) -> Ite
         [
             str(hit.rank),
             [Span(hit.title, "strong"), Span(f" {hit.path}{_where(hit)}{_copies(hit)}", "faint")],
-            highlighted(hit.snippet.text, hit.snippet.highlights),
+            highlighted(hit.snippet.text, hit.snippet.highlights, has_columns=False),
             ", ".join(f"{term} {number(score)}" for term, score, _ in hit.terms),
             Span(number(hit.score), shade=hit.score / top),
         ]
@@ -61,7 +62,7 @@ def draw_hits(
         text = (
             _text(f"Found by its name only: {hit.unread}.", "yellow")
             if hit.unread
-            else marked(hit.snippet.text, hit.snippet.highlights)
+            else marked(hit.snippet.text, hit.snippet.highlights, has_columns=False)
         )
         snippet = list(text.wrap(out, width)) if text else []
         lines = [
@@ -147,20 +148,21 @@ def _copy_lines(hit: Hit) -> list[Text]:
     return lines
 
 
-def highlighted(text: str, highlights: Sequence[tuple[int, int]]) -> list[Span]:
-    """As one line."""
+def highlighted(text: str, highlights: Sequence[tuple[int, int]], has_columns: bool) -> list[Span]:
+    """As one line. Without `has_columns`, empty cells are left out."""
     edges = [0, *(edge for span in highlights for edge in span), len(text)]
     spans, before = [], ""  # a paragraph may end right after a highlight
     for place, (start, stop) in enumerate(pairwise(edges)):
         piece = before + unicodedata.normalize("NFC", text[start:stop])
         piece = _SPACE.sub(" ", _BARE_PARAGRAPH_END.sub(" · ", piece))[len(before) :]
+        piece = piece if has_columns else _EMPTY_CELLS.sub("|", piece)
         spans.append(Span(piece, "match" if place % 2 else ""))
         before = piece[-1:] or before
     return spans
 
 
-def marked(text: str, highlights: Sequence[tuple[int, int]]) -> Text:
-    spans = highlighted(text, highlights)
+def marked(text: str, highlights: Sequence[tuple[int, int]], has_columns: bool) -> Text:
+    spans = highlighted(text, highlights, has_columns)
     return Text.assemble(
         *((safe(words), "bold magenta" if style else "") for words, style, _ in spans)
     )

@@ -1,7 +1,7 @@
 """What a result says, as headings, lines and tables. Each format draws these in its own way."""
 
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os.path import splitext
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -32,6 +32,7 @@ class Heading(NamedTuple):
 class Line(NamedTuple):
     text: Text = ""  # an empty one is a gap, which only a terminal needs
     has_path: bool = False  # a terminal then must not break it
+    is_advice: bool = False  # on what to type next, which a report leaves out
 
 
 class Table(NamedTuple):
@@ -75,6 +76,14 @@ def labelled(label: str, words: str) -> Line:
 
 def hint(words: str) -> Line:
     return Line(Span(words, "faint"))
+
+
+def advice(words: str) -> Line:
+    return hint(words)._replace(is_advice=True)
+
+
+def without_advice(blocks: Iterable[Block]) -> list[Block]:
+    return [block for block in blocks if not (isinstance(block, Line) and block.is_advice)]
 
 
 def variant_lines(scheme: str, terms: str, parts: Mapping[str, str]) -> Iterator[Line]:

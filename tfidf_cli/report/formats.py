@@ -39,7 +39,10 @@ def displayed(kind: type[Result]) -> type[Result]:
 def _formatted(result: Described, name: str) -> str:
     if not name:
         return str(result)
-    return str(import_module(f"{__package__}.{check_format(name)}").write(result.describe()))
+    from tfidf_cli.report.blocks import without_advice
+
+    writer = import_module(f"{__package__}.{check_format(name)}")
+    return str(writer.write(without_advice(result.describe())))
 
 
 def _in_terminal(result: Described) -> str:
@@ -51,6 +54,7 @@ def _in_terminal(result: Described) -> str:
 
 
 def _in_notebook(result: Described) -> str:
+    from tfidf_cli.report.blocks import without_advice
     from tfidf_cli.report.html import fragment
 
-    return fragment(result.describe())
+    return fragment(without_advice(result.describe()))

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints
-from tfidf_cli.errors import InputError
+from tfidf_cli.errors import Command, InputError
 from tfidf_cli.indexing.paths import below, readable
 from tfidf_cli.store.arrayfile import fingerprints
 from tfidf_cli.store.snapshot import Snapshot
@@ -67,6 +67,8 @@ def unknown(snapshot: Snapshot, name: str, scope: Flags | None = None) -> InputE
         if alike
         else f"Ids look like {min(ids, default='this')}."
     )
+    if scope is None and "\0" not in name and os.path.isfile(name):
+        return InputError(f"{name} is not in the index.", ["Add it with ", Command("index"), "."])
     where = "in the index" if scope is None else "that the filters admit"
     return InputError(f"No document {where} has the id or path '{name}'.", hint)
 

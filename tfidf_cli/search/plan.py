@@ -56,7 +56,12 @@ def rank(searcher: Searcher, requests: Sequence[Request], plan: Plan) -> list[li
     if plan.order:
         from tfidf_cli.search import fields
 
-        field = fields.column(snapshot, plan.order.field, searcher.columns)
+        try:
+            field = fields.column(snapshot, plan.order.field, searcher.columns)
+        except UsageError as error:
+            raise UsageError(
+                error.cause, f"{error.remedy} Add :desc to start from the highest."
+            ) from None
         merits = fields.merits(field, snapshot.max_doc, plan.order.descending)
     if plan.folds_copies:
         from tfidf_cli.search.copies import folded

@@ -11,6 +11,7 @@ from tfidf_cli.report.blocks import (
     Row,
     Span,
     Table,
+    advice,
     hint,
     short_names,
     variant_lines,
@@ -56,7 +57,7 @@ def overview_blocks(overview: "Overview") -> Iterator[Block]:
     yield Heading("Weights: all terms and documents" if overview.is_whole else f"Weights: {part}")
     yield from _weights(overview.ids, [(row.term, row.idf, row.weights) for row in overview.table])
     if not overview.is_whole:
-        yield hint("Choose other documents with --doc. 'tfidf export' writes them all.")
+        yield advice("Choose other documents with --doc. 'tfidf export' writes them all.")
     if any(not row.idf for row in overview.table):
         yield Line("A term with idf 0 is in too many documents to tell them apart, so it weighs 0.")
 

@@ -36,7 +36,7 @@ def command(
         typer.Option(
             "-k",
             metavar="N",
-            help="How many hits. Default: 5, or the steps for 3 of 10.",
+            help="How many hits to explain. Default: 5, or 3 where every step is shown.",
             rich_help_panel=o.OUTPUT,
         ),
     ] = None,

@@ -56,7 +56,9 @@ def command(
     copies: Annotated[
         str | None,
         _output(
-            metavar="fold|list", text="Copies as one hit, or as many. Default: fold in this view."
+            metavar="fold|list",
+            text="Files with the same words as one hit, or as several. "
+            "Default: fold, but list with --json, --trec, --count and -l.",
         ),
     ] = None,
     as_json: o.Json = False,
@@ -66,7 +68,8 @@ def command(
 ) -> int:
     """Print ranked hits, each with a snippet and its score split by term.
 
-    Accents are optional. The exit status is 1 when nothing matches.
+    Accents are optional, and so is the query with --where or --in. 'tfidf show' reads a hit.
+    The exit status is 1 when nothing matches.
 
     Example: tfidf search "thử việc" --where 'date>=2020' --in laws/
     """

@@ -87,7 +87,9 @@ def _places(shown: "Stored") -> str:
                 for a, b in highlights
                 if a < stop and b > start
             ]
-            wrapped = marked(own, lit).wrap(out, max(min(out.width, _WIDEST) - 2, 20))
+            wrapped = marked(own, lit, has_columns=True).wrap(
+                out, max(min(out.width, _WIDEST) - 2, 20)
+            )
             for piece in wrapped:
                 piece.rstrip()
                 lines.append(Text("  ") + piece)
