@@ -1,0 +1,57 @@
+"""The type of a table's column, from all its cells, since one alone may be ambiguous."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from tfidf_cli.text.values import read_period
+
+# Numbers by their thousands separator. With a leading zero, or past 15 digits, it is a code.
+_NUMBERS = {
+    group: re.compile(
+        rf"-?(?:0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}(?:[{group}]\d{{3}}){{1,4}})(?:[{point}]\d+)?",
+        re.ASCII,
+    )
+    for group, point in (",.", ".,")
+}
+_CODE = re.compile(r"0\d+|\d{16,}")
+_DATE = re.compile(r"(\d\d?)([-/.])(\d\d?)(\2\d{4}.*)")
+_BOOLEANS = {"true": True, "false": False}
+
+
+def cell_reader(cells: Iterable[Any], warn: Callable[[str], None]) -> Callable[[Any], Any]:
+    """What turns each of a column's cells into its value. Only text needs turning."""
+    texts = {cell.strip() for cell in cells if type(cell) is str}
+    with_digits = [text for text in texts if text[-1:].isdigit()]
+    thousands = None if any(map(_CODE.fullmatch, with_digits)) else _thousands(with_digits, warn)
+    days = [(int(found[1]), int(found[3])) for found in map(_DATE.match, with_digits) if found]
+    is_month_first = any(second > 12 for _, second in days) and all(
+        first <= 12 for first, _ in days
+    )
+
+    def read(cell: Any) -> Any:
+        if type(cell) is not str:
+            return int(cell) if type(cell) is float and cell.is_integer() else cell
+        text = cell.strip()
+        if not text[-1:].isdigit():
+            return _BOOLEANS.get(text.lower(), text or None)
+        if thousands and _NUMBERS[thousands].fullmatch(text):
+            number = float(text.replace(thousands, "").replace(",", "."))
+            return int(number) if number.is_integer() else number
+        period = read_period(_DATE.sub(r"\3\2\1\4", text) if is_month_first else text)
+        if period and period.unit not in ("year", "month"):
+            return period.start.isoformat().removesuffix("T00:00:00")
+        return text
+
+    return read
+
+
+def _thousands(texts: list[str], warn: Callable[[str], None]) -> str:
+    """The separator under which more cells are numbers. `25.000` alone is taken for thousands."""
+    fitting = {group: set(filter(pattern.fullmatch, texts)) for group, pattern in _NUMBERS.items()}
+    if len(fitting[","]) != len(fitting["."]):
+        return max(fitting, key=lambda group: len(fitting[group]))
+    example = min((text for text in fitting["."] if not text.lstrip("-").isdigit()), default="")
+    if example in fitting[","]:
+        warn(f"{example} is read as {re.sub('[.,]', '', example)}")
+    return "." if "." in example else ","
