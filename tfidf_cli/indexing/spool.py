@@ -1,0 +1,51 @@
+"""Records on their way to the workers, in a file so that memory need not hold them."""
+
+import marshal
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tfidf_cli import limits
+from tfidf_cli.readers.columns import Record
+from tfidf_cli.store.arrayfile import write_private
+from tfidf_cli.store.layout import new_name
+
+_PART_CHARACTERS = limits.MB // 2
+_PER_RECORD = 100
+
+
+class Spooled(NamedTuple):
+    path: Path
+    start: int
+    size: int
+
+    def read(self) -> Iterator[Record]:
+        with self.path.open("rb") as file:
+            file.seek(self.start)
+            return map(Record._make, marshal.loads(file.read(self.size)))
+
+
+def spool(records: Iterable[Record], folder: Path) -> list[Spooled]:
+    """The file is swept away with all else that is not committed."""
+    path, parts = folder / new_name("new"), list[Spooled]()
+
+    def dumped() -> Iterator[bytes]:
+        start = 0
+        for batch in _batches(records):
+            yield (data := marshal.dumps(batch))
+            parts.append(Spooled(path, start, len(data)))
+            start += len(data)
+
+    write_private(path, dumped(), durable=False)
+    return parts
+
+
+def _batches(records: Iterable[Record]) -> Iterator[list[tuple[Any, ...]]]:
+    batch, size = [], 0
+    for record in records:
+        batch.append(tuple(record))
+        size += len(record.text) + _PER_RECORD * (1 + len(record.fields))
+        if size >= _PART_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    yield from [batch] if batch else []
