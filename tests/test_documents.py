@@ -7,11 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.helpers import names, nfd, sample_texts, write_files, write_jsonl
-from tfidf_cli import Index, TfidfError
+from tests.helpers import nfd, sample_texts, write_files, write_jsonl
 from tfidf_cli.document import Document, Kind, Location, Mark, Part, location_of, parts_at
-from tfidf_cli.indexing.owned import put_records
-from tfidf_cli.readers.records import Record
 from tfidf_cli.search.pool import SearcherPool
 from tfidf_cli.store.documents import Documents, write_documents
 from tfidf_cli.store.layout import new_name
@@ -75,24 +72,3 @@ def test_a_field_nested_past_the_limit_is_cut(tmp_path, tfidf):
     write_files(tmp_path, {"c.jsonl": '{"text": "x", "deep": ' + "[" * 900 + "]" * 900 + "}"})
     tfidf("index", "c.jsonl")
     assert str(tfidf("search", "x", "--json").json["hits"][0]["fields"]).count("[") == 32
-
-
-def test_records_that_the_index_owns_outlive_its_other_sources(example):
-    def put(texts, deleted=()):
-        with example._updating(1, lambda done, total: None, print, repair=False) as transaction:
-            put_records(
-                transaction, (Record(key, "", text, 1) for key, text in texts.items()), deleted
-            )
-
-    put({"a": "thuế cũ", "b": "thuế", "c": "thuế"})
-    put({"a": "thuế mới"}, deleted=["c"])
-    with pytest.raises(TfidfError, match="docs/d1.txt"):
-        put({"docs/d1.txt": "thuế"})
-    example.remove("docs")
-    next(example.path.glob("*.documents")).unlink()
-    example.add(repair=True)
-    index = Index(example.path)
-    assert (names(index.search("thuế mới")), index.search("cũ")) == (["a", "b"], [])
-    assert [(source.name, source.documents) for source in index.info().sources] == [
-        ("(records)", 2)
-    ]

@@ -218,7 +218,7 @@ def test_passages(indexed):
         ("docs/d.md#1", nfd("Phí"), 3),
         ("docs/luat.txt#7", nfd("luat › Điều 2. Thuế suất"), 10),
     ]
-    assert len(index) == 9
+    assert len(index) == 8
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

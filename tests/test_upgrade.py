@@ -55,8 +55,9 @@ def test_format_1(upgraded):
     )
 
 
-def test_passages_pages_records_and_a_removed_path():
-    index = copy_of("format-1-mixed")
+@pytest.mark.parametrize("fixture", ["format-1-mixed", "format-2"])
+def test_passages_pages_records_and_a_removed_path(fixture):
+    index = copy_of(fixture)
     hits, sources = before = answers()
     assert hits == HITS
     assert sources == [

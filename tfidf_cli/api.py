@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, Unpack, overload
+from typing import TYPE_CHECKING, Any, Self, Unpack, overload
 
 from tfidf_cli import limits
 from tfidf_cli.arguments import (
@@ -20,6 +20,7 @@ from tfidf_cli.arguments import (
     SearchOptions,
     Where,
     at_least_one,
+    check_one_of,
     flat,
     listed,
     optional,
@@ -30,7 +31,7 @@ from tfidf_cli.arguments import (
 from tfidf_cli.errors import BusyError, NoIndexError, Option, TfidfError, UsageError
 from tfidf_cli.hits.hits import hits
 from tfidf_cli.hits.listing import Hits
-from tfidf_cli.results import Info, Report, Skipped, Stored, Suggestion
+from tfidf_cli.results import Info, Report, Skipped, Stored, Suggestion, Upserted
 from tfidf_cli.search import plan as planned
 from tfidf_cli.search.pool import SearcherPool
 from tfidf_cli.store.catalog import Source
@@ -100,6 +101,11 @@ class Index:
         no_ignore: bool | None = None,
         encoding: str | None = None,
         passages: bool | None = None,
+        passage_size: int | None = None,
+        text_field: Names | None = None,
+        title_field: str | None = None,
+        id_field: str | None = None,
+        field: Names | None = None,
         ocr: bool | None = None,
         synonyms: PathLike | None = None,
         repair: bool = False,
@@ -123,6 +129,11 @@ class Index:
             no_ignore=no_ignore,
             encoding=encoding,
             passages=passages,
+            passage_size=passage_size,
+            text_field=optional(text_field),
+            title_field=title_field,
+            id_field=id_field,
+            field=optional(field),
             ocr=ocr,
         )
         ocr_jobs = machine.cores() if ocr_jobs is None else at_least_one("ocr_jobs", ocr_jobs)
@@ -132,7 +143,10 @@ class Index:
         for path, target in zip(given, targets, strict=True):
             if target not in followed:
                 sources.check_usable(path, target)
-        with self._updating(at_least_one("jobs", jobs), progress, on_wait, repair) as transaction:
+        with (
+            _without_collections(),
+            self._updating(at_least_one("jobs", jobs), progress, on_wait, repair) as transaction,
+        ):
             follow_synonyms(transaction, None if synonyms is None else os.fspath(synonyms))
             return _from_here(update.add(transaction, targets, changes, ocr_jobs, ocr_progress))
 
@@ -145,8 +159,69 @@ class Index:
 
         followed, resolver = self._sources(required=True), Resolver()
         targets = [sources.resolve(path, followed, resolver) for path in flat(paths)]
-        with self._updating(jobs, lambda done, total: None, on_wait, repair=False) as transaction:
+        with _without_collections(), self._updating(jobs, on_wait=on_wait) as transaction:
             return _from_here(update.remove(transaction, targets))
+
+    def upsert(
+        self,
+        records: Any,
+        *,
+        id: str | None = None,
+        text: Names | None = None,
+        title: str | None = None,
+        field: Names | None = None,
+        passages: bool | None = None,
+        passage_size: int | None = None,
+        jobs: int = 1,
+    ) -> Upserted:
+        """Store records in the index, in place of any with the same ids. All are stored, or none.
+
+        They are dicts or strings from any iterable, or the rows of a dataframe. `id`, `text` and
+        `title` name their keys, if those are others. The rest become fields, or only those in
+        `field`. `passages` and `passage_size` hold for these records and later ones.
+        """
+        from tfidf_cli.indexing import owned, sources
+        from tfidf_cli.readers.columns import Columns
+
+        changes = sources.setting_changes(
+            passages=passages, passage_size=passage_size, field=optional(field)
+        )
+        columns = Columns(optional(text) or (), title or "", id or "", changes.pop("field", None))
+        with self._updating(at_least_one("jobs", jobs)) as transaction:
+            return owned.upsert(transaction, records, columns, changes)
+
+    def delete(self, ids: str | int | Iterable[str | int]) -> int:
+        """Delete records that `upsert` stored. Returns how many of them there were."""
+        from tfidf_cli.indexing import owned
+        from tfidf_cli.readers.columns import id_text
+
+        given = ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
+        keys = list(map(id_text, given))
+        self._sources(required=True)
+        with self._updating(1) as transaction:
+            return owned.delete(transaction, keys)
+
+    def get(self, id: str | int) -> Stored:
+        """The record, passage or file with an id. If there is none, it raises a `KeyError`."""
+        from tfidf_cli.hits.show import stored
+        from tfidf_cli.search.lookup import by_id, unknown
+
+        with self._pool.lend() as searcher:
+            snapshot, key = searcher.snapshot, str(id)
+            if not (numbers := by_id(snapshot, key)):
+                raise unknown(snapshot, key, is_id=True)
+            return stored(searcher, numbers, key)
+
+    def __contains__(self, id: str | int) -> bool:
+        from tfidf_cli.search.lookup import by_id
+
+        return bool(by_id(self._pool.snapshot(), str(id)))
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        """Every record that `upsert` stored, as it would take them again."""
+        from tfidf_cli.hits.whole import owned_records
+
+        return owned_records(self._pool.snapshot())
 
     def watch(
         self,
@@ -189,7 +264,18 @@ class Index:
         k: int = 10,
         scheme: str = "bm25",
         terms: str = "mixed",
-        **options: Unpack[SearchOptions],
+        *,
+        within: Names | None = None,
+        where: Where | None = None,
+        all: bool = False,
+        sort: str | None = None,
+        offset: int = 0,
+        copies: str = "list",
+        snippets: bool = True,
+        full_text: bool = False,
+        exact: bool = False,
+        plain: bool = False,
+        **parts: Unpack[Parts],
     ) -> Hits:
         """The best `k` hits. With `within` or `where`, the query may be left out.
 
@@ -199,11 +285,28 @@ class Index:
         sort: a field to order by, or `"field:desc"`. It implies `all`.
         offset: how many hits to skip.
         copies: `"fold"` makes copies of one text a single hit.
+        snippets: without them, a search is several times faster.
+        full_text: each hit also has its whole `text`.
         exact: no abbreviations, synonyms or corrections.
-        plain: no operators.
+        plain: no operators, and no query is an error. Use it for what your users type.
         k1, b, tf, idf, norm, log_base: parts of the scheme.
         """
-        plan = plan_of(k, scheme, terms, **options)
+        plan = plan_of(
+            k,
+            scheme,
+            terms,
+            within=within,
+            where=where,
+            all=all,
+            sort=sort,
+            offset=offset,
+            copies=copies,
+            snippets=snippets,
+            full_text=full_text,
+            exact=exact,
+            plain=plain,
+            **parts,
+        )
         with self._pool.lend() as searcher:
             request = planned.prepare(searcher, query, plan)
             return hits(searcher, request, planned.rank(searcher, [request], plan)[0], plan)
@@ -278,7 +381,7 @@ class Index:
         with self._pool.lend() as searcher:
             numbers = numbers_of(searcher.snapshot, [os.fspath(doc)])
             parsed = None if query is None else searcher.parser(variant).parse(query, plain)
-            return stored(searcher, numbers, parsed)
+            return stored(searcher, numbers, os.fspath(doc), parsed)
 
     def suggest(
         self,
@@ -367,24 +470,30 @@ class Index:
 
     def similar(
         self,
-        doc: PathLike,
+        doc: PathLike | None = None,
         k: int = 10,
         scheme: str = "tfidf",
         terms: str = "words",
         *,
+        text: str | None = None,
         within: Names | None = None,
         where: Where | None = None,
         stop_words: StopWords | None = None,
         encoding: str | None = None,
         **parts: Unpack[Parts],
     ) -> Hits:
-        """The documents most like one in the index, or like any readable file."""
-        from tfidf_cli.vectors.lookup import similar
+        """The documents most like one in the index, any readable file, or a `text`."""
+        from tfidf_cli.vectors.lookup import similar, terms_of, text_of
 
+        check_one_of(doc, text, is_needed=True)
         (variant,), k = variants_of(scheme, terms, parts, False, stop_words), at_least_one("k", k)
         with self._pool.lend() as searcher:
             scope = searcher.admitted(scope_of(within, where))
-            return similar(searcher, os.fspath(doc), variant, scope, k, encoding)
+            if doc is None:
+                return similar(searcher, terms_of(searcher, text or ""), [], variant, scope, k)
+            return similar(
+                searcher, *text_of(searcher, os.fspath(doc), encoding, scope), variant, scope, k
+            )
 
     def keywords(
         self,
@@ -393,18 +502,23 @@ class Index:
         scheme: str = "tfidf",
         terms: str = "words",
         *,
+        text: str | None = None,
         within: Names | None = None,
         where: Where | None = None,
         stop_words: StopWords | None = None,
         encoding: str | None = None,
         **parts: Unpack[Parts],
     ) -> Keywords:
-        """The heaviest terms of a document, a file or a folder, or of the collection."""
-        from tfidf_cli.vectors.keywords import keywords
+        """The heaviest terms of a document, a file, a folder, a `text` or the collection."""
+        from tfidf_cli.vectors.keywords import keywords, text_keywords
+        from tfidf_cli.vectors.lookup import terms_of
 
+        check_one_of(doc, text, is_needed=False)
         (variant,), k = variants_of(scheme, terms, parts, False, stop_words), at_least_one("k", k)
         with self._pool.lend() as searcher:
             scope = searcher.admitted(scope_of(within, where))
+            if text is not None:
+                return text_keywords(searcher, variant, terms_of(searcher, text), k)
             return keywords(
                 searcher, variant, None if doc is None else os.fspath(doc), scope, k, encoding
             )
@@ -542,9 +656,9 @@ class Index:
     def _updating(
         self,
         jobs: int,
-        progress: Callable[[int, int], None],
-        on_wait: Callable[[str], None],
-        repair: bool,
+        progress: Callable[[int, int], None] = lambda done, total: None,
+        on_wait: Callable[[str], None] = lambda message: None,
+        repair: bool = False,
     ) -> Iterator[Transaction]:
         from tfidf_cli.indexing.transaction import Transaction
         from tfidf_cli.store.writer import writing
@@ -555,25 +669,31 @@ class Index:
             )
         if os.name == "nt" or repair:
             self.close()  # Windows deletes no mapped file, and a repair may replace any
-        was_collecting = gc.isenabled()
-        gc.disable()  # an update makes tuples for every file, and no cycles to find among them
-        try:
-            with (
-                self._writers,
-                writing(self.path, on_wait, verify=repair) as writer,
-                closing(Transaction(writer, jobs, progress, repair)) as transaction,
-            ):
-                yield transaction
-            if writer.restored:
-                self.close()
-            if writer.undeleted:
-                transaction.notes.append(
-                    "Another program has the index open, so Windows keeps its old files, with any "
-                    "text that was removed. The next update after it closes deletes them."
-                )
-        finally:
-            if was_collecting:
-                gc.enable()
+        with (
+            self._writers,
+            writing(self.path, on_wait, verify=repair) as writer,
+            closing(Transaction(writer, jobs, progress, repair)) as transaction,
+        ):
+            yield transaction
+        if writer.restored:
+            self.close()
+        if writer.undeleted:
+            transaction.notes.append(
+                "Another program has the index open, so Windows keeps its old files, with any "
+                "text that was removed. The next update after it closes deletes them."
+            )
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """An update makes tuples for every file, and no cycles to find among them."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _from_here(report: Report) -> Report:

@@ -31,6 +31,8 @@ class SearchOptions(Parts, total=False):
     sort: str | None
     offset: int
     copies: str
+    snippets: bool
+    full_text: bool
     exact: bool
     plain: bool
 
@@ -56,6 +58,8 @@ def plan_of(
     sort: str | None = None,
     offset: int = 0,
     copies: str = "list",
+    snippets: bool = True,
+    full_text: bool = False,
     exact: bool = False,
     plain: bool = False,
     **parts: Unpack[Parts],
@@ -71,6 +75,8 @@ def plan_of(
         min(offset, EVERY_HIT),
         None if sort is None else Order.parse(sort),
         choose("copies", copies, ("fold", "list")) == "fold",
+        snippets,
+        full_text,
     )
 
 
@@ -104,6 +110,11 @@ def scope_of(within: Names | None, where: Where | None) -> Scope:
     from tfidf_cli.search.where import parse_tests
 
     return Scope(optional(within), parse_tests(where))
+
+
+def check_one_of(doc: object, text: str | None, is_needed: bool) -> None:
+    if (doc is not None and text is not None) or (is_needed and doc is None and text is None):
+        raise UsageError(["Give either a document or ", Option("text"), "."])
 
 
 def listed(names: Names) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ class Kind(IntEnum):
     PASSAGE = 1  # a section of a file
     RECORD = 2
     UNREAD = 3  # a file that could not be read, and is known only by its name
+    RECORD_PASSAGE = 4
 
 
 class Part(StrEnum):
@@ -76,9 +77,24 @@ class Document(NamedTuple):
     outline: Outline = ()
 
     @property
+    def is_record(self) -> bool:
+        return self.kind in (Kind.RECORD, Kind.RECORD_PASSAGE)
+
+    @property
+    def whole_id(self) -> str:
+        """For a passage, that of its file or record."""
+        is_passage = self.kind in (Kind.PASSAGE, Kind.RECORD_PASSAGE)
+        return self.id.rpartition("#")[0] if is_passage else self.id
+
+    @property
+    def place(self) -> tuple[int, ...]:
+        """A passage's line, and its number on that line if it is not the first there."""
+        return tuple(map(int, filter(None, self.id[len(self.whole_id) + 1 :].split("."))))
+
+    @property
     def body(self) -> bytes:
         """The text that is analysed. A record's title is part of it."""
-        return _valid(self.title) + b"\n\n" + self.text if self.kind is Kind.RECORD else self.text
+        return _valid(self.title) + b"\n\n" + self.text if self.is_record else self.text
 
     @property
     def heading(self) -> bytes:

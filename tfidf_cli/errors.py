@@ -79,6 +79,10 @@ class InputError(TfidfError):
     """A file or folder cannot be used."""
 
 
+class UnknownDocumentError(InputError, KeyError):
+    """No document has an id."""
+
+
 class ChangedError(InputError):
     """A file changed while it was being read."""
 

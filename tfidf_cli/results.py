@@ -35,6 +35,7 @@ class Hit(NamedTuple):
     ocr: bool | None = None  # true if the snippet was recognised from a picture
     unread: str | None = None  # why the file could not be read, if it is found only by its name
     copies: list[str] | None = None  # the ids that were folded into it, if copies are folded
+    text: str | None = None  # all of it, if that was asked for
 
     def to_dict(self) -> dict[str, Any]:
         """As the command's JSON has it."""
@@ -112,6 +113,13 @@ class Report(NamedTuple):
     changes: list[Change]  # if there are only a few
     newly_skipped: list[Skipped]  # those that the last update did not report
     waiting: int  # files with pages that wait for OCR
+    fields: dict[str, list[str]] = {}  # noqa: RUF012 (of each table that was read)
+
+
+class Upserted(NamedTuple):
+    ids: list[str]  # of the records, in the order given
+    added: int
+    updated: int
 
 
 class SourceInfo(NamedTuple):

@@ -67,6 +67,9 @@ Where = Annotated[
         "hold, but several = on one field are alternatives. 'tfidf info' lists the fields.",
     ),
 ]
+Text = Annotated[
+    str | None, typer.Option("--text", metavar="TEXT", help="This text, in place of a document.")
+]
 StopWords = Annotated[
     str | None,
     typer.Option(

@@ -7,6 +7,7 @@ from tfidf_cli.report.text import count, safe
 from tfidf_cli.results import Info, Report
 
 _MOST_SKIPPED = 20
+_MOST_FIELDS = 40
 
 
 def show_update(report: Report, as_json: bool) -> None:
@@ -36,6 +37,10 @@ def _show_report(report: Report) -> None:
     print(f"{count(report.documents, 'document')} in {safe(report.location)}{summary}.")
     for action, key in report.changes:
         print(f"  {action} {safe(key)}")
+    for table, names in report.fields.items():
+        if names:
+            more = ", …" * (len(names) > _MOST_FIELDS)
+            print(safe(f"Fields of {table}: {', '.join(names[:_MOST_FIELDS])}{more}"))
     left_out = []
     if report.skipped:
         left_out.append(f"{len(report.skipped):,} skipped ('tfidf info' lists them)")
@@ -60,10 +65,10 @@ def show_info(info: Info, checked: bool) -> None:
     print("\nSources" if info.sources else "\nNo sources. Add one with 'tfidf index FOLDER'.")
     for source in info.sources:
         facts = [count(source.documents, "document"), *source.options]
-        if not source.path.endswith(source.name):
+        if source.path and not source.path.endswith(source.name):
             facts.append(f"named {source.name}")
         facts += [f"without {path}" for path in source.forgotten]
-        print(safe(f"  {source.path}: {', '.join(facts)}"))
+        print(safe(f"  {source.path or source.name}: {', '.join(facts)}"))
     if info.fields:
         print("\nFields, for --where and --sort")
     width = max((len(field.name) for field in info.fields), default=0)

@@ -6,11 +6,12 @@ from collections import Counter
 from typing import NamedTuple
 
 from tfidf_cli.errors import InputError
+from tfidf_cli.readers.columns import Columns, Defaults, RecordMaker
 from tfidf_cli.readers.decoding import read_lines
 from tfidf_cli.readers.delimited import SEPARATORS, Line, cells, filled_lines, find_header
-from tfidf_cli.readers.records import Keys, parse_record
+from tfidf_cli.readers.records import parse_record
 
-_KEYS = Keys(("_id", "id", "qid", "query_id", "query-id"), ("text", "query", "question"))
+_KEYS = Defaults(("_id", "id", "qid", "query_id", "query-id"), ("text", "query", "question"), None)
 _ID_NAME = r"(?:q|query|question|topic)?[-_ ]?(?:id|no)|stt|mã(?: số| câu hỏi)?"
 _COLUMN_NAMES = [
     re.compile(names, re.IGNORECASE)
@@ -48,7 +49,8 @@ def read_queries(path: str | os.PathLike[str]) -> dict[str, str]:
 
 
 def _records(lines: list[Line], name: str) -> list[_Entry]:
-    records = [parse_record(line, name, number, _KEYS) for number, line in lines]
+    maker = RecordMaker(Columns(), f"{name}, line", _KEYS)
+    records = [parse_record(line, number, maker) for number, line in lines]
     unnamed = [record.line for record in records if record.id is None]
     if 0 < len(unnamed) < len(records):
         raise InputError(f"{name}, line {unnamed[0]}: it has no id, as others do.", "Give it one.")

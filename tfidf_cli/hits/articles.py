@@ -1,11 +1,11 @@
 """The text of one article of a law."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from tfidf_cli.document import Document, Part
 from tfidf_cli.query.clauses import Article
-from tfidf_cli.store.text import StoredText
 
 _ENDS_AN_ARTICLE = (Part.HEADING, Part.ARTICLE, Part.MEMBER, Part.MARGIN)
 # The next chapter's heading stands before the next article's, and few files mark it.
@@ -21,7 +21,9 @@ class Section(NamedTuple):
     clause_start: int  # in `text`; 0 if no clause was asked for, or it has none of that number
 
 
-def article_in(document: Document, text: StoredText, article: Article) -> Section | None:
+def article_in(
+    document: Document, read: Callable[[int, int | None], bytes], article: Article
+) -> Section | None:
     from tfidf_cli.query.references import find_article
 
     heading = find_article(document, article.number)
@@ -32,7 +34,7 @@ def article_in(document: Document, text: StoredText, article: Article) -> Sectio
         for m in document.outline
         if m.part in _ENDS_AN_ARTICLE and m.offset > heading.offset
     )
-    section = text.read(heading.offset, next(ends, None))
+    section = read(heading.offset, next(ends, None))
     section = re.split(_DIVISION, section.decode(), maxsplit=1)[0].encode()
     clause = article.clause and re.search(
         rb"(?m)^[ \t\f]*%b[.)]\s" % article.clause.encode(), section

@@ -20,13 +20,17 @@ class FileFacts(NamedTuple):
     stale: str | None
     fields: dict[str, Any]
     problem: str
+    has_rows: bool = False  # it is a table, but not one of lines
 
 
 def facts_of(file: Located) -> FileFacts:
     if file.source.kind is SourceKind.OWNED:
         return FileFacts("", None, {}, "")
     fields = _fields(file) if file.source.kind is SourceKind.FILES else {}
-    return FileFacts(from_here(file.path), _staleness(file), fields, file.row.problem)
+    has_rows = file.source.kind is SourceKind.TABLE and not file.path.lower().endswith(
+        (".jsonl", ".ndjson")
+    )
+    return FileFacts(from_here(file.path), _staleness(file), fields, file.row.problem, has_rows)
 
 
 def paths_of(snapshot: Snapshot, ranking: Sequence[Ranked]) -> list[str]:

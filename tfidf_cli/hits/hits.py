@@ -10,7 +10,8 @@ from tfidf_cli.hits.articles import article_in
 from tfidf_cli.hits.breakdown import Breakdown, breakdown_of
 from tfidf_cli.hits.files import facts_of
 from tfidf_cli.hits.listing import Hits
-from tfidf_cli.hits.snippets import Source, excerpts
+from tfidf_cli.hits.snippets import Excerpt, Source, excerpts
+from tfidf_cli.hits.whole import readable
 from tfidf_cli.query.clauses import EVERYTHING, OWN_NUMBER, Expansion, Query
 from tfidf_cli.query.families import FORMS
 from tfidf_cli.query.forms import phrase_of
@@ -38,22 +39,19 @@ def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked], plan: 
     files = dict(zip(keys, map(facts_of, snapshot.locate(keys)), strict=True))
     breakdown = breakdown_of(request, numbers)
 
-    weights, held = _patterns(request, breakdown, numbers)
-    attainable = np.zeros(len(numbers))
-    for pattern, weight in weights.items():
-        attainable[held[pattern]] += weight
-    texts = [
-        _focused(request.query, *own)
-        for own in zip(numbers.tolist(), documents, snapshot.texts(numbers), strict=True)
-    ]
-    shown = excerpts(searcher.matcher, texts, weights, attainable.tolist())
-
+    sources = snapshot.texts(numbers)
+    if plan.gives_snippets:
+        shown = _excerpts(searcher, request, breakdown, numbers, documents, sources)
+    else:
+        shown = [Excerpt("", [], 1, {})] * len(numbers)
     for column, (entry, document, excerpt) in enumerate(
         zip(ranking, documents, shown, strict=True)
     ):
         file, parts = files[document.file], parts_at(document.outline, excerpt.line)
         location, is_unread = location_of(parts, excerpt.line), document.kind is Kind.UNREAD
-        line = document.line if document.kind is Kind.RECORD else document.line + excerpt.line - 1
+        line = document.line if document.is_record else document.line + excerpt.line - 1
+        if document.is_record and file.has_rows:
+            location = location._replace(row=line)
         found.append(
             Hit(
                 rank=plan.offset + column + 1,
@@ -70,16 +68,36 @@ def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked], plan: 
                 location=location,
                 ocr=Part.OCR in parts or None,
                 unread=file.problem if is_unread else None,
+                text=readable(document, sources[column].read()) if plan.gives_text else None,
                 copies=None if entry.copies is None else list(entry.copies),
             )
         )
     return found
 
 
+def _excerpts(
+    searcher: Searcher,
+    request: Request,
+    breakdown: Breakdown,
+    numbers: Ints,
+    documents: list[Document],
+    texts: list[StoredText],
+) -> list[Excerpt]:
+    weights, held = _patterns(request, breakdown, numbers)
+    attainable = np.zeros(len(numbers))
+    for pattern, weight in weights.items():
+        attainable[held[pattern]] += weight
+    sources = [
+        _focused(request.query, *own)
+        for own in zip(numbers.tolist(), documents, texts, strict=True)
+    ]
+    return excerpts(searcher.matcher, sources, weights, attainable.tolist())
+
+
 def _focused(query: Query, number: int, document: Document, text: StoredText) -> Source:
     """A snippet starts at the article or the document that was asked for, or else anywhere."""
     headings = [mark for mark in document.outline if mark.part in (Part.HEADING, Part.ARTICLE)]
-    if query.article and (section := article_in(document, text, query.article)):
+    if query.article and (section := article_in(document, text.read, query.article)):
         start = section.clause_start
         return Source(
             text, (), section.offset + start, section.line + section.text.count(b"\n", 0, start)

@@ -9,6 +9,7 @@ from tfidf_cli.arrays import Flags, Ints
 from tfidf_cli.document import Document, Kind, Mark, Part, advance, location_of, parts_at
 from tfidf_cli.hits.articles import article_in
 from tfidf_cli.hits.files import facts_of
+from tfidf_cli.hits.whole import joined, readable
 from tfidf_cli.query.clauses import Occur, Query
 from tfidf_cli.query.parser import wordings_of
 from tfidf_cli.results import Match, Stored
@@ -24,81 +25,65 @@ _EVERYWHERE = 20  # a syllable that a document has more often than this says lit
 _MARKS = str.maketrans("\u2029\f", "  ")
 
 
-def stored(searcher: Searcher, numbers: Sequence[int], query: Query | None = None) -> Stored:
-    """`numbers` are one document, or the passages of one file in order."""
+def stored(
+    searcher: Searcher, numbers: Sequence[int], name: str, query: Query | None = None
+) -> Stored:
+    """`numbers` are one document, or all the passages of the one that `name` means."""
     documents = searcher.snapshot.documents(numbers)
-    first = documents[0]
-    file = facts_of(searcher.snapshot.locate([first.file])[0])
-    is_whole_file = len(documents) > 1
-    is_unread = first.kind is Kind.UNREAD
+    document = documents[0] if documents[0].id == name else joined(documents)
+    file = facts_of(searcher.snapshot.locate([document.file])[0])
+    is_unread = document.kind is Kind.UNREAD
     return Stored(
-        id=first.id.rpartition("#")[0] if is_whole_file else first.id,
-        title=first.title.partition(" › ")[0] if is_whole_file else first.title,
+        id=document.id,
+        title=document.title,
         path=file.path,
-        fields=file.fields | dict(first.fields),
-        text=first.text.decode() if first.kind is Kind.RECORD else _readable(_joined(documents)),
-        matches=query
-        and (
-            _articles(searcher, numbers, documents, query)
-            or _places(searcher.matcher, documents, query)
-        ),
+        fields=file.fields | dict(document.fields),
+        text=readable(document, document.text),
+        matches=query and (_article(document, query) or _places(searcher.matcher, document, query)),
         stale=None if is_unread and file.stale == "unreadable" else file.stale,
         unread=file.problem if is_unread else None,
     )
 
 
-def _joined(documents: Sequence[Document]) -> bytes:
-    """Each passage at its own line."""
-    parts, line = [], documents[0].line if len(documents) == 1 else 1
-    for document in documents:
-        parts += [b"\n" * (document.line - line), document.text]
-        line = document.line + document.text.count(b"\n")
-    return b"".join(parts)
-
-
-def _readable(text: bytes) -> str:
-    """Without the marks of paragraphs and pages. The lines stay as they are."""
-    unmarked = text.decode().replace("\u2029\n", "\n").replace("\n\f", "\n").removesuffix("\u2029")
-    return unmarked.replace("\u2029", " ").replace("\f", " ")
-
-
 def _line_in_file(document: Document, line: int) -> int:
-    return document.line if document.kind is Kind.RECORD else document.line + line - 1
+    return document.line if document.is_record else document.line + line - 1
 
 
-def _articles(
-    searcher: Searcher, numbers: Sequence[int], documents: Sequence[Document], query: Query
-) -> list[Match]:
-    found = []
-    for document, text in zip(documents, searcher.snapshot.texts(numbers), strict=True):
-        if query.article and (section := article_in(document, text, query.article)):
-            whole, before = (
-                _readable(section.text).rstrip(),
-                _readable(section.text[: section.clause_start]),
-            )
-            lit = re.compile(r"\s*(\S+)" if before else r"\s*(\S+\s+\w+)").match(whole, len(before))
-            location = location_of(parts_at(document.outline, section.line), section.line)
-            highlights = [lit.span(1)] if lit and document.kind is not Kind.RECORD else []
-            found.append(Match(whole, highlights, _line_in_file(document, section.line), location))
-    # In passages, each line of a table of contents may look like an article.
-    return [match for match in found if "\n" in match.text] or found
+def _article(document: Document, query: Query) -> list[Match]:
+    section = query.article and article_in(
+        document, lambda *span: document.text[slice(*span)], query.article
+    )
+    if not section:
+        return []
+    whole, before = (
+        readable(document, own) for own in (section.text, section.text[: section.clause_start])
+    )
+    lit = re.compile(r"\s*(\S+)" if before else r"\s*([ĐđÐ]\w+\s+\d\w*)").match(whole, len(before))
+    location = location_of(parts_at(document.outline, section.line), section.line)
+    return [
+        Match(
+            whole.rstrip(),
+            [lit.span(1)] if lit else [],
+            _line_in_file(document, section.line),
+            location,
+        )
+    ]
 
 
-def _places(matcher: Matcher, documents: Sequence[Document], query: Query) -> list[Match]:
-    blocks = [list(sentence_blocks(document.body)) for document in documents]
-    patterns = _patterns(matcher, [block for own in blocks for block in own], query)
-    matches = []
-    for document, own in zip(documents, blocks, strict=True):
-        ahead, open_parts = list(reversed(document.outline)), dict[Part, Mark]()
-        lines_before, is_paged = 0, any(mark.part is Part.PAGE for mark in document.outline)
-        for block in own:
-            for line, text, highlights in _lit_lines(matcher, block, patterns, is_paged):
-                line += lines_before
-                while ahead and ahead[-1].line <= line:
-                    advance(open_parts, ahead.pop())
-                place = _line_in_file(document, line), location_of(open_parts, line)
-                matches += [Match(*window, *place) for window in _windows(text, highlights)]
-            lines_before += block.count(b"\n")
+def _places(matcher: Matcher, document: Document, query: Query) -> list[Match]:
+    blocks = list(sentence_blocks(document.body))
+    patterns, matches = _patterns(matcher, blocks, query), []
+    ahead, open_parts = list(reversed(document.outline)), dict[Part, Mark]()
+    is_paged = any(mark.part is Part.PAGE for mark in document.outline)
+    lines_before = -(document.title.count("\n") + 2) if document.is_record else 0
+    for block in blocks:
+        for line, text, highlights in _lit_lines(matcher, block, patterns, is_paged):
+            line = max(line + lines_before, 1)
+            while ahead and ahead[-1].line <= line:
+                advance(open_parts, ahead.pop())
+            place = _line_in_file(document, line), location_of(open_parts, line)
+            matches += [Match(*window, *place) for window in _windows(text, highlights)]
+        lines_before += block.count(b"\n")
     return matches
 
 

@@ -24,7 +24,18 @@ _MOST_FORMS = 4
 _MOST_COPIES = 4
 _BAR_WIDTH = 8
 _WIDEST = 110  # longer lines are hard to read
-_WITH_LINES = (".txt", ".md", ".markdown", ".rst", ".tex", ".srt", ".csv", ".tsv", ".jsonl")
+_WITH_LINES = (
+    ".txt",
+    ".md",
+    ".markdown",
+    ".rst",
+    ".tex",
+    ".srt",
+    ".csv",
+    ".tsv",
+    ".jsonl",
+    ".ndjson",
+)
 _EMPTY_CELLS = re.compile(r"\|(?: \|)+")
 _SPACE = re.compile(r"[ \t\n\r\u00a0]+")
 # A heading or a row ends without punctuation, so it is marked.
@@ -112,17 +123,20 @@ def _location(hit: Hit) -> Text:
 
 def _where(hit: Hit) -> str:
     """A line number is given only where an editor would open the file at it."""
-    has_lines = has_line_numbers(hit.path) and not hit.unread
+    is_record = not {"type", "modified", "size"} <= hit.fields.keys()
+    has_lines = (
+        has_line_numbers(hit.path) and not hit.unread and not (is_record and hit.location.row)
+    )
     is_in_title = hit.location.section and hit.title.endswith(hit.location.section)
     places = places_of(hit.location._replace(section=None) if is_in_title else hit.location)
     places += ["read by OCR"] * bool(hit.ocr)
     where = f":{hit.snippet.line}" if has_lines else ""
     where += "".join(f", {place}" for place in places)
-    if "kind" in hit.fields and "modified" in hit.fields and "date" in hit.fields:
+    if "date" in hit.fields and not is_record:
         where += f"  dated {hit.fields['date']}"
-    if hit.path.lower().endswith(".jsonl") and hit.id != hit.title:
+    if is_record and (hit.id != hit.title or not hit.path):
         where += f"  id {hit.id}"
-    return where
+    return where if hit.path else where.lstrip(", ")
 
 
 def has_line_numbers(path: str) -> bool:

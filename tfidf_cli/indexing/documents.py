@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterator
 
-from tfidf_cli.document import NAME_END, SPELLING_END, Document, Kind
+from tfidf_cli.document import NAME_END, SPELLING_END, Document, Kind, Mark, Part
+from tfidf_cli.readers.columns import Record
 from tfidf_cli.readers.content import Content
 from tfidf_cli.readers.outline import outline_of
-from tfidf_cli.readers.passages import split_passages
-from tfidf_cli.readers.records import Record
+from tfidf_cli.readers.passages import DEFAULT_SIZE, split_passages
 from tfidf_cli.store.catalog import Source
 from tfidf_cli.text.chunks import encode
 from tfidf_cli.text.spelling import without_camel_case
@@ -38,20 +38,42 @@ def file_documents(content: Content, name: str, file: int, source: Source) -> It
     if not source.settings.passages:
         yield whole
         return
-    for passage in split_passages(content.text.decode(), outline):
+    for passage in split_passages(content.text, outline, _size(source)):
         has_own_heading = passage.heading not in ("", whole.title)
-        text = encode(passage.text)
         yield whole._replace(
             kind=Kind.PASSAGE,
-            id=f"{whole.id}#{passage.line}",
+            id=f"{whole.id}#{passage.place}",
             title=f"{whole.title} › {passage.heading}" if has_own_heading else whole.title,
             line=passage.line,
-            text=text,
-            outline=outline_of(text, passage.marks),
+            text=passage.text,
+            outline=passage.marks,
         )
 
 
-def record_document(record: Record, name: str, file: int, source: Source) -> Document:
-    key = source.prefix + (record.id or f"{name}:{record.line}")
-    text = encode(record.text)
-    return Document(Kind.RECORD, key, record.title, "", file, record.line, text, record.fields)
+def record_documents(record: Record, name: str, file: int, source: Source) -> list[Document]:
+    """A record whole, or its passages if it is too long for one."""
+    key, title, text, line, fields, sheet = record
+    outline = [Mark(Part.SHEET, 1, sheet)] if sheet else []
+    key = key or ":".join(filter(None, [name, sheet, str(line)]))
+    whole = Document(
+        Kind.RECORD, source.prefix + key, title, "", file, line, encode(text), fields, outline
+    )
+    if not source.settings.passages or len(text) < 2 * _size(source):
+        return [whole]
+    passages = list(
+        split_passages(
+            whole.text, outline_of(whole.text, outline), _size(source), spares_short=True
+        )
+    )
+    if len(passages) == 1:
+        return [whole]
+    return [
+        whole._replace(
+            kind=Kind.RECORD_PASSAGE, id=f"{whole.id}#{own.place}", text=own.text, outline=own.marks
+        )
+        for own in passages
+    ]
+
+
+def _size(source: Source) -> int:
+    return source.settings.passage_size or DEFAULT_SIZE

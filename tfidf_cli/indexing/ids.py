@@ -1,9 +1,12 @@
 """Ids must be unique. That is known only once every worker has reported."""
 
+import numpy as np
+
 from tfidf_cli.arrays import Ints
 from tfidf_cli.document import NO_FILE
 from tfidf_cli.errors import InputError
 from tfidf_cli.indexing.transaction import Transaction
+from tfidf_cli.readers.formats import JSON_LINES, extension
 from tfidf_cli.store.arrayfile import fingerprints
 from tfidf_cli.store.catalog import Source
 
@@ -18,7 +21,16 @@ class SharedIdsError(Exception):
 def check_ids(transaction: Transaction, lines: Ints) -> None:
     """`lines` has each document's line, and says which are deleted."""
     live = lines.nonzero()[0]
-    hashes = transaction.column("id_hash")[live]
+    hashes, of_records = (transaction.column(name)[live] for name in ("id_hash", "record_hash"))
+    if len(passages := (hashes != of_records).nonzero()[0]):
+        # A record in passages also takes up its own id. Its passages share a file and a line.
+        origins = (
+            of_records[passages]
+            + transaction.column("file")[live[passages]]
+            + lines[live[passages]]
+        )
+        firsts = passages[np.unique(origins, return_index=True)[1]]
+        live, hashes = np.append(live, live[firsts]), np.append(hashes, of_records[firsts])
     order = hashes.argsort()
     repeats = (hashes[order][1:] == hashes[order][:-1]).nonzero()[0]
     if not len(repeats):
@@ -27,12 +39,13 @@ def check_ids(transaction: Transaction, lines: Ints) -> None:
     firsts, seconds = live[order[repeats]], live[order[repeats + 1]]
     in_one_file = files[firsts] == files[seconds]
     first, second = int(firsts[in_one_file.argmax()]), int(seconds[in_one_file.argmax()])
-    if in_one_file.any():
+    if in_one_file.any() and files[first] != NO_FILE:
         raise repeated_id(transaction, first, int(lines[first]), int(lines[second]))
     if NO_FILE in (files[first], files[second]):
         raise InputError(
-            f"A record of the index already has the id '{transaction.document_id(first)}'.",
-            "Delete that record, or give the new document another id.",
+            f"The id '{transaction.document_id(second)}' would belong both to a record that the "
+            "index owns and to another document.",
+            "Give one of them another id.",
         )
     both = [_origin(transaction, number)[0] for number in (first, second)]
     if both[0] == both[1]:
@@ -42,8 +55,10 @@ def check_ids(transaction: Transaction, lines: Ints) -> None:
 
 def repeated_id(transaction: Transaction, number: int, *lines: int) -> InputError:
     first, second = sorted(lines)
+    path = _origin(transaction, number)[1]
+    unit = "line" if extension(path) in JSON_LINES else "row"
     return InputError(
-        f"{_origin(transaction, number)[1]}: line {first} and line {second} have the same id, "
+        f"{path}: {unit} {first} and {unit} {second} have the same id, "
         f"'{transaction.document_id(number)}'.",
         "Give each record its own.",
     )

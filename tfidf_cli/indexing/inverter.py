@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from tfidf_cli.arrays import Array, Flags, Ints, batches, bounds_of, owners, ranges, sizes_of
-from tfidf_cli.document import Document, Kind
+from tfidf_cli.document import Document
 from tfidf_cli.store import postings
 from tfidf_cli.store.arrayfile import write_arrays
 from tfidf_cli.store.layout import new_name
@@ -49,7 +49,7 @@ class Inverter:
 
     def add_headings(self, owners_in_order: list[Document]) -> None:
         headings = [document.heading for document in owners_in_order]
-        is_file = np.array([document.kind is not Kind.RECORD for document in owners_in_order])
+        is_file = np.array([not document.is_record for document in owners_in_order])
         for part in batches(map(len, headings), BLOCK_BYTES):
             documents = np.arange(part.start, part.stop)
             ids, bounds, paired, *_ = self._analyzer.syllables(

@@ -17,12 +17,14 @@ from tfidf_cli.errors import (
     on_command_line,
 )
 from tfidf_cli.indexing.builder import LONG_DOCUMENT, write_segments
-from tfidf_cli.indexing.documents import file_documents, record_document, unread_document
+from tfidf_cli.indexing.documents import file_documents, record_documents, unread_document
+from tfidf_cli.indexing.spool import Spooled
+from tfidf_cli.readers.columns import Columns
 from tfidf_cli.readers.content import Content, Context, ScannedPage
 from tfidf_cli.readers.decoding import read_bytes
 from tfidf_cli.readers.formats import read_safely
 from tfidf_cli.readers.records import Slice, read_records
-from tfidf_cli.store.catalog import SegmentNames, Source
+from tfidf_cli.store.catalog import SegmentNames, Settings, Source
 from tfidf_cli.store.documents import Documents, digest
 from tfidf_cli.store.files import NO_DOCUMENT
 from tfidf_cli.store.recognised import RecognisedPages
@@ -51,13 +53,13 @@ class FileInput(NamedTuple):
     known_content: int  # the hash of the bytes that they came from
     size: int
     effort: int  # in bytes of plain text
-    part: Slice | None = None  # of a table of records
+    part: Slice | Spooled | None = None  # of a table of records
 
 
 class StoredInput(NamedTuple):
     """The live documents of a segment, to be indexed again."""
 
-    path: Path
+    names: SegmentNames
     effort: int
 
 
@@ -79,6 +81,7 @@ class Outcome(NamedTuple):
     segments: list[SegmentNames]
     unchanged: list[tuple[int, int]]  # the digest and line of each known document that was seen
     readings: dict[str, Reading]
+    fields: dict[str, dict[str, None]]  # the names of each table's
 
 
 def run_job(
@@ -102,7 +105,7 @@ class _Job:
     def __init__(self, workspace: Workspace, helper: Helper) -> None:
         self._workspace, self._helper = workspace, helper
         self._pages = RecognisedPages(workspace.folder, workspace.pages)
-        self.outcome = Outcome([], [], {})
+        self.outcome = Outcome([], [], {}, {})
         self._digests: Ints | None = None
         self._known = set[int]()
 
@@ -110,9 +113,9 @@ class _Job:
         """The documents that the index does not have yet."""
         for item in inputs:
             if isinstance(item, StoredInput):
-                yield from _stored(item)
+                yield from _stored(item, self._workspace.folder)
             elif item.part:
-                yield from self._new(item, _records(item, item.part))
+                yield from self._new(item, self._records(item, item.part))
             else:
                 yield from self._file(item)
             advance(item.effort)
@@ -126,6 +129,21 @@ class _Job:
                 self.outcome.unchanged.append((own, document.line))
             else:
                 yield document
+
+    def _records(self, item: FileInput, part: Slice | Spooled) -> Iterator[Document]:
+        settings, fields = item.source.settings, self.outcome.fields.setdefault(item.name, {})
+        if isinstance(part, Spooled):
+            records = part.read()
+        else:
+            records = read_records(item.path, part, settings.encoding, columns_of(settings))
+        try:
+            for record in records:
+                fields |= dict.fromkeys(record.fields)
+                yield from record_documents(record, item.name, item.key, item.source)
+        except OSError as error:
+            raise ChangedError(
+                f"Cannot read {item.path}: {error.strerror}.", "Try again."
+            ) from None
 
     def _file(self, item: FileInput) -> list[Document]:
         """Whatever goes wrong with one file is noted, and the job goes on."""
@@ -198,16 +216,12 @@ class _Job:
         return list(self._new(item, [named])) if by_name and not keeps_text else []
 
 
-def _records(item: FileInput, part: Slice) -> Iterator[Document]:
-    try:
-        for record in read_records(item.path, part, item.source.settings.encoding):
-            yield record_document(record, item.name, item.key, item.source)
-    except OSError as error:
-        raise ChangedError(f"Cannot read {item.path}: {error.strerror}.", "Try again.") from None
+def columns_of(settings: Settings) -> Columns:
+    return Columns(settings.text_field, settings.title_field, settings.id_field, settings.field)
 
 
-def _stored(item: StoredInput) -> Iterator[Document]:
-    documents = Documents(item.path)
+def _stored(item: StoredInput, folder: Path) -> Iterator[Document]:
+    documents = Documents(folder / item.names.documents).of(item.names)
     rows = documents.live.nonzero()[0]
     for part in batches(documents.column("size")[rows].tolist(), 1 << 20):
         yield from documents.read(rows[part])

@@ -1,35 +1,79 @@
 """Records that exist only in the index. No refresh, repair or upgrade touches them."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
+from tfidf_cli.arrays import Flags, among
 from tfidf_cli.document import NO_FILE
-from tfidf_cli.errors import InputError
-from tfidf_cli.indexing.documents import record_document
+from tfidf_cli.errors import REPAIR, DamagedIndexError, InputError
+from tfidf_cli.indexing.ids import check_ids
+from tfidf_cli.indexing.jobs import FileInput
+from tfidf_cli.indexing.spool import spool
 from tfidf_cli.indexing.transaction import Transaction
-from tfidf_cli.readers.records import Record
+from tfidf_cli.readers.columns import Columns
+from tfidf_cli.readers.rows import records_of
+from tfidf_cli.results import Upserted
 from tfidf_cli.store.arrayfile import fingerprints
-from tfidf_cli.store.catalog import OWNED
+from tfidf_cli.store.catalog import OWNED, Settings
 from tfidf_cli.store.documents import DELETED
 
 
-def put_records(
-    transaction: Transaction, records: Iterable[Record], deleted: Iterable[str] = ()
-) -> None:
-    """Add records, in place of any with the same ids, and delete others. Then commit."""
-    before = len(transaction.column("line"))
-    transaction.write(record_document(record, OWNED.name, NO_FILE, OWNED) for record in records)
-    lines, ids = transaction.column("line"), transaction.column("id_hash")
-    is_owned = transaction.column("file") == NO_FILE
+def upsert(
+    transaction: Transaction, data: Any, columns: Columns, changes: Mapping[str, Any]
+) -> Upserted:
+    _check_whole(transaction)
+    transaction.owned = (transaction.owned or Settings())._replace(**changes)
+    source, rows_by_id = OWNED._replace(settings=transaction.owned), dict[str, int]()
+    parts = spool(records_of(data, columns, rows_by_id), transaction.folder)
+    replaced, updated = _owned_with(transaction, list(rows_by_id))
+    transaction.build(
+        [
+            FileInput(OWNED.name, NO_FILE, "", source, None, 0, own.size, own.size, own)
+            for own in parts
+        ]
+    )
+    _commit_without(transaction, replaced)
+    return Upserted(list(rows_by_id), len(rows_by_id) - updated, updated)
 
-    superseded = np.isin(ids[:before], np.append(ids[before:], fingerprints(deleted)))
-    lines[:before][superseded & is_owned[:before]] = DELETED
-    live = lines.nonzero()[0]
-    _, firsts, counts = np.unique(ids[live], return_index=True, return_counts=True)
-    if (counts > 1).any():
-        key = transaction.document_id(int(live[firsts[counts.argmax()]]))
-        raise InputError(f"Two documents have the id '{key}'.", "Give each its own.")
-    transaction.revise(lines)
+
+def delete(transaction: Transaction, ids: Sequence[str]) -> int:
+    _check_whole(transaction)
+    deleted, count = _owned_with(transaction, ids)
+    _commit_without(transaction, deleted)
+    return count
+
+
+def _check_whole(transaction: Transaction) -> None:
+    if transaction.lost_rows or transaction.lost_text:
+        raise DamagedIndexError(f"The index at {transaction.folder} is damaged.", REPAIR)
+
+
+def _owned_with(transaction: Transaction, ids: Sequence[str]) -> tuple[Flags, int]:
+    """The documents of the records with some ids, and how many records those are."""
+    wanted, is_live = fingerprints(ids), transaction.column("line") != DELETED
+    hashes, is_owned = transaction.column("record_hash"), transaction.column("file") == NO_FILE
+    is_named = is_live & among(hashes, wanted)
+    is_passage = is_live & ~is_named & among(transaction.column("id_hash"), wanted)
+    for number in (is_passage | (is_named & ~is_owned)).nonzero()[0][:1].tolist():
+        key = transaction.document_id(number)
+        if is_owned[number]:
+            raise InputError(
+                f"One of the ids is that of a passage of '{key}'.", "Give the record's own id."
+            )
+        raise InputError(
+            f"The id '{key}' belongs to a document from a file, and not to a record of the index.",
+            "Change that file, or use another id.",
+        )
+    return is_named, len(np.unique(hashes[is_named]))
+
+
+def _commit_without(transaction: Transaction, deleted: Flags) -> None:
+    lines = transaction.column("line")
+    lines[: len(deleted)][deleted] = DELETED
+    if len(lines) > len(deleted):
+        check_ids(transaction, lines)
+    transaction.revise(lines, lazily=True)
     transaction.compact(purge=False)
     transaction.commit()

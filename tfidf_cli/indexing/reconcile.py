@@ -1,25 +1,27 @@
 """Make an index's documents match a scan of its sources, reading only what changed."""
 
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
 
 from tfidf_cli.arrays import Ints, among
 from tfidf_cli.document import NO_FILE
+from tfidf_cli.errors import ChangedError
 from tfidf_cli.indexing.ids import check_ids, repeated_id
-from tfidf_cli.indexing.jobs import FileInput, Input, Reading, unreachable
+from tfidf_cli.indexing.jobs import FileInput, Input, Reading, columns_of, unreachable
 from tfidf_cli.indexing.paths import is_under
 from tfidf_cli.indexing.scan import Scan
+from tfidf_cli.indexing.spool import Spooled, spool
 from tfidf_cli.indexing.transaction import Transaction
-from tfidf_cli.readers.formats import FORMATS, extension
-from tfidf_cli.readers.records import split_collection
+from tfidf_cli.readers.formats import FORMATS, JSON_LINES, extension
+from tfidf_cli.readers.records import Slice, split_collection
 from tfidf_cli.store.arrayfile import fingerprints
-from tfidf_cli.store.catalog import SourceKind
+from tfidf_cli.store.catalog import Settings, SourceKind
 from tfidf_cli.store.documents import DELETED
 from tfidf_cli.store.files import FileRow, FileState
-from tfidf_cli.system.filesystem import is_absent
+from tfidf_cli.system.filesystem import content_hash, is_absent
 
 _OPENING_A_FILE = 2000  # in bytes of plain text, as effort
 _READ_AGAIN = -1  # in place of a time of change
@@ -48,6 +50,8 @@ class Reconciliation:
         outcomes = transaction.build(inputs)
         for outcome in outcomes:
             readings |= outcome.readings
+            for name, fields in outcome.fields.items():
+                transaction.fields.setdefault(name, {}).update(fields)
         self._record(changed, readings)
 
         # A document lives on if its file was not read, or if it was met again in the file.
@@ -105,12 +109,33 @@ class Reconciliation:
                 yield item(state.size * FORMATS[extension(path)].effort + _OPENING_A_FILE)
                 continue
             try:
-                parts, content = split_collection(path)
-                readings[name] = Reading(content)
+                parts, readings[name] = self._table_parts(path, source.settings)
                 yield from [item(part.size, part) for part in parts]
             except OSError as error:
                 reading = unreachable(error)
                 readings[name] = reading._replace(keeps_text=reading.is_transient and start < stop)
+
+    def _table_parts(
+        self, path: str, settings: Settings
+    ) -> tuple[Sequence[Slice | Spooled], Reading]:
+        """Workers read JSON Lines for themselves. Any other table must be read from its start."""
+        if extension(path) in JSON_LINES:
+            slices, content = split_collection(path)
+            return slices, Reading(content)
+        from tfidf_cli.readers.tables import read_table
+
+        warnings: list[str] = []
+        with open(path, "rb") as file:
+            content = content_hash(file)
+        records = read_table(path, columns_of(settings), settings.encoding, warnings.append)
+        try:
+            return spool(records, self._transaction.folder), Reading(
+                content, warnings=tuple(warnings)
+            )
+        except OSError as error:  # a full disk must not pass for an unreadable table
+            raise ChangedError(
+                f"Cannot index {path}: {error.strerror}.", "Fix that and try again."
+            ) from None
 
     def _record(self, names: list[str], readings: dict[str, Reading]) -> None:
         """Enter the files that were read in the file table."""

@@ -102,4 +102,5 @@ class Reporter:
             changes=changes,
             newly_skipped=sorted(newly_skipped),
             waiting=sum(bool(row.waiting) for row in transaction.rows.values()),
+            fields={name: list(own) for name, own in transaction.fields.items()},
         )

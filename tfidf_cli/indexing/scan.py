@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Sequence
 from tfidf_cli.indexing.jobs import unreachable
 from tfidf_cli.indexing.paths import below, is_under, readable
 from tfidf_cli.indexing.sources import around, inherited
-from tfidf_cli.readers.formats import COLLECTION, FORMATS, IMAGES, extension
+from tfidf_cli.readers.formats import COLLECTIONS, FORMATS, IMAGES, extension
 from tfidf_cli.readers.globs import matcher
 from tfidf_cli.readers.walking import Listing, walk
 from tfidf_cli.results import Skipped
@@ -92,7 +92,7 @@ class Scan:
 
 def is_unplugged(source: Source, index_folder: str) -> bool:
     """Whether its folder is missing, or is only the empty place where a drive was mounted."""
-    is_file = not os.path.isdir(source.path) and extension(source.path) in (*FORMATS, COLLECTION)
+    is_file = not os.path.isdir(source.path) and extension(source.path) in (*FORMATS, *COLLECTIONS)
     folder = os.path.dirname(source.path) if is_file else source.path
     try:
         with os.scandir(folder) as entries:
@@ -108,6 +108,9 @@ def _states(source: Source, listing: Listing) -> dict[str, FileState]:
     settings, states = source.settings, {}
     recipe = f"{READERS_VERSION} {settings.encoding} {settings.passages:d} {source.prefix}"
     recipe += " no OCR" if settings.ocr is False else ""
+    if settings.passages or source.kind is SourceKind.TABLE:
+        columns = settings.text_field, settings.title_field, settings.id_field, settings.field
+        recipe += f" {settings.passage_size} {columns!a}"
     for path, (size, modified, changed) in listing.files.items():
         if source.forgotten and is_under(path, source.forgotten):
             continue

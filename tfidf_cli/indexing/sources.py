@@ -10,15 +10,18 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from tfidf_cli.errors import InputError
+from tfidf_cli.errors import InputError, Option, UsageError
 from tfidf_cli.indexing.paths import Resolver, below, is_under, readable
 from tfidf_cli.readers.decoding import check_encoding
-from tfidf_cli.readers.formats import COLLECTION, FORMATS, extension
+from tfidf_cli.readers.formats import COLLECTIONS, FORMATS, TABLES, extension
 from tfidf_cli.readers.globs import matcher
 from tfidf_cli.store.catalog import Settings, Source, SourceKind
 from tfidf_cli.store.files import FileRow
 from tfidf_cli.store.moves import Witnesses, move
 from tfidf_cli.system.filesystem import is_absent
+
+_COLUMNS = ("text_field", "title_field", "id_field", "field")
+_SMALLEST_PASSAGE = 10
 
 
 def around(path: str, by_path: Mapping[str, Source]) -> list[Source]:
@@ -37,21 +40,60 @@ def check_usable(typed: str, path: str) -> None:
         raise InputError(f"{typed} does not exist.", "Check the path.")
     if not os.path.isfile(path):
         raise InputError(f"{typed} is not a regular file or a folder.", "Save it to a file first.")
-    if extension(path) not in (*FORMATS, COLLECTION):
+    if extension(path) not in (*FORMATS, *COLLECTIONS):
         raise InputError(
             f"{typed} is not of a supported type.",
-            f"Save it as one of: {', '.join([*FORMATS, COLLECTION])}.",
+            f"Save it as one of: {', '.join([*FORMATS, *COLLECTIONS])}.",
         )
 
 
 def setting_changes(**given: Any) -> dict[str, Any]:
     """The settings that were given, checked. An empty pattern clears the remembered ones."""
     changes = {name: value for name, value in given.items() if value is not None}
-    for name in changes.keys() & {"include", "exclude"}:
+    for name in changes.keys() & {"include", "exclude", "text_field"}:
         changes[name] = tuple(filter(None, changes[name]))
+    if "field" in changes:
+        changes["field"] = (
+            None if "*" in changes["field"] else tuple(filter(None, changes["field"]))
+        )
+    if "passage_size" in changes:
+        if changes["passage_size"] < _SMALLEST_PASSAGE:
+            raise UsageError(
+                [Option("passage_size"), f" cannot be {changes['passage_size']}."],
+                f"Give at least {_SMALLEST_PASSAGE} syllables.",
+            )
+        changes.setdefault("passages", True)
     if "encoding" in changes:
         changes["encoding"] = check_encoding(changes["encoding"])
     return changes
+
+
+def check_has_tables(paths: Iterable[str], changes: Mapping[str, Any]) -> None:
+    if (named := [name for name in _COLUMNS if changes.get(name)]) and not any(
+        map(_is_table, paths)
+    ):
+        raise UsageError(
+            [Option(named[0]), " is for a table, and not for a folder or a document."],
+            f"Name the table's own file: {', '.join([*TABLES, *COLLECTIONS])}.",
+        )
+
+
+def _is_table(path: str) -> bool:
+    return extension(path) in (*TABLES, *COLLECTIONS) and not os.path.isdir(path)
+
+
+def _changed(source: Source, changes: Mapping[str, Any]) -> Source:
+    """A spreadsheet is one document, until its columns are named."""
+    is_table = _is_table(source.path)
+    settings = source.settings._replace(
+        **{name: own for name, own in changes.items() if is_table or name not in _COLUMNS}
+    )
+    if changes.get("text_field") == () and extension(source.path) in TABLES:
+        settings = settings._replace(title_field="", id_field="", field=None)
+    has_records = is_table and (extension(source.path) in COLLECTIONS or settings.names_columns)
+    return source._replace(
+        settings=settings, kind=SourceKind.TABLE if has_records else SourceKind.FILES
+    )
 
 
 def resolve(path: str, sources: Sequence[Source], resolver: Resolver) -> str:
@@ -105,9 +147,7 @@ def register(
         names.difference_update(inner.name for inner in inners)
 
         source = by_path.get(path) or _new_source(path, outers[0] if outers else None, names, notes)
-        is_table = extension(path) == COLLECTION and not os.path.isdir(path)
-        kind = SourceKind.TABLE if is_table else SourceKind.FILES
-        by_path[path] = source._replace(settings=source.settings._replace(**changes), kind=kind)
+        by_path[path] = _changed(source, changes)
         names.add(source.name)
         is_excluded = matcher(changes.get("exclude", ()))
         for inner in inners:
@@ -115,12 +155,10 @@ def register(
             if is_excluded(way):
                 del by_path[inner.path]
                 continue
-            name, passages = (
-                name_inside(source, inner.path),
-                changes.get("passages", inner.settings.passages),
-            )
+            name = name_inside(source, inner.path)
+            shared = {key: changes[key] for key in ("passages", "passage_size") if key in changes}
             by_path[inner.path] = inner._replace(
-                name=name, settings=inner.settings._replace(passages=passages)
+                name=name, settings=inner.settings._replace(**shared)
             )
             if name != inner.name:
                 notes.append(f"{inner.name} is inside {source.name}, so it is now named {name}.")

@@ -4,13 +4,11 @@ import os
 import sys
 import time
 import traceback
-from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 
 from tfidf_cli.arrays import Array, Ints, bounds_of, join
-from tfidf_cli.document import Document
-from tfidf_cli.indexing.builder import write_segments
 from tfidf_cli.indexing.jobs import Input, Outcome, StoredInput, Workspace
 from tfidf_cli.indexing.pool import Progress, run_jobs
 from tfidf_cli.store.arrayfile import write_arrays
@@ -28,6 +26,8 @@ from tfidf_cli.text.spelling import normalize_all
 _SMALL_SEGMENT = 8 << 20  # bytes of text; larger ones are never merged
 _MERGE_AT = 4
 _QUICK_TO_REBUILD = 1 << 18
+_QUICK_TO_REWRITE = 1 << 20  # bytes of a file
+_MOST_TOMBSTONES = 1000  # of one segment; every search reads them
 PURGE_SECONDS = 24 * 60 * 60
 
 
@@ -37,12 +37,14 @@ class Transaction:
         self._writer, self._processes, self._progress = writer, processes, progress
         self.is_repair = verify
         self.notes: list[str] = []
+        self.fields: dict[str, dict[str, None]] = {}  # the names in each table that was read
         self.sources, self.synonyms = list(catalog.sources), catalog.synonyms
+        self.owned = catalog.owned
 
         has_model = catalog.analysis == analyzer.VERSION and writer.is_sound(catalog.model)
         self._model_name = catalog.model if has_model else self._write_model()
         self.segments = {
-            names: Documents(self.folder / names.documents)
+            names: Documents(self.folder / names.documents).of(names)
             for names in catalog.segments
             if names.documents not in writer.lost
         }
@@ -52,9 +54,8 @@ class Transaction:
             if not has_model or not all(map(writer.is_sound, names.all_postings))
         }
         self.pages = [name for name in catalog.pages if name not in writer.lost]
-        has_rows = catalog.files and catalog.files not in writer.lost
-        self._committed_rows = FileTable(self.folder / catalog.files).rows() if has_rows else None
-        self.rows: dict[str, FileRow] = dict(self._committed_rows or {})
+        self._has_rows = has_rows = bool(catalog.files) and catalog.files not in writer.lost
+        self._committed_rows: dict[str, FileRow] | None = None
         self.lost_rows = bool(catalog.files) and not has_rows
         self.lost_text = len(self.segments) < len(catalog.segments)
         if catalog.format < FORMAT:
@@ -65,6 +66,15 @@ class Transaction:
             self.notes.append("Rebuilt damaged or outdated postings from the stored text.")
         if self.lost_rows or self.lost_text:
             self.notes.append("Part of the index was damaged, so its sources were read again.")
+        if self.lost_text and self.owned:
+            self.notes.append("Both copies of some text were damaged. Records in it are lost.")
+
+    @cached_property
+    def rows(self) -> dict[str, FileRow]:
+        """The file table, which a change to records alone need not read."""
+        if self._has_rows:
+            self._committed_rows = FileTable(self.folder / self._writer.catalog.files).rows()
+        return dict(self._committed_rows or {})
 
     def column(self, name: str) -> Array:
         return join((documents.column(name) for documents in self.segments.values()), np.uint64)
@@ -72,7 +82,7 @@ class Transaction:
     def document_id(self, number: int) -> str:
         for documents in self.segments.values():
             if number < len(documents):
-                return documents.ids.take(np.array([number]))[0]
+                return documents.headers(np.array([number]))[0].whole_id
             number -= len(documents)
         raise IndexError(number)
 
@@ -90,20 +100,28 @@ class Transaction:
             self._append(outcome.segments)
         return outcomes
 
-    def write(self, documents: Iterable[Document]) -> None:
-        """Like `build`, for documents that come from no file."""
-        self._append(write_segments(documents, self.folder, self._model()))
+    def revise(self, lines: Ints, lazily: bool = False) -> None:
+        """Give every document its new line number, which may say that it is deleted.
 
-    def revise(self, lines: Ints) -> None:
-        """Give every document its new line number, which may say that it is deleted."""
+        That rewrites a segment's text. To delete `lazily` is only to list the rows in the catalog.
+        """
         revised = {}
         bounds = bounds_of([len(documents) for documents in self.segments.values()])
         for (names, documents), start in zip(self.segments.items(), bounds, strict=False):
             own = lines[start : start + len(documents)]
             if not own.any():
                 continue
-            if not np.array_equal(own, documents.column("line")):
-                names = names._replace(documents=new_name("documents"))
+            changed = (own != documents.file.whole("line")).nonzero()[0]
+            if (
+                lazily
+                and 0 < len(changed) <= _MOST_TOMBSTONES
+                and documents.file.size > _QUICK_TO_REWRITE
+            ):
+                since = names.tombstones_since or time.time()
+                names = names._replace(tombstones=tuple(changed.tolist()), tombstones_since=since)
+                documents = documents.of(names)
+            elif len(changed):
+                names = SegmentNames(new_name("documents"), names.postings, names.more_postings)
                 documents.write_revised(self.folder / names.documents, own)
                 documents = Documents(self.folder / names.documents)
             revised[names] = documents
@@ -118,22 +136,21 @@ class Transaction:
             if is_stale or _should_shed(documents, sizes[names], purge):
                 chosen.add(names)
         inputs: list[Input] = [
-            StoredInput(self.folder / names.documents, sizes[names])
-            for names in self.segments
-            if names in chosen
+            StoredInput(names, sizes[names]) for names in self.segments if names in chosen
         ]
         self.segments = {n: documents for n, documents in self.segments.items() if n not in chosen}
         self.build(inputs)
 
     def commit(self) -> None:
         """It may go on, and commit again."""
-        if self.pages:
+        has_new_rows = "rows" in vars(self) or not self._has_rows
+        if self.pages and has_new_rows:
             contents = [row.content for row in self.rows.values()]
             self.pages = RecognisedPages(self.folder, self.pages).keep_only(
                 np.array(contents, np.uint64)
             )
         files = self._writer.catalog.files
-        if self.rows != self._committed_rows:
+        if has_new_rows and self.rows != self._committed_rows:
             files = new_name("files")
             write_file_table(self.folder / files, self.rows)
             self._committed_rows = dict(self.rows)
@@ -145,6 +162,7 @@ class Transaction:
             analyzer.VERSION,
             tuple(self.pages),
             self.synonyms,
+            self.owned,
         )
         self._writer.commit(catalog)
         self.lost_rows = self.lost_text = self.is_repair = False

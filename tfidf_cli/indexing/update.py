@@ -20,7 +20,7 @@ from tfidf_cli.indexing.reconcile import Reconciliation
 from tfidf_cli.indexing.report import Reporter
 from tfidf_cli.indexing.scan import Scan, is_unplugged
 from tfidf_cli.indexing.transaction import Transaction
-from tfidf_cli.readers.formats import COLLECTION, FORMATS
+from tfidf_cli.readers.formats import COLLECTIONS, FORMATS
 from tfidf_cli.results import Report
 from tfidf_cli.store.arrayfile import fingerprints
 from tfidf_cli.store.catalog import Source
@@ -53,6 +53,7 @@ def _refresh(transaction: Transaction, paths: Sequence[str], changes: Mapping[st
     )
     known = {source.path: source for source in transaction.sources}
     new = {path for path in paths if path not in known and not sources.around(path, known)}
+    sources.check_has_tables(paths or known, changes)
     transaction.sources = sources.register(
         transaction.sources, paths or (known if changes else []), changes, transaction.notes
     )
@@ -169,8 +170,8 @@ def _nothing_to_index(source: Source, scan: Scan) -> InputError:
     if not os.access(source.path, os.R_OK | os.X_OK):
         return InputError(f"Cannot read {source.path}.", "Check its permissions.")
     hint = ""
-    if COLLECTION in scan.unsupported:
-        hint = f" A {COLLECTION} collection is read only when you name the file itself."
+    if found := [ending for ending in COLLECTIONS if ending in scan.unsupported]:
+        hint = f" A {found[0]} collection is read only when you name the file itself."
     elif scan.ignored:
         hint = " Some were left out as hidden, or by .gitignore, --include or --exclude."
     return InputError(

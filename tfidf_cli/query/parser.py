@@ -31,7 +31,7 @@ class Parser(NamedTuple):
 
     def parse(self, text: str, is_plain: bool = False) -> Query:
         (query,) = self.parse_many([text], is_plain)
-        if not query.syllable_spans:
+        if not query.syllable_spans and not is_plain:
             excludes = any(condition.occur is Occur.MUST_NOT for condition in query.conditions)
             raise UsageError(
                 "The query has nothing to search for.",
@@ -41,8 +41,11 @@ class Parser(NamedTuple):
         return query
 
     def parse_many(self, texts: Sequence[str], is_plain: bool = True) -> list[Query]:
-        """With `is_plain`, operators are text."""
-        syntaxes = [self._syntax(check_length(text), is_plain) for text in texts]
+        """With `is_plain`, operators are text, and no string is an error."""
+        texts = [
+            text[: limits.QUERY_CHARACTERS] if is_plain else check_length(text) for text in texts
+        ]
+        syntaxes = [self._syntax(text, is_plain) for text in texts]
         queries = self._analyse(texts, syntaxes)
         if self.interpreter and not self.is_exact:
             self._mend(self.interpreter, queries, syntaxes, is_plain)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, among
-from tfidf_cli.document import NAME_END, Document, Kind, Mark, Part
+from tfidf_cli.document import NAME_END, Document, Mark, Part
 from tfidf_cli.query.clauses import DOCUMENT_NUMBER, OWN_NUMBER, Article, Expansion, Query, Reading
 from tfidf_cli.query.dictionary import Dictionary, united
 from tfidf_cli.query.families import MIXED_OPENING, MIXED_PAIRS, MIXED_TITLE
@@ -101,8 +101,8 @@ def number_citations(text: FoldedText) -> Iterator[Reading]:
 def find_article(document: Document, number: str) -> Mark | None:
     """The heading of an article. Its line in a table of contents ends in a page number."""
     heads = [mark for mark in document.outline if mark.part in (Part.ARTICLE, Part.HEADING)]
-    if document.kind is Kind.RECORD:
-        heads = [Mark(Part.ARTICLE, 1, document.title)]
+    if document.is_record:
+        heads.insert(0, Mark(Part.ARTICLE, 1, document.title))
     lengths = {}
     for mark, following in pairwise([*heads, None]):
         label = str(mark and mark.label)
@@ -185,7 +185,7 @@ class Resolver:
         opens_so = [
             among(numbers, lists[own][0] if own in lists else numbers[:0]) for own in subject
         ]
-        is_record = np.array([own.kind is Kind.RECORD for own in headers], bool)
+        is_record = np.array([own.is_record for own in headers], bool)
         may_be: Flags = is_record | np.all(opens_so, axis=0)
         return may_be
 
@@ -236,7 +236,7 @@ def _name_clues(query: Query) -> tuple[list[list[str]], str]:
 
 
 def _has_name(document: Document, syllables: list[str], wordings: set[str]) -> bool:
-    if document.kind is Kind.RECORD:
+    if document.is_record:
         return False
     laws = (name for name in _short_names(document) if name.startswith("luat"))
     is_run_together = unaccent("".join(syllables)) == document.file_names[0].lower()

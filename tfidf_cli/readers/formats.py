@@ -54,7 +54,9 @@ FORMATS = {
     ".zip": Format("archives.read_zip", 8, True),
     **dict.fromkeys(IMAGES, _IMAGE),
 }
-COLLECTION = ".jsonl"
+JSON_LINES = (".jsonl", ".ndjson")
+COLLECTIONS = (*JSON_LINES, ".json", ".parquet")  # read only when they are named
+TABLES = (".csv", ".tsv", ".xls", ".xlsx", ".ods")  # collections, if their columns are named
 
 _SMALL_TEXT = 16 * limits.MB
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"

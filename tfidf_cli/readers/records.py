@@ -2,7 +2,7 @@
 
 import codecs
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,33 +10,14 @@ import orjson
 from xxhash import xxh3_64, xxh3_64_intdigest
 
 from tfidf_cli import limits
-from tfidf_cli.document import NO_FIELDS, Fields
 from tfidf_cli.errors import ChangedError, InputError, UnreadableError
+from tfidf_cli.readers.columns import Columns, Record, RecordMaker, WrittenNumber
 from tfidf_cli.readers.content import utf8
 from tfidf_cli.readers.decoding import in_unicode, to_utf8
 from tfidf_cli.readers.repair import is_suspect, repair
 
 _PART_BYTES = limits.MB // 2
 _CODE_UNITS = {codecs.BOM_UTF16_LE: "<u2", codecs.BOM_UTF16_BE: ">u2"}
-
-
-class Record(NamedTuple):
-    id: str | None
-    title: str
-    text: str
-    line: int
-    fields: Fields = NO_FIELDS
-
-
-class Keys(NamedTuple):
-    """The keys that may hold a record's id and its text, best first."""
-
-    id: Sequence[str]
-    text: Sequence[str]
-
-
-_RECORD_KEYS = Keys(("_id", "id"), ("text",))
-_USUAL_KEYS = {"_id", "title", "text"}
 
 
 class Slice(NamedTuple):
@@ -83,7 +64,9 @@ def split_collection(path: str) -> tuple[list[Slice], int]:
     return [*parts, last], whole.intdigest()
 
 
-def read_records(path: str, part: Slice, encoding: str | None) -> Iterator[Record]:
+def read_records(
+    path: str, part: Slice, encoding: str | None, columns: Columns
+) -> Iterator[Record]:
     with open(path, "rb") as file:
         file.seek(part.start)
         data = file.read(part.size)
@@ -97,101 +80,50 @@ def read_records(path: str, part: Slice, encoding: str | None) -> Iterator[Recor
         except UnreadableError as error:
             raise error.of(path) from None
     may_be_mangled = encoding or b"\\u00" in data or is_suspect(data)
+    maker = RecordMaker(columns, f"{path}, line")
     for number, line in enumerate(data.split(b"\n"), part.first_line):
         if line and not line.isspace():
-            record = parse_record(line, path, number, _RECORD_KEYS)
-            yield _repaired(record, encoding) if may_be_mangled else record
+            record = parse_record(line, number, maker)
+            yield repaired(record, encoding) if may_be_mangled else record
+    if part.first_line == 1:
+        maker.check_all_seen()
 
 
-def _repaired(record: Record, encoding: str | None) -> Record:
-    both = utf8(
-        record.title.replace("\n", " ") + "\n" + record.text
-    )  # a title is too short to judge
+def repaired(record: Record, encoding: str | None) -> Record:
+    """A title is too short to judge alone."""
+    both = utf8(record.title.replace("\n", " ") + "\n" + record.text)
     if (mended := repair(both, encoding)) is both:
         return record
     title, _, text = mended.decode().partition("\n")
     return record._replace(title=title, text=text)
 
 
-def parse_record(line: bytes | str, path: str, number: int, keys: Keys) -> Record:
+def parse_record(line: bytes | str, number: int, maker: RecordMaker) -> Record:
     try:
-        try:
-            return _record(orjson.loads(line), number, keys)
-        except (orjson.JSONDecodeError, _RoundedIdError):
-            # The slower parser keeps every digit, and takes what Python writes, such as NaN.
-            fields = json.loads(line, parse_float=_Number, parse_constant=lambda name: None)
-            return _record(fields, number, keys)
-    except _BadRecordError as error:
-        cause = str(error)
+        row = orjson.loads(line)
+        # orjson makes a float of any long number.
+        is_exact = isinstance(row, dict) and type(maker.written_id(row, number)) is not float
+    except orjson.JSONDecodeError:
+        is_exact = False
+    try:
+        return json_record(row if is_exact else parse_exactly(line), number, maker)
     except (ValueError, RecursionError) as error:
-        cause = (
-            f"not valid JSON ({getattr(error, 'msg', 'bad bytes or nesting').removesuffix(' at')})"
-        )
-    raise InputError(f"{path}, line {number}: {cause}.", "Fix or delete that line.")
+        raise maker.error(number, not_json(error), "Fix or delete that line.") from None
 
 
-class _BadRecordError(Exception):
-    pass
+def parse_exactly(text: bytes | str) -> Any:
+    """The slower parser keeps every digit, and takes what Python writes, such as NaN."""
+    return json.loads(text, parse_float=WrittenNumber, parse_constant=lambda name: None)
 
 
-class _RoundedIdError(Exception):
-    """orjson makes a float of any long number."""
+def not_json(error: Exception) -> str:
+    return f"not valid JSON ({getattr(error, 'msg', 'bad bytes or nesting').removesuffix(' at')})"
 
 
-def _record(fields: Any, number: int, keys: Keys) -> Record:
-    if not isinstance(fields, dict):
-        raise _BadRecordError('expected one JSON object, such as {"text": "..."}')
-    others = NO_FIELDS
-    if fields.keys() <= _USUAL_KEYS:
-        key, title, text = fields.get("_id"), fields.get("title"), fields.get("text")
-    else:
-        key, title, text = (_field(fields, names) for names in (keys.id, ["title"], keys.text))
-        taken = {*keys.id, "title", *keys.text}
-        others = {
-            name: _pruned(value, limits.FIELD_NESTING)
-            for name, value in fields.items()
-            if value is not None and name.strip().lower() not in taken
-        }
-    if type(key) is float:
-        raise _RoundedIdError
-    if not isinstance(text, str):
-        raise _BadRecordError(
-            f'"text" is missing or is not a string; its keys are {list(fields)[:8]}'
-        )
-    if isinstance(key, (dict, list)):
-        raise _BadRecordError("the id must be a string or a number")
-    title = str(title) if isinstance(title, (str, int)) else ""
-    return Record(None if key in (None, "") else str(key), title, text, number, others)
-
-
-def _pruned(value: Any, levels: int) -> Any:
-    """Without what is nested too deep to be stored and printed."""
-    if not isinstance(value, dict | list):
-        return value
-    if not levels:
-        return None
-    if isinstance(value, list):
-        return [_pruned(item, levels - 1) for item in value]
-    return {key: _pruned(item, levels - 1) for key, item in value.items()}
-
-
-class _Number(float):
-    """Keeps its digits as they were written."""
-
-    def __init__(self, written: str) -> None:
-        self._written = written
-
-    def __str__(self) -> str:
-        return self._written
-
-
-def _field(fields: dict[str, Any], names: Sequence[str]) -> Any:
-    """The value of the first of some keys, in this or any other letter case."""
-    for name in names:
-        if (value := fields.get(name)) is not None:
-            return value
-    folded = {key.strip().lower(): value for key, value in fields.items()}
-    return next((folded[name] for name in names if folded.get(name) is not None), None)
+def json_record(row: object, number: int, maker: RecordMaker) -> Record:
+    if not isinstance(row, dict):
+        raise maker.error(number, 'expected one JSON object, such as {"text": "..."}')
+    return maker.record(row, number)
 
 
 def _is_utf8(data: bytes) -> bool:

@@ -6,7 +6,8 @@ import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TypeAlias
+from contextlib import contextmanager
+from typing import Any, TypeAlias
 
 from lxml import etree
 from python_calamine import (
@@ -83,18 +84,33 @@ def read_excel_2003(data: bytes, context: Context) -> Content:
 
 def _read(data: bytes, comments: Comments, numbers: Mapping[str, list[int]]) -> Content:
     layout = Layout()
+    with _opened(data) as (book, names):
+        for name in names:
+            rows = _rows(book, name, numbers.get(name))
+            _lay_out(name, _with_comments(rows, comments.get(name, {})), layout)
+    return layout.finish()
+
+
+def grids(data: bytes) -> list[tuple[str, list[list[Any]]]]:
+    """Each sheet's name and its cells' values, from its first row."""
+    with _opened(data) as (book, names):
+        return [
+            (name, book.get_sheet_by_name(name).to_python(skip_empty_area=False)) for name in names
+        ]
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[tuple[CalamineWorkbook, list[str]]]:
+    """A workbook, and the names of its visible sheets."""
     try:
         warnings.filterwarnings("ignore", ".*load_merged_cells")  # which this call cannot set
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        for sheet in book.sheets_metadata:
-            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet:
-                rows = _rows(book, sheet.name, numbers.get(sheet.name))
-                _lay_out(sheet.name, _with_comments(rows, comments.get(sheet.name, {})), layout)
+        shown = (own for own in book.sheets_metadata if own.visible == SheetVisibleEnum.Visible)
+        yield book, [own.name for own in shown if own.typ == SheetTypeEnum.WorkSheet]
     except PasswordError:
         raise UnreadableError(*LOCKED) from None
     except CalamineError:
         raise UnreadableError(*DAMAGED) from None
-    return layout.finish()
 
 
 def _rows(book: CalamineWorkbook, name: str, numbers: list[int] | None) -> Iterator[Row]:

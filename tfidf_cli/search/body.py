@@ -39,7 +39,7 @@ _CONTACT = re.compile(
 _SIGNER = re.compile(
     r"\W*(?:noi nhan|t/?m\b|k/?t\b|t/?l\b|tuq\b|q\.|(?:pho )?(?:tong )?(?:chu tich|giam doc"
     r"|thu tuong|bo truong|thu truong|hieu truong|truong phong|chanh van phong|ke toan truong)"
-    r"|dai dien|ben [ab](?:$| [a-z(])|nguoi (?:lap|ky|lam don|(?:su dung )?lao dong|dai dien)(?:$| [a-z(])"
+    r"|dai dien|(?:ben [ab]|nguoi (?:lap|ky|lam don|(?:su dung )?lao dong|dai dien))(?:$| [a-z(])"
     r"|da ky|ky\W+(?:ten|ghi|va|dong))"
 )
 _PAGE_NUMBER = re.compile(r"\W*(?:trang|page|tr\.) ?\d+(?: ?(?:/|of|tren) ?\d+)?\W*|- ?\d+ ?-")

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints
-from tfidf_cli.errors import Command, InputError
+from tfidf_cli.errors import Command, InputError, UnknownDocumentError
 from tfidf_cli.indexing.paths import below, readable
 from tfidf_cli.store.arrayfile import fingerprints
 from tfidf_cli.store.snapshot import Snapshot
@@ -27,20 +27,33 @@ def numbers_of(snapshot: Snapshot, names: Sequence[str], scope: Flags | None = N
     return numbers
 
 
+def by_id(snapshot: Snapshot, key: str) -> list[int]:
+    """A file or a record that is indexed in passages stands for all of them."""
+    for wanted in fingerprints([key, unicodedata.normalize("NFC", key)]):
+        for column in ("id_hash", "record_hash", "file"):
+            is_wanted = (snapshot.column(column) == wanted) & snapshot.live
+            numbers = (
+                is_wanted & ~snapshot.is_record if column == "file" else is_wanted
+            ).nonzero()[0]
+            if len(numbers):
+                return list(numbers.tolist())
+    return []
+
+
 def find(snapshot: Snapshot, name: str) -> list[int]:
-    """A file that is indexed in passages stands for all of them."""
-    for form in (name, unicodedata.normalize("NFC", name)):
-        if (number := snapshot.number_of(form)) is not None:
-            return [number]
+    """By an id, or by a path with whatever `search` printed after it."""
+    if numbers := by_id(snapshot, name):
+        return numbers
+    if printed := re.search(r"(?:^|  )id (.+)", name):
+        return by_id(snapshot, printed[1])
     for end in [None, *_AFTER_PATH.finditer(name)]:
-        numbers = _of_file(snapshot, name[: end.start()] if end else name)
-        if not len(numbers):
+        own = _of_file(snapshot, name[: end.start()] if end else name)
+        if not len(own):
             continue
-        lines = snapshot.column("line")[numbers]
-        if snapshot.headers(numbers[:1])[0].name:
-            return list(numbers[lines.argsort()].tolist())
-        if end and end[1]:
-            return list(numbers[lines == int(end[1])].tolist())
+        if not snapshot.is_record[own[0]]:
+            return list(own.tolist())
+        if line := re.search(r"(?::|, row )(\d+)", name[end.start() :] if end else ""):
+            return list(own[snapshot.column("line")[own] == int(line[1])].tolist())
         raise InputError(f"{name} is a collection.", "Name one of its records by its id.")
     return []
 
@@ -59,7 +72,9 @@ def under(snapshot: Snapshot, name: str) -> Flags | None:
     return chosen if chosen.any() else None
 
 
-def unknown(snapshot: Snapshot, name: str, scope: Flags | None = None) -> InputError:
+def unknown(
+    snapshot: Snapshot, name: str, scope: Flags | None = None, is_id: bool = False
+) -> InputError:
     ids = snapshot.ids((snapshot.live if scope is None else scope).nonzero()[0][:100_000])
     alike = [key for key in ids if name.lower() in key.lower()][:3]
     hint = (
@@ -67,10 +82,11 @@ def unknown(snapshot: Snapshot, name: str, scope: Flags | None = None) -> InputE
         if alike
         else f"Ids look like {min(ids, default='this')}."
     )
-    if scope is None and "\0" not in name and os.path.isfile(name):
+    if scope is None and not is_id and "\0" not in name and os.path.isfile(name):
         return InputError(f"{name} is not in the index.", ["Add it with ", Command("index"), "."])
     where = "in the index" if scope is None else "that the filters admit"
-    return InputError(f"No document {where} has the id or path '{name}'.", hint)
+    what = "id" if is_id else "id or path"
+    return UnknownDocumentError(f"No document {where} has the {what} '{name}'.", hint)
 
 
 def _of_file(snapshot: Snapshot, name: str) -> Ints:

@@ -32,6 +32,8 @@ class Plan(NamedTuple):
     offset: int = 0
     order: Order | None = None
     folds_copies: bool = False
+    gives_snippets: bool = True
+    gives_text: bool = False
 
 
 def prepare(searcher: Searcher, text: str | None, plan: Plan) -> Request:

@@ -18,7 +18,7 @@ from tfidf_cli.store import format1
 from tfidf_cli.store.layout import CATALOG, SPARE_CATALOG, is_index
 from tfidf_cli.system.filesystem import patiently
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Settings(NamedTuple):
@@ -30,6 +30,15 @@ class Settings(NamedTuple):
     encoding: str | None = None
     passages: bool = False
     ocr: bool | None = None  # None runs it if it is installed
+    passage_size: int | None = None  # in syllables
+    text_field: tuple[str, ...] = ()  # these four name a table's columns
+    title_field: str = ""
+    id_field: str = ""
+    field: tuple[str, ...] | None = None  # None keeps all the others
+
+    @property
+    def names_columns(self) -> bool:
+        return bool(self.text_field or self.title_field or self.id_field) or self.field is not None
 
 
 class SourceKind(StrEnum):
@@ -66,6 +75,9 @@ class SegmentNames(NamedTuple):
     documents: str
     postings: str
     more_postings: tuple[str, ...] = ()  # of a very long document, which is inverted in parts
+    # Rows that are deleted although their file still has them, and when the first one was.
+    tombstones: tuple[int, ...] = ()
+    tombstones_since: float = 0
 
     @property
     def all_postings(self) -> tuple[str, ...]:
@@ -92,6 +104,7 @@ class Catalog(NamedTuple):
     analysis: int = 0  # the version of the code that derived the postings and the model
     pages: tuple[str, ...] = ()  # the files of text from OCR
     synonyms: Synonyms = Synonyms()
+    owned: Settings | None = None  # for the records that the index owns, once it has had any
     format: int = FORMAT
 
     def file_names(self) -> list[str]:
@@ -111,6 +124,7 @@ class Catalog(NamedTuple):
             | {"settings": source.settings._asdict(), "relative": _relative(source.path, folder)}
             for source in self.sources
         ]
+        contents["owned"] = self.owned and self.owned._asdict()
         contents["folder"] = str(folder)
         return json.dumps({"format": FORMAT, "checksum": _checksum(contents), **contents}).encode()
 
@@ -149,25 +163,33 @@ def parse_catalog(data: bytes, folder: Path) -> tuple[Catalog, Home]:
     path, rules = contents["synonyms"]
     catalog = Catalog(
         sources=tuple(map(_source, contents["sources"])),
-        segments=tuple(SegmentNames(a, b, tuple(more)) for a, b, more in contents["segments"]),
+        segments=tuple(SegmentNames(*map(_frozen, names)) for names in contents["segments"]),
         files=contents["files"],
         model=contents["model"],
         analysis=contents["analysis"],
         pages=tuple(contents["pages"]),
         synonyms=Synonyms(path, [(forms, others) for forms, others in rules] or ()),
+        owned=_settings(contents["owned"]) if contents.get("owned") else None,
         format=version,
     )
     ways = {source["name"]: source["relative"] for source in contents["sources"]}
     return catalog, Home(contents["folder"], ways)
 
 
+def _frozen(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
+
+
+def _settings(fields: dict[str, Any]) -> Settings:
+    """An older format lacks some, which then have their defaults."""
+    return Settings(**{name: _frozen(value) for name, value in fields.items()})
+
+
 def _source(fields: dict[str, Any]) -> Source:
-    settings = fields["settings"]
-    patterns = {name: tuple(settings[name]) for name in ("include", "exclude")}
     return Source(
         name=fields["name"],
         path=fields["path"],
-        settings=Settings(**(settings | patterns)),
+        settings=_settings(fields["settings"]),
         prefix=fields["prefix"],
         forgotten=tuple(fields["forgotten"]),
         mount=fields["mount"],

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from tfidf_cli.document import NO_FIELDS, Document, Fields, Kind, Mark, Outline,
 from tfidf_cli.errors import REPAIR, DamagedIndexError
 from tfidf_cli.store import format1
 from tfidf_cli.store.arrayfile import ArrayFile, Strings, fingerprints, to_bytes, write_arrays
+from tfidf_cli.store.catalog import SegmentNames
 from tfidf_cli.store.text import StoredText, compress
 
 DELETED = 0  # in place of a line number
@@ -85,6 +87,8 @@ def write_documents(
     arrays["size"] = narrow(list(map(len, columns["text"])))
     arrays["digest"] = np.fromiter(map(digest, documents), np.uint64)
     arrays["id_hash"] = fingerprints(columns["id"])
+    if Kind.RECORD_PASSAGE in columns["kind"]:
+        arrays["record_hash"] = fingerprints(d.whole_id if d.is_record else d.id for d in documents)
     write_arrays(path, arrays)
 
 
@@ -94,12 +98,29 @@ class Documents:
         self.file = ArrayFile(path, damage)
         self.ids = Strings(self.file, "id")
         self.is_outdated = any(name not in self.file for name in COLUMNS)
+        self._tombstones: Sequence[int] = ()
+        self._tombstones_since = 0.0
+
+    def of(self, names: SegmentNames) -> "Documents":
+        """The same file, as a catalog has it."""
+        view = copy(self)
+        view._tombstones, view._tombstones_since = names.tombstones, names.tombstones_since
+        for derived in ("live", "readable"):
+            vars(view).pop(derived, None)
+        return view
 
     def __len__(self) -> int:
         return len(self.file["line"])
 
     def column(self, name: str) -> Array:
-        return self.file.whole(name)
+        """`record_hash` is `id_hash`, but that of the whole record for a passage of one."""
+        if name == "line" and self._tombstones:
+            lines = self.file.whole(name).copy()
+            lines[list(self._tombstones)] = DELETED
+            return lines
+        return self.file.whole(
+            "id_hash" if name == "record_hash" and name not in self.file else name
+        )
 
     @cached_property
     def live(self) -> Flags:
@@ -127,13 +148,15 @@ class Documents:
         """The rows that have fields, and their fields, parsed in one go."""
         if not self.has_fields:
             return np.empty(0, np.intp), []
-        rows = sizes_of(self.column("fields.bounds")).nonzero()[0]
+        rows = ((sizes_of(self.column("fields.bounds")) > 0) & self.live).nonzero()[0]
         return rows, json.loads(b"[%b]" % b",".join(Strings(self.file, "fields").blobs(rows)))
 
     @property
     def first_deletion(self) -> float:
         """When a document was first deleted from it, in seconds; 0 if that is not recorded."""
-        return float(self.column("first_deletion")[0]) if "first_deletion" in self.file else 0
+        if "first_deletion" in self.file:
+            return float(self.column("first_deletion")[0])
+        return self._tombstones_since
 
     def read(self, rows: Ints) -> list[Document]:
         both = zip(self.headers(rows), self.texts(rows), strict=True)

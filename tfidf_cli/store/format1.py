@@ -1,4 +1,4 @@
-"""What format 1 lacks, worked out from what it has. `index` then writes it as format 2."""
+"""What format 1 lacks, worked out from what it has. `index` then writes it in today's format."""
 
 import os
 from collections.abc import Sequence
@@ -11,7 +11,6 @@ from tfidf_cli.store.text import StoredText
 
 def complete_catalog(contents: dict[str, Any]) -> None:
     contents["pages"], contents["synonyms"] = [], ["", []]
-    contents["segments"] = [[*names, []] for names in contents["segments"]]
     for source in contents["sources"]:
         is_table = source["path"].lower().endswith(".jsonl") and not os.path.isdir(source["path"])
         source["kind"] = "table" if is_table else "files"

@@ -19,7 +19,7 @@ def inventory(snapshot: Snapshot) -> Info:
     for file, count in zip(files, counts.tolist(), strict=True):
         held[file.row.state.source] += count
     if held[OWNED.name]:
-        sources[OWNED.name] = OWNED
+        sources[OWNED.name] = OWNED._replace(settings=snapshot.catalog.owned or Settings())
     return Info(
         location=str(snapshot.folder),
         format=snapshot.catalog.format,
@@ -48,4 +48,6 @@ def _options(settings: Settings) -> list[str]:
             options.append(flag if each is True else f"{flag} {each}")
     if settings.ocr is False:
         options.append("--no-ocr")
+    if settings.field == ():
+        options.append("--field ''")
     return options

@@ -86,7 +86,7 @@ class Snapshot:
             file: Item = self._opened.setdefault(name, known or kind(folder / name))
             return file
 
-        self.segments = [opened(names.documents, Documents) for names in catalog.segments]
+        self.segments = [opened(names.documents, Documents).of(names) for names in catalog.segments]
         self.files = opened(catalog.files, FileTable)
         self.model = opened(catalog.model, open_model)
         self.bases = bounds_of(list(map(len, self.segments)))

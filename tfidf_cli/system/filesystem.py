@@ -7,9 +7,9 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from typing import BinaryIO, NamedTuple, TypeVar
 
-from xxhash import xxh3_64_intdigest
+from xxhash import xxh3_64
 
 if sys.platform == "win32":
     from tfidf_cli.system import windows
@@ -55,7 +55,14 @@ def has_content(path: str, fingerprint: int) -> bool:
     if not stat.S_ISREG(status.st_mode) or _is_placeholder(status):
         return False
     with open(path, "rb") as file:
-        return xxh3_64_intdigest(file.read()) == fingerprint
+        return content_hash(file) == fingerprint
+
+
+def content_hash(file: BinaryIO) -> int:
+    digest = xxh3_64()
+    while block := file.read(1 << 20):
+        digest.update(block)
+    return digest.intdigest()
 
 
 def is_hidden(entry: os.DirEntry[str]) -> bool:

@@ -8,19 +8,26 @@ from tfidf_cli.arrays import Flags, Ints
 from tfidf_cli.errors import InputError, UnreadableError
 from tfidf_cli.hits.hits import hits
 from tfidf_cli.hits.listing import Hits
+from tfidf_cli.hits.whole import joined
 from tfidf_cli.query.parser import document_query
 from tfidf_cli.search.lookup import find, unknown
 from tfidf_cli.search.plan import Plan
 from tfidf_cli.search.searcher import Searcher, Variant
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import Terms
+from tfidf_cli.text.chunks import encode
 
 
 def in_source_order(snapshot: Snapshot) -> Ints:
     """The readable documents by file name and line, whatever updates made the index."""
     files, numbers, file_of = snapshot.distinct_files
     file_ranks = np.argsort(sorted(range(len(files)), key=lambda at: files[at].name))
-    ordered: Ints = numbers[np.lexsort((snapshot.column("line")[numbers], file_ranks[file_of]))]
+    keys = [snapshot.column("line")[numbers], file_ranks[file_of]]
+    # Records that the index owns, and passages, share lines.
+    places = keys[1].astype(np.uint64) << np.uint64(32) | keys[0]
+    if len(np.unique(places)) < len(places):
+        keys.insert(0, np.array(snapshot.ids(numbers), object).argsort().argsort())
+    ordered: Ints = numbers[np.lexsort(keys)]
     return ordered[snapshot.readable[ordered]]
 
 
@@ -30,7 +37,8 @@ def text_of(
     """The terms of a document, or of a file outside the index; and its documents, if any."""
     numbers = find(searcher.snapshot, name)
     if numbers:
-        text = b"\n\n".join(document.body for document in searcher.snapshot.documents(numbers))
+        documents = searcher.snapshot.documents(numbers)
+        text = (joined(documents) if len(documents) > 1 else documents[0]).body
     elif os.path.lexists(name):
         text = _read(name, encoding)
     else:
@@ -38,15 +46,19 @@ def text_of(
     return searcher.matcher.analyzer.terms([text])[0], numbers
 
 
+def terms_of(searcher: Searcher, text: str) -> Terms:
+    return searcher.matcher.analyzer.terms([encode(text)])[0]
+
+
 def similar(
     searcher: Searcher,
-    name: str,
+    terms: Terms,
+    own: list[int],
     variant: Variant,
     scope: Flags | None,
     k: int,
-    encoding: str | None,
 ) -> Hits:
-    terms, own = text_of(searcher, name, encoding, scope)
+    """The documents most like a text, but for its `own`."""
     others = searcher.snapshot.readable & (True if scope is None else scope)
     others[own] = False
     unboosted = variant._replace(terms=variant.terms._replace(question_boost=1.0))

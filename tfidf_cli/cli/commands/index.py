@@ -27,7 +27,7 @@ def _remembered(flags: str, text: str, metavar: str | None = None) -> Any:
 def command(
     paths: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[PATH]...", help="Folders, files or .jsonl collections."),
+        typer.Argument(metavar="[PATH]...", help="Folders, files, or tables of records."),
     ] = None,
     index_path: o.IndexPath = None,
     jobs: o.Jobs = None,
@@ -59,6 +59,24 @@ def command(
     passages: Annotated[
         bool | None, _remembered("--passages/--no-passages", "Make each section a hit of its own.")
     ] = None,
+    passage_size: Annotated[
+        int | None,
+        _remembered("--passage-size", "The most syllables in a passage. Default: 300.", "N"),
+    ] = None,
+    text_field: Annotated[
+        list[str] | None,
+        _remembered(
+            "--text-field", "Make each row a record, with these columns as its text.", "NAME"
+        ),
+    ] = None,
+    title_field: Annotated[
+        str | None, _remembered("--title-field", "The column of titles.", "NAME")
+    ] = None,
+    id_field: Annotated[str | None, _remembered("--id-field", "The column of ids.", "NAME")] = None,
+    field: Annotated[
+        list[str] | None,
+        _remembered("--field", "Keep only these other columns; '' keeps none.", "NAME"),
+    ] = None,
     ocr: Annotated[
         bool | None,
         _remembered("--ocr/--no-ocr", "Read scans. Default: if Tesseract is installed."),
@@ -89,6 +107,11 @@ def command(
             no_ignore=no_ignore,
             encoding=encoding,
             passages=passages,
+            passage_size=passage_size,
+            text_field=text_field or None,
+            title_field=title_field,
+            id_field=id_field,
+            field=field or None,
             synonyms=synonyms,
             repair=repair,
             ocr=ocr,

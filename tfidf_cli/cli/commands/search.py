@@ -61,6 +61,12 @@ def command(
             "Default: fold, but list with --json, --trec, --count and -l.",
         ),
     ] = None,
+    snippets: Annotated[
+        bool, _output("--snippets/--no-snippets", text="Leaving them out is faster.")
+    ] = True,
+    full_text: Annotated[
+        bool, _output("--full-text", text="With --json: add each hit's whole text.")
+    ] = False,
     as_json: o.Json = False,
     trec: Annotated[bool, _output("--trec", text="With --queries: print a TREC run.")] = False,
     scheme: o.Scheme = "bm25",
@@ -95,6 +101,7 @@ def command(
         **parts,
     }
     how |= {"all": needs_all, "copies": copies or ("fold" if is_for_reading else "list")}
+    how |= {"snippets": snippets, "full_text": full_text}
     how |= {} if k is None else {"k": k}
     if queries is not None:
         _search_many(index, queries, how | {"jobs": o.processes(jobs)}, as_json, trec)

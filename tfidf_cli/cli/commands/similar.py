@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 def command(
     parts: "Parts",
     doc: Annotated[
-        str, typer.Argument(metavar="DOC", help="An id, or the path of any readable file.")
-    ],
+        str | None, typer.Argument(metavar="[DOC]", help="An id, or the path of any readable file.")
+    ] = None,
+    text: o.Text = None,
     encoding: o.Encoding = None,
     within: o.Within = None,
     where: o.Where = None,
@@ -37,6 +38,7 @@ def command(
         k,
         scheme,
         terms,
+        text=text,
         within=within or None,
         where=where,
         stop_words=stop_words,
@@ -48,5 +50,5 @@ def command(
     else:
         print_hits(hits)
     if not hits:
-        say(f"No other document shares a term with {doc}.")
+        say(f"No other document shares a term with {doc or 'that text'}.")
     return 0 if hits else NO_HITS

@@ -1,0 +1,180 @@
+"""Tables as collections, however they were saved."""
+
+import csv
+import datetime
+import io
+import json
+import sys
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from tests.helpers import nfd, write_files
+from tfidf_cli import Index
+
+HEADER = ["Mã", "Câu hỏi", "Trả lời", "Ngày", "Giá", "Số máy"]
+ROWS = [
+    ["007", "Quên mật khẩu", 'Bấm "Quên", rồi;\nđặt lại', "15/03/2024", "1.500.000", "0912"],
+    ["8", "Đổi trả", "", "02/04/2024", "2,5", "5"],
+]
+EXPECTED = [
+    ("007", "Quên mật khẩu", {"Ngày": "2024-03-15", "Giá": 1500000, "Số máy": "0912"}, ROWS[0][2]),
+    ("8", "Đổi trả", {"Ngày": "2024-04-02", "Giá": 2.5, "Số máy": "5"}, ""),
+]
+COLUMNS = ["--text-field", "trả lời", "--title-field", "cau hoi", "--id-field", "MÃ"]
+TYPED = [
+    dict(zip(HEADER, (key, title, text, *fields.values()), strict=True))
+    for key, title, fields, text in EXPECTED
+]
+
+
+def delimited(rows, separator=",", **options):
+    csv.writer(written := io.StringIO(), delimiter=separator, **options).writerows(rows)
+    return written.getvalue()
+
+
+def workbook(*sheets):
+    book = openpyxl.Workbook()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def parquet():
+    arrow = pytest.importorskip("pyarrow")
+    rows = [row | {"Ngày": datetime.date.fromisoformat(row["Ngày"])} for row in TYPED]
+    pytest.importorskip("pyarrow.parquet").write_table(
+        arrow.Table.from_pylist(rows), saved := io.BytesIO()
+    )
+    return saved.getvalue()
+
+
+DATED = [
+    [*row[:3], datetime.date.fromisoformat(row[3]), *row[4:]]
+    for row in (list(own.values()) for own in TYPED)
+]
+SAVED = {
+    "clean.csv": lambda: delimited([HEADER, *ROWS]),
+    "excel.csv": lambda: delimited(
+        [["DANH SÁCH, 2024", ""], [], HEADER, ROWS[0], [""] * 6, HEADER, ROWS[1]], ";"
+    ).encode("utf-8-sig"),
+    "hint.CSV": lambda: "sep=|\n" + delimited([HEADER, *ROWS], "|").rstrip(),
+    "wide.tsv": lambda: delimited([HEADER, *ROWS], "\t").encode("utf-16"),
+    "typed.xlsx": lambda: workbook([["Bảng"], [], HEADER, *DATED], [["ghi chú"]]),
+    "texts.xlsx": lambda: workbook([HEADER, *ROWS]),
+    "list.json": lambda: json.dumps(TYPED, indent=2),
+    "wrapped.json": lambda: json.dumps({"version": [1], "data": TYPED}).encode("utf-16"),
+    "lines.json": lambda: "\n".join(map(json.dumps, TYPED)),
+    "lines.jsonl": lambda: "\n".join(map(json.dumps, TYPED)),
+    "table.parquet": parquet,
+}
+
+
+def records(*ids):
+    index = Index(".tfidf")
+    assert len(index) == len(ids)
+    return [
+        (own.id, own.title, own.fields, own.text.replace("\r", "")) for own in map(index.get, ids)
+    ]
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_every_way_to_save_a_table(tfidf, tmp_path, name):
+    write_files(tmp_path, {name: SAVED[name]()})
+    status, out, err = tfidf("index", name, *COLUMNS)
+    assert status == 0, err
+    assert f"Fields of {name}: Ngày, Giá, Số máy" in out
+    assert records("007", "8") == EXPECTED
+    assert tfidf("index", "--json").json["unchanged"] == 2
+    assert tfidf("search", "--where", "ngày>15/03/2024", "-l").out == "8\n"
+    assert "đặt lại" in tfidf("show", tfidf("search", "đặt lại").out.splitlines()[1].strip()).out
+
+
+def test_settings_are_remembered_and_can_be_changed(tfidf, tmp_path):
+    write_files(tmp_path / "docs", {"t.csv": delimited([HEADER, *ROWS]), "a": "khác"})
+    tfidf("index", "docs")
+    assert "is for a table" in tfidf("index", "docs", *COLUMNS).err
+    tfidf("index", "docs/t.csv", *COLUMNS, "--field", nfd("giá"))
+    write_files(tmp_path / "docs", {"t.csv": delimited([HEADER, ["9", "", "mới"], *ROWS])})
+    assert tfidf("index", "--json").json["changes"] == [{"action": "added", "id": "9"}]
+    hit = Index().search("đặt lại")[0]
+    assert (hit.fields, hit.location.row) == ({"Giá": 1500000}, 3)
+    tfidf("index", "--field", "")
+    assert Index().get("007").fields == {}
+    tfidf("index", "--field", "*", "--text-field", "Trả lời", "--text-field", "Số máy")
+    assert (Index().get("8").text, list(Index().get("8").fields)) == ("5", ["Ngày", "Giá"])
+    tfidf("index", "--text-field", "")
+    assert len(Index()) == 2
+
+
+def test_rows_of_several_sheets_have_their_own_ids(tmp_path):
+    write_files(tmp_path, {"t.xlsx": workbook([["text"], ["một"]], [["text"], ["hai"]])})
+    Index(".tfidf").add("t.xlsx", text_field="text")
+    (hit,) = Index(".tfidf").search("hai")
+    assert (hit.id, hit.location.sheet, hit.location.row) == ("t.xlsx:Sheet2:2", "Sheet2", 2)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values", "is_doubtful"),
+    [
+        (["1,500", "2.5"], [1500, 2.5], False),
+        (["1.500", "0.125"], [1.5, 0.125], False),
+        (["25.000", "7"], [25000, 7], True),
+        (["5", "liên hệ", "TRUE"], [5, "liên hệ", True], False),
+        (["03/15/2024", "04/02/2024"], ["2024-03-15", "2024-04-02"], False),
+        (["1" * 20, "2"], ["1" * 20, "2"], False),
+    ],
+)
+def test_a_column_settles_its_cells(tmp_path, cells, values, is_doubtful):
+    write_files(tmp_path, {"t.csv": delimited([["text", "x"], *(["a", cell] for cell in cells)])})
+    index = Index(".tfidf")
+    notes = index.add("t.csv", text_field="text").notes
+    assert [hit.fields["x"] for hit in index.search("a")] == values
+    assert notes == ["t.csv: in the column 'x', 25.000 is read as 25000."] * is_doubtful
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "message"),
+    [
+        (
+            "t.csv",
+            "Bảng\nmã;nội dung\n1;a",
+            ["--text-field", "x"],
+            "no column 'x'. Row 2 has mã, nội dung",
+        ),
+        ("t.csv", "id,text\n1,a", ["--title-field", "x"], "row 1: 'x' is missing; it has id, text"),
+        (
+            "t.csv",
+            "id,text\n1,a\n2,b\n1,c",
+            ["--id-field", "id"],
+            "row 2 and row 4 have the same id",
+        ),
+        ("t.csv", 'text\n"a\nb\nc', ["--text-field", "text"], "row 2: a quote is never closed"),
+        ("t.jsonl", '{"text": "a"}\n{"body": "b"}', [], "line 2: 'text' is missing; it has body"),
+        ("t.jsonl", '{"text": "a"}', ["--field", "x"], "line 1: 'x' is missing"),
+        (
+            "t.jsonl",
+            f'{{"id": 1, "text": "a"}}\n{{"id": 1, "text": "{"b. " * 40}"}}',
+            ["--passage-size", "10"],
+            "same id, '1'",
+        ),
+        ("t.json", '[{"text": "a"},\n 5]', [], "record 2: expected one JSON object"),
+        ("t.json", '[{"text": "a"},\n', [], "line 2: not valid JSON"),
+        ("t.xlsx", b"PK\x03\x04broken", ["--text-field", "text"], "damaged"),
+    ],
+)
+def test_bad_tables(tfidf, tmp_path, name, content, options, message):
+    write_files(tmp_path, {name: content})
+    status, _, err = tfidf("index", name, *options)
+    assert (status, Path(".tfidf").exists()) == (2, False)
+    assert message in err
+
+
+def test_parquet_names_its_extra(tfidf, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
+    write_files(tmp_path, {"t.parquet": "PAR1"})
+    assert "tfidf-cli[parquet]" in tfidf("index", "t.parquet").err

@@ -1,0 +1,13 @@
+"""`tfidf records`."""
+
+from tfidf_cli.cli import options as o
+from tfidf_cli.cli.output import print_json
+
+
+def command(index_path: o.IndexPath = None) -> None:
+    """Print the records that a program stored with upsert, as JSON Lines.
+
+    Example: tfidf records > backup.jsonl
+    """
+    for record in o.open_index(index_path).records():
+        print_json(record)

@@ -1,0 +1,67 @@
+"""A program's own data as records: dictionaries, strings or a dataframe."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from xxhash import xxh3_64_hexdigest
+
+from tfidf_cli import limits
+from tfidf_cli.errors import UsageError
+from tfidf_cli.readers.columns import Columns, Defaults, Record, RecordMaker
+from tfidf_cli.readers.content import utf8
+
+_AT_A_TIME = 1000
+
+
+def records_of(data: Any, columns: Columns, rows_by_id: dict[str, int]) -> Iterator[Record]:
+    """Each gets an id, which is entered in `rows_by_id`. Rows count from 0, as Python does."""
+    maker = RecordMaker(columns, "Row", Defaults(text_option="text"))
+    for number, row in enumerate(_rows(data)):
+        if isinstance(row, str):
+            record = Record(None, "", str(row), number)
+        elif isinstance(row, Mapping):
+            record = maker.record(row, number)
+            if record.id is None and maker.has_id(row, number):
+                raise maker.error(number, "its id is empty", "Give it one.")
+        else:
+            raise maker.error(
+                number, f"it is of type {type(row).__name__}", "Give a dict or a string."
+            )
+        if len(record.text) > limits.LINE_BYTES:
+            raise maker.error(
+                number, f"it is over the limit of {limits.LINE_BYTES // limits.MB} MB", "Split it."
+            )
+        # Without an id, the same record gets the same one, so that giving it twice is harmless.
+        key = record.id or xxh3_64_hexdigest(utf8(repr((record.title, record.text, record.fields))))
+        if (first := rows_by_id.setdefault(key, number)) == number:
+            yield record._replace(id=key, line=1)
+        elif record.id:
+            raise maker.error(
+                number, f"its id, '{key}', is also that of row {first}", "Give each record its own."
+            )
+    maker.check_all_seen()
+
+
+def _rows(data: Any) -> Iterable[object]:
+    """Dataframes are told by their methods, so that none of their libraries is needed."""
+    if isinstance(data, str | Mapping):
+        return [data]
+    if hasattr(data, "iter_rows"):  # polars
+        return (row for row in data.iter_rows(named=True))
+    if hasattr(data, "to_batches"):  # pyarrow
+        return (row for batch in data.to_batches(_AT_A_TIME) for row in batch.to_pylist())
+    if hasattr(data, "itertuples"):  # pandas, whose index counts as a column if it has a name
+        labels = [
+            name for name in data.index.names if name is not None and name not in data.columns
+        ]
+        frame = data.reset_index(labels) if labels else data
+        names = list(frame.columns)
+        return (
+            dict(zip(names, row, strict=True)) for row in frame.itertuples(index=False, name=None)
+        )
+    if not isinstance(data, Iterable):
+        raise UsageError(
+            f"Records cannot come from {type(data).__name__}.",
+            "Give dicts, strings or a dataframe.",
+        )
+    return data

@@ -1,0 +1,208 @@
+"""Tables as records: CSV, Excel, JSON and Parquet. JSON Lines has `records.py`."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice, repeat
+from typing import Any, NamedTuple
+
+from tfidf_cli import limits
+from tfidf_cli.errors import InputError, Option, UnreadableError
+from tfidf_cli.extras import require
+from tfidf_cli.readers.cells import cell_reader
+from tfidf_cli.readers.columns import Columns, Record, RecordMaker, find_key, id_text, json_value
+from tfidf_cli.readers.decoding import in_unicode, read_bytes, to_utf8
+from tfidf_cli.readers.delimited import SEPARATORS
+from tfidf_cli.readers.formats import extension
+from tfidf_cli.readers.records import json_record, not_json, parse_exactly, parse_record, repaired
+from tfidf_cli.system.isolation import Helper
+
+_TITLE_ROWS = 50  # above a header
+_END = "\0the end"  # a last line, which an unclosed quote would swallow
+_ROWS_AT_A_TIME = 1000
+
+
+class Sheet(NamedTuple):
+    name: str
+    rows: list[list[Any]]
+
+
+def read_table(
+    path: str, columns: Columns, encoding: str | None, warn: Callable[[str], None]
+) -> Iterator[Record]:
+    try:
+        if extension(path) == ".parquet":
+            yield from (repaired(own, encoding) for own in _parquet(path, columns))
+        elif extension(path) == ".json":
+            yield from (repaired(own, encoding) for own in _json(path, columns, encoding))
+        else:
+            yield from _sheets(path, columns, encoding, warn)
+    except UnreadableError as error:
+        raise error.of(path) from None
+
+
+def _parquet(path: str, columns: Columns) -> Iterator[Record]:
+    parquet, arrow = require("pyarrow.parquet", "parquet"), require("pyarrow", "parquet")
+    maker = RecordMaker(columns, f"{path}, row")
+    with open(path, "rb") as file:
+        try:
+            batches = parquet.ParquetFile(file).iter_batches(_ROWS_AT_A_TIME)
+            for number, row in enumerate(
+                chain.from_iterable(own.to_pylist() for own in batches), 1
+            ):
+                row.pop("__index_level_0__", None)  # pandas' row numbers
+                yield maker.record(row, number)
+        except (arrow.ArrowException, OSError):
+            raise UnreadableError("it is damaged, or is not Parquet", "save it again") from None
+    maker.check_all_seen()
+
+
+def _json(path: str, columns: Columns, encoding: str | None) -> Iterator[Record]:
+    """A list of objects, alone or inside an object; or else one object a line."""
+    text, maker = to_utf8(read_bytes(path), encoding), RecordMaker(columns, f"{path}, record")
+    try:
+        rows = parse_exactly(text)
+    except (ValueError, RecursionError) as error:
+        if getattr(error, "msg", "") != "Extra data":
+            line = getattr(error, "lineno", 1)
+            raise InputError(f"{path}, line {line}: {not_json(error)}.", "Fix it.") from None
+        lines = enumerate(text.split(b"\n"), 1)
+        yield from (parse_record(line, number, maker) for number, line in lines if line.strip())
+    else:
+        if isinstance(rows, dict) and find_key([*columns.text, "text"][0], rows) is None:
+            lists = [
+                own
+                for own in rows.values()
+                if isinstance(own, list) and own and isinstance(own[0], dict)
+            ]
+            rows = max(lists, key=len, default=rows)
+        listed = rows if isinstance(rows, list) else [rows]
+        yield from (json_record(row, number, maker) for number, row in enumerate(listed, 1))
+    maker.check_all_seen()
+
+
+def _sheets(
+    path: str, columns: Columns, encoding: str | None, warn: Callable[[str], None]
+) -> Iterator[Record]:
+    data, wanted = read_bytes(path), columns.text or ["text"]
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        with Helper() as helper:
+            sheets = helper.call(len(data), _workbook, data, encoding)
+    else:
+        sheets = [_delimited(in_unicode(to_utf8(data, encoding), encoding).decode(), wanted, path)]
+    del data
+    headers = {sheet.name: _header_at(sheet.rows, wanted) for sheet in sheets}
+    tables = [sheet for sheet in sheets if headers[sheet.name] is not None]
+    if not tables:
+        raise _no_header(path, sheets, wanted)
+    for sheet in sheets:
+        if sheet.rows and headers[sheet.name] is None:
+            warn(f"the sheet '{sheet.name}' has no column '{wanted[0]}', and is left out")
+    for sheet in tables:
+        where = f"{path}, sheet {sheet.name}, row" if len(tables) > 1 else f"{path}, row"
+        for record in _records(sheet, headers[sheet.name] or 0, columns, where, warn):
+            yield record._replace(sheet=sheet.name)
+
+
+def _records(
+    sheet: Sheet, header_at: int, columns: Columns, where: str, warn: Callable[[str], None]
+) -> Iterator[Record]:
+    header, rows = sheet.rows[header_at], sheet.rows[header_at + 1 :]
+    names = _column_names(header, max(map(len, sheet.rows[header_at:])))
+    maker = RecordMaker(columns, where)
+    field_names = maker.field_keys(names, header_at + 1)
+    maker.check_all_seen()
+    body = [row for row in rows if row != header]  # a printed table repeats it on each page
+    readers = {
+        name: cell_reader((row[at] for row in body if at < len(row)), partial(_warn_of, warn, name))
+        for at, name in enumerate(names)
+        if name in field_names
+    }
+    for number, cells in enumerate(rows, header_at + 2):
+        if cells != header and any(str(cell).strip() for cell in cells):
+            stripped = (cell.strip() if type(cell) is str else cell for cell in cells)
+            row = dict(zip(names, chain(stripped, repeat("")), strict=False))
+            fields = {name: json_value(read(row[name])) for name, read in readers.items()}
+            kept = {name: value for name, value in fields.items() if value is not None}
+            yield maker.record(row, number)._replace(fields=kept)
+
+
+def _warn_of(warn: Callable[[str], None], column: str, doubt: str) -> None:
+    warn(f"in the column '{column}', {doubt}")
+
+
+def _column_names(header: Sequence[Any], width: int) -> list[str]:
+    names: list[str] = []
+    for at, cell in enumerate([*header, *[""] * (width - len(header))], 1):
+        name = " ".join(id_text(cell).split()) or f"column {at}"
+        names.append(f"{name} {at}" if name in names else name)
+    return names
+
+
+def _header_at(rows: Iterable[list[Any]], wanted: Sequence[str]) -> int | None:
+    for at, row in enumerate(islice(rows, _TITLE_ROWS)):
+        if all(find_key(name, row) is not None for name in wanted):
+            return at
+    return None
+
+
+def _no_header(path: str, sheets: list[Sheet], wanted: Sequence[str]) -> InputError:
+    """The header is likely the first row that is as full as any."""
+    rows = [
+        (sum(map(bool, row)), -at, row)
+        for sheet in sheets
+        for at, row in enumerate(sheet.rows[:_TITLE_ROWS], 1)
+    ]
+    _, at, row = max(rows, key=lambda own: own[:2], default=(0, -1, []))
+    lacking = next((name for name in wanted if find_key(name, row) is None), wanted[0])
+    choices = ", ".join(str(cell)[:40] for cell in row[:30] if cell) or "nothing"
+    return InputError(
+        f"{path} has no column '{lacking}'. Row {-at} has {choices}.",
+        ["Name the text's column with ", Option("text_field"), "."],
+    )
+
+
+def _delimited(text: str, wanted: Sequence[str], path: str) -> Sheet:
+    """The right separator is the one that brings out the header."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
+    if text[:4].lower() == "sep=":  # Excel's hint, which it does not show
+        text = text.partition("\n")[2]
+
+    def parsed(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+        return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+    def merit(separator: str) -> tuple[bool, int, int]:
+        top = list(islice(parsed(io.StringIO(text[: limits.MB]), separator), _TITLE_ROWS))
+        at = _header_at(top, wanted)
+        widths = Counter(map(len, top))
+        if at is None:
+            return False, max((count for width, count in widths.items() if width > 1), default=0), 0
+        return True, len(top[at]), widths[len(top[at])]
+
+    *rows, last = parsed(chain(io.StringIO(text), [_END]), max(SEPARATORS, key=merit))
+    if last != [_END]:
+        raise InputError(
+            f"{path}, row {len(rows) + 1}: a quote is never closed.",
+            "Close it, or save the table again.",
+        )
+    return Sheet("", rows)
+
+
+def _workbook(data: bytes, encoding: str | None) -> list[Sheet]:
+    from tfidf_cli.readers.sheets import grids
+
+    return [Sheet(name, _in_unicode(rows, encoding)) for name, rows in grids(data)]
+
+
+def _in_unicode(rows: list[list[Any]], encoding: str | None) -> list[list[Any]]:
+    """Old fonts are told from much text at once, so each cell becomes a line of one text."""
+    places = [
+        (row, at) for row in rows for at, cell in enumerate(row) if cell and type(cell) is str
+    ]
+    lines = "\n".join(row[at].replace("\n", "\u2028") for row, at in places)
+    converted = in_unicode(lines.encode(errors="replace"), encoding).decode().split("\n")
+    for (row, at), line in zip(places, converted, strict=False):
+        row[at] = line.replace("\u2028", "\n")
+    return rows
