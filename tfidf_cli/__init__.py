@@ -6,17 +6,21 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tfidf_cli.api import Index
     from tfidf_cli.errors import TfidfError
+    from tfidf_cli.hits.listing import Hits
     from tfidf_cli.results import Hit
     from tfidf_cli.text.segmenter import segment, tokenize
+    from tfidf_cli.vectorizer import Vectorizer
 
 __version__ = "0.1.0"
-__all__ = ["Hit", "Index", "TfidfError", "segment", "tokenize"]
+__all__ = ["Hit", "Hits", "Index", "TfidfError", "Vectorizer", "segment", "tokenize"]
 
 # Loaded on first use, so that `--help` and shell completion do not wait for numpy.
 _HOMES = {
     "Hit": "results",
+    "Hits": "hits.listing",
     "Index": "api",
     "TfidfError": "errors",
+    "Vectorizer": "vectorizer",
     "segment": "text.segmenter",
     "tokenize": "text.segmenter",
 }
@@ -26,3 +30,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *(name for name in globals() if name.startswith("__"))]

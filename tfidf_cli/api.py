@@ -535,18 +535,12 @@ class Index:
         **parts: Unpack[Parts],
     ) -> Matrix:
         """The sparse document × term matrix. The limits mean what they do in scikit-learn."""
+        from tfidf_cli.vectors.fitted import Limits
         from tfidf_cli.vectors.matrix import Matrix
 
-        if max_features is not None:
-            at_least_one("max_features", max_features)
+        (variant,) = variants_of(scheme, terms, parts, False, stop_words)
         with self._pool.lend() as searcher:
-            return Matrix(
-                searcher,
-                variants_of(scheme, terms, parts, False, stop_words)[0],
-                min_df,
-                max_df,
-                max_features,
-            )
+            return Matrix(searcher, variant, Limits(min_df, max_df, max_features))
 
     def evaluate(
         self,

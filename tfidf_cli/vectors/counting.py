@@ -1,0 +1,78 @@
+"""Texts to a sparse table of counts, through the analyzer and with no index."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from tfidf_cli.arrays import Ints, join, owners, run_bounds, sizes_of
+from tfidf_cli.query.families import Family
+from tfidf_cli.store.postings import Field
+from tfidf_cli.text.analyzer import Analyzer, sentence_blocks
+from tfidf_cli.text.chunks import BLOCK_BYTES, Stream, encode
+from tfidf_cli.text.model import Model
+
+_ID_BITS = 31
+
+
+class TermCounts(NamedTuple):
+    """`counts[text, term]` is how often `terms[term]` occurs. Stop words have no column."""
+
+    counts: sparse.csr_matrix
+    terms: list[str]
+
+
+def count_terms(texts: Iterable[str], family: Family, model: Model) -> TermCounts:
+    analyzer, text_count = Analyzer(model), 0
+    rows, keys, counts = list[Ints](), list[Ints](), list[Ints]()
+    for numbers, blocks in _blocks(texts):
+        chunks, text_count = analyzer.chunks(blocks), numbers[-1] + 1
+        for field in family.fields:
+            ids, bounds = _occurrences(analyzer, chunks, field)
+            # With a block's own numbering, a text and a term fit one integer, and sorting counts.
+            distinct, ids = np.unique(ids, return_inverse=True) if field.of_pairs else (None, ids)
+            entries = np.sort(np.array(numbers)[owners(bounds)] << _ID_BITS | ids)
+            runs = run_bounds(entries)
+            own_rows, own_ids = np.divmod(entries[runs[:-1]], 1 << _ID_BITS)
+            rows.append(own_rows.astype(np.int32))
+            keys.append(own_ids if distinct is None else distinct[own_ids])
+            counts.append(sizes_of(runs).astype(np.int32))
+
+    distinct, columns = np.unique(join(keys, np.int64), return_inverse=True)
+    firsts, seconds = (half.tolist() for half in np.divmod(distinct, 1 << _ID_BITS))
+    strings = analyzer.strings
+    terms = [
+        f"{strings[a]} {strings[b]}" if a else strings[b]
+        for a, b in zip(firsts, seconds, strict=True)
+    ]
+    table = sparse.csr_matrix(
+        (join(counts, np.int32), (join(rows, np.int32), columns)), (text_count, len(terms))
+    )
+    if not family.stop_words:
+        return TermCounts(table, terms)
+    kept = [column for column, term in enumerate(terms) if not family.stops(term)]
+    return TermCounts(table[:, kept], [terms[column] for column in kept])
+
+
+def _occurrences(analyzer: Analyzer, chunks: Stream, field: Field) -> Stream:
+    """A pair's id has both of its syllables'. No syllable has the id 0."""
+    if field.unit == "word":
+        return analyzer.words(chunks)
+    ids, bounds, paired, *_ = analyzer.syllables(chunks)
+    if field.of_pairs:
+        return Stream(ids << _ID_BITS | np.roll(ids, -1), bounds).keep(paired.nonzero()[0])
+    return Stream(ids, bounds)
+
+
+def _blocks(texts: Iterable[str]) -> Iterator[tuple[list[int], list[bytes]]]:
+    """Pieces of texts to analyse together, with the number of each one's text."""
+    numbers, blocks, size = [], [], 0
+    for number, text in enumerate(texts):
+        for block in sentence_blocks(encode(text)):
+            numbers.append(number)
+            blocks.append(block)
+            if (size := size + len(block)) >= BLOCK_BYTES:
+                yield numbers, blocks
+                numbers, blocks, size = [], [], 0
+    yield from [(numbers, blocks)] if blocks else []

@@ -1,0 +1,118 @@
+"""A vocabulary with its statistics, which weighs any texts. Its limits are scikit-learn's."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from tfidf_cli.arrays import Flags, Floats, Ints, owners
+from tfidf_cli.errors import Option, UsageError
+from tfidf_cli.query.families import Family, TermSet
+from tfidf_cli.text.model import Model
+from tfidf_cli.vectors.counting import TermCounts, count_terms
+from tfidf_cli.weighting.scheme import Counts, NewTexts, Scheme
+
+
+class Limits(NamedTuple):
+    """An integer counts documents, and a float is a share of them."""
+
+    min_df: float = 1
+    max_df: float = 1.0
+    max_features: int | None = None
+
+
+class Fitted(NamedTuple):
+    family: Family
+    scheme: Scheme
+    columns: dict[str, int]  # in alphabetical order
+    df: Ints
+    num_docs: int
+    mean_length: float
+
+    @property
+    def idf(self) -> Floats:
+        return self.scheme.prepare(self._statistics(np.empty(0, int), Counts(*[self.df] * 3))).idfs(
+            self.df
+        )
+
+    def transform(self, texts: Iterable[str], model: Model) -> sparse.csr_matrix:
+        return self.weigh(count_terms(checked(texts), self.family, model))
+
+    def weigh(self, counted: TermCounts) -> sparse.csr_matrix:
+        table = counted.counts.tocoo()
+        column_of = np.array([self.columns.get(term, -1) for term in counted.terms], np.int32)
+        lengths = np.bincount(table.row, table.data, table.shape[0]).astype(np.intp)
+        return self.weighted(table.row, column_of[table.col], table.data, lengths)
+
+    def weighted(self, rows: Ints, columns: Ints, counts: Ints, lengths: Ints) -> sparse.csr_matrix:
+        """Entries in column -1 are dropped before the norm."""
+        if not (kept := columns >= 0).all():
+            rows, columns, counts = rows[kept], columns[kept], counts[kept]
+        matrix = sparse.csr_matrix((counts, (rows, columns)), (len(lengths), len(self.columns)))
+        entries = Counts(matrix.data, owners(matrix.indptr), self.df.take(matrix.indices))
+        matrix.data = self.scheme.weights(self._statistics(lengths, entries))
+        matrix.eliminate_zeros()
+        return matrix
+
+    def _statistics(self, lengths: Ints, counts: Counts) -> NewTexts:
+        return NewTexts(self.num_docs, self.mean_length, lengths, counts)
+
+
+def only_family(terms: TermSet) -> Family:
+    if terms.is_blend:
+        raise UsageError(
+            "mixed is a sum of several vectors, not one matrix.",
+            ["Use ", Option("terms", "words"), ", syllables or bigrams."],
+        )
+    return terms.families[0]
+
+
+def checked(texts: Iterable[str]) -> Iterable[str]:
+    if isinstance(texts, str) or hasattr(texts, "columns"):
+        raise UsageError(
+            f"Expected a list of texts, and got one {type(texts).__name__}.",
+            "Give a list, or one column.",
+        )
+    for number, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise UsageError(
+                f"Text {number} is {text!r:.40}, which is no string.", "Use '' for a missing text."
+            )
+        yield text
+
+
+def choose_terms(
+    df: Ints, totals: Ints, num_docs: int, limits: Limits, spell: Callable[[Ints], list[str]]
+) -> tuple[Ints, dict[str, int]]:
+    """The terms within the limits, and their columns. `totals` say which are most frequent."""
+    in_range = _in_range(df, num_docs, limits).nonzero()[0]
+    strings = spell(in_range)
+    order = np.array(sorted(range(len(strings)), key=strings.__getitem__), np.intp)
+    if limits.max_features is not None:
+        if limits.max_features < 1:
+            raise UsageError(
+                [Option("max_features"), f" cannot be {limits.max_features}."], "Give at least 1."
+            )
+        order = order[
+            np.sort((-totals[in_range[order]]).argsort(kind="stable")[: limits.max_features])
+        ]
+    return in_range[order], {strings[at]: column for column, at in enumerate(order.tolist())}
+
+
+def _in_range(df: Ints, num_docs: int, limits: Limits) -> Flags:
+    for name, limit in (("min_df", limits.min_df), ("max_df", limits.max_df)):
+        if not (0 <= limit <= 1 if isinstance(limit, float) else limit >= 0):
+            raise UsageError(
+                [Option(name), f" cannot be {limit}."],
+                "Give a number of documents, or a share from 0.0 to 1.0.",
+            )
+    low, high = (
+        own * num_docs if isinstance(own, float) else own for own in (limits.min_df, limits.max_df)
+    )
+    kept: Flags = (df >= low) & (df <= high)
+    if len(df) and not kept.any():
+        raise UsageError(
+            "No term is left.", ["Lower ", Option("min_df"), ", or raise ", Option("max_df"), "."]
+        )
+    return kept
