@@ -20,7 +20,7 @@ from tfidf_cli.errors import TfidfError, UsageError, on_command_line
 # Each has a module of its name in `commands`, and this group in the help.
 COMMANDS = {
     **dict.fromkeys(["index", "remove", "info", "records"], "Build"),
-    **dict.fromkeys(["search", "show", "similar"], "Search"),
+    **dict.fromkeys(["search", "show", "similar", "mcp"], "Search"),
     **dict.fromkeys(["explain", "keywords", "eval", "export", "tokenize"], "Study"),
 }
 
