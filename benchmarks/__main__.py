@@ -11,7 +11,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import breadth, narrowing, quality, reading, retyped, scale, speed
+from benchmarks import breadth, narrowing, quality, reading, records, retyped, scale, speed
 
 PARTS = {
     "segmenter": speed.segmenter,
@@ -20,6 +20,8 @@ PARTS = {
     "updating": speed.updating,
     "narrowing": narrowing.narrowing,
     "watching": narrowing.watching,
+    "records": records.records,
+    "vectorizer": records.vectorizer,
     "reading": reading.reading,
     "scale": scale.scale,
     "breadth": breadth.breadth,
