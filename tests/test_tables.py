@@ -122,6 +122,7 @@ def test_rows_of_several_sheets_have_their_own_ids(tmp_path):
     ("cells", "values", "is_doubtful"),
     [
         (["1,500", "2.5"], [1500, 2.5], False),
+        (["1\xa0500", "1.5E+03"], [1500, 1500], False),
         (["1.500", "0.125"], [1.5, 0.125], False),
         (["25.000", "7"], [25000, 7], True),
         (["5", "liên hệ", "TRUE"], [5, "liên hệ", True], False),

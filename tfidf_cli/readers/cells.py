@@ -9,12 +9,13 @@ from tfidf_cli.text.values import read_period
 # Numbers by their thousands separator. With a leading zero, or past 15 digits, it is a code.
 _NUMBERS = {
     group: re.compile(
-        rf"-?(?:0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}(?:[{group}]\d{{3}}){{1,4}})(?:[{point}]\d+)?",
+        rf"-?(?:0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}(?:[{group} \xa0]\d{{3}}){{1,4}})"
+        rf"(?:[{point}]\d+)?(?:E[-+]\d\d)?",
         re.ASCII,
     )
     for group, point in (",.", ".,")
 }
-_CODE = re.compile(r"0\d+|\d{16,}")
+_CODE = re.compile(r"0[\d ]+|\d{16,}")
 _DATE = re.compile(r"(\d\d?)([-/.])(\d\d?)(\2\d{4}.*)")
 _BOOLEANS = {"true": True, "false": False}
 
@@ -36,7 +37,7 @@ def cell_reader(cells: Iterable[Any], warn: Callable[[str], None]) -> Callable[[
         if not text[-1:].isdigit():
             return _BOOLEANS.get(text.lower(), text or None)
         if thousands and _NUMBERS[thousands].fullmatch(text):
-            number = float(text.replace(thousands, "").replace(",", "."))
+            number = float("".join(text.replace(thousands, "").split()).replace(",", "."))
             return int(number) if number.is_integer() else number
         period = read_period(_DATE.sub(r"\3\2\1\4", text) if is_month_first else text)
         if period and period.unit not in ("year", "month"):
@@ -51,7 +52,7 @@ def _thousands(texts: list[str], warn: Callable[[str], None]) -> str:
     fitting = {group: set(filter(pattern.fullmatch, texts)) for group, pattern in _NUMBERS.items()}
     if len(fitting[","]) != len(fitting["."]):
         return max(fitting, key=lambda group: len(fitting[group]))
-    example = min((text for text in fitting["."] if not text.lstrip("-").isdigit()), default="")
+    example = min((text for text in fitting["."] if re.search("[.,]", text)), default="")
     if example in fitting[","]:
         warn(f"{example} is read as {re.sub('[.,]', '', example)}")
     return "." if "." in example else ","
