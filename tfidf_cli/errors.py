@@ -129,3 +129,7 @@ class BusyError(TfidfError):
 
 class MissingExtraError(TfidfError, ImportError):
     """A feature needs a library that the base install leaves out."""
+
+
+class ModelError(TfidfError):
+    """A re-ranking model cannot be had, or cannot be used."""
