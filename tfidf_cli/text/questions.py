@@ -26,3 +26,16 @@ def question_places(syllables: list[str]) -> set[int]:
         if syllables[start : start + len(phrase)] == phrase
         for place in range(start, start + len(phrase))
     }
+
+
+def accented_questions(syllables: list[str]) -> dict[int, str]:
+    """By place, the accents of words that ask. Documents seldom have those, so cannot tell."""
+    bare = list(map(unaccent, syllables))
+    return {
+        start + step: syllable
+        for phrase in map(str.split, _PHRASES)
+        if unaccent(" ".join(phrase)) not in ("dau", "may")
+        for start in range(len(bare))
+        if bare[start : start + len(phrase)] == list(map(unaccent, phrase))
+        for step, syllable in enumerate(phrase)
+    }
