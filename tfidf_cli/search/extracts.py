@@ -1,0 +1,94 @@
+"""What a model reads of a document: its title, a heading, and the part that best fits the query."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from tfidf_cli.arrays import bounds_of
+from tfidf_cli.document import Document, location_of, parts_at
+from tfidf_cli.query.families import FORMS
+from tfidf_cli.query.forms import phrase_of
+from tfidf_cli.query.references import find_article
+from tfidf_cli.search.matching import AnalyzedTexts, Matcher, Pattern
+from tfidf_cli.search.searcher import Request
+from tfidf_cli.store.postings import PAIRS, SYLLABLES
+from tfidf_cli.text.analyzer import sentence_blocks
+
+WINDOW = 150  # syllables
+
+_MOST_PATTERNS = 60
+_LONGEST_SENTENCE = 40  # runs between spaces; a longer one is taken in pieces
+_LONGEST_EXTRACT = 4000  # characters, for text with few spaces
+_SENTENCE = re.compile(rb"\s*(?:(?:\S*+(?<![.!?;])[ \t]+){,%d}\S+)" % _LONGEST_SENTENCE)
+
+
+def weighted_patterns(request: Request) -> dict[Pattern, float]:
+    """The query's syllables, pairs and other forms, as heavy as they are in its score."""
+    weights: dict[Pattern, float] = {}
+    for weighted in request.weighted:
+        family, expansions = weighted.scorer.family, request.bags.expansions(FORMS)
+        if request.variant.terms.is_blend and family.fields[0] not in (SYLLABLES, PAIRS):
+            continue
+        for term, weight in zip(weighted.terms, weighted.weights, strict=True):
+            for form in expansions[term.text].reading.forms if family == FORMS else [term.text]:
+                syllables, paired, _ = phrase_of(form.replace("_", " "))
+                weights[Pattern(tuple(syllables), tuple(paired), family.folds_accents)] = (
+                    term.scale * weight
+                )
+    return dict(sorted(weights.items(), key=lambda item: -item[1])[:_MOST_PATTERNS])
+
+
+def extract(
+    matcher: Matcher, document: Document, request: Request, patterns: Mapping[Pattern, float]
+) -> str:
+    text, article = document.text, request.query.article
+    heading = article and not document.is_record and find_article(document, article.number)
+    if heading:
+        _, start, stop = _window(matcher, next(sentence_blocks(text[heading.offset :])), {})
+        start, stop = start + heading.offset, stop + heading.offset
+    elif text.count(b" ") + text.count(b"\n") < WINDOW:
+        start, stop = 0, len(text)
+    else:
+        _, start, stop = max(_windows(matcher, text, patterns), key=lambda window: window[0])
+    line = text.count(b"\n", 0, stop - len(text[start:stop].lstrip())) + 1
+    section = location_of(parts_at(document.outline, line), line).section or ""
+    body = " ".join(text[start:stop].decode().split())[:_LONGEST_EXTRACT]
+    title = " ".join(document.title.split())
+    is_new = section not in title and not body.startswith(section)
+    return "\n".join(filter(None, [title * (not body.startswith(title)), section * is_new, body]))
+
+
+def _windows(
+    matcher: Matcher, text: bytes, patterns: Mapping[Pattern, float]
+) -> Iterator[tuple[float, int, int]]:
+    offset = 0
+    for block in sentence_blocks(text):
+        worth, start, stop = _window(matcher, block, patterns)
+        yield worth, offset + start, offset + stop
+        offset += len(block)
+
+
+def _window(
+    matcher: Matcher, text: bytes, patterns: Mapping[Pattern, float]
+) -> tuple[float, int, int]:
+    """The run of whole sentences that holds the most weight, and where it is in the text."""
+    sentences = _SENTENCE.findall(text)
+    if not sentences:
+        return 0.0, 0, 0
+    analysed = AnalyzedTexts(matcher, sentences)
+    bounds = analysed.syllables.bounds
+    firsts = np.arange(len(sentences))
+    stops = np.maximum(bounds.searchsorted(bounds[:-1] + WINDOW, "right") - 1, firsts + 1)
+    in_window, in_sentence = np.zeros((2, len(sentences)))
+    for pattern, weight in patterns.items():
+        found_before = analysed.find(pattern).searchsorted(bounds)
+        in_window += weight * (found_before[stops] > found_before[:-1])
+        in_sentence += weight * (found_before[1:] > found_before[:-1])
+    # Of equally good windows, the middle one has some context on both sides.
+    best = (in_window >= in_window.max() - 1e-9).nonzero()[0]
+    around = best[(best <= in_sentence.argmax()) & (in_sentence.argmax() < stops[best])]
+    best = around if len(around) else best[:1]
+    first = int(best[0] if not best[0] else best[len(best) // 2])
+    offsets = bounds_of(list(map(len, sentences)))
+    return float(in_window[first]), int(offsets[first]), int(offsets[stops[first]])
