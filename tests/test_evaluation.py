@@ -137,3 +137,63 @@ def test_strays_are_counted_and_are_an_error_when_alone(example):
 def test_a_bad_row_is_named(tmp_path, saved):
     with pytest.raises(TfidfError, match="line 2"):
         read_judgements(write_files(tmp_path, {"q.tsv": saved}) / "q.tsv")
+
+
+GOLDEN = ["--queries", SAMPLE / ".golden/queries.jsonl", "--qrels", SAMPLE / ".golden/qrels.tsv"]
+
+
+def test_a_workbench(help_centre, tfidf, tmp_path):
+    on = ["--index", help_centre.path]
+    (tmp_path / "words.trec").write_text(
+        tfidf("search", *GOLDEN[:2], *on, "--trec", "--terms", "words").out
+    )
+    options = [
+        "--k1",
+        0.5,
+        "--k1",
+        2,
+        "--b",
+        0.3,
+        "--b",
+        0.75,
+        "-k",
+        10,
+        "-k",
+        3,
+        "--run",
+        "words.trec",
+    ]
+    *ours, theirs = tfidf("eval", *GOLDEN, *on, *options, "--json").json["runs"]
+    assert [run["scheme"] for run in ours] == [
+        f"bm25 --k1 {k1} --b {b}" for k1 in (0.5, 2) for b in (0.3, 0.75)
+    ]
+    assert (
+        theirs["measures"]
+        == help_centre.evaluate(*GOLDEN[1::2], [10, 3], terms="words").runs[0].measures
+    )
+    assert 0 < theirs["p_value"] < 1
+    assert "nDCG@3" in tfidf("eval", *GOLDEN, *on, *options).out
+
+    qrels, run = read_judgements(GOLDEN[3]), {}
+    for query, _, document, rank, *_ in map(
+        str.split, (tmp_path / "words.trec").read_text().splitlines()
+    ):
+        run.setdefault(query, {})[document] = -int(rank)
+    for metric in ir_measures.iter_calc([ir_measures.nDCG @ 3], qrels, run):
+        assert theirs["per_query"][metric.query_id]["ndcg@3"] == pytest.approx(metric.value)
+    for recall, precision in theirs["precision_recall"]:
+        (expected,) = ir_measures.calc_aggregate([ir_measures.IPrec @ recall], qrels, run).values()
+        assert precision == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("q Q0 d 1 x n", "line 1: expected"),
+        ("q Q0 d 1 2 n\nq Q0 d 2 1 n", "twice"),
+        ("q Q0 d 1 2 n", "Make them agree"),
+    ],
+)
+def test_a_bad_run(help_centre, tfidf, tmp_path, content, message):
+    (tmp_path / "run").write_text(content)
+    assert message in tfidf("eval", *GOLDEN, "--index", help_centre.path, "--run", "run").err

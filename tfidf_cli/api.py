@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack, overload
 
@@ -25,7 +26,9 @@ from tfidf_cli.arguments import (
     listed,
     optional,
     plan_of,
+    rerank_of,
     scope_of,
+    several,
     variants_of,
 )
 from tfidf_cli.errors import BusyError, NoIndexError, Option, TfidfError, UsageError
@@ -37,7 +40,7 @@ from tfidf_cli.search.pool import SearcherPool
 from tfidf_cli.store.catalog import Source
 from tfidf_cli.store.location import nearest_index
 from tfidf_cli.system.filesystem import from_here
-from tfidf_cli.weighting.options import Parts
+from tfidf_cli.weighting.options import Parts, VectorParts
 
 # What a search does not need is imported where it is used: start-up is most of a search's time.
 if TYPE_CHECKING:
@@ -275,6 +278,9 @@ class Index:
         full_text: bool = False,
         exact: bool = False,
         plain: bool = False,
+        rerank: bool = False,
+        rerank_model: PathLike | None = None,
+        rerank_depth: int | None = None,
         **parts: Unpack[Parts],
     ) -> Hits:
         """The best `k` hits. With `within` or `where`, the query may be left out.
@@ -289,6 +295,7 @@ class Index:
         full_text: each hit also has its whole `text`.
         exact: no abbreviations, synonyms or corrections.
         plain: no operators, and no query is an error. Use it for what your users type.
+        rerank: a model reads the best `rerank_depth` hits, and adds its part to their scores.
         k1, b, tf, idf, norm, log_base: parts of the scheme.
         """
         plan = plan_of(
@@ -305,6 +312,9 @@ class Index:
             full_text=full_text,
             exact=exact,
             plain=plain,
+            rerank=rerank,
+            rerank_model=rerank_model,
+            rerank_depth=rerank_depth,
             **parts,
         )
         with self._pool.lend() as searcher:
@@ -452,6 +462,9 @@ class Index:
         exact: bool = False,
         plain: bool = False,
         full: bool = False,
+        rerank: bool = False,
+        rerank_model: PathLike | None = None,
+        rerank_depth: int | None = None,
         stop_words: StopWords | None = None,
         **parts: Unpack[Parts],
     ) -> Comparison:
@@ -460,7 +473,11 @@ class Index:
         from tfidf_cli.explain.explanation import View
         from tfidf_cli.search.lookup import numbers_of
 
-        variants = variants_of(scheme, terms, parts, exact, stop_words)
+        second_stage = rerank_of(rerank, rerank_model, rerank_depth)
+        variants = [
+            own._replace(rerank=second_stage)
+            for own in variants_of(scheme, terms, parts, exact, stop_words)
+        ]
         top, names = at_least_one("k", 10 if k is None else k), listed(docs)
         view = View(full, k or (max(len(names), 3) if names else None), bool(names))
         with self._pool.lend() as searcher:
@@ -546,25 +563,50 @@ class Index:
         self,
         queries: PathLike | Mapping[str, str],
         qrels: PathLike | dict[str, dict[str, int]],
-        k: int = 10,
+        k: int | Sequence[int] = 10,
         scheme: Names = "bm25",
         terms: Names = "mixed",
         *,
+        run: Paths = (),
         worst: int = 0,
         exact: bool = False,
+        rerank: bool = False,
+        rerank_model: PathLike | None = None,
+        rerank_depth: int | None = None,
         jobs: int = 1,
-        **parts: Unpack[Parts],
+        k1: float | Sequence[float] | None = None,
+        b: float | Sequence[float] | None = None,
+        **parts: Unpack[VectorParts],
     ) -> Evaluation:
-        """Measure every combination of the schemes and terms, on files or on dictionaries."""
+        """Measure every combination of the schemes, terms, `k1` and `b`, at each cut-off `k`.
+
+        The queries and judgements are files or dictionaries. Each `run` is another system's file.
+        """
         from tfidf_cli.evaluation.evaluate import evaluate
         from tfidf_cli.evaluation.judgements import read_judgements
         from tfidf_cli.evaluation.queries import read_queries
+        from tfidf_cli.evaluation.runs import read_run
 
-        variants = variants_of(scheme, terms, parts, exact)
+        second_stage = rerank_of(rerank, rerank_model, rerank_depth)
+        variants = dict.fromkeys(
+            variant._replace(rerank=second_stage)
+            for own_k1, own_b in product(several("k1", k1), several("b", b))
+            for variant in variants_of(scheme, terms, Parts(k1=own_k1, b=own_b, **parts), exact)
+        )
+        cutoffs = [at_least_one("k", own) for own in several("k", k)]
         texts = queries if isinstance(queries, Mapping) else read_queries(queries)
         grades = qrels if isinstance(qrels, dict) else read_judgements(qrels)
-        k, jobs = at_least_one("k", k), at_least_one("jobs", jobs)
-        return evaluate(self._pool, texts, grades, variants, k, max(worst, 0), jobs)
+        others = {path: read_run(path) for path in flat([run])}
+        return evaluate(
+            self._pool,
+            texts,
+            grades,
+            list(variants),
+            others,
+            cutoffs,
+            max(worst, 0),
+            at_least_one("jobs", jobs),
+        )
 
     def info(self, check: bool = False) -> Info:
         """What the index holds. With `check`, verify every byte of it first."""
@@ -597,12 +639,17 @@ class Index:
         exact: bool = False,
         plain: bool = False,
         full: bool = False,
+        rerank: bool = False,
+        rerank_model: PathLike | None = None,
+        rerank_depth: int | None = None,
         stop_words: StopWords | None = None,
         **parts: Unpack[Parts],
     ) -> Overview:
         from tfidf_cli.search.lookup import numbers_of
         from tfidf_cli.vectors.overview import overview
 
+        if rerank_of(rerank, rerank_model, rerank_depth):
+            raise UsageError([Option("rerank", True), " needs a query."], "Give one.")
         if within is not None or where:
             raise UsageError(
                 [Option("where" if where else "within"), " narrows a search."],

@@ -4,25 +4,33 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, TypeAlias, Unpack
+from typing import TYPE_CHECKING, TypeAlias, TypedDict, TypeVar, Unpack
 
+from tfidf_cli import limits
 from tfidf_cli.errors import Option, UsageError
 from tfidf_cli.query.families import term_set
 from tfidf_cli.search.plan import EVERY_HIT, Order, Plan
 from tfidf_cli.search.scope import Scope
-from tfidf_cli.search.searcher import Variant
+from tfidf_cli.search.searcher import Rerank, Variant
 from tfidf_cli.weighting.options import Parts, choose, parse_schemes
 
 if TYPE_CHECKING:
     from tfidf_cli.query.stop_words import StopWords
 
+Item = TypeVar("Item")
 PathLike: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = PathLike | Iterable[PathLike]
 Names: TypeAlias = str | Sequence[str]
 Where: TypeAlias = str | Iterable[str] | Mapping[str, object]
 
 
-class SearchOptions(Parts, total=False):
+class RerankOptions(TypedDict, total=False):
+    rerank: bool
+    rerank_model: PathLike | None
+    rerank_depth: int | None
+
+
+class SearchOptions(Parts, RerankOptions, total=False):
     """As `Index.search` describes them."""
 
     within: Names | None
@@ -37,7 +45,7 @@ class SearchOptions(Parts, total=False):
     plain: bool
 
 
-class ExplainOptions(Parts, total=False):
+class ExplainOptions(Parts, RerankOptions, total=False):
     docs: Names
     within: Names | None
     where: Where | None
@@ -62,13 +70,22 @@ def plan_of(
     full_text: bool = False,
     exact: bool = False,
     plain: bool = False,
+    rerank: bool = False,
+    rerank_model: PathLike | None = None,
+    rerank_depth: int | None = None,
     **parts: Unpack[Parts],
 ) -> Plan:
     if offset < 0:
         raise UsageError([Option("offset"), f" cannot be {offset}."], "Give 0 or more.")
     (variant,) = variants_of(scheme, terms, parts, exact)
+    if sort is not None and (rerank or rerank_model or rerank_depth):
+        raise UsageError(
+            [Option("rerank", True), " does not go with ", Option("sort"), "."], "Give one of them."
+        )
     return Plan(
-        variant._replace(needs_all=all or sort is not None),
+        variant._replace(
+            needs_all=all or sort is not None, rerank=rerank_of(rerank, rerank_model, rerank_depth)
+        ),
         EVERY_HIT if k is None else at_least_one("k", k),
         scope_of(within, where),
         plain,
@@ -104,6 +121,19 @@ def variants_of(
     ]
 
 
+def rerank_of(is_wanted: bool, model: PathLike | None, depth: int | None) -> Rerank | None:
+    """Naming a model or a depth asks for re-ranking too."""
+    if not is_wanted and model is None and depth is None:
+        return None
+    if depth is not None and at_least_one("rerank_depth", depth) > limits.RERANK_DEPTH:
+        raise UsageError(
+            [Option("rerank_depth"), f" is over the limit of {limits.RERANK_DEPTH:,}."],
+            "Give less.",
+        )
+    usual = Rerank()
+    return Rerank(usual.model if model is None else os.fspath(model), depth or usual.depth)
+
+
 def scope_of(within: Names | None, where: Where | None) -> Scope:
     if where is None:
         return Scope(optional(within))
@@ -115,6 +145,13 @@ def scope_of(within: Names | None, where: Where | None) -> Scope:
 def check_one_of(doc: object, text: str | None, is_needed: bool) -> None:
     if (doc is not None and text is not None) or (is_needed and doc is None and text is None):
         raise UsageError(["Give either a document or ", Option("text"), "."])
+
+
+def several(name: str, given: Item | Iterable[Item]) -> list[Item]:
+    values = list(dict.fromkeys(given)) if isinstance(given, Iterable) else [given]
+    if not values:
+        raise UsageError([Option(name), " is an empty list."], "Give at least one value.")
+    return values
 
 
 def listed(names: Names) -> tuple[str, ...]:

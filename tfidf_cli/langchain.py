@@ -18,11 +18,13 @@ from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import run_in_executor
 from pydantic import ConfigDict, Field, field_validator
 
+_SEARCH_OPTIONS = ("k", "where", "rerank", "rerank_model", "rerank_depth")
+
 
 class TfidfRetriever(BaseRetriever):
     """Each document has a hit's whole text, so index long files with `passages=True`.
 
-    `index` is an `Index` or its folder. `where` and `search_kwargs` go to `Index.search`, and so
+    `index` is an `Index` or its folder. The other attributes go to `Index.search`, and so
     do the keywords of `invoke`. A question is plain text.
     """
 
@@ -31,6 +33,9 @@ class TfidfRetriever(BaseRetriever):
     index: Index
     k: int = 4
     where: Any = None
+    rerank: bool = False
+    rerank_model: Any = None
+    rerank_depth: int | None = None
     search_kwargs: dict[str, Any] = Field(default_factory=dict)
 
     @field_validator("index", mode="before")
@@ -41,7 +46,10 @@ class TfidfRetriever(BaseRetriever):
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Any
     ) -> list[Document]:
-        usual = {"k": self.k, "where": self.where, "plain": True, "full_text": True}
+        usual: dict[str, Any] = {name: getattr(self, name) for name in _SEARCH_OPTIONS} | {
+            "plain": True,
+            "full_text": True,
+        }
         options.pop("verbose", None)  # LangChain's own
         return list(
             map(_document, self.index.search(query, **usual | self.search_kwargs | options))

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from tfidf_cli import __version__
 from tfidf_cli.api import Index
+from tfidf_cli.arguments import RerankOptions
 from tfidf_cli.errors import Command, Option, TfidfError, in_python, on_command_line
 from tfidf_cli.extras import require
 from tfidf_cli.results import Hit, as_json
+from tfidf_cli.search.searcher import Rerank
 
 if not TYPE_CHECKING:
     require("mcp.server.mcpserver", "mcp")
@@ -44,8 +46,13 @@ Within = Annotated[str | list[str] | None, Field(description='Globs for ids, suc
 class Tools:
     """Each docstring is what the agent reads."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, rerank: Rerank | None) -> None:
         self._index = index
+        self._reranking = (
+            RerankOptions(rerank_model=rerank.model, rerank_depth=rerank.depth)
+            if rerank
+            else RerankOptions()
+        )
 
     def search(
         self,
@@ -73,6 +80,7 @@ class Tools:
             sort=sort,
             offset=offset,
             copies="fold",
+            **self._reranking if query and not sort else {},
         )
         return {
             "interpreted": _clipped(as_json(hits.interpreted)),
@@ -136,7 +144,7 @@ class Tools:
         docs = [] if id is None else [id]
         for key in docs:
             self._index.get(key)
-        explanation = self._index.explain(query, 5, docs=docs, where=where)
+        explanation = self._index.explain(query, 5, docs=docs, where=where, **self._reranking)
         documents = [
             {
                 "id": own.id,
@@ -157,11 +165,18 @@ class Tools:
         return {"documents": info.documents, "sources": _clipped(sources), "fields": fields}
 
 
-def build_server(index: Index) -> MCPServer:
+def build_server(index: Index, rerank: Rerank | None = None) -> MCPServer:
+    if rerank:  # now, so that no agent's call waits for a download
+        from tfidf_cli.models.cross_encoder import load
+
+        load(rerank.model)
     server: MCPServer = MCPServer(
         "tfidf", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
     )
-    tools, annotations = Tools(index), ToolAnnotations(read_only_hint=True, open_world_hint=False)
+    tools, annotations = (
+        Tools(index, rerank),
+        ToolAnnotations(read_only_hint=True, open_world_hint=False),
+    )
     for tool in (tools.search, tools.show, tools.similar, tools.explain, tools.info):
         server.add_tool(_replying(tool), annotations=annotations, structured_output=False)
     return server

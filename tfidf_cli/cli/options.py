@@ -91,12 +91,37 @@ Exact = Annotated[bool, typer.Option("--exact", help="No abbreviations, synonyms
 Plain = Annotated[
     bool, typer.Option("--plain", help="No operators: quotes, +, -, OR and * are text.")
 ]
+Rerank = Annotated[
+    bool,
+    typer.Option(
+        "--rerank",
+        help="Re-rank by meaning, with a model that is downloaded once. Slower.",
+        rich_help_panel=SCORING,
+    ),
+]
+RerankModel = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME|DIR",
+        help="Another cross-encoder, from Hugging Face or a folder.",
+        rich_help_panel=SCORING,
+    ),
+]
+RerankDepth = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N", help="How many hits the model reads. Default: 30.", rich_help_panel=SCORING
+    ),
+]
 Scheme = Annotated[str, _scoring("--scheme", "NAME", _SCHEMES)]
 Terms = Annotated[str, _scoring("--terms", "NAME", _TERMS)]
 Schemes = Annotated[
     list[str] | None, _scoring("--scheme", "NAME", f"{_SCHEMES} Repeat to compare.")
 ]
 TermsList = Annotated[list[str] | None, _scoring("--terms", "NAME", f"{_TERMS} Repeat to compare.")]
+K1s = Annotated[list[float] | None, _scoring("--k1", "X", "BM25's k1. Repeat to compare.")]
+Bs = Annotated[list[float] | None, _scoring("--b", "X", "BM25's b. Repeat to compare.")]
+
 _PARTS = {
     "k1": (float, "BM25: how much repeats of a term count."),
     "b": (float, "BM25: how much length counts, from 0 to 1."),
@@ -108,15 +133,20 @@ _PARTS = {
 
 
 def with_parts(command: Callable[..., Result]) -> Callable[..., Result]:
-    """Give a command the options that change one part of a scheme, as its first argument."""
+    """Give a command the options that change one part of a scheme, as its first argument.
+
+    It may declare some of them itself.
+    """
+    declared = signature(command).parameters
+    added = {name: part for name, part in _PARTS.items() if name not in declared}
 
     @wraps(command)
     def collecting(**options: Any) -> Result:
-        parts = {name: options.pop(name) for name in _PARTS}
+        parts = {name: options.pop(name) for name in added}
         return command(parts, **options)
 
-    parameters = list(signature(command).parameters.values())[1:]
-    for name, (kind, text) in _PARTS.items():
+    parameters = list(declared.values())[1:]
+    for name, (kind, text) in added.items():
         option = _scoring(f"--{name.replace('_', '-')}", "NAME" if kind is str else "X", text)
         annotation: Any = Annotated[kind | None, option]
         parameters.append(

@@ -10,7 +10,8 @@ import numpy as np
 from tfidf_cli.arrays import Floats
 from tfidf_cli.errors import InputError
 from tfidf_cli.evaluation.judgements import Judgements
-from tfidf_cli.evaluation.measures import HEADLINE, MEASURES
+from tfidf_cli.evaluation.measures import HEADLINE, MEASURES, RECALL_LEVELS, interpolated_precisions
+from tfidf_cli.evaluation.runs import Rankings
 from tfidf_cli.report.blocks import Block
 from tfidf_cli.report.formats import displayed
 from tfidf_cli.search.batch import run_batch, scores
@@ -19,6 +20,7 @@ from tfidf_cli.search.pool import SearcherPool
 from tfidf_cli.search.searcher import Variant
 
 SIGNIFICANCE = 0.05
+OTHER_SYSTEM = "run"  # in place of the terms
 
 
 class QueryResult(NamedTuple):
@@ -37,6 +39,8 @@ class Run(NamedTuple):
     p_value: float | None  # of a two-sided paired t-test on that change
     significant: bool | None
     worst: list[QueryResult]
+    per_query: dict[str, dict[str, float]]  # each query's measures
+    precision_recall: list[tuple[float, float]]  # mean interpolated precision, by recall
 
 
 @displayed
@@ -47,6 +51,7 @@ class Evaluation(NamedTuple):
     unknown_queries: int  # judgements that name a query that is not in the query file
     unknown_documents: int  # judgements that name a document that is not in the index
     runs: list[Run]
+    cutoffs: list[int]  # `k` is the first. With several, measures are also named as `ndcg@5`.
 
     def describe(self) -> Iterator[Block]:
         from tfidf_cli.evaluation.view import evaluation_blocks
@@ -59,7 +64,8 @@ def evaluate(
     queries: Mapping[str, str],
     judgements: Judgements,
     variants: Sequence[Variant],
-    k: int,
+    others: Mapping[str, Rankings],
+    cutoffs: Sequence[int],
     worst: int,
     jobs: int,
 ) -> Evaluation:
@@ -86,12 +92,21 @@ def evaluate(
             "Make them agree.",
         )
 
+    theirs = {name: _for_queries(name, run, list(judged), ids) for name, run in others.items()}
+    texts, depth = [queries[key] for key in judged], max(cutoffs)
+    systems = []
+    for variant in variants:
+        found = run_batch(pool, texts, Plan(variant, depth), scores, jobs)
+        name = variant.scheme.name + " --rerank" * bool(variant.rerank)
+        systems.append((name, variant.terms.name, [[key for key, _ in hits] for hits in found]))
+    systems += [
+        (name, OTHER_SYSTEM, [own[:depth] for own in rankings]) for name, rankings in theirs.items()
+    ]
+
     runs: list[Run] = []
     baseline = None
-    for variant in variants:
-        found = run_batch(pool, [queries[key] for key in judged], Plan(variant, k), scores, jobs)
-        rankings = [[key for key, _ in hits] for hits in found]
-        values = _measure(rankings, list(judged.values()), k)
+    for scheme, terms, rankings in systems:
+        values, curve = _measure(rankings, list(judged.values()), cutoffs)
         headline = values[HEADLINE]
         results = [
             QueryResult(key, queries[key], value, next(iter(ranking), None), _relevant(grades))
@@ -106,18 +121,31 @@ def evaluate(
             change, p_value = float((headline - baseline).mean()), paired_test(headline - baseline)
         runs.append(
             Run(
-                scheme=variant.scheme.name,
-                terms=variant.terms.name,
+                scheme=scheme,
+                terms=terms,
                 measures={name: float(column.mean()) for name, column in values.items()},
                 change=change,
                 p_value=p_value,
                 significant=None if p_value is None else p_value < SIGNIFICANCE,
                 worst=sorted(results, key=lambda result: result.ndcg)[:worst],
+                per_query={
+                    key: dict(zip(values, row, strict=True))
+                    for key, row in zip(
+                        judged, np.transpose(list(values.values())).tolist(), strict=True
+                    )
+                },
+                precision_recall=list(zip(RECALL_LEVELS, curve.tolist(), strict=True)),
             )
         )
     unknown_queries = sum(map(len, judgements.values())) - len(named)
     return Evaluation(
-        k, len(judged), len(queries) - len(judged), unknown_queries, unknown_documents, runs
+        cutoffs[0],
+        len(judged),
+        len(queries) - len(judged),
+        unknown_queries,
+        unknown_documents,
+        runs,
+        list(cutoffs),
     )
 
 
@@ -140,13 +168,40 @@ def _known_as(written: str, known: Container[str]) -> str:
     return next((form for form in forms if form in known), written)
 
 
-def _measure(rankings: list[list[str]], judged: list[dict[str, int]], k: int) -> dict[str, Floats]:
-    values = np.zeros((len(MEASURES), len(rankings)))
+def _for_queries(name: str, run: Rankings, keys: list[str], ids: Container[str]) -> list[list[str]]:
+    """A query that a run lacks found nothing."""
+    wanted = set(keys)
+    by_query = {
+        _known_as(key, wanted): [_known_as(own, ids) for own in ranking]
+        for key, ranking in run.items()
+    }
+    rankings = [by_query.get(key, []) for key in keys]
+    if not any(document in ids for ranking in rankings for document in ranking):
+        query, (document, *_) = next(iter(run.items()))
+        raise InputError(
+            f"{name} ranks no document of the index for any judged query: "
+            f"it has ids such as '{query}' and '{document}'.",
+            "Make them agree.",
+        )
+    return rankings
+
+
+def _measure(
+    rankings: list[list[str]], judged: list[dict[str, int]], cutoffs: Sequence[int]
+) -> tuple[dict[str, Floats], Floats]:
+    """Each measure of each query, and the mean curve."""
+    named = {name: (measure, cutoffs[0]) for name, measure in MEASURES.items()}
+    if len(cutoffs) > 1:
+        named |= {
+            f"{name}@{k}": (measure, k) for name, measure in MEASURES.items() for k in cutoffs
+        }
+    values, curve = np.zeros((len(named), len(rankings))), np.zeros(len(RECALL_LEVELS))
     for column, (ranking, grades) in enumerate(zip(rankings, judged, strict=True)):
         if positive := [grade for grade in grades.values() if grade > 0]:
             found = [grades.get(document, 0) for document in ranking]
-            values[:, column] = [measure(found, positive, k) for measure in MEASURES.values()]
-    return dict(zip(MEASURES, values, strict=True))
+            values[:, column] = [measure(found[:k], positive, k) for measure, k in named.values()]
+            curve += interpolated_precisions(found, positive)
+    return dict(zip(named, values, strict=True)), curve / len(rankings)
 
 
 def _relevant(grades: dict[str, int]) -> list[str]:

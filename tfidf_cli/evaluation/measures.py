@@ -44,3 +44,15 @@ MEASURES: dict[str, Measure] = {
     "ndcg": ndcg,
 }
 HEADLINE = "ndcg"  # the one that variants are compared on
+
+
+RECALL_LEVELS = [level / 10 for level in range(11)]
+
+
+def interpolated_precisions(grades: Sequence[int], judged: Sequence[int]) -> list[float]:
+    """At each recall level, the best precision at that recall or beyond."""
+    precisions = [found / rank for found, rank in enumerate(_relevant_ranks(grades), 1)]
+    needed = (
+        max(int(level * len(judged) + 0.9), 1) for level in RECALL_LEVELS
+    )  # trec_eval's rounding
+    return [max(precisions[found - 1 :], default=0.0) for found in needed]

@@ -21,12 +21,20 @@ def warnings(evaluation: Evaluation) -> Iterator[str]:
 
 def evaluation_blocks(evaluation: Evaluation) -> Iterator[Block]:
     runs = evaluation.runs
-    yield Line(Span(f"{count(evaluation.queries, 'judged query')}, top {evaluation.k}", "strong"))
-    heads = ["scheme", "terms", *(_HEADS.get(name, name) for name in runs[0].measures)]
-    rows = [
-        [run.scheme, run.terms, *map(number, run.measures.values()), *_change(run)] for run in runs
+    cutoffs = ", ".join(map(str, evaluation.cutoffs))
+    yield Line(Span(f"{count(evaluation.queries, 'judged query')}, top {cutoffs}", "strong"))
+    names = [name for name in runs[0].measures if ("@" in name) == (len(evaluation.cutoffs) > 1)]
+    heads = [
+        "scheme",
+        "terms",
+        *(_HEADS.get(name, name) + at + k for name, at, k in (own.partition("@") for own in names)),
     ]
-    yield Table(heads + ["Δ nDCG", "p"] * (len(runs) > 1), rows, labels=2)
+    rows = [
+        [run.scheme, run.terms, *(number(run.measures[name]) for name in names), *_change(run)]
+        for run in runs
+    ]
+    change = "Δ nDCG" + f"@{evaluation.k}" * (len(evaluation.cutoffs) > 1)
+    yield Table(heads + [change, "p"] * (len(runs) > 1), rows, labels=2)
     if len(runs) > 1:
         yield hint(f"Δ is from the first row. * A paired t-test supports it (p < {SIGNIFICANCE}).")
     for run in runs:

@@ -11,11 +11,14 @@ from tfidf_cli.explain.explanation import (
     Explained,
     Explanation,
     FamilySteps,
+    Read,
+    Reranking,
     View,
 )
 from tfidf_cli.explain.families import family_steps
-from tfidf_cli.hits.breakdown import breakdown_of
-from tfidf_cli.search.searcher import Request, Searcher, Variant
+from tfidf_cli.hits.breakdown import breakdown_of, with_meaning
+from tfidf_cli.search.searcher import Ranked, Request, Searcher, Variant
+from tfidf_cli.search.topk import DECIMALS
 from tfidf_cli.system.filesystem import from_here
 
 _FEW_DOCUMENTS = 5  # few enough to name
@@ -33,16 +36,16 @@ def compare(
 ) -> Comparison:
     """Explain the chosen documents, or else all that are in any variant's top `k`."""
     requests = [searcher.request(text, variant, scope, is_plain) for variant in variants]
-    tops = [searcher.rank([request], 1 if chosen else k)[0] for request in requests]
-    numbers = list(dict.fromkeys(chosen or [entry.number for top in tops for entry in top]))
+    ranked = [_ranked(searcher, request, 1 if chosen else k) for request in requests]
+    numbers = list(
+        dict.fromkeys(chosen or [entry.number for top, _ in ranked for entry in top[:k]])
+    )
     if chosen and len(numbers) > k:  # such as all the passages of a file
         scores = searcher.scores(requests[0])
         numbers = sorted(numbers, key=lambda number: -scores[number])[:k]
     explanations = [
-        _explain(
-            searcher, text, request, variant, numbers, [entry.number for entry in top]
-        )._replace(view=view)
-        for request, variant, top in zip(requests, variants, tops, strict=True)
+        _explain(searcher, text, request, numbers, top)._replace(view=view, reranking=reranking)
+        for request, (top, reranking) in zip(requests, ranked, strict=True)
     ]
     parts = [{"terms": each.terms, **each.parts} for each in explanations]
     table = {
@@ -53,14 +56,40 @@ def compare(
     return Comparison(text, differences, explanations, explanations[0].documents)
 
 
+def _ranked(searcher: Searcher, request: Request, k: int) -> tuple[list[Ranked], Reranking | None]:
+    """The top `k`, or all that a model read if those are more."""
+    rerank = request.variant.rerank
+    (before,) = searcher.rank([request], max(k, rerank.depth) if rerank else k)
+    if not rerank:
+        return before, None
+    from tfidf_cli.search.rerank import judge, reordered
+
+    verdict = judge(searcher, request, before, rerank)
+    after, places = (
+        reordered(before, verdict),
+        {entry.id: place for place, entry in enumerate(before)},
+    )
+    read = []
+    for rank, entry in enumerate(after[: len(verdict.texts)], 1):
+        at = places[entry.id]
+        read.append(
+            Read(
+                entry.id,
+                verdict.texts[at],
+                float(verdict.logits[at]),
+                entry.meaning or 0.0,
+                at + 1,
+                rank,
+            )
+        )
+    return after, Reranking(rerank.model, verdict.question, verdict.unit, read)
+
+
 def _explain(
-    searcher: Searcher,
-    text: str,
-    request: Request,
-    variant: Variant,
-    numbers: list[int],
-    top: list[int],
+    searcher: Searcher, text: str, request: Request, numbers: list[int], ranking: list[Ranked]
 ) -> Explanation:
+    variant, top = request.variant, [entry.number for entry in ranking]
+    meanings = {entry.number: entry.meaning for entry in ranking if entry.meaning is not None}
     snapshot = searcher.snapshot
     documents = snapshot.headers(numbers)
     files = snapshot.locate([document.file for document in documents])
@@ -75,10 +104,15 @@ def _explain(
             rank=top.index(number) + 1
             if number in top
             else _rank(searcher, request, candidates, scores, number),
-            score=float(scores[number]),
-            terms=breakdown.terms(column),
+            score=round(float(scores[number]) + meanings.get(number, 0), DECIMALS),
+            terms=with_meaning(breakdown.terms(column), meanings.get(number)),
             missing=breakdown.missing(column),
-            gap=breakdown.gap(column, leader=len(numbers)) if top else [],
+            gap=with_meaning(
+                breakdown.gap(column, leader=len(numbers)),
+                meanings.get(top[0], 0) - meanings.get(number, 0) or None,
+            )
+            if top
+            else [],
         )
         for column, (number, document, file) in enumerate(
             zip(numbers, documents, files, strict=True)

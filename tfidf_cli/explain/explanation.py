@@ -77,6 +77,24 @@ class Alternative(NamedTuple):
     kept: float  # the share of their weight that the typed words keep as terms of their own
 
 
+class Read(NamedTuple):
+    """One hit that a model read."""
+
+    id: str
+    text: str
+    logit: float
+    meaning: float  # unit × (logit − the lowest logit)
+    rank_before: int
+    rank_after: int
+
+
+class Reranking(NamedTuple):
+    model: str
+    query: str  # as the model read it
+    unit: float
+    documents: list[Read]  # in their new order
+
+
 class View(NamedTuple):
     """How much of an explanation is drawn. It holds every figure regardless."""
 
@@ -100,6 +118,7 @@ class Explanation(NamedTuple):
     interpreted: list[Interpretation]
     alternatives: list[Alternative]
     view: View = View()
+    reranking: Reranking | None = None
 
     def describe(self) -> Iterator[Block]:
         from tfidf_cli.explain.view import explanation_blocks

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from tfidf_cli.explain.explanation import Comparison, Explained, Explanation
+from tfidf_cli.explain.explanation import Comparison, Explained, Explanation, Reranking
 from tfidf_cli.explain.steps import Steps, equation
+from tfidf_cli.hits.breakdown import MEANING
 from tfidf_cli.report.blocks import (
     ABSENT,
     Block,
@@ -31,6 +32,8 @@ def explanation_blocks(explanation: Explanation) -> Iterator[Block]:
     is_brief = len(explanation.families) > 1 and not view.is_full
     shown = documents[: view.documents or (_IN_BRIEF if is_brief else _IN_DETAIL)]
     yield from _brief(explanation, shown) if is_brief else _full(explanation, shown)
+    if explanation.reranking and shown:
+        yield from _reranking(explanation.reranking, shown, is_brief)
     for document in shown if view.shows_gaps else ():
         yield from _gap(document, explanation.first_hit)
     notes = [note for note in explanation.notes if not is_brief or " is ruled out: " in note]
@@ -121,6 +124,31 @@ def _worked_line(explanation: Explanation, name: str) -> Iterator[Block]:
     )
 
 
+def _reranking(reranking: Reranking, shown: Sequence[Explained], is_brief: bool) -> Iterator[Block]:
+    ids = {document.id for document in shown}
+    lowest = min((own.logit for own in reranking.documents), default=0)
+    yield Heading(
+        f"Meaning: a model read the top {len(reranking.documents)}",
+        [
+            reranking.model,
+            f"(meaning) = {number(reranking.unit)} × (logit − the lowest, {number(lowest)})",
+        ],
+    )
+    yield labelled("It read the query as", reranking.query)
+    rows = [
+        [own.id, str(own.rank_before), str(own.rank_after), number(own.logit), number(own.meaning)]
+        for own in reranking.documents
+        if own.id in ids or not is_brief
+    ]
+    yield Table(["document", "rank before", "after", "logit", "(meaning)"], rows)
+    read = [own for own in reranking.documents if own.id in ids]
+    for own in read[:1] if is_brief else read:
+        yield from (
+            Line(),
+            labelled(f"Of hit {own.rank_after}, it read", own.text.replace("\n", " · ")),
+        )
+
+
 def _full(explanation: Explanation, shown: Sequence[Explained]) -> Iterator[Block]:
     documents, families = explanation.documents, explanation.families
     yield from _query(explanation)
@@ -189,6 +217,14 @@ def _families(explanation: Explanation, names: Sequence[str]) -> Iterator[Block]
         for family in explanation.families
     ]
     totals = (Span(number(each.score), "strong") for each in explanation.documents[: len(names)])
+    if explanation.reranking:
+        parts = {own.id: own.meaning for own in explanation.reranking.documents}
+        rows.append(
+            [
+                MEANING,
+                *(number(parts.get(own.id, 0)) for own in explanation.documents[: len(names)]),
+            ]
+        )
     yield Table(["family", *names], [*rows, [Span("score", "strong"), *totals]])
 
 

@@ -16,6 +16,16 @@ from tfidf_cli.search.searcher import Request
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import fold, has_accents
 
+MEANING = "(meaning)"  # a model's part of a score
+
+
+def with_meaning(terms: list[TermScore], meaning: float | None) -> list[TermScore]:
+    return (
+        terms
+        if meaning is None
+        else sorted([*terms, TermScore(MEANING, meaning)], key=lambda term: -term.score)
+    )
+
 
 def breakdown_of(request: Request, documents: Ints) -> "Breakdown":
     kind = _ByClause if request.variant.terms.is_blend else _ByTerm

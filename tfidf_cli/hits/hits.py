@@ -7,7 +7,7 @@ import numpy as np
 from tfidf_cli.arrays import Flags, Ints, locate
 from tfidf_cli.document import Document, Kind, Part, location_of, parts_at
 from tfidf_cli.hits.articles import article_in
-from tfidf_cli.hits.breakdown import Breakdown, breakdown_of
+from tfidf_cli.hits.breakdown import Breakdown, breakdown_of, with_meaning
 from tfidf_cli.hits.files import facts_of
 from tfidf_cli.hits.listing import Hits
 from tfidf_cli.hits.snippets import Excerpt, Source, excerpts
@@ -59,7 +59,7 @@ def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked], plan: 
                 path=file.path,
                 title=document.title or document.id,
                 score=entry.score,
-                terms=breakdown.terms(column, excerpt.forms),
+                terms=with_meaning(breakdown.terms(column, excerpt.forms), entry.meaning),
                 missing=breakdown.missing(column),
                 snippet=Snippet(excerpt.text, excerpt.highlights, line, location.page),
                 page=location.page,

@@ -35,18 +35,24 @@ def run_batch(
 ) -> Iterator[Result]:
     """Each query's ranking, after `build_result`. Only a list can be shared out among processes."""
     folder = pool.snapshot().folder  # a missing index is an error now, and not at the first result
+    if plan.variant.rerank:  # the model has every core already, and each result is slow to come
+        return _in_process(pool, queries, plan, build_result, 1)
     if isinstance(queries, Sequence) and (jobs := min(jobs, len(queries) // _WORTH_A_PROCESS)) > 1:
         return _in_workers(folder, queries, plan, build_result, jobs)
     return _in_process(pool, queries, plan, build_result)
 
 
 def _in_process(
-    pool: SearcherPool, queries: Iterable[str], plan: Plan, build_result: ResultBuilder[Result]
+    pool: SearcherPool,
+    queries: Iterable[str],
+    plan: Plan,
+    build_result: ResultBuilder[Result],
+    block: int = _BLOCK,
 ) -> Iterator[Result]:
     """All of them see one commit."""
     with pool.lend() as searcher:
         size, queries = (
-            min(_BLOCK, _BLOCK_CELLS // (searcher.snapshot.max_doc + 1) + 1),
+            min(block, _BLOCK_CELLS // (searcher.snapshot.max_doc + 1) + 1),
             iter(queries),
         )
         while texts := list(islice(queries, size)):

@@ -39,6 +39,7 @@ class Filter:
         scope: Flags | None,
     ) -> None:
         self._snapshot, self._matcher, self._terms = snapshot, matcher, terms
+        self.scope = scope
         self._conditions = list(map(self._condition, conditions))
         self.required = [p for each in self._conditions if each.must_hold for p in each.patterns]
         self.possible: Flags = snapshot.live if scope is None else scope

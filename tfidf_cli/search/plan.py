@@ -49,12 +49,29 @@ def prepare(searcher: Searcher, text: str | None, plan: Plan) -> Request:
                 ".",
             ],
         )
+    if text is None and plan.variant.rerank:
+        raise UsageError([Option("rerank", True), " needs a query."], "Give one.")
     return searcher.request(text, plan.variant, searcher.admitted(plan.scope), plan.is_plain)
 
 
 def rank(searcher: Searcher, requests: Sequence[Request], plan: Plan) -> list[list[Ranked]]:
     """Each request's page of hits."""
-    snapshot, depth, merits = searcher.snapshot, plan.offset + plan.k, None
+    stop, rerank = plan.offset + plan.k, plan.variant.rerank
+    if not rerank:
+        return [ranking[plan.offset :] for ranking in _by_words(searcher, requests, plan, stop)]
+    from tfidf_cli.search.rerank import judge, reordered
+
+    rankings = _by_words(searcher, requests, plan, max(stop, rerank.depth))
+    return [
+        reordered(ranking, judge(searcher, request, ranking, rerank))[plan.offset : stop]
+        for request, ranking in zip(requests, rankings, strict=True)
+    ]
+
+
+def _by_words(
+    searcher: Searcher, requests: Sequence[Request], plan: Plan, depth: int
+) -> list[list[Ranked]]:
+    snapshot, merits = searcher.snapshot, None
     if plan.order:
         from tfidf_cli.search import fields
 
@@ -68,13 +85,11 @@ def rank(searcher: Searcher, requests: Sequence[Request], plan: Plan) -> list[li
     if plan.folds_copies:
         from tfidf_cli.search.copies import folded
 
-        rankings = [
+        return [
             folded(snapshot, partial(_top, searcher, request, merits), depth)
             for request in requests
         ]
-    else:
-        rankings = searcher.rank(requests, depth, merits)
-    return [ranking[plan.offset :] for ranking in rankings]
+    return searcher.rank(requests, depth, merits)
 
 
 def _top(searcher: Searcher, request: Request, merits: Floats | None, k: int) -> list[Ranked]:
@@ -83,7 +98,8 @@ def _top(searcher: Searcher, request: Request, merits: Floats | None, k: int) ->
 
 def count(searcher: Searcher, request: Request, plan: Plan) -> int:
     if plan.folds_copies:
-        return len(rank(searcher, [request], plan._replace(order=None))[0])
+        (ranking,) = _by_words(searcher, [request], plan._replace(order=None), plan.offset + plan.k)
+        return len(ranking[plan.offset :])
     matched = searcher.matching(request)
     total = int(request.filter.admits(matched).sum()) if request.filter else len(matched)
     return min(max(total - plan.offset, 0), plan.k)

@@ -28,6 +28,11 @@ from tfidf_cli.weighting.scheme import Scheme
 _BYTES_A_CHUNK = 400  # what the analyzer keeps of each distinct string, about
 
 
+class Rerank(NamedTuple):
+    model: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+    depth: int = 30  # how many hits it reads
+
+
 class Variant(NamedTuple):
     """How to score."""
 
@@ -35,6 +40,7 @@ class Variant(NamedTuple):
     terms: TermSet
     is_exact: bool = False  # no abbreviations, synonyms or corrections
     needs_all: bool = False  # every word must appear
+    rerank: Rerank | None = None
 
 
 class Request(NamedTuple):
@@ -52,6 +58,7 @@ class Ranked(NamedTuple):
     id: str
     number: int
     copies: tuple[str, ...] | None = None  # if they are folded
+    meaning: float | None = None  # a model's part of the score
 
 
 class _Cache(Protocol):

@@ -10,15 +10,18 @@ from tfidf_cli.weighting.scheme import SCHEMES, Scheme
 from tfidf_cli.weighting.vector import PARTS
 
 
-class Parts(TypedDict, total=False):
-    """Changes to one part of a scheme. `None` leaves the part as it is."""
-
-    k1: float | None
-    b: float | None
+class VectorParts(TypedDict, total=False):
     log_base: float | None
     tf: str | None
     idf: str | None
     norm: str | None
+
+
+class Parts(VectorParts, total=False):
+    """Changes to one part of a scheme. `None` leaves the part as it is."""
+
+    k1: float | None
+    b: float | None
 
 
 def parse_schemes(names: Sequence[str], **parts: Unpack[Parts]) -> list[Scheme]:

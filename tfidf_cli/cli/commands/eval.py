@@ -8,25 +8,31 @@ from tfidf_cli.cli import options as o
 from tfidf_cli.cli.output import check_output, print_json, print_report, say
 
 if TYPE_CHECKING:
-    from tfidf_cli.weighting.options import Parts
+    from tfidf_cli.weighting.options import VectorParts
 
 
 @o.with_parts
 def command(
-    parts: "Parts",
+    parts: "VectorParts",
     queries: Annotated[str, typer.Option(metavar="FILE", help="One query a line, or JSON Lines.")],
     qrels: Annotated[
         str, typer.Option(metavar="FILE", help="Judgements, in BEIR's or TREC's format.")
     ],
+    run: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="Also score another system's TREC run.")
+    ] = None,
     exact: o.Exact = False,
     jobs: o.Jobs = None,
     index_path: o.IndexPath = None,
     k: Annotated[
-        int,
+        list[int] | None,
         typer.Option(
-            "-k", metavar="N", help="The cut-off of every measure.", rich_help_panel=o.OUTPUT
+            "-k",
+            metavar="N",
+            help="The cut-off. Default: 10. Repeat for more columns.",
+            rich_help_panel=o.OUTPUT,
         ),
-    ] = 10,
+    ] = None,
     worst: Annotated[
         int,
         typer.Option(
@@ -37,6 +43,11 @@ def command(
     format_name: o.Format = None,
     scheme: o.Schemes = None,
     terms: o.TermsList = None,
+    rerank: o.Rerank = False,
+    rerank_model: o.RerankModel = None,
+    rerank_depth: o.RerankDepth = None,
+    k1: o.K1s = None,
+    b: o.Bs = None,
 ) -> None:
     """Measure precision, recall, MRR, MAP and nDCG against judgements.
 
@@ -48,10 +59,16 @@ def command(
     evaluation = o.open_index(index_path).evaluate(
         queries,
         qrels,
-        k,
+        k or 10,
         scheme or "bm25",
         terms or "mixed",
+        run=run or (),
         worst=worst,
+        rerank=rerank,
+        rerank_model=rerank_model,
+        rerank_depth=rerank_depth,
+        k1=k1 or None,
+        b=b or None,
         exact=exact,
         jobs=o.processes(jobs),
         **parts,

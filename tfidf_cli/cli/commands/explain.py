@@ -51,6 +51,9 @@ def command(
     scheme: o.Schemes = None,
     terms: o.TermsList = None,
     stop_words: o.StopWords = None,
+    rerank: o.Rerank = False,
+    rerank_model: o.RerankModel = None,
+    rerank_depth: o.RerankDepth = None,
 ) -> None:
     """Say why hits rank as they do, or print the whole calculation.
 
@@ -62,6 +65,7 @@ def command(
     index, query = o.open_index(index_path), " ".join(words) if words else None
     how: dict[str, Any] = {"docs": docs or (), "within": within or None, "where": where}
     how |= {"exact": exact, "plain": plain, "full": full, "stop_words": stop_words, **parts}
+    how |= {"rerank": rerank, "rerank_model": rerank_model, "rerank_depth": rerank_depth}
     result: Described
     if len(scheme or []) < 2 and len(terms or []) < 2:
         one_scheme, one_terms = (names[0] if names else None for names in (scheme, terms))

@@ -71,6 +71,9 @@ def command(
     trec: Annotated[bool, _output("--trec", text="With --queries: print a TREC run.")] = False,
     scheme: o.Scheme = "bm25",
     terms: o.Terms = "mixed",
+    rerank: o.Rerank = False,
+    rerank_model: o.RerankModel = None,
+    rerank_depth: o.RerankDepth = None,
 ) -> int:
     """Print ranked hits, each with a snippet and its score split by term.
 
@@ -102,6 +105,7 @@ def command(
     }
     how |= {"all": needs_all, "copies": copies or ("fold" if is_for_reading else "list")}
     how |= {"snippets": snippets, "full_text": full_text}
+    how |= {"rerank": rerank, "rerank_model": rerank_model, "rerank_depth": rerank_depth}
     how |= {} if k is None else {"k": k}
     if queries is not None:
         _search_many(index, queries, how | {"jobs": o.processes(jobs)}, as_json, trec)
