@@ -11,7 +11,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import breadth, narrowing, quality, reading, records, retyped, scale, speed
+from benchmarks import breadth, narrowing, quality, reading, records, rerank, retyped, scale, speed
 
 PARTS = {
     "segmenter": speed.segmenter,
@@ -27,6 +27,8 @@ PARTS = {
     "breadth": breadth.breadth,
     "quality": quality.quality,
     "retyped": retyped.retyped,
+    "rerank-gains": rerank.gains,
+    "rerank-speed": rerank.speed,
 }
 
 
