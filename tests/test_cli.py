@@ -60,7 +60,7 @@ def test_no_hits(example, tfidf):
         ("export out --min-df 9", "No term is left"),
         ("export out --min-df some", "--min-df"),
         ("tokenize docs", "Cannot read docs"),
-        ("eval --queries q --qrels r --k1 0.6 --k1 1.2", "--k1 is given 2 times"),
+        ("search a --k1 0.6 --k1 1.2", "--k1 is given 2 times"),
         ("search x --scheme bm25 --scheme=tfidf", "--scheme is given 2 times"),
         ("index --passages --no-passages", "Give it once"),
         ("serach x", "search"),

@@ -195,3 +195,11 @@ def test_the_real_model_ranks_better(help_centre):
         Index(help_centre.path).evaluate(*files, rerank=on).runs[0] for on in (False, True)
     )
     assert after.measures["ndcg"] > before.measures["ndcg"] + 0.01
+
+
+def test_an_extract_starts_no_earlier_than_its_section(indexed, model):
+    filler = "Đây là một câu khác hẳn. " * 40
+    index = indexed({"a": f"Điều 1. Một\n{filler}\nĐiều 2. Hai\nNghỉ sáu tháng, có máy. {filler}"})
+    reranking = index.explain("nghi may thang", rerank_model=model).reranking
+    assert reranking.query == "nghỉ mấy tháng"
+    assert reranking.documents[0].text.startswith("a\nĐiều 2. Hai Nghỉ sáu tháng")

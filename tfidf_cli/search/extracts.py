@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from tfidf_cli.arrays import bounds_of
-from tfidf_cli.document import Document, location_of, parts_at
+from tfidf_cli.document import Document, Part, location_of, parts_at
 from tfidf_cli.query.families import FORMS
 from tfidf_cli.query.forms import phrase_of
 from tfidf_cli.query.references import find_article
@@ -17,10 +18,18 @@ from tfidf_cli.text.analyzer import sentence_blocks
 
 WINDOW = 150  # syllables
 
+_HEADINGS = (Part.HEADING, Part.ARTICLE)
 _MOST_PATTERNS = 60
 _LONGEST_SENTENCE = 40  # runs between spaces; a longer one is taken in pieces
 _LONGEST_EXTRACT = 4000  # characters, for text with few spaces
 _SENTENCE = re.compile(rb"\s*(?:(?:\S*+(?<![.!?;])[ \t]+){,%d}\S+)" % _LONGEST_SENTENCE)
+
+
+class _Window(NamedTuple):
+    worth: float
+    start: int  # in bytes
+    best: int  # where its heaviest sentence ends
+    stop: int
 
 
 def weighted_patterns(request: Request) -> dict[Pattern, float]:
@@ -45,12 +54,18 @@ def extract(
     text, article = document.text, request.query.article
     heading = article and not document.is_record and find_article(document, article.number)
     if heading:
-        _, start, stop = _window(matcher, next(sentence_blocks(text[heading.offset :])), {})
-        start, stop = start + heading.offset, stop + heading.offset
+        start, stop = _opening(matcher, text, heading.offset)
     elif text.count(b" ") + text.count(b"\n") < WINDOW:
         start, stop = 0, len(text)
     else:
-        _, start, stop = max(_windows(matcher, text, patterns), key=lambda window: window[0])
+        _, start, best, stop = max(_windows(matcher, text, patterns), key=lambda own: own.worth)
+        # What stands before the best sentence's heading belongs to another section.
+        if inside := [
+            mark.offset
+            for mark in document.outline
+            if mark.part in _HEADINGS and start < mark.offset <= best
+        ]:
+            start, stop = _opening(matcher, text, inside[-1])
     line = text.count(b"\n", 0, stop - len(text[start:stop].lstrip())) + 1
     section = location_of(parts_at(document.outline, line), line).section or ""
     body = " ".join(text[start:stop].decode().split())[:_LONGEST_EXTRACT]
@@ -59,23 +74,25 @@ def extract(
     return "\n".join(filter(None, [title * (not body.startswith(title)), section * is_new, body]))
 
 
-def _windows(
-    matcher: Matcher, text: bytes, patterns: Mapping[Pattern, float]
-) -> Iterator[tuple[float, int, int]]:
+def _opening(matcher: Matcher, text: bytes, offset: int) -> tuple[int, int]:
+    return offset, offset + _window(
+        matcher, text[offset : offset + 4 * _LONGEST_EXTRACT].decode(errors="ignore").encode(), {}
+    ).stop
+
+
+def _windows(matcher: Matcher, text: bytes, patterns: Mapping[Pattern, float]) -> Iterator[_Window]:
     offset = 0
     for block in sentence_blocks(text):
-        worth, start, stop = _window(matcher, block, patterns)
-        yield worth, offset + start, offset + stop
+        worth, *places = _window(matcher, block, patterns)
+        yield _Window(worth, *(offset + place for place in places))
         offset += len(block)
 
 
-def _window(
-    matcher: Matcher, text: bytes, patterns: Mapping[Pattern, float]
-) -> tuple[float, int, int]:
-    """The run of whole sentences that holds the most weight, and where it is in the text."""
+def _window(matcher: Matcher, text: bytes, patterns: Mapping[Pattern, float]) -> _Window:
+    """The run of whole sentences that holds the most weight."""
     sentences = _SENTENCE.findall(text)
     if not sentences:
-        return 0.0, 0, 0
+        return _Window(0.0, 0, 0, 0)
     analysed = AnalyzedTexts(matcher, sentences)
     bounds = analysed.syllables.bounds
     firsts = np.arange(len(sentences))
@@ -91,4 +108,10 @@ def _window(
     best = around if len(around) else best[:1]
     first = int(best[0] if not best[0] else best[len(best) // 2])
     offsets = bounds_of(list(map(len, sentences)))
-    return float(in_window[first]), int(offsets[first]), int(offsets[stops[first]])
+    heaviest = first + int(in_sentence[first : stops[first]].argmax())
+    return _Window(
+        float(in_window[first]),
+        int(offsets[first]),
+        int(offsets[heaviest + 1]) - 1,
+        int(offsets[stops[first]]),
+    )

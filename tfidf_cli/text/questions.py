@@ -8,6 +8,10 @@ _PHRASES = (
     "gì, nào, đâu, mấy, là gì, là ai, của ai, do ai, bao nhiêu, bao lâu, bao giờ, khi nào, ở đâu, "
     "như thế nào, thế nào, ra sao, tại sao, vì sao, làm sao, hay không, phải không, đúng hay sai"
 ).split(", ")
+_HOW_MANY = [
+    "thứ mấy",
+    *(f"mấy {unit}" for unit in "giờ ngày tuần tháng năm tuổi lần loại".split()),
+]
 # Without accents these are also `não`, `đầu`, `dầu` and `máy`.
 _AMBIGUOUS = ("nao", "dau", "may", "o dau")
 
@@ -33,7 +37,7 @@ def accented_questions(syllables: list[str]) -> dict[int, str]:
     bare = list(map(unaccent, syllables))
     return {
         start + step: syllable
-        for phrase in map(str.split, _PHRASES)
+        for phrase in map(str.split, [*_PHRASES, *_HOW_MANY])
         if unaccent(" ".join(phrase)) not in ("dau", "may")
         for start in range(len(bare))
         if bare[start : start + len(phrase)] == list(map(unaccent, phrase))
