@@ -3,14 +3,16 @@
 import gc
 import os
 import pickle
+import subprocess
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.helpers import names, ranking, sample_texts, write_files
+from tests.helpers import COMMAND, names, ranking, sample_texts, write_files
 from tfidf_cli import Index, TfidfError, api
+from tfidf_cli.indexing import builder, transaction
 from tfidf_cli.indexing.transaction import Transaction
 
 PATIENCE = 30
@@ -88,3 +90,12 @@ def test_read_only_writes_nothing(example):
     with pytest.raises(TfidfError, match="read-only"):
         index.add()
     assert os.listdir(example.path) == before
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it has no such limit")
+def test_many_segments_need_few_open_files(indexed, monkeypatch):
+    monkeypatch.setattr(builder, "SEGMENT_BYTES", 1)
+    monkeypatch.setattr(transaction, "_SMALL_SEGMENT", 0)
+    assert indexed({f"f{at}": f"thuế {at}" for at in range(50)}).info().segments == 50
+    command = ["sh", "-c", 'ulimit -n 32 && exec "$@"', "sh", *COMMAND, "search", "thuế", "--count"]
+    assert subprocess.run(command, capture_output=True).stdout == b"50\n"

@@ -7,7 +7,6 @@ damage still cannot give a wrong answer.
 """
 
 import json
-import mmap
 import os
 import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -21,6 +20,7 @@ from xxhash import xxh3_64_intdigest as checksum
 
 from tfidf_cli.arrays import Array, Ints, bounds_of, narrow, ranges
 from tfidf_cli.errors import DamagedIndexError
+from tfidf_cli.system.mapping import mapped
 
 _BLOCK = 1 << 13
 _ALIGNMENT = 16
@@ -64,15 +64,14 @@ class ArrayFile:
         """
         self.path, self._damage = path, damage
         try:
-            with path.open("rb") as file:
-                self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            self._data = mapped(path)
             size, expected = _TRAILER.unpack(self._data[-_TRAILER.size :])
         except (FileNotFoundError, ValueError, struct.error):
             raise copy(damage) from None
         header = self._data[-_TRAILER.size - size : -_TRAILER.size] if size < 1 << 20 else b""
         if checksum(header) != expected:
             raise copy(damage)
-        contents = json.loads(header)
+        contents = json.loads(bytes(header))
         sums_at, sum_count = contents["sums"]
         if sums_at + 8 * sum_count + size + _TRAILER.size != len(self._data):
             raise copy(damage)
