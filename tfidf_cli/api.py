@@ -158,10 +158,8 @@ class Index:
     ) -> Report:
         """Forget folders or files, given by path or id, and erase their text from the index."""
         from tfidf_cli.indexing import sources, update
-        from tfidf_cli.indexing.paths import Resolver
 
-        followed, resolver = self._sources(required=True), Resolver()
-        targets = [sources.resolve(path, followed, resolver) for path in flat(paths)]
+        targets = sources.resolve(flat(paths), self._sources(required=True))
         with _without_collections(), self._updating(jobs, on_wait=on_wait) as transaction:
             return _from_here(update.remove(transaction, targets))
 

@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Container
+from collections.abc import Container, Iterator
 
 from tfidf_cli.errors import UsageError
 
@@ -12,6 +12,7 @@ class Resolver:
 
     def __init__(self) -> None:
         self._listings: dict[str, set[str]] = {}
+        self._real: dict[str, str] = {}
         self._stored: dict[str, str] = {}
 
     def absolute(self, path: str) -> str:
@@ -23,7 +24,9 @@ class Resolver:
         if os.path.isdir(path):
             return self._as_stored(os.path.realpath(path))
         folder, name = os.path.split(os.path.abspath(path))
-        return self._as_stored(os.path.join(os.path.realpath(folder), name))
+        if folder not in self._real:
+            self._real[folder] = os.path.realpath(folder)
+        return self._as_stored(os.path.join(self._real[folder], name))
 
     def _as_stored(self, path: str) -> str:
         """With each name in the letter case and Unicode form that its folder lists."""
@@ -53,6 +56,12 @@ def below(path: str, folder: str) -> str | None:
         return ""
     top = os.path.join(folder, "")
     return path[len(top) :].replace(os.sep, "/") if path.startswith(top) else None
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """Nearest first."""
+    while (folder := os.path.dirname(path)) != path:
+        yield (path := folder)
 
 
 def is_under(path: str, tops: Container[str]) -> bool:

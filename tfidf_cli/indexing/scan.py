@@ -105,14 +105,14 @@ def is_unplugged(source: Source, index_folder: str) -> bool:
 
 
 def _states(source: Source, listing: Listing) -> dict[str, FileState]:
-    settings, states = source.settings, {}
+    settings, states, forgotten = source.settings, {}, set(source.forgotten)
     recipe = f"{READERS_VERSION} {settings.encoding} {settings.passages:d} {source.prefix}"
     recipe += " no OCR" if settings.ocr is False else ""
     if settings.passages or source.kind is SourceKind.TABLE:
         columns = settings.text_field, settings.title_field, settings.id_field, settings.field
         recipe += f" {settings.passage_size} {columns!a}"
     for path, (size, modified, changed) in listing.files.items():
-        if source.forgotten and is_under(path, source.forgotten):
+        if forgotten and is_under(path, forgotten):
             continue
         name = readable(path)
         if name != path and name in listing.files:

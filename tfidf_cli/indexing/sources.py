@@ -7,11 +7,10 @@ the outer one would name them, so nothing is indexed twice.
 import os
 from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import count
-from pathlib import Path
 from typing import Any
 
 from tfidf_cli.errors import InputError, Option, UsageError
-from tfidf_cli.indexing.paths import Resolver, below, is_under, readable
+from tfidf_cli.indexing.paths import Resolver, below, folders_above, readable
 from tfidf_cli.readers.decoding import check_encoding
 from tfidf_cli.readers.formats import COLLECTIONS, FORMATS, TABLES, extension
 from tfidf_cli.readers.globs import matcher
@@ -26,7 +25,7 @@ _SMALLEST_PASSAGE = 10
 
 def around(path: str, by_path: Mapping[str, Source]) -> list[Source]:
     """The sources that hold a path, nearest first."""
-    return [by_path[folder] for folder in map(str, Path(path).parents) if folder in by_path]
+    return [by_path[folder] for folder in folders_above(path) if folder in by_path]
 
 
 def inherited(outer: Source | None) -> Settings:
@@ -96,14 +95,17 @@ def _changed(source: Source, changes: Mapping[str, Any]) -> Source:
     )
 
 
-def resolve(path: str, sources: Sequence[Source], resolver: Resolver) -> str:
-    """What a user means by a path, or by the start of some ids."""
-    given, name = resolver.absolute(path), path.rstrip("/")
-    if not os.path.lexists(given) and all(below(given, s.path) is None for s in sources):
-        for source in sources:
-            if is_under(name, [source.name]):
-                return resolver.absolute(source.locate(name[len(source.name) + 1 :]))
-    return given
+def resolve(paths: Iterable[str], sources: Sequence[Source]) -> list[str]:
+    """What a user means by each path, or by the start of some ids."""
+    resolver, resolved = Resolver(), []
+    by_path, by_name = {s.path: s for s in sources}, {s.name: s for s in sources}
+    for path in paths:
+        given, name = resolver.absolute(path), path.rstrip("/")
+        is_path = os.path.lexists(given) or given in by_path or around(given, by_path)
+        if not is_path and (source := by_name.get(name.partition("/")[0])):
+            given = resolver.absolute(source.locate(name[len(source.name) + 1 :]))
+        resolved.append(given)
+    return resolved
 
 
 def follow_renames(
@@ -138,11 +140,14 @@ def register(
     """Add paths as sources, or change their settings."""
     by_path = {source.path: source for source in sources}
     names = {source.name for source in sources}
+    paths = list(paths)
+    named = set(paths)
+    for source in sources:  # naming a path that was removed brings it back
+        if source.forgotten:
+            forgotten = tuple(gone for gone in source.forgotten if source.locate(gone) not in named)
+            by_path[source.path] = source._replace(forgotten=forgotten)
     for path in paths:
         outers = around(path, by_path)
-        for outer in outers:  # naming a path that was removed brings it back
-            forgotten = tuple(gone for gone in outer.forgotten if gone != below(path, outer.path))
-            by_path[outer.path] = outer._replace(forgotten=forgotten)
         inners = [s for s in by_path.values() if below(s.path, path)] if os.path.isdir(path) else []
         names.difference_update(inner.name for inner in inners)
 
@@ -167,9 +172,8 @@ def register(
 
 def _new_source(path: str, outer: Source | None, taken: Container[str], notes: list[str]) -> Source:
     if outer:
-        forgotten = tuple(
-            filter(None, (below(outer.locate(gone), path) for gone in outer.forgotten))
-        )
+        inside = outer.forgotten if os.path.isdir(path) else ()
+        forgotten = tuple(filter(None, (below(outer.locate(gone), path) for gone in inside)))
         return Source(name_inside(outer, path), path, inherited(outer), outer.prefix, forgotten)
     name = own = readable(os.path.basename(path)) or "root"
     if own in taken:
@@ -184,16 +188,20 @@ def unused_prefix(word: str, taken: Container[str], name: str = "") -> str:
     return next(prefix for prefix in prefixes if prefix + name not in taken)
 
 
-def forget(sources: Sequence[Source], path: str, may_exist: bool) -> list[Source]:
-    """Drop the sources at or under a path, and have those above it leave it out from now on."""
-    remaining = []
-    for source in sources:
-        if below(source.path, path) is None:
-            inside = below(path, source.path)
-            if inside and may_exist and inside not in source.forgotten:
-                source = source._replace(forgotten=(*source.forgotten, inside))
-            remaining.append(source)
-    return remaining
+def forget(
+    sources: Sequence[Source], paths: Container[str], lasting: Iterable[str]
+) -> list[Source]:
+    """Drop the sources at or under some paths. Those above a `lasting` one will leave it out."""
+    remaining = {
+        s.path: s
+        for s in sources
+        if not any(own in paths for own in (s.path, *folders_above(s.path)))
+    }
+    forgotten = {path: dict.fromkeys(source.forgotten) for path, source in remaining.items()}
+    for path in lasting:
+        for outer in around(path, remaining):
+            forgotten[outer.path][below(path, outer.path) or ""] = None
+    return [source._replace(forgotten=tuple(forgotten[path])) for path, source in remaining.items()]
 
 
 def name_inside(outer: Source, path: str) -> str:

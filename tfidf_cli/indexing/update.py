@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from tfidf_cli.errors import (
@@ -14,7 +15,7 @@ from tfidf_cli.errors import (
 )
 from tfidf_cli.indexing import sources
 from tfidf_cli.indexing.ids import SharedIdsError
-from tfidf_cli.indexing.paths import Resolver, below
+from tfidf_cli.indexing.paths import Resolver, folders_above
 from tfidf_cli.indexing.pool import Progress
 from tfidf_cli.indexing.reconcile import Reconciliation
 from tfidf_cli.indexing.report import Reporter
@@ -27,6 +28,7 @@ from tfidf_cli.store.catalog import Source
 from tfidf_cli.system.filesystem import is_absent
 
 _RETRIES = 2
+_FEW_PATHS = 10
 
 
 def add(
@@ -105,26 +107,43 @@ def remove(transaction: Transaction, paths: Sequence[str]) -> Report:
         name: by_name[row.state.source].locate(row.state.path)
         for name, row in transaction.rows.items()
     }
-    held = {path: name for name, path in paths_by_name.items()}
+    held = set(paths_by_name.values())
+    known = held | by_path.keys()
+    known |= {
+        above
+        for folder in set(map(os.path.dirname, known))
+        for above in (folder, *folders_above(folder))
+    }
+    is_missing = cache(lambda top: is_unplugged(by_name[top], str(transaction.folder)))
+    once_held = cache(lambda: set(transaction.column("file").tolist()))
+    removed, lasting = set(), []
     for path in dict.fromkeys(paths):
         outer = next(iter(sources.around(path, by_path)), None)
         if outer and path not in held:  # it may be another spelling of a file's name
             path = paths_by_name.get(sources.name_inside(outer, path), path)
-        files = [path] if path in held else [file for file in held if below(file, path)]
-        is_source = any(below(source, path) is not None for source in by_path)
-        if not (files or is_source or (outer and _is_remembered(transaction, outer, path))):
+        # A file that the table does not list may still have documents, live or deleted.
+        if path not in known and not (
+            outer and int(fingerprints([sources.name_inside(outer, path)])[0]) in once_held()
+        ):
             raise InputError(
                 f"{path} is not a file or folder in the index.",
                 [Command("info"), " lists the sources."],
             )
-        may_exist = outer is not None and (
-            not is_absent(path) or is_unplugged(by_name[outer.top], str(transaction.folder))
-        )
-        if may_exist:
-            transaction.notes.append(f"{path} stays out until you name it to 'tfidf index' again.")
-        transaction.sources = sources.forget(transaction.sources, path, may_exist)
-        for file in files:
-            transaction.rows.pop(held[file], None)
+        removed.add(path)
+        if outer and (not is_absent(path) or is_missing(outer.top)):
+            lasting.append(path)
+
+    transaction.notes += [
+        f"{path} stays out until you name it to 'tfidf index' again."
+        for path in lasting[:_FEW_PATHS]
+    ]
+    if len(lasting) > _FEW_PATHS:
+        transaction.notes.append(f"So do {len(lasting) - _FEW_PATHS:,} more.")
+    transaction.sources = sources.forget(transaction.sources, removed, lasting)
+    is_in_removed = cache(lambda folder: not removed.isdisjoint([folder, *folders_above(folder)]))
+    for name, path in paths_by_name.items():
+        if path in removed or is_in_removed(os.path.dirname(path)):
+            del transaction.rows[name]
     scan = _scan(transaction, [])
     Reconciliation(transaction, scan).run(purge=True)
     return reporter.report(scan)
@@ -144,11 +163,6 @@ def _require_tesseract() -> None:
             [Option("ocr", True), " needs Tesseract with Vietnamese, which is not installed."],
             [f"To get it, {ocr.how_to_install()}. To go without, give ", Option("ocr", False), "."],
         )
-
-
-def _is_remembered(transaction: Transaction, outer: Source, path: str) -> bool:
-    """Whether a file that the table does not list still has documents, live or deleted."""
-    return bool(fingerprints([sources.name_inside(outer, path)])[0] in transaction.column("file"))
 
 
 def _scan(transaction: Transaction, refreshed: list[Source]) -> Scan:
