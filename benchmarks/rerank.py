@@ -60,7 +60,7 @@ def gains(data, work):
                 "Without accents",
                 {key: unaccent(text.replace("Đ", "D")) for key, text in typed.items()},
             ),
-            ("With slips", {key: slips[key] for key in typed}),
+            ("With slips", {key: slips.get(key, typed[key]) for key in typed}),
         ):
             for label, rerank in ((kind, False), (f"{kind}, `--rerank`", True)):
                 measures = index.evaluate(queries, qrels, rerank=rerank).runs[0].measures
