@@ -3,6 +3,7 @@
 import io
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import docx
@@ -149,3 +150,10 @@ def test_a_search_says_when_an_older_reader_made_the_index(example, tfidf):
     shutil.copytree(ROOT / "tests" / "format-1", "old")
     assert "older tfidf" in tfidf("search", "xyz", "--index", "old").err
     assert "older tfidf" not in tfidf("search", "xyz").err
+
+
+@with_tesseract
+def test_pages_go_to_an_executor(indexed):
+    with ThreadPoolExecutor(2) as executor:
+        index = indexed({"a.pdf": SCAN}, executor=executor, ocr=True)
+    assert index.search('"tap huan"')[0].page == 2

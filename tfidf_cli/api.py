@@ -6,7 +6,7 @@ import gc
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -44,8 +44,11 @@ from tfidf_cli.weighting.options import Parts, VectorParts
 
 # What a search does not need is imported where it is used: start-up is most of a search's time.
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     from tfidf_cli.evaluation.evaluate import Evaluation
     from tfidf_cli.explain.explanation import Comparison, Explanation
+    from tfidf_cli.indexing.remote import Cluster
     from tfidf_cli.indexing.transaction import Transaction
     from tfidf_cli.query.stop_words import StopWords
     from tfidf_cli.search.batch import Result, ResultBuilder
@@ -113,6 +116,8 @@ class Index:
         synonyms: PathLike | None = None,
         repair: bool = False,
         ocr_jobs: int | None = None,
+        executor: Executor | None = None,
+        scheduler: str | None = None,
         progress: Callable[[int, int], None] = lambda done, total: None,
         ocr_progress: Callable[[int, int], None] = lambda done, total: None,
         on_wait: Callable[[str], None] = lambda message: None,
@@ -120,6 +125,7 @@ class Index:
         """Add folders or files, and bring the index up to date with them.
 
         With no paths, refresh everything. Settings are remembered, and `None` keeps them.
+        The work runs on an `executor`, or on the Dask cluster of a `scheduler`, if one is given.
         """
         from tfidf_cli.indexing import sources, update
         from tfidf_cli.indexing.paths import Resolver
@@ -147,9 +153,11 @@ class Index:
             if target not in followed:
                 sources.check_usable(path, target)
         with (
+            _cluster(executor, scheduler, jobs) as cluster,
             _without_collections(),
             self._updating(at_least_one("jobs", jobs), progress, on_wait, repair) as transaction,
         ):
+            transaction.cluster = cluster
             follow_synonyms(transaction, None if synonyms is None else os.fspath(synonyms))
             return _from_here(update.add(transaction, targets, changes, ocr_jobs, ocr_progress))
 
@@ -721,6 +729,22 @@ class Index:
                 "Another program has the index open, so Windows keeps its old files, with any "
                 "text that was removed. The next update after it closes deletes them."
             )
+
+
+def _cluster(
+    executor: Executor | None, scheduler: str | None, jobs: int
+) -> AbstractContextManager[Cluster | None]:
+    if executor is None and scheduler is None:
+        return nullcontext()
+    from tfidf_cli.indexing.remote import cluster_of, dask_cluster
+
+    if executor is None:
+        return dask_cluster(scheduler or "")
+    if scheduler is not None:
+        raise UsageError(
+            [Option("executor"), " does not go with ", Option("scheduler"), "."], "Give one."
+        )
+    return nullcontext(cluster_of(executor, jobs))
 
 
 @contextmanager

@@ -133,3 +133,7 @@ class MissingExtraError(TfidfError, ImportError):
 
 class ModelError(TfidfError):
     """A re-ranking model cannot be had, or cannot be used."""
+
+
+class ClusterError(TfidfError):
+    """A cluster cannot be reached, or a worker is unfit for the job."""

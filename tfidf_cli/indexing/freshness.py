@@ -13,18 +13,17 @@ from tfidf_cli.indexing.scan import Scan
 from tfidf_cli.readers.gitignore import IGNORE_FILE
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.system.filesystem import stamp
+from tfidf_cli.system.patience import within
 
 _QUIET_MS, _LONGEST_BURST_MS = 200, 1000
 _TICK_MS = 500  # between looks at what no notification tells: a folder or a drive that returns
 
 
 def has_changed(snapshot: Snapshot, seconds: float) -> bool | None:
-    """None if time ran out. The look is in a thread, since a network drive can hang."""
-    answer: list[bool] = []
-    looking = threading.Thread(target=lambda: answer.append(_differs(snapshot)), daemon=True)
-    looking.start()
-    looking.join(seconds)
-    return answer[0] if answer else None
+    """None if time ran out."""
+    with suppress(TimeoutError):
+        return within(seconds, partial(_differs, snapshot))
+    return None
 
 
 def _differs(snapshot: Snapshot) -> bool:

@@ -1,25 +1,36 @@
 """Shares inputs out among processes, when there is enough work to pay for them."""
 
 from collections.abc import Callable, MutableSequence
+from functools import partial
 from itertools import accumulate, groupby
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from tfidf_cli.indexing.builder import SEGMENT_BYTES
-from tfidf_cli.indexing.jobs import Input, Outcome, Workspace, run_job
+from tfidf_cli.indexing.jobs import FileInput, Input, Outcome, Workspace, run_job
+
+if TYPE_CHECKING:
+    from tfidf_cli.indexing.remote import Cluster
 
 Progress: TypeAlias = Callable[[int, int], None]  # work done, and work in all
 
 WORTH_A_PROCESS = 2 << 20
+_WITNESSES = 100  # sources of which a worker must see a file
 
 _counters: MutableSequence[int]  # in a worker: each job's work done
 
 
 def run_jobs(
-    inputs: list[Input], workspace: Workspace, processes: int, progress: Progress
+    inputs: list[Input],
+    workspace: Workspace,
+    processes: int,
+    progress: Progress,
+    cluster: "Cluster | None",
 ) -> list[Outcome]:
-    total = sum(item.effort for item in inputs)
+    total, processes = sum(item.effort for item in inputs), cluster.slots if cluster else processes
     processes = min(processes, total // WORTH_A_PROCESS, len(inputs))
     jobs = _share(inputs, total, max(processes, 1))
+    if cluster:
+        return _run_on_cluster(jobs, workspace, cluster, lambda done: progress(done, total))
     if processes > 1:
         return _run_in_workers(jobs, workspace, processes, lambda done: progress(done, total))
     done = 0
@@ -38,6 +49,26 @@ def _share(inputs: list[Input], total: int, processes: int) -> list[list[Input]]
     starts = accumulate((item.effort for item in inputs), initial=0)
     placed = zip((start * count // max(total, 1) for start in starts), inputs, strict=False)
     return [[item for _, item in job] for _, job in groupby(placed, key=lambda pair: pair[0])]
+
+
+def _run_on_cluster(
+    jobs: list[list[Input]], workspace: Workspace, cluster: "Cluster", done: Callable[[int], None]
+) -> list[Outcome]:
+    from tfidf_cli.indexing.remote import checked_needs, results
+
+    files = (item for job in jobs for item in job if isinstance(item, FileInput) and item.path)
+    needs = checked_needs(
+        cluster,
+        workspace.folder,
+        list({item.source.name: item.path for item in files}.values())[:_WITNESSES],
+    )
+    outcomes, effort = {}, 0
+    for place, outcome in results(
+        cluster, needs, (partial(run_job, job, workspace) for job in jobs)
+    ):
+        outcomes[place] = outcome
+        done(effort := effort + sum(item.effort for item in jobs[place]))
+    return [outcomes[place] for place in range(len(jobs))]
 
 
 def _run_in_workers(

@@ -2,20 +2,24 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
+from functools import partial
 from itertools import islice
+from pathlib import Path
 from queue import SimpleQueue
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from tfidf_cli.errors import ReaderFailedError, UnreadableError, on_command_line
 from tfidf_cli.indexing.pool import Progress
 from tfidf_cli.indexing.reconcile import Reconciliation
+from tfidf_cli.indexing.remote import Cluster, checked_needs, result_of, run_checked
 from tfidf_cli.indexing.scan import Scan
 from tfidf_cli.indexing.transaction import Transaction
 from tfidf_cli.readers import ocr
 from tfidf_cli.readers.content import ScannedPage
+from tfidf_cli.store.layout import CATALOG
 from tfidf_cli.store.recognised import Page, RecognisedPages, write_pages
 from tfidf_cli.system.isolation import Helper
 
@@ -31,14 +35,23 @@ class _Task(NamedTuple):
     key: str
 
 
+_Submit: TypeAlias = Callable[[_Task], Future[str]]
+
+
+def has_tesseract(transaction: Transaction) -> bool:
+    """Wherever OCR would run: here, or on every worker."""
+    cluster = transaction.cluster
+    programs = cluster.on_each(ocr.find_tesseract).values() if cluster else [ocr.find_tesseract()]
+    return None not in programs
+
+
 def recognise_waiting(
     transaction: Transaction, scan: Scan, threads: int, progress: Progress
 ) -> None:
     waiting = [name for name, row in transaction.rows.items() if row.waiting and name in scan.files]
     if not waiting:
         return
-    program = ocr.find_tesseract()
-    if program is None:
+    if not has_tesseract(transaction):
         who = "1 file waits" if len(waiting) == 1 else f"{len(waiting):,} files wait"
         transaction.notes.append(
             f"{who} for OCR, which needs Tesseract with Vietnamese: {ocr.how_to_install()}, "
@@ -51,9 +64,12 @@ def recognise_waiting(
     round_ends = time.monotonic() + ROUND_SECONDS
     progress(0, len(tasks))
     with ExitStack() as stack:
-        for done, (task, text) in enumerate(
-            _results(program, tasks, threads, stack, transaction.notes), 1
-        ):
+        if cluster := transaction.cluster:
+            threads, submit = cluster.slots, _on_cluster(cluster, transaction.folder, tasks)
+        else:
+            submit = _on_threads(threads, stack)
+        results = _results(submit, tasks, threads, transaction.notes)
+        for done, (task, text) in enumerate(results, 1):
             left[task.content] -= 1
             if text is not None:
                 pages.append(Page(task.content, task.key, text))
@@ -85,18 +101,37 @@ def _tasks(transaction: Transaction, names: list[str]) -> list[_Task]:
     return tasks
 
 
-def _results(
-    program: str, tasks: list[_Task], threads: int, stack: ExitStack, notes: list[str]
-) -> Iterator[tuple[_Task, str | None]]:
-    """Each thread drives a helper process. The text is None for a page to try again next time."""
+def _recognise(helper: Helper, program: str | None, task: _Task) -> str:
+    if program is None:
+        raise ReaderFailedError("a worker has no Tesseract with Vietnamese")
+    return helper.call(
+        task.size, ocr.recognise, program, task.path, task.content, ScannedPage.parse(task.key)
+    )
+
+
+def _recognise_alone(task: _Task) -> str:
+    with Helper() as helper:
+        return _recognise(helper, ocr.find_tesseract(), task)
+
+
+def _on_cluster(cluster: Cluster, folder: Path, tasks: list[_Task]) -> _Submit:
+    needs = checked_needs(cluster, folder, [task.path for task in tasks[:1]])
+    needs = needs._replace(token=folder / CATALOG)  # each round's commit sweeps the other away
+    return lambda task: cluster.executor.submit(
+        partial(run_checked, needs, partial(_recognise_alone, task))
+    )
+
+
+def _on_threads(threads: int, stack: ExitStack) -> _Submit:
+    """Each thread drives a helper process."""
+    program = ocr.find_tesseract()
     pool = stack.enter_context(ThreadPoolExecutor(threads))
     idle: SimpleQueue[Helper] = SimpleQueue()
 
     def recognise(task: _Task) -> str:
         helper = idle.get()
         try:
-            page = ScannedPage.parse(task.key)
-            return helper.call(task.size, ocr.recognise, program, task.path, task.content, page)
+            return _recognise(helper, program, task)
         finally:
             idle.put(helper)
 
@@ -107,18 +142,22 @@ def _results(
         stack.callback(helper.interrupt)
     stack.callback(pool.shutdown, wait=False, cancel_futures=True)
 
+    return lambda task: pool.submit(recognise, task)
+
+
+def _results(
+    submit: _Submit, tasks: list[_Task], threads: int, notes: list[str]
+) -> Iterator[tuple[_Task, str | None]]:
+    """The text is None for a page to try again next time."""
     remaining, running = iter(tasks), dict[Future[str], _Task]()
     while True:
-        running |= {
-            pool.submit(recognise, task): task
-            for task in islice(remaining, 2 * threads - len(running))
-        }
+        running |= {submit(task): task for task in islice(remaining, 2 * threads - len(running))}
         if not running:
             return
         for future in wait(running, 0.2, FIRST_COMPLETED).done:
             task = running.pop(future)
             try:
-                yield task, future.result()
+                yield task, result_of(future)
             except (UnreadableError, OSError) as error:
                 cause = (
                     error.message(on_command_line)

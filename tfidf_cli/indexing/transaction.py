@@ -5,6 +5,7 @@ import sys
 import time
 import traceback
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -23,6 +24,9 @@ from tfidf_cli.text import analyzer
 from tfidf_cli.text.model import Model, compile_model, load_model
 from tfidf_cli.text.spelling import normalize_all
 
+if TYPE_CHECKING:
+    from tfidf_cli.indexing.remote import Cluster
+
 _SMALL_SEGMENT = 8 << 20  # bytes of text; larger ones are never merged
 _MERGE_AT = 4
 _QUICK_TO_REBUILD = 1 << 18
@@ -36,6 +40,7 @@ class Transaction:
         self.folder, catalog = writer.folder, writer.catalog
         self._writer, self._processes, self._progress = writer, processes, progress
         self.is_repair = verify
+        self.cluster: Cluster | None = None
         self.notes: list[str] = []
         self.fields: dict[str, dict[str, None]] = {}  # the names in each table that was read
         self.sources, self.synonyms = list(catalog.sources), catalog.synonyms
@@ -95,6 +100,7 @@ class Transaction:
             Workspace(self.folder, self._model(), tuple(self.pages)),
             self._processes,
             self._progress,
+            self.cluster,
         )
         for outcome in outcomes:
             self._append(outcome.segments)

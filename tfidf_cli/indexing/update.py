@@ -60,10 +60,9 @@ def _refresh(transaction: Transaction, paths: Sequence[str], changes: Mapping[st
         transaction.sources, paths or (known if changes else []), changes, transaction.notes
     )
 
-    if any(
-        source.settings.ocr for source in transaction.sources if not paths or source.path in paths
-    ):
-        _require_tesseract()
+    given = set(paths)
+    if any(s.settings.ocr for s in transaction.sources if not paths or s.path in given):
+        _require_tesseract(transaction)
 
     retries = _RETRIES
     while True:
@@ -155,10 +154,11 @@ def _resolve_sources(transaction: Transaction) -> None:
     transaction.sources = [s._replace(path=resolver.absolute(s.path)) for s in transaction.sources]
 
 
-def _require_tesseract() -> None:
+def _require_tesseract(transaction: Transaction) -> None:
+    from tfidf_cli.indexing.recognition import has_tesseract
     from tfidf_cli.readers import ocr
 
-    if ocr.find_tesseract() is None:
+    if not has_tesseract(transaction):
         raise UsageError(
             [Option("ocr", True), " needs Tesseract with Vietnamese, which is not installed."],
             [f"To get it, {ocr.how_to_install()}. To go without, give ", Option("ocr", False), "."],

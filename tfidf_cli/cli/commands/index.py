@@ -31,6 +31,10 @@ def command(
     ] = None,
     index_path: o.IndexPath = None,
     jobs: o.Jobs = None,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Build on a Dask cluster that sees the same files."),
+    ] = None,
     watch: Annotated[
         bool, typer.Option("--watch", help="Then keep it up to date, until Ctrl-C.")
     ] = False,
@@ -114,6 +118,7 @@ def command(
             field=field or None,
             synonyms=synonyms,
             repair=repair,
+            scheduler=scheduler,
             ocr=ocr,
             ocr_jobs=jobs,
             progress=lambda done, total: (
