@@ -174,6 +174,8 @@ class _ByClause(Breakdown):
                 is_apart = paired[place - 1] and not self._has["pair"][place - 1, column]
                 written += (" … " if is_apart else " ") + form if found else form
                 found.append(form)
+            elif self._has["syllable"][place, column]:
+                return None  # it is in a part of a long text that was not read
         if written.isdigit() and not self._has["word"][run.start, column]:
             return f"…{written}…"  # one group of a longer number
         typed = syllables[run.start : run.stop], SYLLABLE.findall(self.labels[row])

@@ -24,14 +24,22 @@ from tfidf_cli.store.text import StoredText
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import fold
 
+_AT_A_TIME = 200  # hits, whose analysed texts are held together
 _MOST_PATTERNS = 60  # a whole document as a query is shown by its heaviest terms
 _PAIR_WORTH = 3  # a pair in a snippet shows more than either of its syllables
 
 
 def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked], plan: Plan) -> Hits:
     found = Hits((), request.query.interpreted(), request.query.typed)
-    if not ranking:
-        return found
+    for start in range(0, len(ranking), _AT_A_TIME):
+        some = ranking[start : start + _AT_A_TIME]
+        found += _hits(searcher, request, some, plan.offset + start + 1, plan)
+    return found
+
+
+def _hits(
+    searcher: Searcher, request: Request, ranking: Sequence[Ranked], first_rank: int, plan: Plan
+) -> Iterator[Hit]:
     numbers = np.array([entry.number for entry in ranking])
     snapshot = searcher.snapshot
     documents = snapshot.headers(numbers)
@@ -52,9 +60,9 @@ def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked], plan: 
         line = document.line if document.is_record else document.line + excerpt.line - 1
         if document.is_record and file.has_rows:
             location = location._replace(row=line)
-        found.append(
+        yield (
             Hit(
-                rank=plan.offset + column + 1,
+                rank=first_rank + column,
                 id=entry.id,
                 path=file.path,
                 title=document.title or document.id,
@@ -72,7 +80,6 @@ def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked], plan: 
                 copies=None if entry.copies is None else list(entry.copies),
             )
         )
-    return found
 
 
 def _excerpts(
@@ -84,14 +91,12 @@ def _excerpts(
     texts: list[StoredText],
 ) -> list[Excerpt]:
     weights, held = _patterns(request, breakdown, numbers)
-    attainable = np.zeros(len(numbers))
-    for pattern, weight in weights.items():
-        attainable[held[pattern]] += weight
+    sketches = searcher.snapshot.sketches
     sources = [
-        _focused(request.query, *own)
-        for own in zip(numbers.tolist(), documents, texts, strict=True)
+        _focused(request.query, number, document, text)._replace(sketch=sketches.get(number))
+        for number, document, text in zip(numbers.tolist(), documents, texts, strict=True)
     ]
-    return excerpts(searcher.matcher, sources, weights, attainable.tolist())
+    return excerpts(searcher.matcher, sources, weights, held)
 
 
 def _focused(query: Query, number: int, document: Document, text: StoredText) -> Source:
@@ -127,7 +132,7 @@ def _form_patterns(
 
 def _patterns(
     request: Request, breakdown: Breakdown, numbers: Ints
-) -> tuple[dict[Pattern, float], dict[Pattern, Flags]]:
+) -> tuple[dict[Pattern, float], Flags]:
     """What to look for in the text: each pattern's weight, and the hits that hold it."""
     found: list[tuple[float, Pattern, Flags]] = []
     for weighted, (counts, _) in zip(request.weighted, breakdown.by_family, strict=True):
@@ -157,4 +162,6 @@ def _patterns(
     everything = sum(weight for weight, _, _ in found) + 1
     for phrase in request.filter.required[:_MOST_PATTERNS] if request.filter else ():
         found.append((everything / 2, phrase, np.ones(len(numbers), bool)))
-    return {pattern: weight for weight, pattern, _ in found}, {p: held for _, p, held in found}
+    holders = list({pattern: held for _, pattern, held in found}.values())
+    weight_of = {pattern: weight for weight, pattern, _ in found}
+    return weight_of, np.array(holders, bool).reshape(len(holders), len(numbers))

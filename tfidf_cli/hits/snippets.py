@@ -1,13 +1,15 @@
 """The part of each hit that best shows the query, highlighted in the document's own text."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, compress
 from typing import NamedTuple
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints, among, batches, join
 from tfidf_cli.search.matching import AnalyzedTexts, Forms, Matcher, Pattern
+from tfidf_cli.search.stretches import likeliest
+from tfidf_cli.store.sketches import Sketch
 from tfidf_cli.store.text import StoredText
 from tfidf_cli.text.analyzer import sentence_blocks
 from tfidf_cli.text.chunks import BLOCK_BYTES, LINE_BREAK, chunks_of
@@ -36,6 +38,7 @@ class Source(NamedTuple):
     headings: Sequence[int]  # their lines, which win a tie
     offset: int | None = None  # where the snippet must start, in bytes
     line: int = 1  # of that place
+    sketch: Sketch | None = None
 
 
 class _Block(NamedTuple):
@@ -46,49 +49,73 @@ class _Block(NamedTuple):
     is_pinned: bool = False
 
 
+class _Choice(NamedTuple):
+    worth: float
+    is_heading: bool
+    anchor: int  # the syllable at which its window starts
+
+
 def excerpts(
     matcher: Matcher,
-    texts: Sequence[Source],
+    sources: Sequence[Source],
     patterns: Mapping[Pattern, float],
-    attainable: Sequence[float],
+    held: Flags,
 ) -> list[Excerpt]:
     """A window is worth the weights of the patterns in it.
 
-    A long document is read only until a window is worth all that is `attainable` there.
+    `held` has a row for each pattern, and says which documents have it. A long document is read
+    in rounds, until no window in the rest of it could be worth more.
     """
-    best: dict[int, tuple[float, _Block, _Windows, int]] = {}
-    unread = {owner: _blocks(owner, text) for owner, text in enumerate(texts)}
-    while blocks := [block for reader in unread.values() if (block := next(reader, None))]:
+    attainable = (np.fromiter(patterns.values(), float) @ held).tolist()
+    unread = {
+        owner: _rounds(owner, source, attainable[owner], compress(patterns.items(), held[:, owner]))
+        for owner, source in enumerate(sources)
+    }
+    best: dict[int, tuple[_Choice, _Block, _Windows, int]] = {}
+    while unread:
+        blocks: list[_Block] = []
+        for owner in list(unread):
+            ceiling, more = next(unread[owner], (0.0, ()))
+            if owner in best and best[owner][0].worth >= ceiling - 1e-6:
+                del unread[owner]
+            else:
+                blocks += more
         for part in batches((len(block.text) for block in blocks), BLOCK_BYTES):
-            windows = _Windows(
-                AnalyzedTexts(matcher, [block.text for block in blocks[part]]), patterns
-            )
+            analysed = AnalyzedTexts(matcher, [block.text for block in blocks[part]])
+            windows = _Windows(analysed, patterns)
             for place, block in enumerate(blocks[part]):
-                worth = windows.best(place, block)[0]
-                if block.owner not in best or worth > best[block.owner][0]:
-                    best[block.owner] = (worth, block, windows, place)
-                if worth >= attainable[block.owner] - 1e-6:
-                    del unread[block.owner]
+                choice = windows.best(place, block)
+                if block.owner not in best or choice[:2] > best[block.owner][0][:2]:
+                    best[block.owner] = (choice, block, windows, place)
     return [
-        windows.excerpt(place, block)
-        for _, block, windows, place in map(best.__getitem__, range(len(texts)))
+        windows.excerpt(place, block, choice.anchor)
+        for choice, block, windows, place in map(best.__getitem__, range(len(sources)))
     ]
 
 
-def _blocks(owner: int, source: Source) -> Iterator[_Block]:
-    if source.offset is not None:
-        opening = source.text.read(source.offset, source.offset + _PINNED_BYTES)
-        yield _Block(owner, opening.decode(errors="ignore").encode(), source.line - 1, (), True)
-        return
-    for stored, _, lines in source.text.blocks():
-        for block in sentence_blocks(stored):  # format 1 stores a text as one block
-            yield _Block(owner, block, lines, source.headings)
-            lines += block.count(b"\n")
+def _rounds(
+    owner: int, source: Source, attainable: float, patterns: Iterable[tuple[Pattern, float]]
+) -> Iterator[tuple[float, Iterable[_Block]]]:
+    """Blocks to read, with the most that a window in them or in later ones may be worth."""
+    text, headings, offset, line, sketch = source
+    if offset is not None:
+        opening = text.read(offset, offset + _PINNED_BYTES).decode(errors="ignore").encode()
+        yield 0, [_Block(owner, opening, line - 1, (), is_pinned=True)]
+    elif sketch:
+        for ceiling, stretches in likeliest(sketch, dict(patterns)):
+            both = zip(text.slices(stretches), stretches, strict=True)
+            yield ceiling, (_Block(owner, own, at.lines_before, headings) for own, at in both)
+    else:
+        for stored, _, lines in text.blocks():
+            for block in sentence_blocks(stored):  # format 1 stores a text as one block
+                yield attainable, [_Block(owner, block, lines, headings)]
+                lines += block.count(b"\n")
 
 
 class _Windows:
     def __init__(self, scan: AnalyzedTexts, patterns: Mapping[Pattern, float]) -> None:
         self._scan, self._syllables = scan, scan.syllables
+        self._bounds: list[int] = scan.syllables.bounds.tolist()
         self._found = {pattern: scan.find(pattern) for pattern in patterns}
         self._breaks = (scan.syllables.pieces.ids == LINE_BREAK).nonzero()[0]
         self._line_starts = scan.syllables.places.searchsorted(self._breaks)
@@ -125,27 +152,27 @@ class _Windows:
         starts: Ints = self._line_starts[self._line_starts.searchsorted(places, "right") - 1]
         return starts
 
-    def best(self, text: int, block: _Block) -> tuple[float, int]:
-        """The worth and the start of a text's best window. A heading wins a tie."""
-        start, stop = self._syllables.bounds[text : text + 2].tolist()
+    def best(self, text: int, block: _Block) -> _Choice:
+        """A text's best window. A heading wins a tie."""
+        start, stop = self._bounds[text : text + 2]
         if start == stop or block.is_pinned:
-            return 0.0, start
-        worth = self._worth[start:stop]
-        ties = start + (worth == worth.max()).nonzero()[0]
-        place = int(ties[0])
-        if len(ties) > 1 and block.headings and worth.max():
+            return _Choice(0.0, False, start)
+        anchor = start + int(self._worth[start:stop].argmax())
+        worth = float(self._worth[anchor])
+        if block.headings and worth:
+            ties = start + (self._worth[start:stop] == worth).nonzero()[0]
             pieces, places = self._syllables.pieces, self._syllables.places
             first = pieces.bounds[self._scan.chunks.bounds[text] + 2]  # a blank line opens a text
             above = self._breaks.searchsorted(places[ties]) - self._breaks.searchsorted(first)
             in_headings = ties[among(above + block.lines_before + 1, np.array(block.headings))]
-            place = int(in_headings[0]) if len(in_headings) else place
-        return float(self._worth[place]), place
+            if len(in_headings):
+                return _Choice(worth, True, int(in_headings[0]))
+        return _Choice(worth, False, anchor)
 
-    def excerpt(self, text: int, block: _Block) -> Excerpt:
-        start, stop = self._syllables.bounds[text : text + 2].tolist()
+    def excerpt(self, text: int, block: _Block, anchor: int) -> Excerpt:
+        start, stop = self._bounds[text : text + 2]
         if start == stop:
             return Excerpt("", [], 1, {})
-        anchor = self.best(text, block)[1]
         line_start = int(self._line_start(np.array([anchor]))[0])
         # Start and end at punctuation, if there is some nearby.
         paired = self._syllables.paired

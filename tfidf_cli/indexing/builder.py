@@ -45,6 +45,7 @@ def _write_long(document: Document, folder: Path, model: Model) -> SegmentNames:
     _store(folder / name, [document])
     inverter, size = Inverter(model), 0
     inverter.add_headings([document])
+    inverter.add_sketches([document])
     for place, block in enumerate(sentence_blocks(document.body)):
         if size >= _PART_BYTES:
             parts.append(inverter.write(folder, 1))
@@ -82,6 +83,7 @@ class SegmentBuilder:
         """Write the segment's two files. The builder is then spent."""
         self._analyse_waiting()
         self._inverter.add_headings(self.documents)
+        self._inverter.add_sketches(self.documents)
         name = new_name("documents")
         with ThreadPoolExecutor(1) as background:  # it mostly waits for zstd and for the disk
             stored = background.submit(_store, folder / name, self.documents)

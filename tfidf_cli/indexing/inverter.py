@@ -6,7 +6,8 @@ import numpy as np
 
 from tfidf_cli.arrays import Array, Flags, Ints, batches, bounds_of, owners, ranges, sizes_of
 from tfidf_cli.document import Document
-from tfidf_cli.store import postings
+from tfidf_cli.indexing.sketching import LONG_TEXT, sketch_of
+from tfidf_cli.store import postings, sketches
 from tfidf_cli.store.arrayfile import write_arrays
 from tfidf_cli.store.layout import new_name
 from tfidf_cli.store.lexicon import NewLexicon
@@ -23,15 +24,16 @@ class Inverter:
     """Collects the terms of texts, and writes them as one postings file."""
 
     def __init__(self, model: Model) -> None:
-        self._analyzer = Analyzer(model)
+        self._model, self._analyzer = model, Analyzer(model)
         self._fields = {field: _Occurrences() for field in postings.FIELDS}
+        self._sketches: dict[int, sketches.NewSketch] = {}
 
     def write(self, folder: Path, document_count: int) -> str:
         """It is then spent."""
         terms = self._analyzer.strings
         del self._analyzer
         lexicon = NewLexicon(terms, fold_all(terms))
-        arrays = lexicon.arrays()
+        arrays = lexicon.arrays() | sketches.arrays(self._sketches)
         for field, occurrences in self._fields.items():
             arrays |= occurrences.invert(field, lexicon, document_count)
         write_arrays(folder / (name := new_name("postings")), arrays)
@@ -46,6 +48,11 @@ class Inverter:
         self._fields[postings.PAIRS].add_pairs(ids, paired, documents, bounds)
         opening = bounds_of(np.minimum(sizes_of(bounds), OPENING_SYLLABLES) * opens_document)
         self._fields[postings.OPENING].add([ids[ranges(bounds[:-1], opening)]], documents, opening)
+
+    def add_sketches(self, owners_in_order: list[Document]) -> None:
+        for row, document in enumerate(owners_in_order):
+            if len(document.text) > LONG_TEXT:
+                self._sketches[row] = sketch_of(document.text, self._model)
 
     def add_headings(self, owners_in_order: list[Document]) -> None:
         headings = [document.heading for document in owners_in_order]

@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from tfidf_cli.arrays import bounds_of
-from tfidf_cli.document import Document, Part, location_of, parts_at
+from tfidf_cli.document import Part, location_of, parts_at
 from tfidf_cli.query.families import FORMS
 from tfidf_cli.query.forms import phrase_of
 from tfidf_cli.query.references import find_article
 from tfidf_cli.search.matching import AnalyzedTexts, Matcher, Pattern
-from tfidf_cli.search.searcher import Request
+from tfidf_cli.search.searcher import Request, Searcher
+from tfidf_cli.search.stretches import likeliest
 from tfidf_cli.store.postings import PAIRS, SYLLABLES
+from tfidf_cli.store.sketches import Sketch
 from tfidf_cli.text.analyzer import sentence_blocks
 
 WINDOW = 150  # syllables
@@ -49,8 +52,9 @@ def weighted_patterns(request: Request) -> dict[Pattern, float]:
 
 
 def extract(
-    matcher: Matcher, document: Document, request: Request, patterns: Mapping[Pattern, float]
+    searcher: Searcher, number: int, request: Request, patterns: Mapping[Pattern, float]
 ) -> str:
+    matcher, (document,) = searcher.matcher, searcher.snapshot.documents([number])
     text, article = document.text, request.query.article
     heading = article and not document.is_record and find_article(document, article.number)
     if heading:
@@ -58,7 +62,8 @@ def extract(
     elif text.count(b" ") + text.count(b"\n") < WINDOW:
         start, stop = 0, len(text)
     else:
-        _, start, best, stop = max(_windows(matcher, text, patterns), key=lambda own: own.worth)
+        windows = _windows(matcher, text, searcher.snapshot.sketches.get(number), patterns)
+        _, start, best, stop = max(windows, key=lambda own: own.worth)
         # What stands before the best sentence's heading belongs to another section.
         if inside := [
             mark.offset
@@ -80,12 +85,16 @@ def _opening(matcher: Matcher, text: bytes, offset: int) -> tuple[int, int]:
     ).stop
 
 
-def _windows(matcher: Matcher, text: bytes, patterns: Mapping[Pattern, float]) -> Iterator[_Window]:
-    offset = 0
-    for block in sentence_blocks(text):
-        worth, *places = _window(matcher, block, patterns)
-        yield _Window(worth, *(offset + place for place in places))
-        offset += len(block)
+def _windows(
+    matcher: Matcher, text: bytes, sketch: Sketch | None, patterns: Mapping[Pattern, float]
+) -> Iterator[_Window]:
+    if sketch:
+        spans = [own[:2] for _, stretches in likeliest(sketch, patterns) for own in stretches]
+    else:
+        spans = list(pairwise([0, *accumulate(map(len, sentence_blocks(text)))]))
+    for start, stop in spans:
+        worth, *places = _window(matcher, text[start:stop], patterns)
+        yield _Window(worth, *(start + place for place in places))
 
 
 def _window(matcher: Matcher, text: bytes, patterns: Mapping[Pattern, float]) -> _Window:

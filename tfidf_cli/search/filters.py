@@ -6,6 +6,7 @@ stored text of those that rank high enough confirms it.
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from tfidf_cli.arrays import Flags, Ints, batches
 from tfidf_cli.query.clauses import Condition, Occur
 from tfidf_cli.query.families import Family, TermSet
 from tfidf_cli.search.matching import AnalyzedTexts, Matcher, Pattern, phrase_pattern
+from tfidf_cli.search.stretches import LONGEST_PATTERN, stretches_with
 from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS, WORDS, Field
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import Terms, sentence_blocks
@@ -115,19 +117,20 @@ class Filter:
     def _holds(self, patterns: list[Pattern], documents: Ints) -> Flags:
         """Which documents have one of the patterns, by their stored text."""
         holds = np.zeros(len(documents), bool)
-        longest = max(len(pattern.syllables) for pattern in patterns)
-        for some in _by_size(self._snapshot, documents):
-            blocks: list[tuple[int, bytes]] = []
-            for owner, document in enumerate(self._snapshot.documents(documents[some]), some.start):
-                if self._terms.searches_headings:
-                    blocks.append((owner, document.heading))
-                blocks += [(owner, block) for block in _overlapping(document.body, longest)]
-            for part in batches((len(block) for _, block in blocks), BLOCK_BYTES):
-                if unsettled := [pair for pair in blocks[part] if not holds[pair[0]]]:
-                    owners, texts = zip(*unsettled, strict=True)
-                    analysed = AnalyzedTexts(self._matcher, texts)
-                    for pattern in patterns:
-                        holds[np.array(owners)[analysed.holds(pattern)]] = True
+
+        def unsettled() -> Iterator[tuple[int, bytes]]:
+            for owner, (heading, body) in enumerate(_texts(self._snapshot, patterns, documents)):
+                for block in chain([heading] * self._terms.searches_headings, body):
+                    if holds[owner]:
+                        break
+                    yield owner, block
+
+        blocks = unsettled()
+        while some := list(_until_full(blocks)):
+            owners, texts = zip(*some, strict=True)
+            analysed = AnalyzedTexts(self._matcher, texts)
+            for pattern in patterns:
+                holds[np.array(owners)[analysed.holds(pattern)]] = True
         return holds
 
 
@@ -138,28 +141,44 @@ def has_numbered_phrase(
     numbers = [own.encode() for own in re.findall(r"\d+", " ".join(phrase.syllables))]
     reach = _BYTES_A_SYLLABLE * len(phrase.syllables)
     in_order = re.compile((rb"\D{1,%d}" % reach).join(numbers))
-    owners, extracts = [], []
+    pattern, owners, extracts = phrase_pattern(phrase, True), [], []
     texts = (
-        doc.body
-        for some in _by_size(snapshot, documents)
-        for doc in snapshot.documents(documents[some])
+        (owner, block)
+        for owner, (_, body) in enumerate(_texts(snapshot, [pattern], documents))
+        for block in body
     )
-    for owner, text in enumerate(texts):
+    for owner, text in texts:
         for found in in_order.finditer(text):
             around = text[max(found.start() - reach, 0) : found.end() + reach]
             owners.append(owner)
             extracts.append(around.decode(errors="ignore").encode())
     holds = np.zeros(len(documents), bool)
     for part in batches(map(len, extracts), BLOCK_BYTES):
-        found_in = AnalyzedTexts(matcher, extracts[part]).holds(phrase_pattern(phrase, True))
+        found_in = AnalyzedTexts(matcher, extracts[part]).holds(pattern)
         holds[np.array(owners[part])[found_in]] = True
     return holds
 
 
-def _by_size(snapshot: Snapshot, documents: Ints) -> Iterator[slice]:
-    """As many at a time as can be held in memory."""
-    sizes = snapshot.column("size", np.intp)[documents].tolist() if len(documents) else []
-    return batches(sizes, 16 * BLOCK_BYTES)
+def _texts(
+    snapshot: Snapshot, patterns: list[Pattern], documents: Ints
+) -> Iterator[tuple[bytes, Iterator[bytes]]]:
+    """Each document's heading, and the blocks of its body that may have one of the patterns."""
+    longest = max(len(pattern.syllables) for pattern in patterns)
+    headers, texts = snapshot.headers(documents), snapshot.texts(documents)
+    for number, header, text in zip(documents.tolist(), headers, texts, strict=True):
+        sketch = snapshot.sketches.get(number)
+        if sketch and longest <= LONGEST_PATTERN:
+            opening = header._replace(text=next(text.slices(sketch.stretches([0])))).body
+            yield header.heading, chain([opening], text.slices(stretches_with(sketch, patterns)))
+        else:
+            yield header.heading, _overlapping(header._replace(text=text.read()).body, longest)
+
+
+def _until_full(blocks: Iterator[tuple[int, bytes]]) -> Iterator[tuple[int, bytes]]:
+    room = BLOCK_BYTES
+    while room > 0 and (block := next(blocks, None)):
+        room -= len(block[1])
+        yield block
 
 
 def _overlapping(text: bytes, syllables: int) -> Iterator[bytes]:

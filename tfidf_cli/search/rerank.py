@@ -44,8 +44,7 @@ def judge(
         in_full_words(request.query, dictionary, numbers),
         weighted_patterns(request),
     )
-    documents = (searcher.snapshot.documents([number])[0] for number in numbers.tolist())
-    texts = [extract(searcher.matcher, document, request, patterns) for document in documents]
+    texts = [extract(searcher, number, request, patterns) for number in numbers.tolist()]
     # The model may reorder what words found, but should not overrule a document that was named.
     scores = np.array([entry.score for entry in ranking])
     for weighted in request.weighted:

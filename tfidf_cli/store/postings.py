@@ -22,6 +22,7 @@ from tfidf_cli.arrays import (
 from tfidf_cli.errors import REPAIR, StalePostingsError
 from tfidf_cli.store.arrayfile import ArrayFile
 from tfidf_cli.store.lexicon import Lexicon, TermKeys
+from tfidf_cli.store.sketches import Sketch, sketches_in
 
 MAX_DOCUMENTS = 1 << 16  # in a segment, so that a posting takes three bytes
 DOCUMENT_BITS = 16
@@ -110,6 +111,10 @@ class Postings:
     @cached_property
     def lexicon(self) -> Lexicon:
         return Lexicon(self.file)
+
+    @cached_property
+    def sketches(self) -> dict[int, Sketch]:
+        return sketches_in(self.file)
 
     def lengths(self, field: Field) -> Ints:
         return self.file.whole(f"{field.name}.lengths")

@@ -35,6 +35,7 @@ from tfidf_cli.store.files import FileRow, FileState, FileTable
 from tfidf_cli.store.layout import new_name, spare_name
 from tfidf_cli.store.lexicon import TermKeys
 from tfidf_cli.store.postings import Field, PostingLists, Postings, Ranges
+from tfidf_cli.store.sketches import Sketch
 from tfidf_cli.store.text import StoredText
 
 Item = TypeVar("Item")
@@ -131,6 +132,15 @@ class Snapshot:
 
     def texts(self, numbers: Sequence[int] | Ints) -> list[StoredText]:
         return self._by_segment(numbers, Documents.texts)
+
+    @cached_property
+    def sketches(self) -> dict[int, Sketch]:
+        """Of the long documents, by number."""
+        return {
+            base + row: sketch
+            for postings, base, _ in self.parts
+            for row, sketch in postings.sketches.items()
+        }
 
     def ids(self, numbers: Sequence[int] | Ints) -> list[str]:
         return self._by_segment(numbers, lambda documents, rows: documents.ids.take(rows))

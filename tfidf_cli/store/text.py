@@ -8,6 +8,7 @@ import numpy as np
 import zstandard
 
 from tfidf_cli.store.arrayfile import Column
+from tfidf_cli.store.sketches import Stretch
 
 # A row for each block but the first: where it starts in the stored bytes and in the text, and how
 # many line breaks come before it.
@@ -44,12 +45,25 @@ class StoredText(NamedTuple):
 
     def blocks(self, start: int = 0, stop: int | None = None) -> Iterator[Block]:
         """Those that hold any of a range of the text's bytes."""
-        rows = [[0, 0, 0], *(np.frombuffer(self.table, _ROW).tolist() if self.table else [])]
+        if not self.table:
+            frame = self.data.part(self.start, self.stop)
+            yield Block(self.decompressor.decompress(frame.data), 0, 0)
+            return
+        rows = [[0, 0, 0], *np.frombuffer(self.table, _ROW).tolist()]
         ends = [*rows[1:], [self.stop - self.start, sys.maxsize, 0]]
         for (first, offset, lines), (last, end, _) in zip(rows, ends, strict=True):
             if end > start and (stop is None or offset < stop):
                 frame = self.data.part(self.start + first, self.start + last)
                 yield Block(self.decompressor.decompress(frame.data), offset, lines)
+
+    def slices(self, stretches: Iterable[Stretch]) -> Iterator[bytes]:
+        """The text of each. Neighbours share the work of decompressing."""
+        held, offset = b"", 0
+        for start, stop, _ in stretches:
+            if start < offset or stop > offset + len(held):
+                blocks = list(self.blocks(start, stop))
+                held, offset = b"".join(block.text for block in blocks), blocks[0].offset
+            yield held[start - offset : stop - offset]
 
     def read(self, start: int = 0, stop: int | None = None) -> bytes:
         return b"".join(

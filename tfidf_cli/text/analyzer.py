@@ -163,7 +163,9 @@ def sentence_blocks(text: bytes) -> Iterator[bytes]:
     start = 0
     while len(text) - start > 2 * BLOCK_BYTES:
         earliest = start + BLOCK_BYTES
-        cuts = (pattern.search(text, earliest, earliest + _LONGEST_BLOCK) for pattern in _CUTS)
+        latest = earliest + _LONGEST_BLOCK
+        has_lines = text.find(b"\n", earliest, latest) >= 0  # far quicker than a pattern that fails
+        cuts = (pattern.search(text, earliest, latest) for pattern in _CUTS[not has_lines :])
         cut = next(filter(None, cuts), None)
         if cut is None or (cut.re is not _CUTS[0] and len(text) - start < _LONGEST_BLOCK):
             break
