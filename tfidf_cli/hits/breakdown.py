@@ -1,8 +1,6 @@
 """A score as a person reads it: by the query's own words, spelled as they were typed."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from itertools import compress
+from itertools import compress, repeat
 
 import numpy as np
 
@@ -106,33 +104,35 @@ class _ByClause(Breakdown):
                 self.scores[rows], self.matched[rows] = scores, counts > 0
                 continue
             unit = "form" if family == FORMS else family.fields[0].unit
-            places_of = _places_of_terms(request, unit)
-            sizes = np.array([len(places_of[term.text]) for term in weighted.terms], np.intp)
-            terms = np.arange(len(sizes)).repeat(sizes)
-            places = np.array(
-                [at for term in weighted.terms for at in places_of[term.text]], np.intp
-            )
+            terms, places = _occurrences(request, unit, [term.text for term in weighted.terms])
             # A term is shared equally among the syllables that make it.
-            np.add.at(self.scores, self._row_of[places], scores[terms] / sizes[terms, np.newaxis])
-            np.logical_or.at(self.matched, self._row_of[places], counts[terms] > 0)
+            shares = (
+                scores / np.maximum(np.bincount(terms, minlength=len(scores)), 1)[:, np.newaxis]
+            )
+            occurrences, columns = (counts > 0).take(terms, axis=0).nonzero()
+            held = places.take(occurrences)
+            cells = self._row_of.take(held) * len(documents) + columns
+            np.add.at(self.scores.ravel(), cells, shares[terms.take(occurrences), columns])
+            self.matched.ravel()[cells] = True
             if unit == "pair":
-                np.logical_or.at(self._has["syllable"], places, counts[terms] > 0)
-                is_typed = places[::2] != places[1::2]
-                places, terms = places[::2][is_typed], terms[::2][is_typed]
-            np.logical_or.at(self._has[unit], places, counts[terms] > 0)
+                self._has["syllable"][held, columns] = True
+                is_first = places.take(occurrences | 1) > held  # a bridge has one place twice
+                held, columns = held[is_first], columns[is_first]
+            self._has[unit][held, columns] = True
 
     def _lay_out_rows(self, query: Query) -> None:
         """A row for each word, or for the words that one expansion covers. Repeats share a row."""
         self.labels, self._runs = [], list[range]()
-        self._row_of = np.zeros(len(query.terms.syllables), np.intp)
         rows: dict[str, int] = {}
+        row_of: list[int] = []
         for clauses, run in query.word_runs():
             key = " ".join([word for clause in clauses for word in clause.terms.words])
             if key not in rows:
                 rows[key] = len(rows)
                 self.labels.append(query.label(clauses))
                 self._runs.append(run)
-            self._row_of[run.start : run.stop] = rows[key]
+            row_of += [rows[key]] * len(run)
+        self._row_of = np.array(row_of, np.intp)
 
     def missing(self, column: int) -> list[str]:
         """The words that it lacks, and the absent syllables of words that it has in part."""
@@ -207,27 +207,39 @@ class _ByClause(Breakdown):
         return alone
 
 
-def _places_of_terms(request: Request, unit: str) -> dict[str, list[int]]:
-    """For each of a query's terms of one unit, the syllables of all its occurrences."""
-    query, places = request.query, defaultdict[str, list[int]](list)
-    syllables, paired, _ = query.terms
-    occurrences: list[tuple[str, Iterable[int]]]
+def _occurrences(request: Request, unit: str, texts: list[str]) -> tuple[Ints, Ints]:
+    """Where some terms of one unit are in the query: each term's row, and a syllable's place.
+
+    A pair is listed twice in a row, once for each of its syllables.
+    """
+    query, bags, row_of = request.query, request.bags, {text: row for row, text in enumerate(texts)}
     if unit == "form":
-        for term, (start, stop, *_), *_ in query.expansions:
-            places[term] += range(start, stop)
-        return places
-    if unit == "word":
-        both = zip(query.clauses, query.clause_bounds(), strict=False)
-        occurrences = [(word, [start]) for clause, start in both for word in clause.terms.words]
-    elif unit == "pair":
-        firsts = compress(range(len(syllables)), paired)
-        occurrences = [
-            (p, (at, at + 1)) for p, at in zip(query.terms.pairs(), firsts, strict=False)
+        covered = [
+            (row_of[term], place)
+            for term, (start, stop, *_), *_ in query.expansions
+            if term in row_of
+            for place in range(start, stop)
         ]
+        rows, places = np.array(covered, np.intp).reshape(-1, 2).T
+        return rows, places
+    if unit == "word":
+        starts = np.array(query.clause_bounds()[:-1], np.intp)
+        found, places = (
+            query.terms.words,
+            starts.repeat([len(c.terms.words) for c in query.clauses]),
+        )
+    elif unit == "pair":
+        found = query.terms.pairs()
+        places = np.flatnonzero(query.terms.paired)[: len(found)]
     else:
-        occurrences = [(syllable, [place]) for place, syllable in enumerate(syllables)]
-    for term, own in compress(occurrences, request.bags.boosts[unit]):
-        places[term] += own
-    for pair, place in request.bags.bridges if unit == "pair" else ():
-        places.setdefault(pair, [place, place])
-    return places
+        found, places = query.terms.syllables, np.arange(len(query.terms.syllables))
+    rows = np.fromiter(map(row_of.get, found, repeat(-1)), np.intp)
+    is_scored = (rows >= 0) & np.array(bags.boosts[unit], bool)
+    rows, places = rows[is_scored], places[is_scored]
+    if unit != "pair":
+        return rows, places
+    rows, places = rows.repeat(2), np.column_stack([places, places + 1]).ravel()
+    for pair, place in bags.bridges:
+        if pair in row_of and row_of[pair] not in rows:
+            rows, places = np.append(rows, [row_of[pair]] * 2), np.append(places, [place] * 2)
+    return rows, places

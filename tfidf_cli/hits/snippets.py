@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Floats, Ints, among, batches, join
+from tfidf_cli.arrays import Flags, Floats, Ints, among, batches, bounds_of, join, owners, ranges
 from tfidf_cli.search.matching import AnalyzedTexts, Forms, Matcher, Pattern
 from tfidf_cli.search.stretches import likeliest
 from tfidf_cli.store.sketches import Sketch
 from tfidf_cli.store.text import StoredText
 from tfidf_cli.text.analyzer import sentence_blocks
 from tfidf_cli.text.chunks import BLOCK_BYTES, LINE_BREAK, chunks_of
-from tfidf_cli.text.spans import lowered, syllable_spans
+from tfidf_cli.text.spans import chunk_spans, lowered
 
 WINDOW = 26  # syllables
 _LEAD_IN, _RUN_OUT = 7, 3
@@ -116,28 +116,32 @@ class _Windows:
     def __init__(self, scan: AnalyzedTexts, patterns: Mapping[Pattern, float]) -> None:
         self._scan, self._syllables = scan, scan.syllables
         self._bounds: list[int] = scan.syllables.bounds.tolist()
-        self._found = {pattern: scan.find(pattern) for pattern in patterns}
+        self._patterns, found = list(patterns), list(map(scan.find, patterns))
+        # The matches of all patterns end to end; with a base for each pattern, they are sorted.
+        places, pattern_of = join(found, np.intp), owners(bounds_of(list(map(len, found))))
+        self._pattern_bases = np.arange(len(patterns)) * len(scan.syllables.ids)
+        self._matches = self._pattern_bases[pattern_of] + places
         self._breaks = (scan.syllables.pieces.ids == LINE_BREAK).nonzero()[0]
         self._line_starts = scan.syllables.places.searchsorted(self._breaks)
-        self._worth = self._weigh(patterns)
+        weights = np.fromiter(patterns.values(), float)
+        self._worth = self._weigh(places, pattern_of, weights[pattern_of])
 
+        lightest = _LIGHT_SHARE * weights.max() if len(patterns) > _FEW_PATTERNS else 0
+        lengths = np.array([len(own.syllables) for own in patterns], np.intp) * (
+            weights >= lightest
+        )
         self._lit: Flags = np.zeros(len(self._worth) + 1, bool)
-        lightest = _LIGHT_SHARE * max(patterns.values()) if len(patterns) > _FEW_PATTERNS else 0
-        for pattern, starts in self._found.items():
-            if patterns[pattern] >= lightest:
-                for step in range(len(pattern.syllables)):
-                    self._lit[starts + step] = True
+        self._lit[ranges(places, bounds_of(lengths[pattern_of]))] = True
 
-    def _weigh(self, patterns: Mapping[Pattern, float]) -> Floats:
+    def _weigh(self, places: Ints, pattern_of: Ints, weights: Floats) -> Floats:
         """The worth of the window that starts at each match, and stays on that line.
 
         A match adds its weight to the windows that start between the pattern's previous match
         and itself. Those are a range, so two marks and a running sum give every window's worth.
         """
         size = len(self._syllables.ids)
-        places = join(self._found.values(), np.intp)
-        previous = join((np.append(-1, starts)[:-1] for starts in self._found.values()), np.intp)
-        weights = np.repeat(list(patterns.values()), list(map(len, self._found.values())))
+        previous = np.full(len(places), -1)
+        previous[1:] = np.where(pattern_of[1:] == pattern_of[:-1], places[:-1], -1)
         earliest = np.maximum.reduce(
             [previous + 1, places - WINDOW + _RUN_OUT + 2, self._line_start(places)]
         )
@@ -173,7 +177,7 @@ class _Windows:
         start, stop = self._bounds[text : text + 2]
         if start == stop:
             return Excerpt("", [], 1, {})
-        line_start = int(self._line_start(np.array([anchor]))[0])
+        line_start = int(self._line_starts[self._line_starts.searchsorted(anchor, "right") - 1])
         # Start and end at punctuation, if there is some nearby.
         paired = self._syllables.paired
         lead_in = range(anchor, max(line_start, anchor - _LEAD_IN) - 1, -1)
@@ -188,9 +192,9 @@ class _Windows:
         places, pieces = self._syllables.places, self._syllables.pieces
         homes = pieces.bounds.searchsorted(places[first : last + 1], "right") - 1
         ordinals = np.arange(first, last + 1) - places.searchsorted(pieces.bounds[homes])
-        homes -= self._scan.chunks.bounds[text]
-        upto = chunks_of(block.text, int(homes[-1]) + 1)
-        chunks = [chunk.decode() for chunk in upto[homes[0] :]]
+        first_chunk, last_chunk = (homes[[0, -1]] - self._scan.chunks.bounds[text]).tolist()
+        upto = chunks_of(block.text, last_chunk + 1)
+        chunks = b" ".join(upto[first_chunk:]).decode().split(" ")
         written = [
             chunk if "\n" in (chunk, following) else chunk + " "
             for chunk, following in zip(chunks, [*chunks[1:], "\n"], strict=True)
@@ -199,32 +203,35 @@ class _Windows:
 
         highlights: list[tuple[int, int]] = []
         own_forms: dict[int, str] = {}
-        for at in self._lit[first : last + 1].nonzero()[0].tolist():
-            chunk, place = int(homes[at] - homes[0]), first + at
-            begin, end = (
-                offsets[chunk] + edge for edge in syllable_spans(chunks[chunk])[ordinals[at]]
-            )
+        lit = self._lit[first : last + 1].nonzero()[0]
+        for place, chunk, ordinal in np.array(
+            [first + lit, homes[lit] - homes[0], ordinals[lit]]
+        ).T.tolist():
+            begin, end = chunk_spans(chunks[chunk])[ordinal]
+            begin, end = offsets[chunk] + begin, offsets[chunk] + end
             own_forms[place] = lowered(shown[begin:end])
             follows = place - 1 in own_forms and self._syllables.paired[place - 1]
             if highlights and (follows or begin < highlights[-1][1]):
                 begin = highlights.pop()[0]
             highlights.append((begin, end))
 
-        line = 1 + block.lines_before + upto[2 : homes[0] + 1].count(b"\n")
+        line = 1 + block.lines_before + upto[2 : first_chunk + 1].count(b"\n")
         forms = self._forms(first, start, stop, own_forms)
         return Excerpt(*_trimmed(shown.translate(_AS_WHITE_SPACE), highlights), line, forms)
 
     def _forms(self, first: int, start: int, stop: int, shown: dict[int, str]) -> Forms:
         """Of each pattern's first match in the window, or else its nearest one."""
-        forms = {}
-        for pattern, starts in self._found.items():
-            earliest, in_window, end = starts.searchsorted((start, first, stop)).tolist()
-            if earliest < end:
-                place = int(starts[min(in_window, end - 1)])
-                places = range(place, place + len(pattern.syllables))
-                forms[pattern.syllables] = [
-                    shown.get(at) or self._scan.spelled(at) for at in places
-                ]
+        earliest, in_window, end = self._matches.searchsorted(
+            self._pattern_bases + np.array([[start], [first], [stop]])
+        )
+        found = (earliest < end).nonzero()[0]
+        places = self._matches[np.minimum(in_window, end - 1)[found]] - self._pattern_bases[found]
+        spelled, forms = self._scan.spelled, {}
+        for pattern, place in zip(found.tolist(), places.tolist(), strict=True):
+            syllables = self._patterns[pattern].syllables
+            forms[syllables] = [
+                shown.get(at) or spelled(at) for at in range(place, place + len(syllables))
+            ]
         return forms
 
 

@@ -73,7 +73,8 @@ class AnalyzedTexts:
         return np.diff(self.find(pattern).searchsorted(self.syllables.bounds)) > 0
 
     def spelled(self, place: int) -> str:
-        return str(self._matcher.analyzer.strings[self.syllables.ids[place]])
+        syllable: str = self._matcher.analyzer.strings[self.syllables.ids.item(place)]
+        return syllable
 
     @cached_property
     def _number_links(self) -> Ints:

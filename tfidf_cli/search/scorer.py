@@ -36,11 +36,18 @@ class WeightedQuery(NamedTuple):
 
     def contributions(self, documents: Ints) -> tuple[Ints, Floats]:
         """Each term's count in each document, and what it adds there: a row for each term."""
-        shape = (len(self.terms), len(documents))
-        counts, scores = np.zeros(shape, np.intp), np.zeros(shape)
-        for row, term in enumerate(self.terms):
-            counts[row], scores[row] = term.find(documents)
-        return counts, scores * np.array(self.weights)[:, np.newaxis]
+        counts = np.zeros((len(self.terms), len(documents)), np.intp)
+        found = np.zeros_like(counts)
+        for row, term in enumerate(self.terms):  # the posting at or after each document
+            places = term.documents.searchsorted(documents)
+            found[row] = term.documents.take(places, mode="clip")
+            counts[row] = term.counts.take(places, mode="clip")
+        counts *= found == documents
+        rows, columns = counts.nonzero()
+        local = self.scorer.scheme.local_weights(counts[rows, columns], documents[columns])
+        scales, scores = np.array([term.scale for term in self.terms]), np.zeros(counts.shape)
+        scores[rows, columns] = local * scales[rows] * np.array(self.weights)[rows]
+        return counts, scores
 
 
 class Scorer:

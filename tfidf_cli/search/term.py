@@ -37,27 +37,22 @@ class Term:
             self._impacts = self._weigh(self.counts, self.documents)
         np.add.at(scores, self.documents, self._impacts if weight == 1 else self._impacts * weight)
 
-    def find(self, documents: Ints) -> tuple[Ints, Floats]:
-        """Its count and impact in each of some documents; 0 where it is absent."""
-        places, held = locate(self.documents, documents)
-        counts = self.counts[places]
-        impacts = (
-            self._weigh(counts, self.documents[places])
-            if self._impacts is None
-            else self._impacts[places]
-        )
-        return np.where(held, counts, 0), np.where(held, impacts, 0.0)
-
     def impacts_in(self, documents: Ints, size: int) -> Floats:
         """For common terms: one that is asked for again and again becomes a dense row."""
         if self._dense is None:
             self._lookups += 1
             if self._lookups <= _LOOKUPS_BEFORE_DENSE:
-                return self.find(documents)[1]
+                return self._look_up(documents)
             dense = np.zeros(size)
             self.add_to(dense, 1)
             self._dense, self._impacts = dense, None
         return self._dense.take(documents)
+
+    def _look_up(self, documents: Ints) -> Floats:
+        places, held = locate(self.documents, documents)
+        if self._impacts is None:
+            return np.where(held, self._weigh(self.counts[places], self.documents[places]), 0.0)
+        return np.where(held, self._impacts[places], 0.0)
 
     def _weigh(self, counts: Ints, documents: Ints) -> Floats:
         return self._local(counts, documents) * self.scale

@@ -21,7 +21,7 @@ def syllable_spans(text: str) -> list[Span]:
     return [
         (chunk.start() + start, chunk.start() + stop)
         for chunk in _CHUNK.finditer(text)
-        for start, stop in _chunk_spans(chunk[0])
+        for start, stop in chunk_spans(chunk[0])
     ]
 
 
@@ -30,7 +30,10 @@ def lowered(text: str) -> str:
 
 
 @lru_cache(maxsize=1 << 15)
-def _chunk_spans(chunk: str) -> list[Span]:
+def chunk_spans(chunk: str) -> list[Span]:
+    """The same, for a text with no spaces."""
+    if not UNUSUAL.search(chunk):
+        return syllable_spans(chunk)
     syllables = _syllables(chunk)
     found = [(run.span(), part) for run in _RUN.finditer(chunk) for part in _syllables(run[0])]
     if [part for _, part in found] == syllables:

@@ -39,6 +39,8 @@ _DOUBTFUL = re.compile(
     rf"|[iyIYìíỉĩịỳýỷỹỵÌÍỈĨỊỲÝỶỸỴ](?<=[hklmstuvHKLMSTUV].)(?:(?![^\W\d_])|(?<=[qQ]..))"
 )
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
+_MARKS = re.compile(f"[{COMBINING}]")
+_WORTH_AN_ARRAY = 100  # characters
 _PILE_OF_MARKS = re.compile(f"[{COMBINING}]{{30,}}")  # normalising them takes quadratic time
 _CYRILLIC = re.compile("[\u0400-\u04ff]")
 _WORD_START = re.compile("(?<=a)A|(?<=[A0])Aa|(?<=[Aa][Aa])0")
@@ -74,6 +76,8 @@ def unaccent(text: str) -> str:
     """Lower-case text as it is typed without Vietnamese input."""
     if text.isascii():
         return text
+    if len(text) < _WORTH_AN_ARRAY:
+        return _MARKS.sub("", unicodedata.normalize("NFD", text)).replace("đ", "d")
     wide = unicodedata.normalize("NFD", text).encode("utf-32-le", "surrogatepass")
     points = np.frombuffer(wide, "<u4")
     unmarked = points[(points < 0x300) | (points > 0x36F)]
