@@ -1,9 +1,12 @@
 """What the API returns. The commands' JSON has the same fields."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from tfidf_cli.document import Location
+
+_SCALARS = frozenset([str, int, float, bool])
 
 
 class TermScore(NamedTuple):
@@ -152,14 +155,19 @@ class Info(NamedTuple):
 def as_json(value: Any) -> Any:
     """Records as dictionaries. A field that is at its default of `None` is left out."""
     if isinstance(value, list | tuple):
-        if not hasattr(value, "_fields"):
-            return list(map(as_json, value))
-        fields, defaults = value._fields, value._field_defaults  # type: ignore[union-attr]
+        if not (layout := _layout(type(value))):
+            return [item if type(item) in _SCALARS else as_json(item) for item in value]
         return {
-            name.rstrip("_"): item if isinstance(item, str | float) else as_json(item)
-            for name, item in zip(fields, value, strict=True)
-            if item is not None or name not in defaults
+            key: item if type(item) in _SCALARS else as_json(item)
+            for (key, is_required), item in zip(layout, value, strict=True)
+            if item is not None or is_required
         }
     if isinstance(value, dict):
         return {key: as_json(item) for key, item in value.items()}
     return value
+
+
+@cache
+def _layout(kind: Any) -> list[tuple[str, bool]]:
+    names = getattr(kind, "_fields", ())
+    return [(name.rstrip("_"), name not in kind._field_defaults) for name in names]

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 NO_HITS, ERROR = 1, 2  # exit statuses
 
+_HITS_AT_A_TIME = 200
+_EMPTY_LIST = '"hits": []'  # within a string, its quotes would be escaped
 _LEFT_BY_JSON = re.compile(f"[{INVISIBLE}]")
 _UNFIT_FOR_TREC = re.compile(rf"[\s%\x00-\x1f{INVISIBLE}]")
 
@@ -78,5 +80,19 @@ def _starts_a_file() -> bool:
 
 
 def print_json(value: Any) -> None:
-    text = json.dumps(as_json(value), ensure_ascii=False)
-    print(_LEFT_BY_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
+    print(_dumps(as_json(value)))
+
+
+def print_hits_json(hits: "Hits", before: dict[str, Any], after: dict[str, Any]) -> None:
+    """`to_dict` with more keys, written a few hits at a time, as there may be very many."""
+    opening, closing = _dumps(before | hits[:0].to_dict() | as_json(after)).split(_EMPTY_LIST, 1)
+    sys.stdout.write(opening + _EMPTY_LIST[:-1])
+    for start in range(0, len(hits), _HITS_AT_A_TIME):
+        some = _dumps(as_json(hits[start : start + _HITS_AT_A_TIME]))
+        sys.stdout.write(", " * bool(start) + some[1:-1])
+    print("]" + closing)
+
+
+def _dumps(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False, check_circular=False)
+    return _LEFT_BY_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)

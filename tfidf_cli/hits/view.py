@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 from rich.cells import cell_len
@@ -65,31 +65,32 @@ def hit_table(hits: Sequence[Hit], interpreted: Sequence[Interpretation]) -> Ite
 def draw_hits(
     hits: Sequence[Hit], interpreted: Sequence[Interpretation], out: Console, heading: str = ""
 ) -> None:
-    width = max(min(out.width, _WIDEST) - len(_INDENT), 20)
     blocks = [_text(heading, "bold")] if heading else []
     if told := list(map(_interpretation, interpreted)):
         blocks.append(Text("\n").join(told))
-    for hit in hits:
-        text = (
-            _text(f"Found by its name only: {hit.unread}.", "yellow")
-            if hit.unread
-            else marked(hit.snippet.text, hit.snippet.highlights, has_columns=False)
-        )
-        snippet = list(text.wrap(out, width)) if text else []
-        lines = [
-            _headline(hit, width),
-            _location(hit),
-            *_copy_lines(hit),
-            *snippet,
-            *_fill(_shares(hit), width),
-        ]
-        for line in lines:
-            line.rstrip()
-        blocks.append(Text(f"\n{_INDENT}").join(lines))
-    if heading:
-        blocks[-1].append("\n" if hits else "\n\nNothing matches.\n")
-    for place, block in enumerate(blocks):
+    for place, block in enumerate(chain(blocks, (_block(hit, out) for hit in hits))):
         out.print(Text("\n") + block if place else block, soft_wrap=True)
+    if heading:
+        out.print("" if hits else "\nNothing matches.\n")
+
+
+def _block(hit: Hit, out: Console) -> Text:
+    width = max(min(out.width, _WIDEST) - len(_INDENT), 20)
+    text = (
+        _text(f"Found by its name only: {hit.unread}.", "yellow")
+        if hit.unread
+        else marked(hit.snippet.text, hit.snippet.highlights, has_columns=False)
+    )
+    lines = [
+        _headline(hit, width),
+        _location(hit),
+        *_copy_lines(hit),
+        *(text.wrap(out, width) if text else []),
+        *_fill(_shares(hit), width),
+    ]
+    for line in lines:
+        line.rstrip()
+    return Text(f"\n{_INDENT}").join(lines)
 
 
 def _text(words: str, style: str = "") -> Text:

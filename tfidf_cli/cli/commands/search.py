@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tfidf_cli.cli import options as o
-from tfidf_cli.cli.output import NO_HITS, print_hits, print_json, say, trec_id
+from tfidf_cli.cli.output import NO_HITS, print_hits, print_hits_json, print_json, say, trec_id
 from tfidf_cli.errors import UsageError
 from tfidf_cli.report.text import safe
 
@@ -126,7 +126,7 @@ def command(
     if query and (not hits or not (as_json or _each_word_found(hits))):
         suggestions = index.suggest(query, terms, plain=plain, **filters)
     if as_json:
-        print_json(hits.to_dict() | ({} if hits else {"suggestions": suggestions}))
+        print_hits_json(hits, {}, {} if hits else {"suggestions": suggestions})
     else:
         print_hits(hits)
     status = 0 if hits else _found_nothing(index, query, how)
@@ -159,7 +159,7 @@ def _found_nothing(index: "Index", query: str | None, how: dict[str, Any]) -> in
 
 
 def _each_word_found(hits: "Hits") -> bool:
-    return not set.intersection(*(set(hit.missing) for hit in hits))
+    return not set(hits[0].missing).intersection(*(hit.missing for hit in hits))
 
 
 def _search_many(index: "Index", path: str, how: dict[str, Any], as_json: bool, trec: bool) -> None:
@@ -178,6 +178,6 @@ def _search_many(index: "Index", path: str, how: dict[str, Any], as_json: bool, 
     results = index.search_many(texts, **how)
     for (key, query), hits in zip(queries.items(), results, strict=True):
         if as_json:
-            print_json({"query_id": key} | hits.to_dict())
+            print_hits_json(hits, {"query_id": key}, {})
         else:
             print_hits(hits, heading=f"{key}: {query}")
