@@ -80,7 +80,7 @@ def write_documents(
             arrays |= Strings.of_blobs(name, list(map(codec.encode, columns[name])))
         else:
             arrays[name] = narrow(np.array(columns[name], np.uint64))
-    compressor = zstandard.ZstdCompressor(level=1)
+    compressor = zstandard.ZstdCompressor(level=3)
     texts = [compress(cut(text), compressor) for text in columns["text"]]
     arrays |= Strings.of_blobs("text", [stored for stored, _ in texts])
     arrays |= Strings.of_blobs("blocks", [table for _, table in texts])
