@@ -1,17 +1,18 @@
 """Folds the copies in a ranking into the best of them.
 
-Working out a body takes as long as analysing its text. So a quick sketch of each text first rules
-out nearly all documents, and only those that look alike have their bodies compared.
+Working out a body takes as long as analysing its text. So the lowest hashes of each text (MinHash)
+first rule out nearly all documents, and only those that look alike have their bodies compared.
 """
 
+from array import array
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from itertools import chain
 from string import ascii_lowercase, ascii_uppercase, digits
 
 import numpy as np
-from xxhash import xxh3_128_intdigest
+from xxhash import xxh3_64_intdigest, xxh3_128_intdigest
 
 from tfidf_cli import limits
 from tfidf_cli.arrays import batches
@@ -20,7 +21,8 @@ from tfidf_cli.search.searcher import Ranked
 from tfidf_cli.store.snapshot import Snapshot
 
 _LOOK_AHEAD = 20  # hits below the last one shown, or the last copy, that may be further copies
-_SKETCH = 64  # hashes
+_SAMPLE = 64  # hashes
+_LISTED = 10  # of those, under which a document is found again
 _SHARED = 0.5  # of the shorter text's, in copies
 _RUN = 16  # letters that make one hash
 _MOST_HOLDERS = 10  # that are kept for one hash, since a form letter has thousands
@@ -56,8 +58,8 @@ class _Finder:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._sizes = snapshot.column("size", np.intp)
-        self._by_sketch = defaultdict[int, list[int]](list)
-        self._sketches: dict[int, list[int]] = {}
+        self._by_sample = defaultdict[int, list[int]](list)
+        self._samples: dict[int, Sequence[int]] = {}
         self._by_bytes: dict[int, int] = {}
         self._by_key: dict[Hashable, list[int]] = {}
         self._facts: dict[int, dict[str, object]] = {}  # of those whose bodies are known
@@ -84,20 +86,18 @@ class _Finder:
         return self._by_bytes[digest]
 
     def _by_body(self, number: int, document: Document) -> int:
-        sketch = _sketch(document.body)
-        shared = Counter(chain.from_iterable(map(self._by_sketch.__getitem__, sketch)))
-        alike = [
-            own for own, count in shared.items() if _is_much(count, sketch, self._sketches[own])
-        ]
+        sample = _sample(document.body)
+        listed = dict.fromkeys(chain.from_iterable(filter(None, map(self._by_sample.get, sample))))
+        alike = [own for own in listed if _are_alike(sample, self._samples[own])]
         for other in alike:
             if other not in self._facts:
                 self._enter(other, self._snapshot.documents([other])[0])
         original = self._enter(number, document) if alike else number
         if original == number:
-            self._sketches[number] = sketch
-            for value in sketch:
-                if len(self._by_sketch[value]) < _MOST_HOLDERS:
-                    self._by_sketch[value].append(number)
+            self._samples[number] = array("Q", sample)
+            for value in sample[:_LISTED]:
+                if len(self._by_sample[value]) < _MOST_HOLDERS:
+                    self._by_sample[value].append(number)
         return original
 
     def _enter(self, number: int, document: Document) -> int:
@@ -122,22 +122,24 @@ class _Finder:
         return original
 
 
-def _is_much(shared: int, *sketches: list[int]) -> bool:
-    """A full sketch says nothing of the hashes above its last, so those do not count."""
-    limit = min(own[-1] if len(own) == _SKETCH else 1 << 128 for own in sketches)
-    return shared >= _SHARED * min(bisect_right(own, limit) for own in sketches)
+def _are_alike(first: Sequence[int], second: Sequence[int]) -> bool:
+    """A full sample says nothing of the hashes above its last, so those do not count."""
+    limit = min(own[-1] if len(own) == _SAMPLE else 1 << 64 for own in (first, second))
+    comparable = min(bisect_right(first, limit), bisect_right(second, limit))
+    return len(set(first).intersection(second)) >= _SHARED * comparable
 
 
-def _sketch(text: bytes) -> list[int]:
+def _sample(text: bytes) -> list[int]:
     """The lowest hashes of all runs of consonants and digits.
 
     No layout, Unicode form or spelling of a vowel changes those, so copies share most of them.
     """
     letters = text.translate(_LOWER_CASE, _DROPPED)
     if len(letters) < _RUN:
-        return [xxh3_128_intdigest(letters)]
+        return [xxh3_64_intdigest(letters)]
     eights = np.ndarray((len(letters) - 7,), "<u8", letters, strides=(1,)) * _ODD
     hashes = (eights[:-8] ^ eights[8:] >> np.uint64(29)) * _ODD
-    if len(hashes) > 8 * _SKETCH:
-        hashes = np.partition(hashes, 8 * _SKETCH)[: 8 * _SKETCH]  # some may be repeats
-    return sorted(set(hashes.tolist()))[:_SKETCH]
+    if len(hashes) > 8 * _SAMPLE:
+        hashes.partition(8 * _SAMPLE)
+        hashes = hashes[: 8 * _SAMPLE]  # some may be repeats
+    return sorted(set(hashes.tolist()))[:_SAMPLE]
