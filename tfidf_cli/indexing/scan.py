@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Container, Sequence
+from functools import cache
 
 from tfidf_cli.indexing.jobs import unreachable
 from tfidf_cli.indexing.paths import below, is_under, readable
@@ -28,7 +29,7 @@ class Scan:
         self.mounts: dict[str, str] = {}  # by the name of each source that was reached
         self._ignored: set[str] = set()
         self._unsupported: dict[str, Counter[str]] = {}
-        self._index_folder = index_folder
+        self._index_folder, self._mount_point = index_folder, cache(mount_point)
         needed: dict[str, Source] = {}
         for source in sorted(sources, key=lambda source: len(source.path)):
             self._add(source, around(source.path, needed))
@@ -68,7 +69,8 @@ class Scan:
         listing = _list(source, outers)
         files = _states(source, listing)
         if outer is None and files:
-            self.mounts[source.name] = mount_point(source.path)
+            folder = source.path if os.path.isdir(source.path) else os.path.dirname(source.path)
+            self.mounts[source.name] = self._mount_point(folder)
         candidates = self.files if outer and os.path.isdir(source.path) else [source.name]
         covered = {
             name for name in candidates if name in self.files and is_under(name, [source.name])
@@ -92,6 +94,8 @@ class Scan:
 
 def is_unplugged(source: Source, index_folder: str) -> bool:
     """Whether its folder is missing, or is only the empty place where a drive was mounted."""
+    if os.path.isfile(source.path):
+        return False
     is_file = not os.path.isdir(source.path) and extension(source.path) in (*FORMATS, *COLLECTIONS)
     folder = os.path.dirname(source.path) if is_file else source.path
     try:
