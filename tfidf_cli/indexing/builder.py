@@ -21,6 +21,7 @@ from tfidf_cli.text.model import Model
 SEGMENT_BYTES = 44 << 20  # of text; this bounds a worker's memory
 LONG_DOCUMENT = SEGMENT_BYTES // 2  # it has a segment of its own, and is inverted in parts
 _PART_BYTES = 12 << 20
+_ANALYSED_TOGETHER = 4 * BLOCK_BYTES
 
 
 def write_segments(documents: Iterable[Document], folder: Path, model: Model) -> list[SegmentNames]:
@@ -76,7 +77,7 @@ class SegmentBuilder:
         self.documents.append(document)
         self._bytes += len(document.text)
         self._waiting_bytes += len(document.text)
-        if self._waiting_bytes >= BLOCK_BYTES:
+        if self._waiting_bytes >= _ANALYSED_TOGETHER:
             self._analyse_waiting()
 
     def write(self, folder: Path) -> SegmentNames:
@@ -99,7 +100,7 @@ class SegmentBuilder:
             for number, document in enumerate(self.documents[self._analysed :], self._analysed)
             for place, block in enumerate(sentence_blocks(document.body))
         ]
-        for part in batches((len(block) for block, _, _ in blocks), 2 * BLOCK_BYTES):
+        for part in batches((len(block) for block, _, _ in blocks), 2 * _ANALYSED_TOGETHER):
             texts, numbers, opens_document = zip(*blocks[part], strict=True)
             self._inverter.add_bodies(list(texts), np.array(numbers), np.array(opens_document))
         self._analysed, self._waiting_bytes = len(self.documents), 0
