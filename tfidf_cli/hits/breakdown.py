@@ -99,6 +99,8 @@ class _ByClause(Breakdown):
         }
         for weighted, (counts, scores) in zip(request.weighted, self.by_family, strict=True):
             family = weighted.scorer.family
+            if not counts.any():
+                continue
             if family.is_derived and family != FORMS:
                 rows = [self.labels.index(term.text, self._word_rows) for term in weighted.terms]
                 self.scores[rows], self.matched[rows] = scores, counts > 0

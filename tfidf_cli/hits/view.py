@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from pathlib import Path
 
-from rich.cells import cell_len
 from rich.console import Console
 from rich.style import Style
 from rich.text import Text
@@ -200,10 +199,11 @@ def _shares(hit: Hit) -> Iterator[Text]:
 
 def _fill(items: Iterable[Text], width: int) -> list[Text]:
     """As many on a line as fit, without breaking any."""
-    gap, lines = Text("   "), list[Text]()
+    gap, lines, room = Text("   "), list[list[Text]](), 0
     for item in items:
-        if lines and cell_len(lines[-1].plain + gap.plain + item.plain) <= width:
-            lines[-1] += gap + item
-        else:
-            lines.append(item)
-    return lines
+        if (size := item.cell_len) > room or not lines:
+            lines.append([])
+            room = width
+        lines[-1].append(item)
+        room -= size + len(gap)
+    return list(map(gap.join, lines))

@@ -84,7 +84,7 @@ class Query(NamedTuple):
         """Each word, or the words that one expansion covers, with their syllables' places."""
         inside = {at for _, own, *_ in self.expansions for at in range(own.start + 1, own.stop)}
         edges = self.clause_bounds()
-        cuts = [at for at, edge in enumerate(edges) if edge not in inside]
+        cuts = (at for at, edge in enumerate(edges) if edge not in inside)
         return [
             (self.clauses[first:last], range(edges[first], edges[last]))
             for first, last in pairwise(cuts)

@@ -164,7 +164,7 @@ def _texts(
 ) -> Iterator[tuple[bytes, Iterator[bytes]]]:
     """Each document's heading, and the blocks of its body that may have one of the patterns."""
     longest = max(len(pattern.syllables) for pattern in patterns)
-    headers, texts = snapshot.headers(documents), snapshot.texts(documents)
+    headers, texts = snapshot.headers(documents, has_outline=False), snapshot.texts(documents)
     for number, header, text in zip(documents.tolist(), headers, texts, strict=True):
         sketch = snapshot.sketches.get(number)
         if sketch and longest <= LONGEST_PATTERN:

@@ -141,7 +141,9 @@ class Column:
     def search(self, keys: Array, after: bool = False) -> Ints:
         """Binary search. A place is right if the values on both its sides are sound."""
         keys = keys.astype(self._values.dtype, copy=False)
-        places = self._values.searchsorted(keys, "right" if after else "left")
+        order = keys.argsort() if len(keys) > _MANY_ROWS else slice(None)  # kinder to the cache
+        places = np.empty(len(keys), np.intp)
+        places[order] = self._values.searchsorted(keys[order], "right" if after else "left")
         if self._checks_in_parts():
             neighbours = np.concatenate([np.maximum(places - 1, 0), places])
             self._verify(np.minimum(neighbours, len(self) - 1) // self._per_block)

@@ -162,11 +162,13 @@ class Documents:
         both = zip(self.headers(rows), self.texts(rows), strict=True)
         return [header._replace(text=text.read()) for header, text in both]
 
-    def headers(self, rows: Ints) -> list[Document]:
+    def headers(self, rows: Ints, has_outline: bool = True) -> list[Document]:
         """Documents with their text left empty."""
         columns: dict[str, list[Any]] = {"text": [b""] * len(rows)}
         for name, codec in COLUMNS.items():
-            if name in self.file and codec:
+            if name == "outline" and not has_outline:
+                columns[name] = [()] * len(rows)
+            elif name in self.file and codec:
                 columns[name] = list(map(codec.decode, Strings(self.file, name).blobs(rows)))
             elif name in self.file:
                 columns[name] = self.file[name].take(rows).tolist()

@@ -127,8 +127,8 @@ class Snapshot:
     def documents(self, numbers: Sequence[int] | Ints) -> list[Document]:
         return self._by_segment(numbers, Documents.read)
 
-    def headers(self, numbers: Sequence[int] | Ints) -> list[Document]:
-        return self._by_segment(numbers, Documents.headers)
+    def headers(self, numbers: Sequence[int] | Ints, has_outline: bool = True) -> list[Document]:
+        return self._by_segment(numbers, lambda own, rows: own.headers(rows, has_outline))
 
     def texts(self, numbers: Sequence[int] | Ints) -> list[StoredText]:
         return self._by_segment(numbers, Documents.texts)
