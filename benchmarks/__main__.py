@@ -11,12 +11,24 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import breadth, narrowing, quality, reading, records, rerank, retyped, scale, speed
+from benchmarks import (
+    breadth,
+    extremes,
+    narrowing,
+    quality,
+    reading,
+    records,
+    rerank,
+    retyped,
+    scale,
+    speed,
+)
 
 PARTS = {
     "segmenter": speed.segmenter,
     "indexing": speed.indexing,
     "searching": speed.searching,
+    "extremes": extremes.extremes,
     "updating": speed.updating,
     "narrowing": narrowing.narrowing,
     "watching": narrowing.watching,
@@ -42,7 +54,9 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         work = options.work or Path(scratch)
         work.mkdir(exist_ok=True)
-        if "searching" in options.only and not (work / "viwiki-tantivy-pyvi").exists():
+        if {"searching", "extremes"} & set(options.only) and not (
+            work / "viwiki-tantivy-pyvi"
+        ).exists():
             options.only.append("indexing")
         for name, part in PARTS.items():
             if name in options.only:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 TFIDF = [shutil.which("tfidf", path=sysconfig.get_path("scripts"))]
 PEERS = [sys.executable, "-W", "ignore", str(Path(__file__).with_name("peers.py"))]
-IMPORTS = [sys.executable, "-c", "import numpy, typer, rich"]
+IMPORTS = [sys.executable, "-c", "import numpy, typer, rich.console, rich.table"]
 SAMPLE = Path(__file__).parent.parent / "sample_corpus"
 SEGMENTERS = {"pyvi": "pyvi + ", "none": ""}
 

@@ -106,6 +106,15 @@ def searcher(engine, folder):
     return run
 
 
+def _tantivy_query(schema, words):
+    from tantivy import Occur, Query
+
+    terms = dict.fromkeys(re.findall(TOKEN, words.lower().replace("_", "ǀ")))
+    return Query.boolean_query(
+        [(Occur.Should, Query.term_query(schema, "body", term, "freq")) for term in terms]
+    )
+
+
 def _tantivy_searcher(folder):
     from concurrent.futures import ThreadPoolExecutor
 
@@ -115,12 +124,7 @@ def _tantivy_searcher(folder):
     reader, schema = index.searcher(), index.schema
 
     def one(query):
-        terms = dict.fromkeys(re.findall(TOKEN, query.lower().replace("_", "ǀ")))
-        clauses = [
-            (tantivy.Occur.Should, tantivy.Query.term_query(schema, "body", term, "freq"))
-            for term in terms
-        ]
-        hits = reader.search(tantivy.Query.boolean_query(clauses), 10, count=False).hits
+        hits = reader.search(_tantivy_query(schema, query), 10, count=False).hits
         return [(reader.doc(address)["id"][0], score) for score, address in hits]
 
     def run(queries):
@@ -142,6 +146,33 @@ def search(engine, segmenter, folder, query):
     for key, ranking in zip(keys, rankings, strict=True):
         for rank, (document, score) in enumerate(ranking, 1):
             print(key, "Q0", document.replace(" ", "%20"), rank, score, engine)
+
+
+def snippet_searcher(source, folder):
+    """pyvi + tantivy with stored text: a function from a query to ten hits with snippets."""
+    import tantivy
+    from pyvi import ViTokenizer
+
+    schema = tantivy.SchemaBuilder()
+    schema.add_text_field("id", stored=True, tokenizer_name="raw")
+    schema.add_text_field("body", stored=True, tokenizer_name="words", index_option="freq")
+    Path(folder).mkdir()
+    index = _with_tokenizer(tantivy.Index(schema.build(), str(folder)))
+    writer = index.writer(256_000_000, CORES)
+    for key, words in source:
+        writer.add_document(tantivy.Document(id=key, body=words.replace("_", "ǀ")))
+    writer.commit()
+    writer.wait_merging_threads()
+    index.reload()
+    reader, schema = index.searcher(), index.schema
+
+    def search(text):
+        query = _tantivy_query(schema, ViTokenizer.tokenize(text))
+        snippets = tantivy.SnippetGenerator.create(reader, query, schema, "body")
+        documents = (reader.doc(at) for _, at in reader.search(query, 10, count=False).hits)
+        return [(own["id"][0], snippets.snippet_from_doc(own).to_html()) for own in documents]
+
+    return search
 
 
 def tokenize(file):

@@ -23,7 +23,7 @@ from benchmarks.harness import (
     size_of,
     table,
 )
-from tfidf_cli import Index
+from tfidf_cli import Index, tokenize
 
 QUESTIONS = {
     "legal": "Người lao động nghỉ thai sản được hưởng chế độ như thế nào?",
@@ -31,7 +31,7 @@ QUESTIONS = {
 }
 _TIMED_IN_PROCESS = """
 import sys, time
-from tfidf_cli import Index
+from tfidf_cli import Index, tokenize
 from tfidf_cli.evaluation.queries import read_queries
 index, queries = Index(sys.argv[1]), list(read_queries(sys.argv[2]).values())
 list(index.rank_many(queries[:2], terms="words"))
@@ -133,7 +133,7 @@ def searching(data, work):
             "",
             name,
             shown(ours),
-            "importing numpy, typer, rich",
+            "the imports",
             shown(imports),
             f"takes {ours / imports:.2f}×",
         )
@@ -150,6 +150,22 @@ def searching(data, work):
             for command in (warm, peer("bm25s-numba", queries[name]))
         )
         versus("The same on words, no start-up", name, ours, "pyvi + bm25s, numba", theirs)
+        ours, theirs = _with_snippets(sources(data)[name], queries[name], work, name)
+        versus("One warm `search` with snippets", name, ours, "pyvi + tantivy", theirs)
+
+
+def _with_snippets(source, queries, work, name):
+    """The mean time of 300 new questions, after 600 others have warmed the caches."""
+    (ids, texts), questions = peers.read_source(source), peers.read_source(queries)[1]
+    words = zip(ids, map(tokenize, texts), strict=True)  # pyvi's output, sooner
+    searches = [
+        partial(Index(work / name).search, plain=True),
+        peers.snippet_searcher(words, clear(work / "other")),
+    ]
+    random.Random(0).shuffle(questions)
+    for search in searches:
+        list(map(search, questions[300:900]))
+    return [seconds(lambda own=own: list(map(own, questions[:300])), 1) / 300 for own in searches]
 
 
 def updating(data, work):
