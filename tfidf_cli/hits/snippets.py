@@ -12,7 +12,7 @@ from tfidf_cli.search.stretches import likeliest
 from tfidf_cli.store.sketches import Sketch
 from tfidf_cli.store.text import StoredText
 from tfidf_cli.text.analyzer import sentence_blocks
-from tfidf_cli.text.chunks import BLOCK_BYTES, LINE_BREAK, chunks_of
+from tfidf_cli.text.chunks import BLOCK_BYTES, LINE_BREAK
 from tfidf_cli.text.spans import chunk_spans, lowered
 
 WINDOW = 26  # syllables
@@ -165,13 +165,19 @@ class _Windows:
         worth = float(self._worth[anchor])
         if block.headings and worth:
             ties = start + (self._worth[start:stop] == worth).nonzero()[0]
-            pieces, places = self._syllables.pieces, self._syllables.places
-            first = pieces.bounds[self._scan.chunks.bounds[text] + 2]  # a blank line opens a text
-            above = self._breaks.searchsorted(places[ties]) - self._breaks.searchsorted(first)
-            in_headings = ties[among(above + block.lines_before + 1, np.array(block.headings))]
+            in_headings = ties[among(self._lines(text, block, ties), np.array(block.headings))]
             if len(in_headings):
                 return _Choice(worth, True, int(in_headings[0]))
         return _Choice(worth, False, anchor)
+
+    def _lines(self, text: int, block: _Block, syllables: Ints | int) -> Ints:
+        """The lines of the document that some syllables of a text are on."""
+        opening = self._syllables.pieces.bounds[
+            self._scan.chunks.bounds[text] + 2
+        ]  # after a blank line
+        above = self._breaks.searchsorted(self._syllables.places[syllables])
+        lines: Ints = above - self._breaks.searchsorted(opening) + block.lines_before + 1
+        return lines
 
     def excerpt(self, text: int, block: _Block, anchor: int) -> Excerpt:
         start, stop = self._bounds[text : text + 2]
@@ -192,9 +198,7 @@ class _Windows:
         places, pieces = self._syllables.places, self._syllables.pieces
         homes = pieces.bounds.searchsorted(places[first : last + 1], "right") - 1
         ordinals = np.arange(first, last + 1) - places.searchsorted(pieces.bounds[homes])
-        first_chunk, last_chunk = (homes[[0, -1]] - self._scan.chunks.bounds[text]).tolist()
-        upto = chunks_of(block.text, last_chunk + 1)
-        chunks = b" ".join(upto[first_chunk:]).decode().split(" ")
+        chunks = self._scan.written(homes[0], homes[-1])
         written = [
             chunk if "\n" in (chunk, following) else chunk + " "
             for chunk, following in zip(chunks, [*chunks[1:], "\n"], strict=True)
@@ -215,7 +219,7 @@ class _Windows:
                 begin = highlights.pop()[0]
             highlights.append((begin, end))
 
-        line = 1 + block.lines_before + upto[2 : first_chunk + 1].count(b"\n")
+        line = int(self._lines(text, block, first))
         forms = self._forms(first, start, stop, own_forms)
         return Excerpt(*_trimmed(shown.translate(_AS_WHITE_SPACE), highlights), line, forms)
 

@@ -72,6 +72,10 @@ class AnalyzedTexts:
         """For each text, whether the pattern is in it."""
         return np.diff(self.find(pattern).searchsorted(self.syllables.bounds)) > 0
 
+    def written(self, first: int, last: int) -> list[str]:
+        """Some chunks, just as the text has them."""
+        return self._matcher.analyzer.chunker.written(self.chunks.ids[first : last + 1])
+
     def spelled(self, place: int) -> str:
         syllable: str = self._matcher.analyzer.strings[self.syllables.ids.item(place)]
         return syllable

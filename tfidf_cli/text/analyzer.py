@@ -52,7 +52,7 @@ class Analyzer:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._chunker = Chunker()
+        self.chunker = Chunker()
         self._spelled: list[str] = []
         self._pieces = Pieces(_SYLLABLE_OR_MARK)
         self._obstacles = Growing(np.int8)  # by term; 0 for a syllable
@@ -99,8 +99,8 @@ class Analyzer:
 
     def chunks(self, texts: Sequence[bytes]) -> Stream:
         """The first step, shared by `syllables` and `words`."""
-        chunks = self._chunker.split(texts)
-        if new := self._chunker.since(len(self._spelled)):
+        chunks = self.chunker.split(texts)
+        if new := self.chunker.since(len(self._spelled)):
             self._spelled += normalize_all(new)
         return chunks
 

@@ -6,7 +6,7 @@ is spread over their occurrences with array operations.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -49,22 +49,13 @@ def blocks(data: bytes) -> Iterator[bytes]:
     yield data[start:]
 
 
-def chunks_of(text: bytes, count: int) -> list[bytes]:
-    """The first chunks of a text, placed as in its part of `Chunker.split`'s stream."""
-    return (_BLANK_LINE[1:] + _spaced(text)).split(b" ", count)[:count]
-
-
-def _spaced(text: bytes) -> bytes:
-    return text.replace(b"\n", b" \n ")
-
-
 class Chunker:
     def __init__(self) -> None:
         self._numbering = PackedNumbering()
 
     def split(self, texts: Sequence[bytes]) -> Stream:
         """The chunks of UTF-8 texts, with a blank line before and after each text."""
-        spaced = list(map(_spaced, texts))
+        spaced = [text.replace(b"\n", b" \n ") for text in texts]
         data = _BLANK_LINE.join([b"", *spaced, b"\xff" * _KEY_BYTES])
         spaces = (np.frombuffer(data, np.uint8) == ord(" ")).nonzero()[0]
         starts = spaces[:-1] + 1
@@ -84,11 +75,18 @@ class Chunker:
 
     def since(self, first: int) -> list[str]:
         """The distinct chunks, from id `first` on."""
-        raw = [
-            key if isinstance(key, bytes) else key.to_bytes(_KEY_BYTES, "little", signed=True)
-            for key in self._numbering.keys[first:]
-        ]
-        return b" ".join(raw).translate(None, b"\xff").decode().split(" ") if raw else []
+        return _decoded(self._numbering.keys[first:])
+
+    def written(self, ids: Ints) -> list[str]:
+        return _decoded(map(self._numbering.keys.__getitem__, ids.tolist()))
+
+
+def _decoded(keys: Iterable[int | bytes]) -> list[str]:
+    raw = [
+        key if isinstance(key, bytes) else key.to_bytes(_KEY_BYTES, "little", signed=True)
+        for key in keys
+    ]
+    return b" ".join(raw).translate(None, b"\xff").decode().split(" ") if raw else []
 
 
 class Pieces:
