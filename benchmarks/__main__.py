@@ -36,6 +36,7 @@ PARTS = {
     "vectorizer": records.vectorizer,
     "reading": reading.reading,
     "scale": scale.scale,
+    "cluster": scale.cluster,
     "breadth": breadth.breadth,
     "quality": quality.quality,
     "retyped": retyped.retyped,

@@ -5,7 +5,7 @@ from functools import partial
 
 from benchmarks import peers
 from benchmarks.harness import SAMPLE, TFIDF, clear, row, run, seconds, shown, table
-from benchmarks.speed import QUESTIONS, versus
+from benchmarks.speed import versus
 from tfidf_cli import Index, segment, tokenize
 from tfidf_cli.text.spelling import unaccent
 
@@ -57,6 +57,11 @@ def _column(name, source, files, work):
         ),
         "`explain`": both(["explain", question], lambda i: i.explain(question)),
         "`explain`, no query": both(["explain"], lambda i: i.explain()),
+        "`--count`": both(["search", question, "--count"], lambda i: i.count(question)),
+        "`show` with a query": both(["show", doc, question], lambda i: i.show(doc, question)),
+        "`explain --format html`": both(
+            ["explain", question, "--format", "html"], lambda i: format(i.explain(question), "html")
+        ),
         "`similar`": both(["similar", doc], lambda i: i.similar(doc)),
         "`keywords DOC`": both(["keywords", doc], lambda i: i.keywords(doc)),
         "`keywords`": both(["keywords"], lambda i: i.keywords()),
@@ -66,6 +71,7 @@ def _column(name, source, files, work):
             lambda i: i.evaluate(queries, qrels),
             repeats=3,
         ),
+        "`info`": both(["info"], lambda i: i.info()),
         "`info --check`": both(["info", "--check"], lambda i: i.info(check=True)),
         "cosine on words after an update": both(
             ["search", question, "--scheme", "tfidf", "--terms", "words"],
@@ -114,14 +120,6 @@ def _other_work(data, work):
     )
 
     texts = peers.read_source(data / "legal" / "corpus.jsonl")[1]
-    long = work / "long.txt"
-    long.write_text("\n\n".join(texts[:7000]), "utf-8")
-    run(*TFIDF, "index", long, "--index", clear(work / "other"))
-    search = [*TFIDF, "search", QUESTIONS["legal"], "--index", work / "other"]
-    row(
-        f"`search`, a snippet from a {long.stat().st_size / 1e6:.0f} MB document",
-        shown(seconds(search)),
-    )
 
     table("Export", "Work", "Text", "tfidf", "Peer", "Its time", "Ratio")
     segmented = tokenize("\n".join(t.replace("\n", " ") for t in texts)).split("\n")

@@ -1,9 +1,11 @@
 """Time and memory as collections grow."""
 
 import json
+import os
 import re
 import subprocess
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 
 import numpy as np
@@ -12,6 +14,7 @@ import psutil
 from benchmarks import peers
 from benchmarks.harness import TFIDF, clear, row, seconds, shown, size_of, table
 from benchmarks.speed import QUESTIONS, sources
+from tfidf_cli import Index
 
 _NAME = re.compile(r"\b[A-Z][a-z]{4,}\b")
 
@@ -39,6 +42,16 @@ def write_texts(path, data, size, line_of):
     return path
 
 
+def collection(data, work, megabytes):
+    def record(text):
+        return json.dumps({"text": text}, ensure_ascii=False)
+
+    path = work / f"grown-{megabytes}.jsonl"
+    if not path.exists():
+        write_texts(work / "growing", data, megabytes * 1e6, record).rename(path)
+    return path
+
+
 def build(source, folder):
     """Seconds, and the peak memory of all processes together, with shared pages counted once."""
     command = [*TFIDF, "index", source, "--index", clear(folder), "--jobs", str(peers.CORES)]
@@ -60,7 +73,8 @@ def scale(data, work):
     def measure(label, source):
         duration, peak = build(source, work / "scale")
         size = size_of(source)
-        search = seconds([*TFIDF, "search", QUESTIONS["legal"], "--index", work / "scale"], 7)
+        command = [*TFIDF, "search", QUESTIONS["legal"], "--index", work / "scale"]
+        search = seconds(["sh", "-c", 'ulimit -n 64 && exec "$@"', "sh", *command], 7)
         ratio = size_of(work / "scale") / size
         row(
             label,
@@ -71,14 +85,9 @@ def scale(data, work):
             shown(search),
         )
 
-    def record(text):
-        return json.dumps({"text": text}, ensure_ascii=False)
-
-    for megabytes in (20, 200, 2000):
-        measure(
-            f"{megabytes:,} MB", write_texts(work / "grown.jsonl", data, megabytes * 1e6, record)
-        )
-    (work / "grown.jsonl").unlink()
+    for megabytes in (20, 200, 2000, 10_000):
+        measure(f"{megabytes:,} MB", source := collection(data, work, megabytes))
+        source.unlink()
     measure("One 100 MB file", write_texts(work / "large.txt", data, 100e6, str))
 
     tiny = clear(work / "tiny")
@@ -90,3 +99,21 @@ def scale(data, work):
     measure("200,000 tiny files", tiny)
     clear(tiny)
     clear(work / "scale")
+
+
+def cluster(data, work):
+    """The calling process's share of all processor time, and Amdahl's law for 100 workers."""
+    table("On a cluster", "Input", "Caller", "Workers", "Serial share", "Speed-up with 100 workers")
+    for label, source in (
+        ("200 MB of records", collection(data, work, 200)),
+        ("`viwiki`, 7,848 files", data / "viwiki"),
+        ("Seven scanned PDFs", data / "drive"),
+    ):
+        before = os.times()
+        with ProcessPoolExecutor(peers.CORES) as executor:
+            Index(clear(work / "scale")).add(source, executor=executor, jobs=peers.CORES)
+        user, system, their_user, their_system, _ = np.subtract(os.times(), before)
+        serial, parallel = user + system, their_user + their_system
+        speed_up = (serial + parallel) / (serial + parallel / 100)
+        share = serial / (serial + parallel)
+        row(label, shown(serial), shown(parallel), f"{share:.1%}", f"at most {speed_up:.0f}×")

@@ -261,3 +261,10 @@ def test_raw_text_stands_for_a_document(help_centre):
     text = help_centre.get("help/tra-hang.md").text
     assert help_centre.similar(text=text)[0].id == "help/tra-hang.md"
     assert help_centre.keywords(text=text) == help_centre.keywords("help/tra-hang.md")
+
+
+def test_a_long_number_equals_only_itself():
+    index = Index("index")
+    index.upsert({"id": str(step), "text": "a", "n": 2**53 + step} for step in range(3))
+    for step in range(3):
+        assert [hit.id for hit in index.search(where={"n": 2**53 + step})] == [str(step)]

@@ -4,6 +4,7 @@ import operator
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from itertools import repeat
 from typing import NamedTuple
 
@@ -75,7 +76,8 @@ def _satisfying(field: Column, test: Test) -> Flags:
         period = read_period(value)
         if not is_text.any():
             _check_suits(field, test, value, number is not None, period is not None)
-        if number is not None:
+        is_rounded = value.lstrip("-").isdecimal() and number != Decimal(value)
+        if number is not None and (test.operator in _ORDERS or not is_rounded):
             highest = Type.NUMERAL if test.operator in _ORDERS else Type.NUMBER
             end = np.nextafter(number, np.inf)
             satisfying |= (field.types <= highest) & _beside(field, test.operator, number, end)
