@@ -179,3 +179,36 @@ def test_parquet_names_its_extra(tfidf, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
     write_files(tmp_path, {"t.parquet": "PAR1"})
     assert "tfidf-cli[parquet]" in tfidf("index", "t.parquet").err
+
+
+def test_a_merged_cell_belongs_to_each_of_its_rows(tfidf):
+    book = openpyxl.Workbook()
+    for row in (
+        ["id", "Nhóm", "text"],
+        ["a", "Tài khoản", "một"],
+        ["b", None, "hai"],
+        [],
+        ["c", None, "ba"],
+    ):
+        book.active.append(row)
+    book.active.merge_cells("B2:B4")
+    book.save("faq.xlsx")
+    assert tfidf("index", "faq.xlsx", "--text-field", "text").status == 0
+    group = {"Nhóm": "Tài khoản"}
+    assert [fields for _, _, fields, _ in records("a", "b", "c")] == [group, group, {}]
+
+
+def test_a_row_longer_than_the_header_is_named(tfidf, tmp_path):
+    write_files(tmp_path, {"t.csv": "id,text,price\na,tốt,5,,\nb,bền, loại tốt,7\n"})
+    status, _, err = tfidf("index", "t.csv", "--text-field", "text")
+    assert (status, "row 3: it has 4 cells, and the header has 3" in err) == (2, True)
+
+
+def test_an_amount_in_dong_is_a_number(tfidf, tmp_path):
+    prices = ["2.000.000 ₫", "1.500đ", "300 VNĐ", "2 đôi"]
+    write_files(
+        tmp_path,
+        {"t.csv": delimited([["id", "text", "Giá"], *zip("abcd", "wxyz", prices, strict=True)])},
+    )
+    assert tfidf("index", "t.csv", "--text-field", "text").status == 0
+    assert [own[2]["Giá"] for own in records(*"abcd")] == [2_000_000, 1500, 300, "2 đôi"]

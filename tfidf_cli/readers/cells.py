@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 from tfidf_cli.text.values import read_period
+
+Merge: TypeAlias = tuple[tuple[int, int], tuple[int, int]]  # the row and column of two corners
 
 # Numbers by their thousands separator. With a leading zero, or past 15 digits, it is a code.
 _NUMBERS = {
@@ -17,12 +19,13 @@ _NUMBERS = {
 }
 _CODE = re.compile(r"0[\d ]+|\d{16,}")
 _DATE = re.compile(r"(\d\d?)([-/.])(\d\d?)(\2\d{4}.*)")
+_IN_DONG = re.compile(r"(-?\d[\d.,\s]*?)\s*(?:₫|đ|đồng|vn[dđ])", re.IGNORECASE)
 _BOOLEANS = {"true": True, "false": False}
 
 
 def cell_reader(cells: Iterable[Any], warn: Callable[[str], None]) -> Callable[[Any], Any]:
     """What turns each of a column's cells into its value. Only text needs turning."""
-    texts = {cell.strip() for cell in cells if type(cell) is str}
+    texts = {_without_currency(cell) for cell in cells if type(cell) is str}
     with_digits = [text for text in texts if text[-1:].isdigit()]
     thousands = None if any(map(_CODE.fullmatch, with_digits)) else _thousands(with_digits, warn)
     days = [(int(found[1]), int(found[3])) for found in map(_DATE.match, with_digits) if found]
@@ -33,7 +36,7 @@ def cell_reader(cells: Iterable[Any], warn: Callable[[str], None]) -> Callable[[
     def read(cell: Any) -> Any:
         if type(cell) is not str:
             return int(cell) if type(cell) is float and cell.is_integer() else cell
-        text = cell.strip()
+        text = _without_currency(cell)
         if not text[-1:].isdigit():
             return _BOOLEANS.get(text.lower(), text or None)
         if thousands and _NUMBERS[thousands].fullmatch(text):
@@ -42,9 +45,15 @@ def cell_reader(cells: Iterable[Any], warn: Callable[[str], None]) -> Callable[[
         period = read_period(_DATE.sub(r"\3\2\1\4", text) if is_month_first else text)
         if period and period.unit not in ("year", "month"):
             return period.start.isoformat().removesuffix("T00:00:00")
-        return text
+        return cell.strip()
 
     return read
+
+
+def _without_currency(cell: str) -> str:
+    """Excel saves `2000000` in a currency format as `2.000.000 ₫`."""
+    amount = _IN_DONG.fullmatch(text := cell.strip())
+    return amount[1] if amount else text
 
 
 def _thousands(texts: list[str], warn: Callable[[str], None]) -> str:

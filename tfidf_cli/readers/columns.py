@@ -134,7 +134,9 @@ class RecordMaker:
         if not texts:
             option = self._defaults.text_option
             remedy: Phrase = (
-                ["Add it, or name the text's with ", Option(option), "."] if option else "Add it."
+                ["Add it, or name the one that holds the text with ", Option(option), "."]
+                if option
+                else "Add it."
             )
             raise self._lacking((text or self._defaults.text)[0], number, keys, remedy)
         if named_id and not ids:

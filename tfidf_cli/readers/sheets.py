@@ -6,13 +6,14 @@ import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeAlias
 
 from lxml import etree
 from python_calamine import (
     CalamineError,
     CalamineWorkbook,
+    MergedCellsNotSupported,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -21,6 +22,7 @@ from python_calamine import (
 from tfidf_cli.document import Part
 from tfidf_cli.errors import UnreadableError
 from tfidf_cli.readers import opendocument, xls
+from tfidf_cli.readers.cells import Merge
 from tfidf_cli.readers.content import Content, Context, Layout, one_line, table_row
 from tfidf_cli.readers.packages import DAMAGED, LOCKED, Package, attribute, parse
 
@@ -91,12 +93,14 @@ def _read(data: bytes, comments: Comments, numbers: Mapping[str, list[int]]) -> 
     return layout.finish()
 
 
-def grids(data: bytes) -> list[tuple[str, list[list[Any]]]]:
-    """Each sheet's name and its cells' values, from its first row."""
+def grids(data: bytes) -> Iterator[tuple[str, list[list[Any]], list[Merge]]]:
+    """Each sheet's name, its cells' values from its first row, and its merged cells."""
     with _opened(data) as (book, names):
-        return [
-            (name, book.get_sheet_by_name(name).to_python(skip_empty_area=False)) for name in names
-        ]
+        for name in names:
+            sheet, merges = book.get_sheet_by_name(name), []
+            with suppress(MergedCellsNotSupported):  # OpenDocument
+                merges = sheet.merged_cell_ranges
+            yield name, sheet.to_python(skip_empty_area=False), merges
 
 
 @contextmanager

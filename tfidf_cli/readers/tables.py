@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from tfidf_cli import limits
 from tfidf_cli.errors import InputError, Option, UnreadableError
 from tfidf_cli.extras import require
-from tfidf_cli.readers.cells import cell_reader
+from tfidf_cli.readers.cells import Merge, cell_reader
 from tfidf_cli.readers.columns import Columns, Record, RecordMaker, find_key, id_text, json_value
 from tfidf_cli.readers.decoding import in_unicode, read_bytes, to_utf8
 from tfidf_cli.readers.delimited import SEPARATORS
@@ -27,6 +27,7 @@ _ROWS_AT_A_TIME = 1000
 class Sheet(NamedTuple):
     name: str
     rows: list[list[Any]]
+    merges: Sequence[Merge] = ()
 
 
 def read_table(
@@ -110,10 +111,12 @@ def _records(
     sheet: Sheet, header_at: int, columns: Columns, where: str, warn: Callable[[str], None]
 ) -> Iterator[Record]:
     header, rows = sheet.rows[header_at], sheet.rows[header_at + 1 :]
-    names = _column_names(header, max(map(len, sheet.rows[header_at:])))
+    names = _column_names(header)
     maker = RecordMaker(columns, where)
     field_names = maker.field_keys(names, header_at + 1)
     maker.check_all_seen()
+    id_name = maker.written_id(dict(zip(names, names, strict=True)), header_at + 1)
+    _fill_merged(sheet, header_at, names.index(id_name) if id_name else None)
     body = [row for row in rows if row != header]  # a printed table repeats it on each page
     readers = {
         name: cell_reader((row[at] for row in body if at < len(row)), partial(_warn_of, warn, name))
@@ -122,6 +125,9 @@ def _records(
     }
     for number, cells in enumerate(rows, header_at + 2):
         if cells != header and any(str(cell).strip() for cell in cells):
+            if any(cell.strip() for cell in cells[len(header) :]):
+                cause = f"it has {len(cells)} cells, and the header has {len(header)}"
+                raise maker.error(number, cause, "Put quotes around a cell that has a separator.")
             stripped = (cell.strip() if type(cell) is str else cell for cell in cells)
             row = dict(zip(names, chain(stripped, repeat("")), strict=False))
             fields = {name: json_value(read(row[name])) for name, read in readers.items()}
@@ -129,13 +135,23 @@ def _records(
             yield maker.record(row, number)._replace(fields=kept)
 
 
+def _fill_merged(sheet: Sheet, header_at: int, id_column: int | None) -> None:
+    """A cell that spans rows belongs to each of them that has anything else. An id cannot."""
+    is_filled = [any(cell != "" for cell in row) for row in sheet.rows] if sheet.merges else []
+    for (top, column), (bottom, _) in sheet.merges:
+        if header_at < top and column != id_column and column < len(sheet.rows[header_at]):
+            for at in range(top + 1, min(bottom + 1, len(sheet.rows))):
+                if is_filled[at]:
+                    sheet.rows[at][column] = sheet.rows[top][column]
+
+
 def _warn_of(warn: Callable[[str], None], column: str, doubt: str) -> None:
     warn(f"in the column '{column}', {doubt}")
 
 
-def _column_names(header: Sequence[Any], width: int) -> list[str]:
+def _column_names(header: Sequence[Any]) -> list[str]:
     names: list[str] = []
-    for at, cell in enumerate([*header, *[""] * (width - len(header))], 1):
+    for at, cell in enumerate(header, 1):
         name = " ".join(id_text(cell).split()) or f"column {at}"
         names.append(f"{name} {at}" if name in names else name)
     return names
@@ -193,7 +209,7 @@ def _delimited(text: str, wanted: Sequence[str], path: str) -> Sheet:
 def _workbook(data: bytes, encoding: str | None) -> list[Sheet]:
     from tfidf_cli.readers.sheets import grids
 
-    return [Sheet(name, _in_unicode(rows, encoding)) for name, rows in grids(data)]
+    return [Sheet(name, _in_unicode(rows, encoding), merges) for name, rows, merges in grids(data)]
 
 
 def _in_unicode(rows: list[list[Any]], encoding: str | None) -> list[list[Any]]:
