@@ -1,7 +1,7 @@
 """`tfidf records`."""
 
 from tfidf_cli.cli import options as o
-from tfidf_cli.cli.output import print_json
+from tfidf_cli.cli.output import print_json, say
 
 
 def command(index_path: o.IndexPath = None) -> None:
@@ -9,5 +9,8 @@ def command(index_path: o.IndexPath = None) -> None:
 
     Example: tfidf records > backup.jsonl
     """
+    record = None
     for record in o.open_index(index_path).records():
         print_json(record)
+    if record is None:
+        say("No record was stored with upsert. The rows of an indexed table stay in its own file.")
