@@ -107,7 +107,7 @@ def cluster(data, work):
     for label, source in (
         ("200 MB of records", collection(data, work, 200)),
         ("`viwiki`, 7,848 files", data / "viwiki"),
-        ("Seven scanned PDFs", data / "drive"),
+        ("`drive/`, mostly OCR", data / "drive"),
     ):
         before = os.times()
         with ProcessPoolExecutor(peers.CORES) as executor:

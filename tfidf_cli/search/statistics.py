@@ -1,7 +1,7 @@
 """What a scheme is prepared from: one family of terms across one snapshot."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -24,7 +24,7 @@ class FamilyStatistics:
             size = self._snapshot.max_doc
             parts = (np.bincount(texts, f, size) for f, texts, _ in self.scan())
             return sum(parts, np.zeros(size)).astype(np.int64)
-        lengths: Ints = np.sum(list(map(self._snapshot.lengths, self._family.fields)), axis=0)
+        lengths: Ints = reduce(np.add, map(self._snapshot.lengths, self._family.fields))
         return lengths
 
     @cached_property

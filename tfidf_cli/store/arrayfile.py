@@ -26,7 +26,7 @@ _BLOCK = 1 << 13
 _ALIGNMENT = 16
 _MANY_ROWS = 1000
 _TRAILER = struct.Struct("<QQ")
-_WHOLE_PER_VISIT = 1 << 17  # verifying this many bytes costs about as much as a partial check
+_WHOLE_PER_VISIT = 1 << 15  # verifying this many bytes costs about as much as a partial check
 
 # File names may hold undecodable bytes.
 to_bytes: Callable[[str], bytes] = methodcaller("encode", "utf-8", "surrogatepass")

@@ -122,7 +122,7 @@ class Snapshot:
         for postings, base, _ in self.parts:
             own = postings.lengths(field)
             lengths[base : base + len(own)] += own
-        return np.where(self.live, lengths, 0)
+        return lengths if self.num_names == self.max_doc else np.where(self.live, lengths, 0)
 
     def documents(self, numbers: Sequence[int] | Ints) -> list[Document]:
         return self._by_segment(numbers, Documents.read)
