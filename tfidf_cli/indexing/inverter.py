@@ -1,6 +1,7 @@
 """Texts to postings. They are analysed a block at a time, and inverted once at the end."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -43,11 +44,12 @@ class Inverter:
         chunks = self._analyzer.chunks(texts)
         words = self._analyzer.words(chunks)
         ids, bounds, paired, *_ = self._analyzer.syllables(chunks)
-        self._fields[postings.WORDS].add([words.ids], documents, words.bounds)
-        self._fields[postings.SYLLABLES].add([ids], documents, bounds)
+        ids = ids.astype(np.int32)  # one copy, for syllables and pairs
+        self._fields[postings.WORDS].add(words.ids, documents, words.bounds)
+        self._fields[postings.SYLLABLES].add(ids, documents, bounds)
         self._fields[postings.PAIRS].add_pairs(ids, paired, documents, bounds)
         opening = bounds_of(np.minimum(sizes_of(bounds), OPENING_SYLLABLES) * opens_document)
-        self._fields[postings.OPENING].add([ids[ranges(bounds[:-1], opening)]], documents, opening)
+        self._fields[postings.OPENING].add(ids[ranges(bounds[:-1], opening)], documents, opening)
 
     def add_sketches(self, owners_in_order: list[Document]) -> None:
         for row, document in enumerate(owners_in_order):
@@ -66,33 +68,43 @@ class Inverter:
             # A record's title already opens its text.
             of_files = is_file[part][owners(bounds)].nonzero()[0]
             opening = of_files.searchsorted(bounds)
-            self._fields[postings.OPENING].add([ids[of_files]], documents, opening)
+            self._fields[postings.OPENING].add(ids[of_files], documents, opening)
+
+
+class _Block(NamedTuple):
+    ids: Ints  # the analyzer's
+    paired: Flags | None  # in a field of pairs: which of the ids make one with the next
+    documents: Ints
+    sizes: Ints  # how many terms each document has
 
 
 class _Occurrences:
-    """The terms of one field as analyzer ids, a block at a time."""
+    """The terms of one field, a block at a time."""
 
     def __init__(self) -> None:
-        # The terms (two arrays for pairs), the documents of the block, and how many each has.
-        self.blocks: list[tuple[list[Ints], Ints, Ints]] = []
+        self.blocks: list[_Block] = []
 
-    def add(self, terms: list[Ints], documents: Ints, bounds: Ints) -> None:
-        self.blocks.append(([ids.astype(np.int32) for ids in terms], documents, sizes_of(bounds)))
+    def add(self, ids: Ints, documents: Ints, bounds: Ints, paired: Flags | None = None) -> None:
+        self.blocks.append(
+            _Block(ids.astype(np.int32, copy=False), paired, documents, sizes_of(bounds))
+        )
 
     def add_pairs(self, syllables: Ints, paired: Flags, documents: Ints, bounds: Ints) -> None:
-        firsts = paired.nonzero()[0]
-        pairs = [syllables.take(firsts), syllables.take(firsts + 1)]
-        self.add(pairs, documents, firsts.searchsorted(bounds))
+        self.add(syllables, documents, paired.nonzero()[0].searchsorted(bounds), paired)
 
     def invert(self, field: Field, lexicon: NewLexicon, document_count: int) -> dict[str, Array]:
         key_count = len(lexicon) ** 2 if field.of_pairs else len(lexicon)
-        bounds = bounds_of([len(terms[0]) for terms, _, _ in self.blocks])
+        bounds = bounds_of([block.sizes.sum() for block in self.blocks])
         fits_32_bits = key_count < 1 << 32 - DOCUMENT_BITS  # they sort twice as fast
         packed = np.empty(bounds[-1], np.uint32 if fits_32_bits else np.uint64)
         lengths = np.zeros(document_count, np.intp)
         while self.blocks:
-            terms, documents, sizes = self.blocks.pop()
-            keys = lexicon.pair_keys(*terms) if field.of_pairs else lexicon.ids.take(terms[0])
+            ids, paired, documents, sizes = self.blocks.pop()
+            if paired is None:
+                keys = lexicon.ids.take(ids)
+            else:
+                firsts = paired.nonzero()[0]
+                keys = lexicon.pair_keys(ids.take(firsts), ids.take(firsts + 1))
             keys <<= DOCUMENT_BITS
             keys |= documents.repeat(sizes)
             packed[bounds[len(self.blocks)] :][: len(keys)] = keys
