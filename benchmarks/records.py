@@ -52,12 +52,12 @@ def records(data, work):
             times["search"].append(seconds(partial(index.search, QUESTIONS["legal"]), 1))
     for kind in ("upsert", "delete"):
         for when, own in (
-            ("the first 5,000", times[kind][: WRITES // 2]),
+            ("of the first 5,000", times[kind][: WRITES // 2]),
             ("after 5,000", times[kind][WRITES // 2 :]),
         ):
             mean = statistics.mean(own)
             row(
-                f"One `{kind}`, mean of {when}",
+                f"One `{kind}`, mean {when}",
                 shown(mean),
                 "a build",
                 shown(build),
