@@ -77,9 +77,7 @@ class FileTable:
         return Strings(self.file, name).whole()
 
     def rows_of(self, keys: Ints) -> Ints:
-        order = keys.argsort()  # a binary search is several times quicker for sorted keys
-        rows = np.empty(len(keys), np.intp)
-        rows[order] = self.file["row"].take(self.file["key"].search(keys[order]))
+        rows: Ints = self.file["row"].take(self.file["key"].search(keys)).astype(np.intp)
         return rows
 
     def has_older_readings(self) -> bool:
