@@ -83,8 +83,9 @@ class RecordMaker:
     def written_id(self, row: Mapping[Any, Any], number: int) -> Any:
         return row.get(self._layout(row, number).id)
 
-    def has_id(self, row: Mapping[Any, Any], number: int) -> bool:
-        return self._layout(row, number).id is not None
+    def id_key(self, row: Mapping[Any, Any], number: int) -> Any:
+        """None if the row has no such key."""
+        return self._layout(row, number).id
 
     def field_keys(self, keys: Sequence[Any], number: int) -> list[Any]:
         return self._layout(dict.fromkeys(keys), number).others

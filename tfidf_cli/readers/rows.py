@@ -21,7 +21,7 @@ def records_of(data: Any, columns: Columns, rows_by_id: dict[str, int]) -> Itera
             record = Record(None, "", str(row), number)
         elif isinstance(row, Mapping):
             record = maker.record(row, number)
-            if record.id is None and maker.has_id(row, number):
+            if record.id is None and maker.id_key(row, number) is not None:
                 raise maker.error(number, "its id is empty", "Give it one.")
         else:
             raise maker.error(

@@ -115,7 +115,7 @@ def _records(
     maker = RecordMaker(columns, where)
     field_names = maker.field_keys(names, header_at + 1)
     maker.check_all_seen()
-    id_name = maker.written_id(dict(zip(names, names, strict=True)), header_at + 1)
+    id_name = maker.id_key(dict.fromkeys(names), header_at + 1)
     _fill_merged(sheet, header_at, names.index(id_name) if id_name else None)
     body = [row for row in rows if row != header]  # a printed table repeats it on each page
     readers = {
