@@ -43,6 +43,8 @@ class Mark(NamedTuple):
 
 Outline: TypeAlias = Sequence[Mark]  # in the order of the text
 
+HEADINGS = (Part.HEADING, Part.ARTICLE)
+
 _ENDS = {
     Part.MEMBER: tuple(Part),
     Part.SHEET: (Part.ROW, Part.HEADING, Part.ARTICLE),
@@ -90,6 +92,10 @@ class Document(NamedTuple):
     def place(self) -> tuple[int, ...]:
         """A passage's line, and its number on that line if it is not the first there."""
         return tuple(map(int, filter(None, self.id[len(self.whole_id) + 1 :].split("."))))
+
+    def line_in_file(self, line: int) -> int:
+        """Of a line of its text. All of a record is on one line, or row."""
+        return self.line if self.is_record else self.line + line - 1
 
     @property
     def body(self) -> bytes:

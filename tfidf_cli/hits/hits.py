@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, locate
-from tfidf_cli.document import Document, Kind, Part, location_of, parts_at
+from tfidf_cli.document import HEADINGS, Document, Kind, Part, location_of, parts_at
 from tfidf_cli.hits.articles import article_in
 from tfidf_cli.hits.breakdown import Breakdown, breakdown_of, with_meaning
 from tfidf_cli.hits.files import facts_of
@@ -57,7 +57,7 @@ def _hits(
     ):
         file, parts = files[document.file], parts_at(document.outline, excerpt.line)
         location, is_unread = location_of(parts, excerpt.line), document.kind is Kind.UNREAD
-        line = document.line if document.is_record else document.line + excerpt.line - 1
+        line = document.line_in_file(excerpt.line)
         if document.is_record and file.has_rows:
             location = location._replace(row=line)
         yield (
@@ -101,7 +101,6 @@ def _excerpts(
 
 def _focused(query: Query, number: int, document: Document, text: StoredText) -> Source:
     """A snippet starts at the article or the document that was asked for, or else anywhere."""
-    headings = [mark for mark in document.outline if mark.part in (Part.HEADING, Part.ARTICLE)]
     if query.article and (section := article_in(document, text.read, query.article)):
         start = section.clause_start
         return Source(
@@ -116,7 +115,7 @@ def _focused(query: Query, number: int, document: Document, text: StoredText) ->
             and number in documents
         ):
             return Source(text, (), 0)
-    return Source(text, [mark.line for mark in headings])
+    return Source(text, [mark.line for mark in document.outline if mark.part in HEADINGS])
 
 
 def _form_patterns(

@@ -45,10 +45,6 @@ def stored(
     )
 
 
-def _line_in_file(document: Document, line: int) -> int:
-    return document.line if document.is_record else document.line + line - 1
-
-
 def _article(document: Document, query: Query) -> list[Match]:
     section = query.article and article_in(
         document, lambda *span: document.text[slice(*span)], query.article
@@ -64,7 +60,7 @@ def _article(document: Document, query: Query) -> list[Match]:
         Match(
             whole.rstrip(),
             [lit.span(1)] if lit else [],
-            _line_in_file(document, section.line),
+            document.line_in_file(section.line),
             location,
         )
     ]
@@ -81,7 +77,7 @@ def _places(matcher: Matcher, document: Document, query: Query) -> list[Match]:
             line = max(line + lines_before, 1)
             while ahead and ahead[-1].line <= line:
                 advance(open_parts, ahead.pop())
-            place = _line_in_file(document, line), location_of(open_parts, line)
+            place = document.line_in_file(line), location_of(open_parts, line)
             matches += [Match(*window, *place) for window in _windows(text, highlights)]
         lines_before += block.count(b"\n")
     return matches

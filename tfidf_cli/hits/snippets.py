@@ -152,7 +152,7 @@ class _Windows:
         worth[places] = marks.cumsum()[places].round(8)
         return worth
 
-    def _line_start(self, places: Ints) -> Ints:
+    def _line_start(self, places: Ints | int) -> Ints:
         starts: Ints = self._line_starts[self._line_starts.searchsorted(places, "right") - 1]
         return starts
 
@@ -183,7 +183,7 @@ class _Windows:
         start, stop = self._bounds[text : text + 2]
         if start == stop:
             return Excerpt("", [], 1, {})
-        line_start = int(self._line_starts[self._line_starts.searchsorted(anchor, "right") - 1])
+        line_start = int(self._line_start(anchor))
         # Start and end at punctuation, if there is some nearby.
         paired = self._syllables.paired
         lead_in = range(anchor, max(line_start, anchor - _LEAD_IN) - 1, -1)

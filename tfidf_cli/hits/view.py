@@ -22,7 +22,7 @@ _MOST_MISSING = 6
 _MOST_FORMS = 4
 _MOST_COPIES = 4
 _BAR_WIDTH = 8
-_WIDEST = 110  # longer lines are hard to read
+WIDEST = 110  # longer lines are hard to read
 _WITH_LINES = (
     ".txt",
     ".md",
@@ -74,7 +74,7 @@ def draw_hits(
 
 
 def _block(hit: Hit, out: Console) -> Text:
-    width = max(min(out.width, _WIDEST) - len(_INDENT), 20)
+    width = max(min(out.width, WIDEST) - len(_INDENT), 20)
     text = (
         _text(f"Found by its name only: {hit.unread}.", "yellow")
         if hit.unread

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, among
-from tfidf_cli.document import NAME_END, Document, Mark, Part
+from tfidf_cli.document import HEADINGS, NAME_END, Document, Mark, Part
 from tfidf_cli.query.clauses import DOCUMENT_NUMBER, OWN_NUMBER, Article, Expansion, Query, Reading
 from tfidf_cli.query.dictionary import Dictionary, united
 from tfidf_cli.query.families import MIXED_OPENING, MIXED_PAIRS, MIXED_TITLE
@@ -100,7 +100,7 @@ def number_citations(text: FoldedText) -> Iterator[Reading]:
 
 def find_article(document: Document, number: str) -> Mark | None:
     """The heading of an article. Its line in a table of contents ends in a page number."""
-    heads = [mark for mark in document.outline if mark.part in (Part.ARTICLE, Part.HEADING)]
+    heads = [mark for mark in document.outline if mark.part in HEADINGS]
     if document.is_record:
         heads.insert(0, Mark(Part.ARTICLE, 1, document.title))
     lengths = {}

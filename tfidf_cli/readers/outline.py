@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from tfidf_cli.document import Mark, Part
+from tfidf_cli.document import HEADINGS, Mark, Part
 
 # The quick search is for a line that starts with `==`, or with `Đi` in either of its spellings.
 _LINE_START = rb"[ \t\f]*+(?:==|(?:\xc2\xa0| )*+(?:\xc4\x90|\xc3\x90)[iI][^ ]{3,7}[uU])"
@@ -25,7 +25,7 @@ def outline_of(text: bytes, marks: Sequence[Mark] = ()) -> list[Mark]:
     offsets = _line_starts(text, [mark.line for mark in marks])
     outline = []
     for mark, offset in zip(marks, offsets, strict=True):
-        if mark.part not in (Part.HEADING, Part.ARTICLE):
+        if mark.part not in HEADINGS:
             outline.append(mark._replace(offset=offset))
         elif mark.label or mark.line not in found:
             found[mark.line] = Mark(

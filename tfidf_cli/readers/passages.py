@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Ints
-from tfidf_cli.document import Mark, Outline, Part, advance, label_at
+from tfidf_cli.document import HEADINGS, Mark, Outline, Part, advance, label_at
 
 DEFAULT_SIZE = 300  # syllables
 
@@ -56,7 +56,7 @@ def split_passages(
         while ahead and ahead[0].offset < stop:
             advance(open_parts, mark := ahead.popleft())
             marks.append(mark._replace(line=mark.line - line + 1, offset=mark.offset - start))
-        headings = [mark for mark in marks if mark.part in (Part.HEADING, Part.ARTICLE)]
+        headings = [mark for mark in marks if mark.part in HEADINGS]
         above = [own for own in headings if start + own.offset <= cutter.body_start(start, stop)]
         on_line += 1
         place = f"{line}.{on_line}" if on_line > 1 else str(line)
@@ -70,9 +70,7 @@ class _Cutter:
         self._text, self._size = text, size
         self._syllables = _syllable_starts(text)
         self.total = len(self._syllables)
-        self._headings = sorted(
-            {m.offset for m in outline if m.part in (Part.HEADING, Part.ARTICLE)}
-        )
+        self._headings = sorted({m.offset for m in outline if m.part in HEADINGS})
         # Which syllables are more than a heading. An article may be all on its heading's line.
         is_body = np.ones(self.total, bool)
         for start in self._headings:

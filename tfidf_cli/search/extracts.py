@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import bounds_of
-from tfidf_cli.document import Part, location_of, parts_at
+from tfidf_cli.document import HEADINGS, location_of, parts_at
 from tfidf_cli.query.families import FORMS
 from tfidf_cli.query.forms import phrase_of
 from tfidf_cli.query.references import find_article
@@ -21,7 +21,6 @@ from tfidf_cli.text.analyzer import sentence_blocks
 
 WINDOW = 150  # syllables
 
-_HEADINGS = (Part.HEADING, Part.ARTICLE)
 _MOST_PATTERNS = 60
 _LONGEST_SENTENCE = 40  # runs between spaces; a longer one is taken in pieces
 _LONGEST_EXTRACT = 4000  # characters, for text with few spaces
@@ -68,7 +67,7 @@ def extract(
         if inside := [
             mark.offset
             for mark in document.outline
-            if mark.part in _HEADINGS and start < mark.offset <= best
+            if mark.part in HEADINGS and start < mark.offset <= best
         ]:
             start, stop = _opening(matcher, text, inside[-1])
     line = text.count(b"\n", 0, stop - len(text[start:stop].lstrip())) + 1

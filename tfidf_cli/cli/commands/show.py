@@ -14,8 +14,6 @@ from tfidf_cli.report.text import count, safe
 if TYPE_CHECKING:
     from tfidf_cli.results import Stored
 
-_WIDEST = 110
-
 
 def command(
     doc: Annotated[
@@ -64,7 +62,7 @@ def command(
 def _places(shown: "Stored") -> str:
     from rich.text import Text
 
-    from tfidf_cli.hits.view import has_line_numbers, marked, places_of
+    from tfidf_cli.hits.view import WIDEST, has_line_numbers, marked, places_of
     from tfidf_cli.report.terminal import PlainConsole
 
     out, matches = PlainConsole(has_colour=os.name != "nt"), shown.matches or []
@@ -88,7 +86,7 @@ def _places(shown: "Stored") -> str:
                 if a < stop and b > start
             ]
             wrapped = marked(own, lit, has_columns=True).wrap(
-                out, max(min(out.width, _WIDEST) - 2, 20)
+                out, max(min(out.width, WIDEST) - 2, 20)
             )
             for piece in wrapped:
                 piece.rstrip()
