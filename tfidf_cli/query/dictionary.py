@@ -8,9 +8,10 @@ import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, bounds_of, sizes_of
 from tfidf_cli.query.families import Family
+from tfidf_cli.store.inverted import merge_repeats
 from tfidf_cli.store.lexicon import TermKeys
 from tfidf_cli.store.postings import PostingLists
-from tfidf_cli.store.snapshot import Snapshot, merge_repeats
+from tfidf_cli.store.snapshot import Snapshot
 
 
 class Dictionary:
@@ -31,7 +32,7 @@ class Dictionary:
         for field in family.fields:
             if own := [term for term in terms if (" " in term) == field.of_pairs]:
                 keys = family.keys(field, own).forgiving(misses)
-                for places, lists in self.snapshot.postings(field, keys):
+                for places, lists in self.snapshot.inverted.postings(field, keys):
                     yield [own[place] for place in places.tolist()], lists
 
     def lists(self, family: Family, terms: Iterable[str]) -> dict[str, tuple[Ints, Ints]]:
@@ -55,7 +56,9 @@ class Dictionary:
         """A table with at least these terms: the df of each, added up over its accentings."""
         (field,), known = family.fields, self._counts[family]
         if new := list(set(terms).difference(known)):
-            sizes = self.snapshot.posting_counts(field, family.keys(field, new), self.scope)
+            sizes = self.snapshot.inverted.posting_counts(
+                field, family.keys(field, new), self.scope
+            )
             known.update(zip(new, sizes.tolist(), strict=True))
         return known
 
@@ -65,8 +68,7 @@ class Dictionary:
     def accentings(self, folded: Sequence[str]) -> list[str]:
         """Every stored spelling of some folded terms. Some may be only in deleted documents."""
         keys = TermKeys.of(folded, folded, [True] * len(folded))
-        lexicons = (part.postings.lexicon for part in self.snapshot.parts)
-        return sorted({spelling for lexicon in lexicons for spelling in lexicon.spellings(keys)})
+        return sorted(set(self.snapshot.inverted.spellings(keys)))
 
     def matching(self, pattern: str) -> set[str]:
         """The stored terms that a regular expression matches whole. Some may be deleted ones."""

@@ -15,6 +15,7 @@ from tfidf_cli.query.families import EXACT_SYLLABLES, EXACT_WORDS, MIXED_PAIRS
 from tfidf_cli.query.forms import FormFinder, phrase_of
 from tfidf_cli.query.thesaurus import KEPT, KEPT_BY_SHORT, is_in_capitals
 from tfidf_cli.readers.language import may_be_syllable
+from tfidf_cli.store.finder import Span, TermFinder
 from tfidf_cli.store.postings import PAIRS, SYLLABLES, Postings
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import fold, initials, normalize_all
@@ -210,7 +211,7 @@ class _PairWalker:
     """Follows one segment's table of pairs by initials, so that no text need be read."""
 
     def __init__(self, postings: Postings) -> None:
-        self._postings = postings
+        self._finder, self._lexicon = TermFinder([postings]), postings.lexicon
         df = postings.list_sizes(SYLLABLES)
         held = df.nonzero()[0]
         common = np.sort(held[(-df[held]).argsort(kind="stable")[:_COMMON_SYLLABLES]])
@@ -236,9 +237,8 @@ class _PairWalker:
             ends = np.array(sorted(by_end), np.intp)
             first, second, rows = self._followers(ends)
             kept = (is_next[second] & among(first, ends)).nonzero()[0]
-            df = self._postings.places(PAIRS, rows[kept] + 1) - self._postings.places(
-                PAIRS, rows[kept]
-            )
+            starts, stops = self._finder.places(PAIRS, 0 * kept, rows[kept], rows[kept] + 1)
+            df = stops - starts
             first, second = first[kept], second[kept]
             # A pair is strong if it is frequent, and makes up much of its rarer syllable's use.
             strengths = np.log1p(df) * df / np.minimum(self._df[first], self._df[second]) ** 0.75
@@ -250,8 +250,7 @@ class _PairWalker:
 
     def _followers(self, ids: Ints) -> tuple[Ints, Ints, Ints]:
         """Both terms and the row of each pair that starts in the group of one of these."""
-        lexicon = self._postings.lexicon
-        groups = lexicon.find_groups(np.unique(lexicon.groups.take(ids)))
-        anything = np.zeros(1, np.intp), np.full(1, len(lexicon))
-        _, rows, (first, second) = self._postings.pairs(PAIRS, groups, anything)
+        groups = self._finder.groups(np.unique(self._lexicon.groups.take(ids)))
+        anything = Span(np.zeros(1, np.intp), np.full(1, len(self._lexicon)))
+        _, _, rows, (first, second) = self._finder.pairs(PAIRS, groups, anything)
         return first, second, rows

@@ -110,7 +110,7 @@ class Filter:
         has_term = np.zeros(self._snapshot.max_doc, bool)
         for field in fields:
             keys = Family("", (field,), folds_accents=pattern.folds_accents).keys(field, [term])
-            for _, lists in self._snapshot.postings(field, keys.as_typed(), merge=False):
+            for _, lists in self._snapshot.inverted.postings(field, keys.as_typed(), merge=False):
                 has_term[lists.documents] = True
         return has_term
 

@@ -24,7 +24,7 @@ class FamilyStatistics:
             size = self._snapshot.max_doc
             parts = (np.bincount(texts, f, size) for f, texts, _ in self.scan())
             return sum(parts, np.zeros(size)).astype(np.int64)
-        lengths: Ints = reduce(np.add, map(self._snapshot.lengths, self._family.fields))
+        lengths: Ints = reduce(np.add, map(self._snapshot.inverted.lengths, self._family.fields))
         return lengths
 
     @cached_property

@@ -24,7 +24,7 @@ def inventory(snapshot: Snapshot) -> Info:
         location=str(snapshot.folder),
         format=snapshot.catalog.format,
         documents=snapshot.num_docs,
-        syllables=int(snapshot.lengths(SYLLABLES).sum()),
+        syllables=int(snapshot.inverted.lengths(SYLLABLES).sum()),
         segments=len(snapshot.segments),
         bytes=sum(file.size for file in snapshot.array_files())
         + sum(path.stat().st_size for path in snapshot.spares() if path.exists()),

@@ -15,7 +15,6 @@ from tfidf_cli.arrays import (
     Ints,
     bounds_of,
     narrow,
-    owners,
     ranges,
     run_bounds,
     sizes_of,
@@ -101,26 +100,6 @@ class Lexicon:
 
     def __len__(self) -> int:
         return len(self.hashes)
-
-    def find_groups(self, groups: Ints) -> tuple[Ints, Ints]:
-        """The range of ids of each group, which is empty if it is absent."""
-        return self.groups.search(groups), self.groups.search(groups, after=True)
-
-    def find(self, wanted: TermKeys) -> tuple[Ints, Ints]:
-        """The range of ids that each term matches."""
-        start, stop = self.find_groups(wanted.groups)
-        # An exact term is one of its group's few members.
-        bounds = bounds_of((stop - start) * ~wanted.whole_group)
-        members, asked_by = ranges(start, bounds), owners(bounds)
-        equal = self.hashes.take(members) == wanted.terms[asked_by]
-        stop = np.where(wanted.whole_group, stop, start)
-        start[asked_by[equal]] = members[equal]
-        stop[asked_by[equal]] = members[equal] + 1
-        return start, stop
-
-    def spellings(self, wanted: TermKeys) -> list[str]:
-        start, stop = self.find(wanted)
-        return self.strings.take(ranges(start, bounds_of(stop - start)))
 
     def split_pair_keys(self, keys: Ints) -> tuple[Ints, Ints]:
         starts, sizes = _groups(self.groups.whole())

@@ -12,16 +12,13 @@ from tfidf_cli.arrays import (
     Array,
     Flags,
     Ints,
-    bounds_of,
     narrow,
-    owners,
-    ranges,
     run_bounds,
     sizes_of,
 )
 from tfidf_cli.errors import REPAIR, StalePostingsError
 from tfidf_cli.store.arrayfile import ArrayFile
-from tfidf_cli.store.lexicon import Lexicon, TermKeys
+from tfidf_cli.store.lexicon import Lexicon
 from tfidf_cli.store.sketches import Sketch, sketches_in
 
 MAX_DOCUMENTS = 1 << 16  # in a segment, so that a posting takes three bytes
@@ -59,15 +56,6 @@ class PostingLists(NamedTuple):
     def keep(self, is_kept: Flags) -> "PostingLists":
         kept = is_kept.nonzero()[0]
         return PostingLists(kept.searchsorted(self.bounds), self.documents[kept], self.counts[kept])
-
-
-class Ranges(NamedTuple):
-    """Where the postings of some wanted terms are. A term may have any number of ranges."""
-
-    terms: Ints  # places among the wanted
-    starts: Ints
-    stops: Ints
-    lists: Ints  # how many stored lists each range spans
 
 
 def invert(field: Field, occurrences: Ints, lengths: Ints, term_count: int) -> dict[str, Array]:
@@ -119,43 +107,6 @@ class Postings:
     def lengths(self, field: Field) -> Ints:
         return self.file.whole(f"{field.name}.lengths")
 
-    def find(self, field: Field, wanted: TermKeys) -> Ranges:
-        """A pair is given as two consecutive terms."""
-        if field.of_pairs:
-            start, stop = self.lexicon.find_groups(wanted.groups)
-            terms, first, members = self.pairs(
-                field, (start[::2], stop[::2]), (start[1::2], stop[1::2])
-            )
-            matches = [
-                wanted.accept(2 * terms + side, self.lexicon.hashes.take(ids))
-                for side, ids in enumerate(members)
-            ]
-            kept = np.sum(matches, axis=0) + wanted.misses >= len(members)
-            terms, first, last = terms[kept], first[kept], first[kept] + 1
-        else:
-            first, last = self.lexicon.find(wanted)
-            terms = np.arange(len(first))
-        return Ranges(terms, self.places(field, first), self.places(field, last), last - first)
-
-    def pairs(
-        self, field: Field, groups: tuple[Ints, Ints], followers: tuple[Ints, Ints]
-    ) -> tuple[Ints, Ints, tuple[Ints, Ints]]:
-        """The stored pairs that lead from each of some groups into a range of ids.
-
-        Returns the place of the group, the row of the list, and the ids of both terms.
-        """
-        keys = self.file[f"{field.name}.keys"]
-        base, size = groups[0] * len(self.lexicon), groups[1] - groups[0]  # as in `pair_base`
-        first, last = (keys.search(base + edge * size) for edge in followers)
-        bounds = bounds_of(last - first)
-        rows, asked = ranges(first, bounds), owners(bounds)
-        second, place = np.divmod(keys.take(rows).astype(np.intp) - base[asked], size[asked])
-        return asked, rows, (groups[0][asked] + place, second)
-
-    def places(self, field: Field, rows: Ints) -> Ints:
-        """Where lists start among the field's postings."""
-        return self.file[f"{field.name}.bounds"].take(rows).astype(np.intp)
-
     def list_sizes(self, field: Field) -> Ints:
         """Each list's length, deleted documents included."""
         return sizes_of(self.file.whole(f"{field.name}.bounds").astype(np.intp))
@@ -164,7 +115,9 @@ class Postings:
         """The documents and the counts in ranges of postings."""
         documents = self.file[f"{field.name}.documents"].slices(starts, stops)
         counts = self.file[f"{field.name}.counts"].slices(starts, stops)
-        large_at, large = (self.file.whole(f"{field.name}.{p}") for p in ("large_at", "large"))
+        if not len(large_at := self.file.whole(f"{field.name}.large_at")):
+            return documents, counts
+        large = self.file.whole(f"{field.name}.large")
         first, last = large_at.searchsorted(starts), large_at.searchsorted(stops)
         for at in (first < last).nonzero()[0].tolist():
             inside = slice(first[at], last[at])

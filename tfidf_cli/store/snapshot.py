@@ -18,13 +18,8 @@ from tfidf_cli.arrays import (
     Array,
     Flags,
     Ints,
-    batches,
     bounds_of,
     join,
-    narrow,
-    owners,
-    run_bounds,
-    sizes_of,
 )
 from tfidf_cli.document import NO_FILE, Document
 from tfidf_cli.errors import REPAIR, DamagedIndexError, StalePostingsError
@@ -32,23 +27,13 @@ from tfidf_cli.store.arrayfile import ArrayFile, fingerprints, write_arrays
 from tfidf_cli.store.catalog import OWNED, Catalog, Source
 from tfidf_cli.store.documents import Documents
 from tfidf_cli.store.files import FileRow, FileState, FileTable
+from tfidf_cli.store.inverted import InvertedIndex, Part
 from tfidf_cli.store.layout import new_name, spare_name
-from tfidf_cli.store.lexicon import TermKeys
-from tfidf_cli.store.postings import Field, PostingLists, Postings, Ranges
+from tfidf_cli.store.postings import Postings
 from tfidf_cli.store.sketches import Sketch
 from tfidf_cli.store.text import StoredText
 
 Item = TypeVar("Item")
-
-_POSTINGS_AT_A_TIME = 1 << 17  # so that the arrays stay in cache
-
-
-class Part(NamedTuple):
-    """One postings file. A segment has one, unless it is a single very long document."""
-
-    postings: Postings
-    base: int  # the number of its segment's first document
-    shares_document: bool
 
 
 class Located(NamedTuple):
@@ -101,6 +86,7 @@ class Snapshot:
         self.readable: Flags = join((segment.readable for segment in self.segments), bool)
         self.num_docs = int(np.count_nonzero(self.readable))
         self.num_names = int(np.count_nonzero(self.live))  # counting files that were not read
+        self.inverted = InvertedIndex(self.parts, self.live)
 
     def array_files(self) -> list[ArrayFile]:
         postings = (part.postings.file for part in self.parts)
@@ -116,13 +102,6 @@ class Snapshot:
 
     def column(self, name: str, dtype: type = np.uint64) -> Array:
         return join((segment.column(name) for segment in self.segments), dtype)
-
-    def lengths(self, field: Field) -> Ints:
-        lengths = np.zeros(self.max_doc, np.int64)
-        for postings, base, _ in self.parts:
-            own = postings.lengths(field)
-            lengths[base : base + len(own)] += own
-        return lengths if self.num_names == self.max_doc else np.where(self.live, lengths, 0)
 
     def documents(self, numbers: Sequence[int] | Ints) -> list[Document]:
         return self._by_segment(numbers, Documents.read)
@@ -194,49 +173,6 @@ class Snapshot:
         for source, start, stop in zip(sources, bounds, bounds[1:], strict=False):
             yield source, order[start:stop]
 
-    def postings(
-        self, field: Field, wanted: TermKeys, merge: bool = True
-    ) -> Iterator[tuple[Ints, PostingLists]]:
-        """The lists of the wanted terms in groups, each with the places of its terms.
-
-        Terms that no segment knows are left out. Without `merge`, a document is listed once for
-        each of a term's spellings.
-        """
-        count, found = self._find(field, wanted)
-        sizes, repeats = np.zeros(count, np.intp), np.zeros(count, bool)
-        for part, own in zip(self.parts, found, strict=True):
-            np.add.at(sizes, own.terms, own.stops - own.starts)
-            lists = np.bincount(own.terms, own.lists, count)
-            repeats |= lists > (0 if part.shares_document else 1)
-        homes = np.arange(len(found)).repeat([len(own.terms) for own in found])
-        terms, starts, stops = (join((own[at] for own in found), np.intp) for at in range(3))
-        for needs_merging in (False, True):
-            chosen = ((repeats == needs_merging) & (sizes > 0)).nonzero()[0]
-            chosen = chosen[(-sizes[chosen]).argsort()]  # so that a group's lists are alike
-            # Their ranges, in that order of terms and then by part.
-            rank = np.full(count, len(chosen))
-            rank[chosen] = np.arange(len(chosen))
-            order = rank[terms].argsort(kind="stable")
-            edges = rank[terms[order]].searchsorted(np.arange(len(chosen) + 1))
-            for group in batches(sizes[chosen].tolist(), _POSTINGS_AT_A_TIME):
-                taken = order[edges[group.start] : edges[group.stop]]
-                entries = self._read(field, homes[taken], starts[taken], stops[taken])
-                live = self.without_deleted(PostingLists(bounds_of(sizes[chosen[group]]), *entries))
-                yield chosen[group], merge_repeats(live) if needs_merging and merge else live
-
-    def posting_counts(self, field: Field, wanted: TermKeys, scope: Flags | None) -> Ints:
-        """How many live postings each term has. If all of them count, none is read."""
-        count, found = self._find(field, wanted)
-        sizes = np.zeros(count, np.intp)
-        if scope is None and self.num_names == self.max_doc:
-            for own in found:
-                np.add.at(sizes, own.terms, own.stops - own.starts)
-            return sizes
-        for terms, lists in self.postings(field, wanted, merge=False):
-            admitted = (self.live if scope is None else scope).take(lists.documents)
-            sizes[terms] = sizes_of(bounds_of(admitted)[lists.bounds])
-        return sizes
-
     def cached(
         self, key: str, compute: Callable[[], Mapping[str, Array]]
     ) -> Callable[[str], Array]:
@@ -256,28 +192,6 @@ class Snapshot:
             os.replace(pending, path)
         return arrays.__getitem__
 
-    def without_deleted(self, lists: PostingLists) -> PostingLists:
-        if self.num_names == self.max_doc:
-            return lists
-        return lists.keep(self.live.take(lists.documents))
-
-    def _find(self, field: Field, wanted: TermKeys) -> tuple[int, list[Ranges]]:
-        """How many terms are wanted, and their ranges in each part."""
-        count = len(wanted.terms) // (1 + field.of_pairs)
-        return count, [part.postings.find(field, wanted) for part in self.parts]
-
-    def _read(self, field: Field, homes: Ints, starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
-        """The documents and counts of ranges of postings, each in the part that is its home."""
-        readers = {}
-        for home in set(homes.tolist()):
-            own = homes == home
-            slices = self.parts[home].postings.read(field, starts[own], stops[own])
-            readers[home] = zip(*slices, strict=True)
-        documents, counts = zip(*(next(readers[home]) for home in homes.tolist()), strict=True)
-        numbers = np.concatenate(documents, dtype=np.intp)
-        numbers += np.array([part.base for part in self.parts])[homes].repeat(stops - starts)
-        return numbers, np.concatenate(counts)
-
     def _by_segment(
         self, numbers: Sequence[int] | Ints, read: Callable[[Documents, Ints], list[Item]]
     ) -> list[Item]:
@@ -288,16 +202,3 @@ class Snapshot:
             for home in set(homes.tolist())
         }
         return [next(items[home]) for home in homes.tolist()]
-
-
-def merge_repeats(lists: PostingLists) -> PostingLists:
-    """Sort each list, and add up the counts of a document that it holds more than once."""
-    document_bits = int(lists.documents.max(initial=0)).bit_length()
-    count_bits = int(lists.counts.max(initial=0)).bit_length()
-    packed = (owners(lists.bounds) << document_bits | lists.documents) << count_bits | lists.counts
-    packed.sort()
-    entries = packed >> count_bits
-    runs = run_bounds(entries)
-    totals = bounds_of(packed & (1 << count_bits) - 1).take(runs)
-    documents = entries.take(runs[:-1]) & (1 << document_bits) - 1
-    return PostingLists(runs.searchsorted(lists.bounds), documents, narrow(sizes_of(totals)))

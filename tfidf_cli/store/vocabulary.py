@@ -7,8 +7,9 @@ import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, among, bounds_of, join, run_bounds, sizes_of
 from tfidf_cli.store.arrayfile import fingerprints
+from tfidf_cli.store.inverted import merge_repeats
 from tfidf_cli.store.postings import Field, PostingLists
-from tfidf_cli.store.snapshot import Snapshot, merge_repeats
+from tfidf_cli.store.snapshot import Snapshot
 
 _POSTINGS_AT_A_TIME = 1 << 16
 _ODD = np.uint64(0x9E3779B97F4A7C15)
@@ -119,6 +120,6 @@ class Vocabulary:
                 first = self._bounds[home]
                 yield (
                     slice(first + start, first + stop),
-                    self._snapshot.without_deleted(lists),
+                    self._snapshot.inverted.without_deleted(lists),
                     part.shares_document,
                 )

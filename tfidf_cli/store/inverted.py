@@ -1,0 +1,132 @@
+"""The postings files of one snapshot, read as one, without the deleted documents."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tfidf_cli.arrays import (
+    Flags,
+    Ints,
+    batches,
+    bounds_of,
+    join,
+    narrow,
+    owners,
+    run_bounds,
+    sizes_of,
+)
+from tfidf_cli.store.finder import Ranges, TermFinder
+from tfidf_cli.store.lexicon import TermKeys
+from tfidf_cli.store.postings import SYLLABLES, Field, PostingLists, Postings
+
+_POSTINGS_AT_A_TIME = 1 << 16  # so that the arrays stay in cache
+
+
+class Part(NamedTuple):
+    """One postings file. A segment has one, unless it is a single very long document."""
+
+    postings: Postings
+    base: int  # the number of its segment's first document
+    shares_document: bool
+
+
+class InvertedIndex:
+    def __init__(self, parts: Sequence[Part], live: Flags) -> None:
+        self.parts, self._live, self._is_all_live = parts, live, bool(live.all())
+        self._finder = TermFinder([part.postings for part in parts])
+        self._bases = np.array([part.base for part in parts], np.intp)
+        self._shares_document = np.array([part.shares_document for part in parts], bool)
+
+    def lengths(self, field: Field) -> Ints:
+        lengths = np.zeros(len(self._live), np.int64)
+        for postings, base, _ in self.parts:
+            own = postings.lengths(field)
+            lengths[base : base + len(own)] += own
+        return lengths if self._is_all_live else np.where(self._live, lengths, 0)
+
+    def postings(
+        self, field: Field, wanted: TermKeys, merge: bool = True
+    ) -> Iterator[tuple[Ints, PostingLists]]:
+        """The lists of the wanted terms in groups, each with the places of its terms.
+
+        Terms that no segment knows are left out. Without `merge`, a document is listed once for
+        each of a term's spellings.
+        """
+        found, sizes = self._find(field, wanted)
+        if not len(found.terms):
+            return
+        homes, terms, starts, stops, may_repeat = found
+        documents, counts = self._read(field, found)
+        repeats = np.zeros(len(sizes), bool)
+        if merge:
+            repeats[terms[may_repeat | self._shares_document[homes]]] = True
+        # Terms go in an order that makes a group's lists alike, and their ranges follow them.
+        chosen = np.lexsort((-sizes, repeats, sizes == 0))[: np.count_nonzero(sizes)]
+        rank = np.full(len(sizes), len(chosen))
+        rank[chosen] = np.arange(len(chosen))
+        order = rank[terms].argsort(kind="stable")
+        edges = rank[terms[order]].searchsorted(np.arange(len(chosen) + 1))
+        cut = len(chosen) - np.count_nonzero(repeats[chosen])
+        for first, last, needs_merging in ((0, cut, False), (cut, len(chosen), True)):
+            for group in batches(sizes[chosen[first:last]].tolist(), _POSTINGS_AT_A_TIME):
+                places = chosen[first:last][group]
+                taken = order[edges[first + group.start] : edges[first + group.stop]]
+                numbers = join(map(documents.__getitem__, taken.tolist()), np.intp)
+                numbers += self._bases[homes[taken]].repeat(stops[taken] - starts[taken])
+                f = np.concatenate(list(map(counts.__getitem__, taken.tolist())))
+                live = self.without_deleted(PostingLists(bounds_of(sizes[places]), numbers, f))
+                yield places, merge_repeats(live) if needs_merging else live
+
+    def posting_counts(self, field: Field, wanted: TermKeys, scope: Flags | None) -> Ints:
+        """How many live postings each term has. If all of them count, none is read."""
+        if scope is None and self._is_all_live:
+            return self._find(field, wanted)[1]
+        sizes = np.zeros(_count(field, wanted), np.intp)
+        for terms, lists in self.postings(field, wanted, merge=False):
+            admitted = (self._live if scope is None else scope).take(lists.documents)
+            sizes[terms] = sizes_of(bounds_of(admitted)[lists.bounds])
+        return sizes
+
+    def spellings(self, wanted: TermKeys) -> Iterator[str]:
+        """The stored terms that match, in each part that has them."""
+        homes, _, ids, _ = self._finder.lists(SYLLABLES, wanted)
+        for home, own in self._finder.shares(homes):
+            yield from self.parts[home].postings.lexicon.strings.take(ids[own])
+
+    def without_deleted(self, lists: PostingLists) -> PostingLists:
+        if self._is_all_live:
+            return lists
+        return lists.keep(self._live.take(lists.documents))
+
+    def _find(self, field: Field, wanted: TermKeys) -> tuple[Ranges, Ints]:
+        """The ranges of the wanted terms, and how many postings each term has in them."""
+        found, sizes = self._finder.find(field, wanted), np.zeros(_count(field, wanted), np.intp)
+        np.add.at(sizes, found.terms, found.stops - found.starts)
+        return found, sizes
+
+    def _read(self, field: Field, found: Ranges) -> tuple[list[Ints], list[Ints]]:
+        """The documents and the counts of each range, as they are stored."""
+        documents, counts = [], []
+        for home, own in self._finder.shares(found.homes):
+            more = self.parts[home].postings.read(field, found.starts[own], found.stops[own])
+            documents += more[0]
+            counts += more[1]
+        return documents, counts
+
+
+def _count(field: Field, wanted: TermKeys) -> int:
+    return len(wanted.terms) // (1 + field.of_pairs)
+
+
+def merge_repeats(lists: PostingLists) -> PostingLists:
+    """Sort each list, and add up the counts of a document that it holds more than once."""
+    document_bits = int(lists.documents.max(initial=0)).bit_length()
+    count_bits = int(lists.counts.max(initial=0)).bit_length()
+    packed = (owners(lists.bounds) << document_bits | lists.documents) << count_bits | lists.counts
+    packed.sort()
+    entries = packed >> count_bits
+    runs = run_bounds(entries)
+    totals = bounds_of(packed & (1 << count_bits) - 1).take(runs)
+    documents = entries.take(runs[:-1]) & (1 << document_bits) - 1
+    return PostingLists(runs.searchsorted(lists.bounds), documents, narrow(sizes_of(totals)))
