@@ -9,10 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.helpers import PIECES, collection, queries, texts
+from tests.helpers import collection, queries, texts
 from tfidf_cli import segment
 from tfidf_cli.query import families
-from tfidf_cli.search import scorer, topk
 from tfidf_cli.text.spelling import unaccent
 
 letters = st.tuples(*map(st.sampled_from, ("nlbaL", "ntp", "nc"))).map("".join)
@@ -166,32 +165,3 @@ def test_mixed_explains_itself_under_every_scheme(documents, query, scheme):
     how = options(scheme, "mixed")
     with collection(documents) as index:
         assert_explained(index, query, how, index.search(query, 99, **how))
-
-
-@pytest.fixture(scope="module")
-def skewed():
-    random, words = np.random.default_rng(0), PIECES + [f"w{n}" for n in range(60)]
-    odds = 1 / np.arange(1, len(words) + 1)
-    draws = (random.choice(words, random.integers(25), p=odds / odds.sum()) for _ in range(1500))
-    with (
-        collection([" ".join(draw) for draw in draws]) as index,
-        pytest.MonkeyPatch.context() as patch,
-    ):
-        patch.setattr(scorer, "FEWEST_COMMON", 0)
-        yield index
-
-
-@settings(max_examples=200)
-@given(
-    queries,
-    st.lists(st.integers(0, 59).map(" w{}".format), max_size=4),
-    st.sampled_from(["bm25", "bm25", "tfidf", "apn.Ltc"]),
-    st.sampled_from(["mixed", "words"]),
-    st.sampled_from([1, 3, 10, 200]),
-)
-def test_pruning_is_exact(skewed, query, rare, scheme, terms, k):
-    queries = [query + "".join(rare)] * 3
-    pruned = list(skewed.rank_many(queries, k, scheme, terms))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(topk, "pruned", topk.exhaustive)
-        assert pruned == list(skewed.rank_many(queries, k, scheme, terms))

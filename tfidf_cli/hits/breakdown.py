@@ -9,6 +9,7 @@ from tfidf_cli.query.clauses import Expansion, Query
 from tfidf_cli.query.families import FORMS
 from tfidf_cli.query.forms import is_spelled_by
 from tfidf_cli.results import TermScore
+from tfidf_cli.search.contributions import Contributions
 from tfidf_cli.search.matching import Forms
 from tfidf_cli.search.searcher import Request
 from tfidf_cli.text.analyzer import SYLLABLE
@@ -38,7 +39,7 @@ class Breakdown:
     matched: Flags
 
     def __init__(self, request: Request, documents: Ints) -> None:
-        self.by_family = [weighted.contributions(documents) for weighted in request.weighted]
+        self.by_family = Contributions(request.weighted).tables(documents)
         self._spellings = request.query.spellings()
 
     def terms(self, column: int, forms: Forms | None = None) -> list[TermScore]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import inf
 
 import numpy as np
 
@@ -26,13 +27,13 @@ class Dictionary:
         return 200 * sum(map(len, self._counts.values()))
 
     def postings(
-        self, family: Family, terms: Sequence[str], misses: int = 0
+        self, family: Family, terms: Sequence[str], misses: int = 0, merge_below: float = inf
     ) -> Iterator[tuple[list[str], PostingLists]]:
         """The lists of those terms that the store knows, in groups, whatever the scope."""
         for field in family.fields:
             if own := [term for term in terms if (" " in term) == field.of_pairs]:
                 keys = family.keys(field, own).forgiving(misses)
-                for places, lists in self.snapshot.inverted.postings(field, keys):
+                for places, lists in self.snapshot.inverted.postings(field, keys, merge_below):
                     yield [own[place] for place in places.tolist()], lists
 
     def lists(self, family: Family, terms: Iterable[str]) -> dict[str, tuple[Ints, Ints]]:

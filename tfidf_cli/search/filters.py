@@ -44,6 +44,8 @@ class Filter:
         self.scope = scope
         self._conditions = list(map(self._condition, conditions))
         self.required = [p for each in self._conditions if each.must_hold for p in each.patterns]
+        # Then `possible` says all, and only documents with a term of the query can be hits.
+        self.is_settled = not any(own.must_hold or own.is_unsure.any() for own in self._conditions)
         self.possible: Flags = snapshot.live if scope is None else scope
         for condition in self._conditions:
             if condition.must_hold:
@@ -110,7 +112,7 @@ class Filter:
         has_term = np.zeros(self._snapshot.max_doc, bool)
         for field in fields:
             keys = Family("", (field,), folds_accents=pattern.folds_accents).keys(field, [term])
-            for _, lists in self._snapshot.inverted.postings(field, keys.as_typed(), merge=False):
+            for _, lists in self._snapshot.inverted.postings(field, keys.as_typed(), merge_below=0):
                 has_term[lists.documents] = True
         return has_term
 

@@ -11,6 +11,7 @@ from tfidf_cli.query.accents import in_full_words
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import REFERENCES
 from tfidf_cli.search import topk
+from tfidf_cli.search.contributions import Contributions
 from tfidf_cli.search.extracts import extract, weighted_patterns
 from tfidf_cli.search.searcher import Ranked, Request, Rerank, Searcher
 
@@ -47,9 +48,8 @@ def judge(
     texts = [extract(searcher, number, request, patterns) for number in numbers.tolist()]
     # The model may reorder what words found, but should not overrule a document that was named.
     scores = np.array([entry.score for entry in ranking])
-    for weighted in request.weighted:
-        if weighted.scorer.family == REFERENCES:
-            scores -= weighted.contributions(numbers)[1].sum(axis=0)
+    named = [weighted for weighted in request.weighted if weighted.scorer.family == REFERENCES]
+    scores -= sum(own.sum(axis=0) for _, own in Contributions(named).tables(numbers))
     return Verdict(
         question, texts, model.logits(question, texts), WEIGHT * (float(scores.max()) or 1)
     )

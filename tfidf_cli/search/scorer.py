@@ -6,25 +6,25 @@ weight. Impacts do not depend on the query, so they are kept.
 """
 
 from collections.abc import Sequence
-from itertools import chain, compress, pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Floats, Ints, bounds_of, join, owners, sizes_of
+from tfidf_cli.arrays import Ints, bounds_of, join, owners, sizes_of
 from tfidf_cli.query.bags import Bags
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import Family
 from tfidf_cli.search.statistics import FamilyStatistics
-from tfidf_cli.search.term import Term
+from tfidf_cli.search.term import DenseTerm, ListedTerm, Term, Weigher, dense_row
 from tfidf_cli.store.postings import PostingLists
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.spelling import has_accents
 from tfidf_cli.weighting.scheme import Counts, NewTexts, Scheme
 
-COMMON_SHARE = 1 / 5  # a term in more of the documents than this is common,
-FEWEST_COMMON = 500  # if those are at least this many
-_BYTES_A_POSTING, _BYTES_A_TERM = 20, 700
+COMMON_SHARE = 1 / 12  # a term in more of the documents than this is common,
+FEWEST_COMMON = 2000  # if those are at least this many
+_BYTES_A_TERM = 700
 
 
 class WeightedQuery(NamedTuple):
@@ -33,21 +33,6 @@ class WeightedQuery(NamedTuple):
     scorer: "Scorer"
     terms: list[Term]
     weights: list[float]  # with their boosts from the query
-
-    def contributions(self, documents: Ints) -> tuple[Ints, Floats]:
-        """Each term's count in each document, and what it adds there: a row for each term."""
-        counts = np.zeros((len(self.terms), len(documents)), np.intp)
-        found = np.zeros_like(counts)
-        for row, term in enumerate(self.terms):  # the posting at or after each document
-            places = term.documents.searchsorted(documents)
-            found[row] = term.documents.take(places, mode="clip")
-            counts[row] = term.counts.take(places, mode="clip")
-        counts *= found == documents
-        rows, columns = counts.nonzero()
-        local = self.scorer.scheme.local_weights(counts[rows, columns], documents[columns])
-        scales, scores = np.array([term.scale for term in self.terms]), np.zeros(counts.shape)
-        scores[rows, columns] = local * scales[rows] * np.array(self.weights)[rows]
-        return counts, scores
 
 
 class Scorer:
@@ -60,8 +45,13 @@ class Scorer:
         self._dictionary = Dictionary(snapshot)
         self._terms: dict[str, Term | None] = {}
         self._max_doc = snapshot.max_doc
-        self.cached_bytes = 48 * snapshot.max_doc  # for lengths and norms
+        self._weigher = Weigher(self.scheme.local_weights, self.scheme.bound)
+        self._loaded_bytes = 48 * snapshot.max_doc  # for lengths and norms
         self.mistoned: set[str] = set()  # pairs that are matched under another tone
+
+    @property
+    def cached_bytes(self) -> int:
+        return self._loaded_bytes + self._weigher.cached_bytes
 
     @property
     def rarity_exponent(self) -> float:
@@ -113,38 +103,38 @@ class Scorer:
             loaded |= (near := self._read(unknown, misses=1))
             self.mistoned |= near.keys()
         self._terms |= loaded
-        self.cached_bytes += _BYTES_A_TERM * len(loaded)
+        self._loaded_bytes += _BYTES_A_TERM * len(loaded)
 
     def _read(self, texts: list[str], misses: int) -> dict[str, Term]:
         terms: dict[str, Term] = {}
-        for group, lists in self._dictionary.postings(self.family, texts, misses):
+        for group, lists in self._dictionary.postings(self.family, texts, misses, self.common_df):
             terms |= {term.text: term for term in self._terms_of(group, lists)}
-            may_be_dense = int(np.count_nonzero(sizes_of(lists.bounds) > self.common_df))
-            self.cached_bytes += (
-                _BYTES_A_POSTING * len(lists.documents) + 8 * self._max_doc * may_be_dense
-            )
+        self._loaded_bytes += sum(term.nbytes for term in terms.values())
         return terms
 
     def _terms_of(self, texts: list[str], lists: PostingLists) -> list[Term]:
-        held = sizes_of(lists.bounds) > 0
-        starts, stops = lists.bounds[:-1][held], lists.bounds[1:][held]
-        df = stops - starts
-        idf = self.scheme.idfs(df)
+        """Those that have any postings, in order."""
+        df, bounds = sizes_of(lists.bounds), lists.bounds.tolist()
+        rows = {}
+        for at in (df >= self.common_df).nonzero()[0].tolist():
+            span = slice(bounds[at], bounds[at + 1])
+            rows[at], df[at] = dense_row(lists.documents[span], lists.counts[span], self._max_doc)
+        idf = self.scheme.idfs(np.maximum(df, 1))
         scales = self.family.weight * idf**self.rarity_exponent * idf
-        local, bound = self.scheme.local_weights, self.scheme.bound
-        if bound is not None and (df > self.common_df).all():
-            impacts, max_scores = None, scales * bound  # most would never be needed
-        else:
-            impacts = local(lists.counts, lists.documents) * scales.repeat(df)
-            max_scores = np.maximum.reduceat(impacts, starts)
+        if len(rows) < len(texts):
+            lists = lists.without(list(rows))
+            bounds = lists.bounds.tolist()
+            impacts = self.scheme.local_weights(lists.counts, lists.documents)
+            impacts = impacts * scales.repeat(sizes_of(lists.bounds))
 
-        terms = []
-        spans = map(slice, starts.tolist(), stops.tolist())
-        for text, span, scale, max_score in zip(
-            compress(texts, held.tolist()), spans, scales.tolist(), max_scores.tolist(), strict=True
+        terms: list[Term] = []
+        for at, (text, own_df, scale) in enumerate(
+            zip(texts, df.tolist(), scales.tolist(), strict=True)
         ):
-            own = None if impacts is None else impacts[span]
-            terms.append(
-                Term(text, lists.documents[span], lists.counts[span], local, scale, max_score, own)
-            )
+            if at in rows:
+                terms.append(DenseTerm(text, rows[at], own_df, scale, self._weigher))
+            elif own_df:
+                span = slice(bounds[at], bounds[at + 1])
+                documents, counts = lists.documents[span], lists.counts[span]
+                terms.append(ListedTerm(text, own_df, scale, documents, counts, impacts[span]))
         return terms

@@ -176,7 +176,8 @@ class Searcher:
 
     def scores(self, request: Request) -> Floats:
         """Of every document."""
-        return topk.score_all(request.weighted, self.snapshot.max_doc).round(topk.DECIMALS)
+        size = self.snapshot.max_doc
+        return topk.scores_of(request.weighted, size, np.arange(size))
 
     def _interpreter(self, scope: Flags | None) -> Interpreter:
         key = None if scope is None else np.packbits(scope).tobytes()
@@ -198,25 +199,27 @@ class Searcher:
         return Filter(self.snapshot, self.matcher, query.conditions, terms, scope)
 
     def _best(self, request: Request, k: int, merits: Floats | None) -> topk.Scored:
-        if not request.filter and merits is None:
-            return topk.pruned(request.weighted, self.snapshot.max_doc, k)
-        waiting, scores = self.matching(request), self.scores(request)
-        standing = scores
+        size, conditions = self.snapshot.max_doc, request.filter
+        is_settled = not conditions or (conditions.is_settled and request.query is not EVERYTHING)
+        if is_settled and merits is None:
+            allowed = conditions.possible if conditions else None
+            return topk.pruned(request.weighted, size, k, allowed)
+        documents = self.matching(request)
+        standing = scores = topk.scores_of(request.weighted, size, documents)
         if merits is not None:  # one number that orders by merit, and then by score
             by_merit, by_score = (
-                np.unique(own[waiting], return_inverse=True)[1] for own in (merits, scores)
+                np.unique(own, return_inverse=True)[1] for own in (merits[documents], scores)
             )
-            standing = np.zeros(len(scores))
-            standing[waiting] = by_merit * len(waiting) + by_score
+            standing = (by_merit * len(documents) + by_score).astype(float)
 
         # Confirm candidates from the top down, in growing rounds, until `k` are admitted.
-        admitted, round_size = np.empty(0, np.intp), k
+        waiting, admitted, round_size = np.arange(len(documents)), np.empty(0, np.intp), k
         while len(waiting) and len(admitted) < k:
             is_next = topk.is_top(standing[waiting], round_size)
             checked, waiting = waiting[is_next], waiting[~is_next]
-            admitted = np.append(
-                admitted, checked[request.filter.admits(checked)] if request.filter else checked
-            )
+            if conditions:
+                checked = checked[conditions.admits(documents[checked])]
+            admitted = np.append(admitted, checked)
             round_size *= 3
         best = admitted[topk.is_top(standing[admitted], k)]
-        return topk.Scored(best, scores[best])
+        return topk.Scored(documents[best], scores[best])

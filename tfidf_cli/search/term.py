@@ -1,58 +1,95 @@
 """A term's live postings, and what it adds to each document's score: its *impacts*."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from tfidf_cli.arrays import Floats, Ints, locate
-
-Local: TypeAlias = Callable[[Ints, Ints], Floats]  # local weights, of counts and their documents
-
-_LOOKUPS_BEFORE_DENSE = 6
+from tfidf_cli.arrays import Flags, Floats, Ints, narrow
 
 
-class Term:
-    def __init__(
-        self,
-        text: str,
-        documents: Ints,
-        counts: Ints,
-        local: Local,
-        scale: float,
-        max_score: float,
-        impacts: Floats | None,
-    ) -> None:
-        """An impact is the local weight times `scale`, and is at most `max_score`."""
-        self.text, self.documents, self.counts, self.df = text, documents, counts, len(documents)
-        self._local, self.scale, self.max_score, self._impacts = local, scale, max_score, impacts
-        self._dense: Floats | None = None
-        self._lookups = 0
+class ListedTerm(NamedTuple):
+    """A term that few documents have, as a list of them."""
+
+    text: str
+    df: int
+    scale: float  # an impact is the local weight times this
+    documents: Ints
+    counts: Ints
+    impacts: Floats
+
+    @property
+    def nbytes(self) -> int:
+        return self.documents.nbytes + self.counts.nbytes + self.impacts.nbytes
+
+    def counts_in(self, documents: Ints) -> Ints:
+        places = self.documents.searchsorted(documents)  # the posting at or after each document
+        is_held = self.documents.take(places, mode="clip") == documents
+        counts: Ints = self.counts.take(places, mode="clip") * is_held
+        return counts
+
+    def mark(self, holders: Flags) -> None:
+        holders[self.documents] = True
 
     def add_to(self, scores: Floats, weight: float) -> None:
-        if self._dense is not None:
-            scores += self._dense if weight == 1 else self._dense * weight
-            return
-        if self._impacts is None:
-            self._impacts = self._weigh(self.counts, self.documents)
-        np.add.at(scores, self.documents, self._impacts if weight == 1 else self._impacts * weight)
+        np.add.at(scores, self.documents, self.impacts if weight == 1 else self.impacts * weight)
 
-    def impacts_in(self, documents: Ints, size: int) -> Floats:
-        """For common terms: one that is asked for again and again becomes a dense row."""
-        if self._dense is None:
-            self._lookups += 1
-            if self._lookups <= _LOOKUPS_BEFORE_DENSE:
-                return self._look_up(documents)
-            dense = np.zeros(size)
-            self.add_to(dense, 1)
-            self._dense, self._impacts = dense, None
-        return self._dense.take(documents)
 
-    def _look_up(self, documents: Ints) -> Floats:
-        places, held = locate(self.documents, documents)
-        if self._impacts is None:
-            return np.where(held, self._weigh(self.counts[places], self.documents[places]), 0.0)
-        return np.where(held, self._impacts[places], 0.0)
+@dataclass
+class Weigher:
+    """What the dense terms of one scorer share."""
 
-    def _weigh(self, counts: Ints, documents: Ints) -> Floats:
-        return self._local(counts, documents) * self.scale
+    local_weights: Callable[[Ints, Ints], Floats]  # of counts and their documents
+    bound: float | None  # of those weights
+    cached_bytes: int = 0  # in the lists that the terms have made
+
+
+class DenseTerm:
+    """A term that many documents have, as a count for every document.
+
+    Most queries need its weight in only a few of them, so no other is worked out until asked for.
+    """
+
+    def __init__(self, text: str, row: Ints, df: int, scale: float, weigher: Weigher) -> None:
+        self.text, self.df, self.scale, self._row, self._weigher = text, df, scale, row, weigher
+        self.counts_in: Callable[[Ints], Ints] = row.take
+        self.nbytes = row.nbytes
+
+    @cached_property
+    def max_impact(self) -> float:
+        bound = self._weigher.bound
+        return float(self._listed().impacts.max()) if bound is None else self.scale * bound
+
+    def mark(self, holders: Flags) -> None:
+        holders |= self._row > 0
+
+    def add_to(self, scores: Floats, weight: float) -> None:
+        self._kept_list.add_to(scores, weight)
+
+    @cached_property
+    def _kept_list(self) -> ListedTerm:
+        listed = self._listed()
+        self._weigher.cached_bytes += listed.nbytes
+        return listed
+
+    def _listed(self) -> ListedTerm:
+        documents = (self._row > 0).nonzero()[0]
+        counts = self._row.take(documents)
+        impacts = self._weigher.local_weights(counts, documents) * self.scale
+        return ListedTerm(self.text, self.df, self.scale, documents, counts, impacts)
+
+
+Term: TypeAlias = ListedTerm | DenseTerm
+
+
+def dense_row(documents: Ints, counts: Ints, size: int) -> tuple[Ints, int]:
+    """Each document's count, and how many have one. A document may be listed several times."""
+    row = np.zeros(size, counts.dtype)
+    row[documents] = counts
+    if (df := int(np.count_nonzero(row))) < len(documents):
+        row = np.zeros(size, np.uint32)
+        np.add.at(row, documents, counts.astype(np.uint32))
+        row = narrow(row)
+    return row, df

@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints
+from tfidf_cli.search.contributions import Contributions
 from tfidf_cli.search.scorer import WeightedQuery
-from tfidf_cli.search.term import Term
+from tfidf_cli.search.term import DenseTerm
 
 DECIMALS = 12  # rounding here lets equal scores tie, whatever order their terms came in
-_SEED_BLOCKS = 128
+_COLUMNS = 1024
 _SLACK = 1e-9
+_MOST_LOOKED_UP = 1 / 32  # of the documents; for more, adding whole lists is quicker
 _HOPELESS_SHARE = 0.7  # of the threshold; if common terms could add more, too few are ruled out
 
 
@@ -23,11 +25,39 @@ class Scored(NamedTuple):
     scores: Floats
 
 
-def score_all(query: Sequence[WeightedQuery], size: int) -> Floats:
-    scores, common = _score_rare(query, size)
-    for term, weight in common:
-        term.add_to(scores, weight)
-    return scores
+class _Sums:
+    """A query's scores, with its rare terms added up and its common terms still to add."""
+
+    def __init__(self, query: Sequence[WeightedQuery], size: int) -> None:
+        self.partial = np.zeros(size)
+        self.common: list[tuple[DenseTerm, float]] = []
+        by_family = []
+        for scorer, terms, weights in query:
+            own = WeightedQuery(scorer, [], [])
+            for term, weight in zip(terms, weights, strict=True):
+                if term.df >= scorer.common_df and isinstance(term, DenseTerm):
+                    self.common.append((term, weight))
+                    own.terms.append(term)
+                    own.weights.append(weight)
+                else:
+                    term.add_to(self.partial, weight)
+            by_family.append(own)
+        self._look_up = Contributions(by_family)
+
+    def of(self, documents: Ints) -> Floats:
+        """Their whole scores."""
+        if not self.common:
+            return self.partial.take(documents)
+        if len(documents) > _MOST_LOOKED_UP * len(self.partial):
+            scores = self.partial.copy()
+            for term, weight in self.common:
+                term.add_to(scores, weight)
+            return scores.take(documents)
+        return self._look_up.added_to(self.partial, documents)
+
+
+def scores_of(query: Sequence[WeightedQuery], size: int, documents: Ints) -> Floats:
+    return _Sums(query, size).of(documents).round(DECIMALS)
 
 
 def matches(query: Sequence[WeightedQuery], size: int) -> Flags:
@@ -35,7 +65,7 @@ def matches(query: Sequence[WeightedQuery], size: int) -> Flags:
     matched = np.zeros(size, bool)
     for weighted in query:
         for term in weighted.terms:
-            matched[term.documents] = True
+            term.mark(matched)
     return matched
 
 
@@ -51,68 +81,49 @@ def is_top(scores: Floats, k: int) -> Flags:
     return is_top
 
 
-def exhaustive(query: Sequence[WeightedQuery], size: int, k: int) -> Scored:
-    documents = matches(query, size).nonzero()[0]
-    return top(documents, score_all(query, size)[documents], k)
+def exhaustive(query: Sequence[WeightedQuery], size: int, k: int, allowed: Flags | None) -> Scored:
+    documents = (matches(query, size) & (True if allowed is None else allowed)).nonzero()[0]
+    return top(documents, _Sums(query, size).of(documents), k)
 
 
-def pruned(query: Sequence[WeightedQuery], size: int, k: int) -> Scored:
+def pruned(query: Sequence[WeightedQuery], size: int, k: int, allowed: Flags | None) -> Scored:
     """The same as `exhaustive`, in the manner of MaxScore.
 
     Rare terms are scored in full. Common terms have long lists but add little, so they are
     looked up only for documents that they could still lift above a known threshold.
     """
-    partial, common = _score_rare(query, size)
-    weights = np.array([1.0, *(weight for _, weight in common)])[:, np.newaxis]
-
-    def finish(documents: Ints) -> Floats:
-        parts = [partial.take(documents), *[term.impacts_in(documents, size) for term, _ in common]]
-        # Unlike sum, cumsum adds in order, as `score_all` does.
-        sums: Floats = (np.array(parts) * weights).cumsum(axis=0)[-1]
-        return sums
+    sums = _Sums(query, size)
+    if allowed is not None:
+        sums.partial[~allowed] = -np.inf
 
     def threshold_from(scores: Floats) -> float:
         """A score that at least `k` documents reach."""
-        seeds = _seeds(scores, k + k // 2)
-        return float(np.sort(finish(seeds))[-k]) - _SLACK if len(seeds) >= k else 0
+        seeds = _best_documents(scores, 2 * k)
+        return float(np.sort(sums.of(seeds))[-k]) - _SLACK if len(seeds) >= k else 0
 
-    threshold = threshold_from(partial)
-    if threshold <= 0:
-        return exhaustive(query, size, k)
-    known, unknown = partial, sum([term.max_score * weight for term, weight in common])
-    if unknown > _HOPELESS_SHARE * threshold:
-        known, lightest_first = partial.copy(), sorted(common, key=lambda c: c[0].max_score * c[1])
+    known, threshold = sums.partial, threshold_from(sums.partial)
+    ceilings = [term.max_impact * weight for term, weight in sums.common]
+    unknown = sum(ceilings)
+    if unknown > _HOPELESS_SHARE * max(threshold, 0):
+        known, lightest_first = known.copy(), np.argsort(ceilings).tolist()
         while lightest_first and unknown > _HOPELESS_SHARE * threshold:
-            term, weight = lightest_first.pop()
+            term, weight = sums.common[heaviest := lightest_first.pop()]
             term.add_to(known, weight)
-            unknown -= term.max_score * weight
+            unknown -= ceilings[heaviest]
         threshold = max(threshold, threshold_from(known))
+    if threshold <= 0:
+        return exhaustive(query, size, k, allowed)
     candidates = (known >= threshold - unknown).nonzero()[0]
-    return top(candidates, finish(candidates), k)
+    return top(candidates, sums.of(candidates), k)
 
 
-def _score_rare(
-    query: Sequence[WeightedQuery], size: int
-) -> tuple[Floats, list[tuple[Term, float]]]:
-    """The sums over the rare terms; and the common terms, with their weights."""
-    scores, common = np.zeros(size), []
-    for weighted in query:
-        common_df = weighted.scorer.common_df
-        for term, weight in zip(weighted.terms, weighted.weights, strict=True):
-            if term.df > common_df:
-                common.append((term, weight))
-            else:
-                term.add_to(scores, weight)
-    return scores, common
-
-
-def _seeds(scores: Floats, count: int) -> Ints:
-    """Up to `count` documents that score high: the best of the best in each block."""
-    width = len(scores) // max(_SEED_BLOCKS, 4 * count)
-    if width > 1:
-        blocks = scores[: len(scores) // width * width].reshape(-1, width)
-        leaders = blocks.argmax(axis=1) + np.arange(0, blocks.size, width)
-    else:
-        leaders = np.arange(len(scores))
-    seeds: Ints = leaders[scores.take(leaders).argsort()[-count:]]
-    return seeds
+def _best_documents(scores: Floats, count: int) -> Ints:
+    """Up to `count` of those with the highest positive scores, without sorting them all."""
+    floor, width = 0.0, max(_COLUMNS, 4 * count)
+    if len(scores) > 2 * width:
+        # Laid out as a table, so many columns have a score of at least this.
+        table = scores[: len(scores) // width * width].reshape(-1, width)
+        floor = np.partition(table.max(axis=0), -count)[-count]
+    above = (scores >= max(floor, _SLACK)).nonzero()[0]
+    best: Ints = above[scores.take(above).argsort()[-count:]]
+    return best

@@ -1,6 +1,7 @@
 """The postings files of one snapshot, read as one, without the deleted documents."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -46,12 +47,12 @@ class InvertedIndex:
         return lengths if self._is_all_live else np.where(self._live, lengths, 0)
 
     def postings(
-        self, field: Field, wanted: TermKeys, merge: bool = True
+        self, field: Field, wanted: TermKeys, merge_below: float = inf
     ) -> Iterator[tuple[Ints, PostingLists]]:
         """The lists of the wanted terms in groups, each with the places of its terms.
 
-        Terms that no segment knows are left out. Without `merge`, a document is listed once for
-        each of a term's spellings.
+        Terms that no segment knows are left out. In a list of `merge_below` postings or more, a
+        document may be listed once for each of the term's spellings.
         """
         found, sizes = self._find(field, wanted)
         if not len(found.terms):
@@ -59,8 +60,7 @@ class InvertedIndex:
         homes, terms, starts, stops, may_repeat = found
         documents, counts = self._read(field, found)
         repeats = np.zeros(len(sizes), bool)
-        if merge:
-            repeats[terms[may_repeat | self._shares_document[homes]]] = True
+        repeats[terms[may_repeat | self._shares_document[homes]]] = True
         # Terms go in an order that makes a group's lists alike, and their ranges follow them.
         chosen = np.lexsort((-sizes, repeats, sizes == 0))[: np.count_nonzero(sizes)]
         rank = np.full(len(sizes), len(chosen))
@@ -68,7 +68,7 @@ class InvertedIndex:
         order = rank[terms].argsort(kind="stable")
         edges = rank[terms[order]].searchsorted(np.arange(len(chosen) + 1))
         cut = len(chosen) - np.count_nonzero(repeats[chosen])
-        for first, last, needs_merging in ((0, cut, False), (cut, len(chosen), True)):
+        for first, last, has_repeats in ((0, cut, False), (cut, len(chosen), True)):
             for group in batches(sizes[chosen[first:last]].tolist(), _POSTINGS_AT_A_TIME):
                 places = chosen[first:last][group]
                 taken = order[edges[first + group.start] : edges[first + group.stop]]
@@ -76,6 +76,7 @@ class InvertedIndex:
                 numbers += self._bases[homes[taken]].repeat(stops[taken] - starts[taken])
                 f = np.concatenate(list(map(counts.__getitem__, taken.tolist())))
                 live = self.without_deleted(PostingLists(bounds_of(sizes[places]), numbers, f))
+                needs_merging = has_repeats and sizes_of(live.bounds).min() < merge_below
                 yield places, merge_repeats(live) if needs_merging else live
 
     def posting_counts(self, field: Field, wanted: TermKeys, scope: Flags | None) -> Ints:
@@ -83,7 +84,7 @@ class InvertedIndex:
         if scope is None and self._is_all_live:
             return self._find(field, wanted)[1]
         sizes = np.zeros(_count(field, wanted), np.intp)
-        for terms, lists in self.postings(field, wanted, merge=False):
+        for terms, lists in self.postings(field, wanted, merge_below=0):
             admitted = (self._live if scope is None else scope).take(lists.documents)
             sizes[terms] = sizes_of(bounds_of(admitted)[lists.bounds])
         return sizes

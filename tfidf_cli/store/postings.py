@@ -57,6 +57,14 @@ class PostingLists(NamedTuple):
         kept = is_kept.nonzero()[0]
         return PostingLists(kept.searchsorted(self.bounds), self.documents[kept], self.counts[kept])
 
+    def without(self, terms: list[int]) -> "PostingLists":
+        """With the lists of some terms made empty."""
+        if not terms:
+            return self
+        is_kept = np.ones(len(self.bounds) - 1, bool)
+        is_kept[terms] = False
+        return self.keep(is_kept.repeat(sizes_of(self.bounds)))
+
 
 def invert(field: Field, occurrences: Ints, lengths: Ints, term_count: int) -> dict[str, Array]:
     """A field's arrays, from one `term key << DOCUMENT_BITS | document` for each occurrence.

@@ -1,0 +1,60 @@
+"""Common terms are kept and looked up in another way, which must change no result."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.helpers import PIECES, collection, queries
+from tfidf_cli import Index
+from tfidf_cli.search import scorer, topk
+
+searches = st.fixed_dictionaries(
+    {
+        "k": st.sampled_from([1, 3, 10, 200]),
+        "scheme": st.sampled_from(["bm25", "bm25", "tfidf", "apn.Ltc"]),
+        "terms": st.sampled_from(["mixed", "words"]),
+        "within": st.sampled_from([None, None, "*1*", "*77*"]),
+    }
+)
+skewed_queries = st.tuples(
+    queries, st.lists(st.integers(0, 59).map(" w{}".format), max_size=4)
+).map(lambda parts: parts[0] + "".join(parts[1]))
+
+
+@pytest.fixture(scope="module")
+def skewed():
+    random, words = np.random.default_rng(0), PIECES + [f"w{n}" for n in range(60)]
+    odds = 1 / np.arange(1, len(words) + 1)
+    draws = (random.choice(words, random.integers(25), p=odds / odds.sum()) for _ in range(2500))
+    repeated = [f"{piece} " * 300 for piece in PIECES]  # counts that do not fit in a byte
+    with collection([" ".join(draw) for draw in draws] + repeated) as index:
+        yield index, Index(index.path)
+
+
+def with_fewest_common(fewest, search):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(scorer, "FEWEST_COMMON", fewest)
+        return search()
+
+
+@settings(max_examples=200)
+@given(skewed_queries, searches)
+def test_pruning_is_exact(skewed, query, how):
+    def ranking():
+        return with_fewest_common(0, lambda: list(skewed[0].rank_many([query], **how)))
+
+    pruned = ranking()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(topk, "pruned", topk.exhaustive)
+        assert pruned == ranking()
+
+
+@settings(max_examples=60)
+@given(skewed_queries, searches)
+def test_dense_terms_score_as_listed_ones_do(skewed, query, how):
+    dense = with_fewest_common(0, lambda: skewed[0].search(query, plain=True, **how))
+    listed = with_fewest_common(10**6, lambda: skewed[1].search(query, plain=True, **how))
+    assert [hit.score for hit in dense] == pytest.approx([hit.score for hit in listed])
+    for hit in dense:
+        assert sum(term.score for term in hit.terms) == pytest.approx(hit.score)
