@@ -173,7 +173,7 @@ class _ByClause(Breakdown):
             return None
         written, found = "", list[str]()
         for place in run:
-            if form := self._syllable_form(place, forms):
+            if form := self._syllable_form(place, column, forms):
                 is_apart = paired[place - 1] and not self._has["pair"][place - 1, column]
                 written += (" … " if is_apart else " ") + form if found else form
                 found.append(form)
@@ -197,7 +197,7 @@ class _ByClause(Breakdown):
         has_typed = any(is_spelled_by(form, typed) for form in held)
         return None if has_typed else held[0]
 
-    def _syllable_form(self, place: int, forms: Forms) -> str | None:
+    def _syllable_form(self, place: int, column: int, forms: Forms) -> str | None:
         """Without accents, a match beside its neighbour is likelier the one that was meant."""
         syllables = self._query.terms.syllables
         alone = forms.get((syllables[place],), [None])[0]
@@ -207,6 +207,8 @@ class _ByClause(Breakdown):
             pair = tuple(syllables[start : start + 2])
             if len(pair) == 2 and (found := forms.get(pair) or forms.get(tuple(map(fold, pair)))):
                 return found[place - start]
+        if has_accents(syllables[place]) and self._has["syllable"][place, column]:
+            return syllables[place]  # in a part of a long text that was not read
         return alone
 
 

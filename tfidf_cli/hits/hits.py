@@ -10,8 +10,9 @@ from tfidf_cli.hits.articles import article_in
 from tfidf_cli.hits.breakdown import Breakdown, breakdown_of, with_meaning
 from tfidf_cli.hits.files import facts_of
 from tfidf_cli.hits.listing import Hits
-from tfidf_cli.hits.snippets import Excerpt, Source, excerpts
+from tfidf_cli.hits.snippets import Source, excerpts
 from tfidf_cli.hits.whole import readable
+from tfidf_cli.hits.windows import Excerpt
 from tfidf_cli.query.clauses import EVERYTHING, OWN_NUMBER, Expansion, Query
 from tfidf_cli.query.families import FORMS
 from tfidf_cli.query.forms import phrase_of

@@ -21,6 +21,7 @@ from tfidf_cli.store.catalog import SegmentNames
 from tfidf_cli.store.text import StoredText, compress
 
 DELETED = 0  # in place of a line number
+_PARTS = {part.value: part for part in Part}  # quicker than calling the class
 
 
 class _Codec(NamedTuple):
@@ -41,7 +42,7 @@ def _encode_outline(outline: Outline) -> bytes:
 
 
 def _decode_outline(stored: bytes) -> Outline:
-    return [Mark(Part(part), *rest) for part, *rest in json.loads(stored)] if stored else ()
+    return [Mark(_PARTS[part], *rest) for part, *rest in json.loads(stored)] if stored else ()
 
 
 _STRING = _Codec(to_bytes, lambda stored: stored.decode(errors="surrogatepass"))

@@ -20,9 +20,9 @@ BLOCK_BYTES = 1 << 18  # text handled at a time, so that its arrays stay in cach
 MAX_REMEMBERED = 1 << 20  # distinct chunks that a long-lived reader of text keeps
 
 _SPACE = 1
-_KEY_BYTES = 8
+KEY_BYTES = 8
 # A short chunk is its own key, padded with 0xFF, a byte that UTF-8 never uses.
-_PADDING = np.array([-1 << 8 * size for size in range(_KEY_BYTES)] + [0, -1], np.int64)
+_PADDING = np.array([-1 << 8 * size for size in range(KEY_BYTES)] + [0, -1], np.int64)
 _BLANK_LINE = b" \n \n "
 
 
@@ -49,6 +49,13 @@ def blocks(data: bytes) -> Iterator[bytes]:
     yield data[start:]
 
 
+def packed_keys(data: bytes | memoryview, starts: Ints, sizes: Ints) -> Ints:
+    """Short runs of bytes as numbers: eight bytes from each start, with the excess blanked out."""
+    windows: Ints = np.ndarray((len(data) - KEY_BYTES + 1,), "<i8", data, strides=(1,))
+    keys: Ints = windows[starts] | _PADDING.take(sizes, mode="clip")
+    return keys
+
+
 class Chunker:
     def __init__(self) -> None:
         self._numbering = PackedNumbering()
@@ -56,17 +63,13 @@ class Chunker:
     def split(self, texts: Sequence[bytes]) -> Stream:
         """The chunks of UTF-8 texts, with a blank line before and after each text."""
         spaced = [text.replace(b"\n", b" \n ") for text in texts]
-        data = _BLANK_LINE.join([b"", *spaced, b"\xff" * _KEY_BYTES])
+        data = _BLANK_LINE.join([b"", *spaced, b"\xff" * KEY_BYTES])
         spaces = (np.frombuffer(data, np.uint8) == ord(" ")).nonzero()[0]
         starts = spaces[:-1] + 1
         sizes = spaces[1:] - starts
+        ids = self._numbering.number_packed(packed_keys(data, starts, sizes))
 
-        # Read eight bytes from every chunk's start at once, and blank out the excess.
-        windows: Ints = np.ndarray((len(data) - _KEY_BYTES + 1,), "<i8", data, strides=(1,))
-        keys = windows[starts] | _PADDING.take(sizes, mode="clip")
-        ids = self._numbering.number_packed(keys)
-
-        long = (sizes > _KEY_BYTES).nonzero()[0]
+        long = (sizes > KEY_BYTES).nonzero()[0]
         spans = map(slice, starts[long].tolist(), spaces[long + 1].tolist())
         ids[long] = self._numbering.number(map(data.__getitem__, spans))
 
@@ -83,7 +86,7 @@ class Chunker:
 
 def _decoded(keys: Iterable[int | bytes]) -> list[str]:
     raw = [
-        key if isinstance(key, bytes) else key.to_bytes(_KEY_BYTES, "little", signed=True)
+        key if isinstance(key, bytes) else key.to_bytes(KEY_BYTES, "little", signed=True)
         for key in keys
     ]
     return b" ".join(raw).translate(None, b"\xff").decode().split(" ") if raw else []

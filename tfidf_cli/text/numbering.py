@@ -16,7 +16,7 @@ _SLOTS_PER_KEY = 4
 _VACANT = -2  # neither packed ids nor UTF-8 can give this key
 
 
-def _slots(keys: Ints, table_size: int) -> Ints:
+def slots_of(keys: Ints, table_size: int) -> Ints:
     """Fibonacci hashing of 64-bit keys into a table whose size is a power of two."""
     mixed: Ints = keys.view(np.uint64) * _GOLDEN_RATIO
     mixed >>= np.uint64(65 - table_size.bit_length())
@@ -63,7 +63,7 @@ class PackedNumbering(Numbering[int | bytes]):
             cached = self._cached_keys[known], self._cached_ids[known]
             self._resize(_table_size(2 * len(self.keys)))
             self._remember(*cached)
-        slots = _slots(keys, len(self._cached_keys))
+        slots = slots_of(keys, len(self._cached_keys))
         ids = self._cached_ids.take(slots).astype(np.intp)
         missed = (self._cached_keys.take(slots) != keys).nonzero()[0]
         keys = keys[missed]
@@ -77,7 +77,7 @@ class PackedNumbering(Numbering[int | bytes]):
 
     def _remember(self, keys: Ints, ids: Ints) -> None:
         """Keys may share a slot. Whichever stays there, its own id must go with it."""
-        slots = _slots(keys, len(self._cached_keys))
+        slots = slots_of(keys, len(self._cached_keys))
         self._cached_keys[slots] = keys
         stayed = self._cached_keys[slots] == keys
         self._cached_ids[slots[stayed]] = ids[stayed]
@@ -91,12 +91,12 @@ class KeySet:
     def __init__(self, sorted_keys: Ints) -> None:
         self._keys = sorted_keys.astype(np.int64)
         self._table = np.full(_table_size(len(self._keys)), _VACANT, np.int64)
-        slots = _slots(self._keys, len(self._table))
+        slots = slots_of(self._keys, len(self._table))
         self._table[slots] = self._keys
         self._table[slots[self._table[slots] != self._keys]] = self._CROWDED
 
     def contains(self, keys: Ints) -> Flags:
-        occupants = self._table.take(_slots(keys, len(self._table)))
+        occupants = self._table.take(slots_of(keys, len(self._table)))
         found: Flags = occupants == keys
         unsure = (occupants == self._CROWDED).nonzero()[0]
         found[unsure] = locate(self._keys, keys[unsure])[1]

@@ -1,0 +1,72 @@
+"""A snippet from a skim of a text is the one that reading all of it gives."""
+
+import random
+import unicodedata
+from functools import partial
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.helpers import collection
+from tfidf_cli import Index
+from tfidf_cli.hits import snippets
+
+FILLER = "bản bán bạn tiên tiến việc làm của ngày 12 3.500 (xem) thêm, nữa. hết;".split()
+SPELLINGS = [
+    str,
+    str.upper,
+    partial(unicodedata.normalize, "NFD"),
+    lambda text: text.replace("hòa", "hoà").replace("kỳ", "kì"),
+    lambda text: text.replace("n", "n\u00ad"),
+    lambda text: text.replace("fi", "\ufb01"),
+]
+
+
+def filler(seed, count):
+    choice = random.Random(seed).choice
+    return "".join(choice(FILLER) + choice("          \n") for _ in range(count))
+
+
+def skimmed_and_read(index, query):
+    skimmed = index.search(query)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(snippets, "_WORTH_SKIMMING", 10**9)
+        return skimmed, index.search(query)
+
+
+@settings(max_examples=25)
+@given(
+    st.integers(0, 2000),
+    st.sampled_from(SPELLINGS),
+    st.sampled_from(["bàn", "hòa giải định kỳ", "hoa giai", "bàn tiền file"]),
+)
+def test_the_same_snippet_wherever_and_however_it_is_written(before, spelled, query):
+    wanted = spelled("bàn tiền hòa giải định kỳ file ")
+    with collection([filler(1, before) + wanted + filler(2, 2000 - before)]) as index:
+        (skimmed,), (read,) = skimmed_and_read(index, query)
+    assert skimmed.snippet.highlights
+    assert skimmed == read
+
+
+def test_a_heading_wins_a_tie(tmp_path):
+    mentions = "".join(f"{filler(seed, 50)}\nvề thử nghiệm\n" for seed in range(40))
+    (tmp_path / "a.md").write_text(f"# Quy chế\n{mentions}\n## Thử nghiệm\n{mentions}", "utf-8")
+    index = Index(tmp_path / "index")
+    index.add(tmp_path / "a.md")
+    (skimmed,), (read,) = skimmed_and_read(index, "thử nghiệm")
+    assert skimmed.location.section == "Thử nghiệm"
+    assert skimmed == read
+
+
+def test_a_word_far_from_the_snippet_is_shown_in_the_texts_own_form():
+    with collection([f"hòa giải {filler(1, 1000)} khiếu {filler(2, 1000)}"]) as index:
+        (hit,) = index.search("hoa giai khieu")
+    assert {term.term: term.form for term in hit.terms}["khieu"] == "khiếu"
+
+
+def test_false_matches_alone_give_the_opening(tmp_path):
+    index = Index(tmp_path / "index")
+    index.upsert([{"id": "a", "title": "bàn", "text": "mở đầu " * 100 + filler(1, 2000)}])
+    (skimmed,), (read,) = skimmed_and_read(index, "bàn")
+    assert skimmed == read
