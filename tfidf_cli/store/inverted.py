@@ -38,13 +38,16 @@ class InvertedIndex:
         self._finder = TermFinder([part.postings for part in parts])
         self._bases = np.array([part.base for part in parts], np.intp)
         self._shares_document = np.array([part.shares_document for part in parts], bool)
+        self._lengths: dict[Field, Ints] = {}
 
     def lengths(self, field: Field) -> Ints:
-        lengths = np.zeros(len(self._live), np.int64)
-        for postings, base, _ in self.parts:
-            own = postings.lengths(field)
-            lengths[base : base + len(own)] += own
-        return lengths if self._is_all_live else np.where(self._live, lengths, 0)
+        if field not in self._lengths:
+            lengths = np.zeros(len(self._live), np.int32)
+            for postings, base, _ in self.parts:
+                own = postings.lengths(field)
+                lengths[base : base + len(own)] += own.astype(np.int32)
+            self._lengths[field] = lengths if self._is_all_live else lengths * self._live
+        return self._lengths[field]
 
     def postings(
         self, field: Field, wanted: TermKeys, merge_below: float = inf

@@ -60,7 +60,7 @@ class Bm25(Scheme):
         return self.idf(num_docs=self.statistics.num_docs, df=df)
 
     def local_weights(self, f: Ints, texts: Ints) -> Floats:
-        return self.saturation(f=f.astype(float), k1=self.k1, factor=self._factors.take(texts))
+        return self.saturation(f=f.astype(float), k1=self.k1, factor=self._factors(texts))
 
     @property
     def bound(self) -> float:
@@ -90,7 +90,17 @@ class Bm25(Scheme):
         ]
         return Calculation(score, steps)
 
+    def _factors(self, texts: Ints) -> Floats:
+        """A table of every text's factor pays only once a good part of them is asked for."""
+        lengths = self.statistics.lengths
+        if "_all_factors" in vars(self) or 4 * len(texts) > len(lengths):
+            return self._all_factors.take(texts)
+        return self._factors_of(lengths.take(texts))
+
     @cached_property
-    def _factors(self) -> Floats:
-        lengths, mean_length = self.statistics.lengths, self.statistics.mean_length
-        return self.length_factor(b=self.b, length=lengths, mean_length=mean_length or 1)
+    def _all_factors(self) -> Floats:
+        return self._factors_of(self.statistics.lengths)
+
+    def _factors_of(self, lengths: Ints) -> Floats:
+        mean_length = self.statistics.mean_length or 1
+        return self.length_factor(b=self.b, length=lengths, mean_length=mean_length)
