@@ -184,10 +184,7 @@ class Documents:
         has_blocks = "blocks" in self.file
         tables = Strings(self.file, "blocks").blobs(rows) if has_blocks else [b""] * len(rows)
         starts, stops = bounds.take(rows).tolist(), bounds.take(rows + 1).tolist()
-        decompressor = zstandard.ZstdDecompressor()
-        return [
-            StoredText(data, *own, decompressor) for own in zip(starts, stops, tables, strict=True)
-        ]
+        return [StoredText(data, *own) for own in zip(starts, stops, tables, strict=True)]
 
     def write_revised(self, path: Path, lines: Ints) -> None:
         """Write a copy with new line numbers, in which deleted documents leave only their file."""

@@ -1,6 +1,7 @@
 """A document's text as blocks that are compressed apart, so that one can be read alone."""
 
 import sys
+import threading
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -13,6 +14,16 @@ from tfidf_cli.store.sketches import Stretch
 # A row for each block but the first: where it starts in the stored bytes and in the text, and how
 # many line breaks come before it.
 _ROW = np.dtype(("<u4", 3))
+
+
+class _Local(threading.local):
+    """Making a decompressor takes as long as using it on a page, and threads cannot share one."""
+
+    def __init__(self) -> None:
+        self.decompressor = zstandard.ZstdDecompressor()
+
+
+_local = _Local()
 
 
 class Block(NamedTuple):
@@ -41,20 +52,19 @@ class StoredText(NamedTuple):
     start: int
     stop: int
     table: bytes
-    decompressor: zstandard.ZstdDecompressor
 
     def blocks(self, start: int = 0, stop: int | None = None) -> Iterator[Block]:
         """Those that hold any of a range of the text's bytes."""
         if not self.table:
             frame = self.data.part(self.start, self.stop)
-            yield Block(self.decompressor.decompress(frame.data), 0, 0)
+            yield Block(_local.decompressor.decompress(frame.data), 0, 0)
             return
         rows = [[0, 0, 0], *np.frombuffer(self.table, _ROW).tolist()]
         ends = [*rows[1:], [self.stop - self.start, sys.maxsize, 0]]
         for (first, offset, lines), (last, end, _) in zip(rows, ends, strict=True):
             if end > start and (stop is None or offset < stop):
                 frame = self.data.part(self.start + first, self.start + last)
-                yield Block(self.decompressor.decompress(frame.data), offset, lines)
+                yield Block(_local.decompressor.decompress(frame.data), offset, lines)
 
     def slices(self, stretches: Iterable[Stretch]) -> Iterator[bytes]:
         """The text of each. Neighbours share the work of decompressing."""
