@@ -27,7 +27,7 @@ from tfidf_cli.query.families import (
 from tfidf_cli.text.analyzer import SYLLABLE, Terms
 from tfidf_cli.text.spelling import fold
 
-Confirm: TypeAlias = Callable[[Terms, Ints], Flags]  # which of some documents have the phrase
+Confirm: TypeAlias = Callable[[str, Ints], Flags]  # which of some documents have a form
 Postings: TypeAlias = tuple[Ints, Ints]  # documents and counts
 _Need: TypeAlias = tuple[Family, str]
 
@@ -51,12 +51,12 @@ class FormFinder:
     def __init__(self, dictionary: Dictionary, confirm: Confirm) -> None:
         self._dictionary, self._confirm = dictionary, confirm
         self._found: dict[str, Postings] = {}
+        self._unconfirmed = set[str]()
         self.cached_bytes = 0
 
-    def find(self, forms: Iterable[str]) -> dict[str, Postings]:
-        """The postings of each form, which may be empty."""
-        wanted = set(forms)
-        ways = [(form, way) for form in wanted.difference(self._found) for way in _ways(form)]
+    def load(self, forms: Iterable[str]) -> None:
+        """Look up many at once, which is far quicker than one at a time."""
+        ways = [(form, way) for form in set(forms).difference(self._found) for way in _ways(form)]
         counts = {
             family: self._dictionary.counts(family, terms)
             for family, terms in _by_family(way for _, way in ways).items()
@@ -68,17 +68,23 @@ class FormFinder:
         }
         found: dict[str, list[Postings]] = {form: [] for form, _ in ways}
         for form, way in possible:
-            shared = _shared([lists[family][term] for family, term in way])
-            found[form].append(self._confirmed(form, *shared))
+            found[form].append(_shared([lists[family][term] for family, term in way]))
         self._found |= {form: united(own) for form, own in found.items()}
         self.cached_bytes += sum(600 + 16 * len(self._found[form][0]) for form in found)
-        return {form: self._found[form] for form in wanted}
+        self._unconfirmed.update(filter(_needs_confirming, found))
 
-    def _confirmed(self, form: str, documents: Ints, counts: Ints) -> Postings:
-        if len(documents) and _NUMBER.search(form) and len(re.findall("[ /-]", form)) > 1:
-            holds = self._confirm(phrase_of(form), documents)
-            return documents[holds], counts[holds]
-        return documents, counts
+    def postings(self, form: str) -> Postings:
+        """Of a form that is loaded. They may be empty."""
+        documents, counts = self._found[form]
+        if form in self._unconfirmed and len(documents):
+            holds = self._confirm(form, documents)
+            self._found[form] = documents[holds], counts[holds]
+            self._unconfirmed.remove(form)
+        return self._found[form]
+
+
+def _needs_confirming(form: str) -> bool:
+    return bool(_NUMBER.search(form)) and len(re.findall("[ /-]", form)) > 1
 
 
 def _ways(form: str) -> list[list[_Need]]:

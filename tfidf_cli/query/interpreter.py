@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Container, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 
 from tfidf_cli.query.clauses import DOCUMENT_NUMBER, Expansion, Query, Reading
 from tfidf_cli.query.dictionary import Dictionary, united
 from tfidf_cli.query.families import MIXED_PAIRS
 from tfidf_cli.query.folded import FoldedText
-from tfidf_cli.query.forms import Confirm, FormFinder, Postings, is_spelled_by, phrase_of
+from tfidf_cli.query.forms import Confirm, FormFinder, is_spelled_by, phrase_of
 from tfidf_cli.query.learning import Learner
 from tfidf_cli.query.prefixes import prefix_expansion
 from tfidf_cli.query.thesaurus import KEPT, SYNONYM, Thesaurus, thesaurus_with
@@ -61,7 +61,7 @@ class Interpreter:
         is_phrase: bool = False,
     ) -> list[Query]:
         readings = self.readings(queries, is_exact, is_phrase)
-        lists = self._finder.find(f for own in readings for reading in own for f in reading.forms)
+        self._finder.load(f for own in readings for reading in own for f in reading.forms)
         expanded = []
         for query, own, own_stars in zip(queries, readings, stars, strict=True):
             prefixes = [
@@ -69,10 +69,7 @@ class Interpreter:
                 for place, (_, stop) in enumerate(query.syllable_spans if own_stars else ())
                 if stop in own_stars
             ]
-            longest_first = sorted(own, key=lambda reading: reading.start - reading.stop)
-            found = (self._expansion(query, reading, lists) for reading in longest_first)
-            words = [_as_one_word(reading) for reading in longest_first if _is_one_thing(reading)]
-            chosen = _without_overlaps([*prefixes, *filter(None, found), *words])
+            chosen = self._chosen(query, prefixes, own)
             expanded.append(query._replace(expansions=chosen) if chosen else query)
         return expanded
 
@@ -93,6 +90,20 @@ class Interpreter:
             )
         ]
 
+    def _chosen(
+        self, query: Query, prefixes: list[Expansion], readings: list[Reading]
+    ) -> list[Expansion]:
+        """Expansions that do not overlap, in the order of the query. The longer reading wins."""
+        chosen, taken = list(prefixes), {own.reading.start for own in prefixes}
+        longest_first = sorted(readings, key=lambda reading: reading.start - reading.stop)
+        for expansion_of in (partial(self._expansion, query), _as_one_word):
+            for reading in longest_first:
+                places = range(reading.start, reading.stop)
+                if taken.isdisjoint(places) and (expansion := expansion_of(reading)):
+                    chosen.append(expansion)
+                    taken.update(places)
+        return sorted(chosen, key=lambda expansion: expansion.reading.start)
+
     def _admitted(self, query: Query) -> Query:
         """Without the references to documents outside the scope, which would give them away."""
         if self.dictionary.scope is None:
@@ -111,10 +122,9 @@ class Interpreter:
         counts = self.dictionary.counts(MIXED_PAIRS, [" ".join(typed), *listed])
         return 2 * counts[listed[0]] >= counts[" ".join(typed)]
 
-    def _expansion(
-        self, query: Query, reading: Reading, lists: dict[str, Postings]
-    ) -> Expansion | None:
+    def _expansion(self, query: Query, reading: Reading) -> Expansion | None:
         """None if the index has it in no other form, and the typed terms do the job."""
+        lists = {form: self._finder.postings(form) for form in reading.forms}
         forms = [form for form in reading.forms if len(self.dictionary.admitted(lists[form][0]))]
         if not forms and reading.kept:
             return None
@@ -175,22 +185,9 @@ def _without_repeats(forms: list[str]) -> list[str]:
     return kept
 
 
-def _is_one_thing(reading: Reading) -> bool:
-    is_compound = reading.reason == SYNONYM and reading.stop - reading.start == 2
-    return is_compound or reading.reason == DOCUMENT_NUMBER
-
-
-def _as_one_word(reading: Reading) -> Expansion:
+def _as_one_word(reading: Reading) -> Expansion | None:
     """It adds no term. `sổ đỏ` is then shown as one word, although the segmenter sees two."""
+    is_compound = reading.reason == SYNONYM and reading.stop - reading.start == 2
+    if not is_compound and reading.reason != DOCUMENT_NUMBER:
+        return None
     return Expansion("", reading._replace(forms=(), kept=1.0), 0.0, *united([]))
-
-
-def _without_overlaps(expansions: list[Expansion]) -> list[Expansion]:
-    """The earlier wins. The result is in the order of the query."""
-    chosen, taken = [], set[int]()
-    for expansion in expansions:
-        places = range(expansion.reading.start, expansion.reading.stop)
-        if taken.isdisjoint(places):
-            chosen.append(expansion)
-            taken.update(places)
-    return sorted(chosen, key=lambda expansion: expansion.reading.start)

@@ -1,22 +1,18 @@
 """Abbreviations that the collection itself explains: by a definition, or by its frequent terms."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 from math import prod
 
-import numpy as np
-
-from tfidf_cli.arrays import Ints, among
+from tfidf_cli.arrays import among
 from tfidf_cli.query.clauses import Query, Reading
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import EXACT_SYLLABLES, EXACT_WORDS, MIXED_PAIRS
 from tfidf_cli.query.forms import FormFinder, phrase_of
+from tfidf_cli.query.initials import PairWalker, strongest
 from tfidf_cli.query.thesaurus import KEPT, KEPT_BY_SHORT, is_in_capitals
 from tfidf_cli.readers.language import may_be_syllable
-from tfidf_cli.store.finder import Span, TermFinder
-from tfidf_cli.store.postings import PAIRS, SYLLABLES, Postings
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import fold, initials, normalize_all
 
@@ -33,19 +29,13 @@ _MOST_SKIPPED, _LONGEST_NAME = 3, 8  # syllables
 _NO_VOWEL = re.compile("[b-df-hj-np-tv-xzđ]{3,}")
 _RARE_INITIAL = re.compile("[efijowz]")  # as in `HIV` or `ODA`, which are not Vietnamese
 _LETTERS = re.compile(f"[a-zđ]{{2,{_LONGEST}}}")
-_COMMON_SYLLABLES, _BEAM, _FINALISTS = 3000, 150, 30
-# No term starts or ends with one of these, and few have one inside.
-_FUNCTION_WORDS = frozenset(
-    "của và các là những được trong cho với để khi này thì mà hoặc bị đã sẽ về theo tại do có "
-    "ai cũng vào phải nếu đến từ".split()
-)
 
 
 class Learner:
     def __init__(self, dictionary: Dictionary, finder: FormFinder) -> None:
         self._dictionary, self._finder = dictionary, finder
         self._definitions: dict[str, str | None] = {}
-        self._walkers: list[_PairWalker] = []
+        self._walkers: list[PairWalker] = []
         self._runs: dict[str, dict[str, tuple[float, int]]] = {}  # by short form, with shapes
 
     def readings(
@@ -117,11 +107,11 @@ class Learner:
         syllables, short = query.terms.syllables, query.terms.syllables[place]
         if short not in self._runs:
             parts = self._dictionary.snapshot.parts
-            self._walkers = self._walkers or [_PairWalker(part.postings) for part in parts]
-            found = _strongest([run for walker in self._walkers for run in walker.runs(short)])
+            self._walkers = self._walkers or [PairWalker(part.postings) for part in parts]
+            found = strongest([run for walker in self._walkers for run in walker.runs(short)])
             self._runs[short] = self._shapes({run: run.split() for run in found})
-        lists = self._finder.find([short, *self._runs[short]])
-        own = self._dictionary.admitted(lists[short][0])
+            self._finder.load([short, *found])
+        own = self._dictionary.admitted(self._finder.postings(short)[0])
         before, after = syllables[max(place - 1, 0) : place], syllables[place + 1 : place + 2]
         runs = {run: run.split() for run in self._runs[short]}
         contexts = {
@@ -131,7 +121,7 @@ class Learner:
         seen = self._dictionary.counts(MIXED_PAIRS, chain.from_iterable(contexts.values()))
         merits = {}
         for run, (wholeness, ends) in self._runs[short].items():
-            documents = self._dictionary.admitted(lists[run][0])
+            documents = self._dictionary.admitted(self._finder.postings(run)[0])
             together = among(own, documents).sum() / len(own) if len(own) else 0
             # How often one end of the run goes on to the other.
             quality = wholeness * min(len(documents) / ends, 1) ** 0.5
@@ -194,63 +184,3 @@ def _defined(short: str, text: bytes) -> Iterator[str]:
         else:
             if definition["called"] and 0 < len(syllables) <= _LONGEST_NAME:
                 yield " ".join(syllables)
-
-
-def _strongest(runs: list[tuple[str, float]]) -> list[str]:
-    totals = defaultdict[str, float](float)
-    for run, strength in runs:
-        totals[run] += strength
-    distinct: dict[str, str] = {}  # a run without its accents would borrow the other's documents
-    for run in sorted(totals, key=lambda run: (-totals[run], run)):
-        if all(map(may_be_syllable, run.split())):
-            distinct.setdefault(fold(run), run)
-    return list(distinct.values())[:_FINALISTS]
-
-
-class _PairWalker:
-    """Follows one segment's table of pairs by initials, so that no text need be read."""
-
-    def __init__(self, postings: Postings) -> None:
-        self._finder, self._lexicon = TermFinder([postings]), postings.lexicon
-        df = postings.list_sizes(SYLLABLES)
-        held = df.nonzero()[0]
-        common = np.sort(held[(-df[held]).argsort(kind="stable")[:_COMMON_SYLLABLES]])
-        syllables = postings.lexicon.strings.take(common)
-        self._syllables = dict(zip(common.tolist(), syllables, strict=True))
-        self._df, self.cached_bytes = df, 12 * len(df) + 200 * len(common)
-        self._initials = np.zeros(len(df), np.uint32)  # as code points; 0 for all other terms
-        self._initials[common] = list(map(ord, initials(syllables)))
-        self._initials[common[[own in _FUNCTION_WORDS for own in syllables]]] = 0
-
-    def runs(self, short: str) -> list[tuple[str, float]]:
-        """Runs with these initials, each as strong as its weakest pair. `d` may be `đ`."""
-        starts_with = [
-            (self._initials == ord(letter))
-            | (self._initials == ord("đ")) & (letter == "d" and "đ" not in short)
-            for letter in short
-        ]
-        paths = [((first,), np.inf) for first in starts_with[0].nonzero()[0].tolist()]
-        for is_next in starts_with[1:]:
-            by_end = defaultdict(list)
-            for path, strength in paths:
-                by_end[path[-1]].append((path, strength))
-            ends = np.array(sorted(by_end), np.intp)
-            first, second, rows = self._followers(ends)
-            kept = (is_next[second] & among(first, ends)).nonzero()[0]
-            starts, stops = self._finder.places(PAIRS, 0 * kept, rows[kept], rows[kept] + 1)
-            df = stops - starts
-            first, second = first[kept], second[kept]
-            # A pair is strong if it is frequent, and makes up much of its rarer syllable's use.
-            strengths = np.log1p(df) * df / np.minimum(self._df[first], self._df[second]) ** 0.75
-            best = (-strengths).argsort(kind="stable")[: 2 * _BEAM]
-            steps = zip(*(own[best].tolist() for own in (first, second, strengths)), strict=True)
-            paths = [((*path, b), min(own, new)) for a, b, new in steps for path, own in by_end[a]]
-            paths = sorted(paths, key=lambda path: -path[1])[:_BEAM]
-        return [(" ".join(map(self._syllables.__getitem__, path)), own) for path, own in paths]
-
-    def _followers(self, ids: Ints) -> tuple[Ints, Ints, Ints]:
-        """Both terms and the row of each pair that starts in the group of one of these."""
-        groups = self._finder.groups(np.unique(self._lexicon.groups.take(ids)))
-        anything = Span(np.zeros(1, np.intp), np.full(1, len(self._lexicon)))
-        _, _, rows, (first, second) = self._finder.pairs(PAIRS, groups, anything)
-        return first, second, rows

@@ -14,6 +14,7 @@ import numpy as np
 from tfidf_cli.arrays import Flags, Ints, batches
 from tfidf_cli.query.clauses import Condition, Occur
 from tfidf_cli.query.families import Family, TermSet
+from tfidf_cli.query.forms import phrase_of
 from tfidf_cli.search.matching import AnalyzedTexts, Matcher, Pattern, phrase_pattern
 from tfidf_cli.search.stretches import LONGEST_PATTERN, stretches_with
 from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS, WORDS, Field
@@ -22,6 +23,7 @@ from tfidf_cli.text.analyzer import Terms, sentence_blocks
 from tfidf_cli.text.chunks import BLOCK_BYTES
 
 _BYTES_A_SYLLABLE = 16  # at most, with the space after it
+_FORM_END = re.compile(rb"[.,;)]?[ \n]")
 
 
 class _Condition(NamedTuple):
@@ -136,25 +138,22 @@ class Filter:
         return holds
 
 
-def has_numbered_phrase(
-    snapshot: Snapshot, matcher: Matcher, phrase: Terms, documents: Ints
-) -> Flags:
-    """Digits can be found in raw bytes, so only the text around them need be analysed."""
-    numbers = [own.encode() for own in re.findall(r"\d+", " ".join(phrase.syllables))]
-    reach = _BYTES_A_SYLLABLE * len(phrase.syllables)
-    in_order = re.compile((rb"\D{1,%d}" % reach).join(numbers))
-    pattern, owners, extracts = phrase_pattern(phrase, True), [], []
-    texts = (
-        (owner, block)
-        for owner, (_, body) in enumerate(_texts(snapshot, [pattern], documents))
-        for block in body
-    )
-    for owner, text in texts:
-        for found in in_order.finditer(text):
-            around = text[max(found.start() - reach, 0) : found.end() + reach]
-            owners.append(owner)
-            extracts.append(around.decode(errors="ignore").encode())
-    holds = np.zeros(len(documents), bool)
+def has_numbered_form(snapshot: Snapshot, matcher: Matcher, form: str, documents: Ints) -> Flags:
+    """Digits can be found in raw bytes, so at most the text around them need be analysed."""
+    pattern, holds = phrase_pattern(phrase_of(form), True), np.zeros(len(documents), bool)
+    as_it_is = f" {form}".encode()
+    reach = _BYTES_A_SYLLABLE * len(pattern.syllables)
+    in_order = re.compile((rb"\D{1,%d}" % reach).join(re.findall(rb"\d+", form.encode())))
+    owners, extracts = [], []
+    for owner, (_, body) in enumerate(_texts(snapshot, [pattern], documents)):
+        for text in body:
+            if (at := text.find(as_it_is)) >= 0 and _FORM_END.match(text, at + len(as_it_is)):
+                holds[owner] = True
+                break
+            for found in in_order.finditer(text):
+                around = text[max(found.start() - reach, 0) : found.end() + reach]
+                owners.append(owner)
+                extracts.append(around.decode(errors="ignore").encode())
     for part in batches(map(len, extracts), BLOCK_BYTES):
         found_in = AnalyzedTexts(matcher, extracts[part]).holds(pattern)
         holds[np.array(owners[part])[found_in]] = True

@@ -16,7 +16,7 @@ from tfidf_cli.query.families import FORMS, REFERENCES, Family, TermSet
 from tfidf_cli.query.interpreter import Interpreter
 from tfidf_cli.query.parser import Parser
 from tfidf_cli.search import topk
-from tfidf_cli.search.filters import Filter, has_numbered_phrase
+from tfidf_cli.search.filters import Filter, has_numbered_form
 from tfidf_cli.search.matching import Matcher
 from tfidf_cli.search.scope import Columns, Scope, in_scope
 from tfidf_cli.search.scorer import Scorer, WeightedQuery
@@ -184,7 +184,7 @@ class Searcher:
         if key not in self._interpreters:
             dictionary = self.dictionary if scope is None else Dictionary(self.snapshot, scope)
             # Not a bound method: in a cycle, a searcher would keep its files open after `close`.
-            confirm = partial(has_numbered_phrase, self.snapshot, self.matcher)
+            confirm = partial(has_numbered_form, self.snapshot, self.matcher)
             self._interpreters[key] = Interpreter(dictionary, confirm)
         return self._interpreters[key]
 
