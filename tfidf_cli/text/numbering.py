@@ -13,6 +13,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _SLOTS_PER_KEY = 4
+_REPEATS = 16  # of each new key in a batch, about
 _VACANT = -2  # neither packed ids nor UTF-8 can give this key
 
 
@@ -58,29 +59,34 @@ class PackedNumbering(Numbering[int | bytes]):
         self._resize(1 << 10)
 
     def number_packed(self, keys: Ints) -> Ints:
-        if len(self._cached_keys) < _SLOTS_PER_KEY * len(self.keys):
+        expected = len(self.keys) + len(keys) // _REPEATS
+        if len(self._cached_keys) < _SLOTS_PER_KEY * expected:
             known = self._cached_keys != _VACANT
-            cached = self._cached_keys[known], self._cached_ids[known]
-            self._resize(_table_size(2 * len(self.keys)))
-            self._remember(*cached)
+            cached_keys, cached_ids = self._cached_keys[known], self._cached_ids[known]
+            self._resize(_table_size(2 * expected))
+            slots = slots_of(cached_keys, len(self._cached_keys))  # a larger table keeps them apart
+            self._cached_keys[slots], self._cached_ids[slots] = cached_keys, cached_ids
         slots = slots_of(keys, len(self._cached_keys))
         ids = self._cached_ids.take(slots).astype(np.intp)
         missed = (self._cached_keys.take(slots) != keys).nonzero()[0]
-        keys = keys[missed]
-        ids[missed] = found = self.number(keys.tolist())
-        self._remember(keys, found)
+        if len(missed):
+            ids[missed] = self._number_missed(keys[missed], slots[missed])
         return ids
+
+    def _number_missed(self, keys: Ints, slots: Ints) -> Ints:
+        """One of those that want a slot gets it, and answers for its own repeats."""
+        places = np.arange(len(keys))
+        self._cached_ids[slots] = places
+        winners = self._cached_ids.take(slots)
+        proxies = np.where(keys.take(winners) == keys, winners, places)
+        asking, ids = (proxies == places).nonzero()[0], np.empty(len(keys), np.intp)
+        ids[asking] = self.number(keys[asking].tolist())
+        self._cached_keys[slots], self._cached_ids[slots] = keys.take(winners), ids.take(winners)
+        return ids.take(proxies)
 
     def _resize(self, size: int) -> None:
         self._cached_keys: Ints = np.full(size, _VACANT, np.int64)
         self._cached_ids: Ints = np.empty(size, np.int32)
-
-    def _remember(self, keys: Ints, ids: Ints) -> None:
-        """Keys may share a slot. Whichever stays there, its own id must go with it."""
-        slots = slots_of(keys, len(self._cached_keys))
-        self._cached_keys[slots] = keys
-        stayed = self._cached_keys[slots] == keys
-        self._cached_ids[slots[stayed]] = ids[stayed]
 
 
 class KeySet:
