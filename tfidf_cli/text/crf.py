@@ -10,7 +10,7 @@ import numpy as np
 from tfidf_cli.arrays import Flags, Floats, Growing, Ints
 from tfidf_cli.text.chunks import LINE_BREAK
 from tfidf_cli.text.model import NEXT, OWN, PREVIOUS, SYLLABLE_BITS, Model
-from tfidf_cli.text.numbering import KeySet
+from tfidf_cli.text.numbering import KeySet, slots_of
 
 # The tokens that the model was trained on. The bounds keep a long run of dots linear.
 TOKEN = re.compile(
@@ -29,6 +29,7 @@ TOKEN = re.compile(
 # pyvi overrules the model: nothing joins punctuation or a number, and a capital joins only a
 # capital. A token may join the one before when its own rank is no higher.
 _LOWER, _CAPITAL, _NEVER = 1, 2, 3
+_FILTER_SIZE = 1 << 16
 
 
 # Making these takes longer than tagging a short text, so taggers share them.
@@ -54,6 +55,8 @@ class Tagger:
         self._pairs, self._triples = (
             _key_set(own.astype(np.int64).tobytes()) for own in (model.pairs, model.triples)
         )
+        self._starts_triple = np.zeros(_FILTER_SIZE, bool)  # by hash, so some other pairs seem to
+        self._starts_triple[slots_of(model.triples >> SYLLABLE_BITS, _FILTER_SIZE)] = True
 
         (begin_begin, begin_inside), (inside_begin, inside_inside) = model.transitions.tolist()
         # A token's *lead* is its best score as inside minus its best score as begin. It wins
@@ -108,12 +111,13 @@ class Tagger:
 
         syllables = self._syllables.values.take(tokens)
         pairs = syllables[:-1] << SYLLABLE_BITS | syllables[1:]
-        triples = pairs[:-1] << SYLLABLE_BITS | syllables[2:]
         ends_pair, starts_pair, ends_triple, starts_triple = self._model.listed
         listed_pairs = self._pairs.contains(pairs)
         evidence[:-1] += starts_pair * listed_pairs
         evidence[1:] += ends_pair * listed_pairs
-        listed_triples = self._triples.contains(triples).nonzero()[0]
+        may_start = self._starts_triple.take(slots_of(pairs[:-1], _FILTER_SIZE)).nonzero()[0]
+        triples = pairs.take(may_start) << SYLLABLE_BITS | syllables.take(may_start + 2)
+        listed_triples = may_start[self._triples.contains(triples)]
         evidence[listed_triples] += starts_triple
         evidence[listed_triples + 2] += ends_triple
         return evidence
