@@ -3,6 +3,7 @@
 import codecs
 import errno
 import os
+import re
 import stat
 import sys
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ from tfidf_cli.readers.repair import repair
 UTF16_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _BLOCK_BYTES = 4 * limits.MB
 _SAMPLE_BYTES = 20_000
+_LINE_END = re.compile(rb"\r\n?")
 
 
 def to_utf8(data: bytes, encoding: str | None = None) -> bytes:
@@ -40,7 +42,7 @@ def to_utf8(data: bytes, encoding: str | None = None) -> bytes:
     elif match.encoding != "utf_8":
         data = str(match).removeprefix("ï»¿").translate(TO_WESTERN).encode()
     data = data.removeprefix(codecs.BOM_UTF8)
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+    return _LINE_END.sub(b"\n", data) if b"\r" in data else data
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
