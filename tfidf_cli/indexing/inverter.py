@@ -16,7 +16,7 @@ from tfidf_cli.store.postings import DOCUMENT_BITS, Field
 from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.chunks import BLOCK_BYTES
 from tfidf_cli.text.model import Model
-from tfidf_cli.text.spelling import fold_all
+from tfidf_cli.text.spelling import fold_long
 
 OPENING_SYLLABLES = 30
 
@@ -31,9 +31,9 @@ class Inverter:
 
     def write(self, folder: Path, document_count: int) -> str:
         """It is then spent."""
-        terms = self._analyzer.strings
+        terms = "\t".join(self._analyzer.strings)
         del self._analyzer
-        lexicon = NewLexicon(terms, fold_all(terms))
+        lexicon = NewLexicon(terms, fold_long(terms))
         arrays = lexicon.arrays() | sketches.arrays(self._sketches)
         for field, occurrences in self._fields.items():
             arrays |= occurrences.invert(field, lexicon, document_count)

@@ -215,4 +215,8 @@ class Strings:
 
 
 def fingerprints(strings: Iterable[str]) -> Ints:
-    return np.fromiter(map(checksum, map(to_bytes, strings)), np.uint64)
+    return checksums(map(to_bytes, strings))
+
+
+def checksums(blobs: Iterable[bytes]) -> Ints:
+    return np.fromiter(map(checksum, blobs), np.uint64)

@@ -19,7 +19,7 @@ from tfidf_cli.arrays import (
     run_bounds,
     sizes_of,
 )
-from tfidf_cli.store.arrayfile import ArrayFile, Strings, fingerprints
+from tfidf_cli.store.arrayfile import ArrayFile, Strings, checksums, fingerprints
 
 
 class TermKeys(NamedTuple):
@@ -57,20 +57,24 @@ class TermKeys(NamedTuple):
 
 
 class NewLexicon:
-    """Puts a batch's terms in their stored order. None may hold a tab."""
+    """Puts a batch's terms in their stored order."""
 
-    def __init__(self, terms: Sequence[str], groups: Sequence[str]) -> None:
-        self._terms, self._groups = fingerprints(terms), fingerprints(groups)
+    def __init__(self, terms: str, groups: str) -> None:
+        """Both are joined by tabs: one long string is far quicker to encode than many."""
+        self._terms, self._groups = (
+            checksums(own.encode().split(b"\t")) for own in (terms, groups)
+        )
+        count = len(self._terms)
         # By group, and within the few groups that have several terms, by term.
         self._order = self._groups.argsort()
         shared = (_groups(self._groups[self._order])[1] > 1).nonzero()[0]
         members = self._order[shared]
         self._order[shared] = members[np.lexsort((self._terms[members], self._groups[members]))]
-        self._text = np.frombuffer("\t".join([*terms, ""]).encode(), np.uint8)
-        self.ids: Ints = np.empty(len(terms), np.intp)  # the stored id of each given term
-        self.ids[self._order] = np.arange(len(terms))
+        self._text = np.frombuffer(terms.encode() + b"\t", np.uint8)
+        self.ids: Ints = np.empty(count, np.intp)  # the stored id of each given term
+        self.ids[self._order] = np.arange(count)
         start, size = _groups(self._groups[self._order])
-        self._pair_base = pair_base(np.arange(len(terms)), start, len(terms))[self.ids]
+        self._pair_base = pair_base(np.arange(count), start, count)[self.ids]
         self._pair_step = size[self.ids]
 
     def __len__(self) -> int:

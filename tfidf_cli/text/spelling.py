@@ -22,6 +22,7 @@ _TONED = {
     for tone in _TONES
 }
 _SYLLABLE = re.compile(f"(qu|gi|[bcdđghklmnprstvx]{{0,3}})([{_VOWELS}]{{1,3}})(ch|ng|nh|[cmnpt]|)")
+_LONGEST_SYLLABLE = 8  # letters that this pattern can match
 
 # After these consonants a final i and y are the same letter. We keep the commoner form.
 _I_OR_Y_AFTER = ("h", "k", "l", "m", "qu", "s", "t", "v")
@@ -69,6 +70,8 @@ def normalize(chunk: str) -> str:
         chunk = _SET_APART.sub("\t\\g<0>\t", _INVISIBLE.sub("", chunk))
         chunk = _PILE_OF_MARKS.sub("", chunk)
         chunk = unicodedata.normalize("NFKC", chunk.translate(_LOOK_ALIKES)).replace(" ", "\t")
+    if chunk.isalpha():
+        return _normalize_letters(chunk)
     return _LETTERS.sub(lambda letters: _normalize_letters(letters[0]), chunk)
 
 
@@ -84,15 +87,18 @@ def unaccent(text: str) -> str:
     return unmarked.tobytes().decode("utf-32-le", "surrogatepass").replace("đ", "d")
 
 
-@lru_cache(maxsize=1 << 16)
-def fold(text: str) -> str:
+def fold_long(text: str) -> str:
     """What all accentings of normalized, lower-case text share: `kỹ`, `kí` and `ki` give `ki`."""
-    return _FINAL_Y.sub("i", unaccent(text).replace("_", " "))
+    plain = unaccent(text).replace("_", " ")
+    return _FINAL_Y.sub("i", plain) if "y" in plain else plain
+
+
+fold = lru_cache(maxsize=1 << 16)(fold_long)  # for terms
 
 
 def fold_all(terms: Sequence[str]) -> list[str]:
     """`fold` of many terms in one pass."""
-    return fold.__wrapped__("\t".join(terms)).split("\t") if terms else []
+    return fold_long("\t".join(terms)).split("\t") if terms else []
 
 
 def without_camel_case(name: str) -> str:
@@ -129,6 +135,8 @@ def has_accents(term: str) -> bool:
 def _normalize_letters(letters: str) -> str:
     if _CYRILLIC.search(letters) and _LATIN.search(letters):
         letters = letters.translate(_CYRILLIC_TWINS)
+    if len(letters) > _LONGEST_SYLLABLE:
+        return letters
     lower = letters.lower()
     standard = _standard_syllable(lower)
     if standard == lower or len(lower) != len(letters):
