@@ -10,11 +10,14 @@ from hypothesis import strategies as st
 from tests.helpers import nfd, sample_texts
 from tfidf_cli import segment, tokenize
 from tfidf_cli.text import chunks, segmenter
+from tfidf_cli.text.analyzer import Analyzer
+from tfidf_cli.text.model import compile_model
 from tfidf_cli.text.numbering import KeySet, PackedNumbering
 
 with warnings.catch_warnings(action="ignore"):
     from pyvi import ViTokenizer
 
+MODEL = compile_model()
 SYLLABLES = sorted({chunk for text in sample_texts() for chunk in text.split()})
 ODDITIES = [
     *"TP. Tp. ThS. Mrs. A.B.C ... .... -> ==> >> 1.000,5 12_2018_dinh 1.5kg".split(),
@@ -84,3 +87,24 @@ def test_array_lookups_agree_with_a_dictionary():
     assert KeySet(np.array(sorted(expected))).contains(probes).tolist() == [
         probe in expected for probe in probes.tolist()
     ]
+
+
+@settings(max_examples=400)
+@given(
+    st.lists(
+        st.sampled_from([*ODDITIES, "học sinh", "Mr", "abc", "2024", "//", *'()",;:.   \n']),
+        max_size=20,
+    ).map("".join)
+)
+def test_peeling_marks_off_chunks_changes_no_token_or_term(text):
+    def streams(peels):
+        analyzer = Analyzer(MODEL)
+        split = analyzer.chunks([text.encode()], peels)
+        syllables = analyzer.syllables(split)
+        both = (syllables.ids, analyzer.words(split).ids)
+        return [[analyzer.strings[at] for at in ids] for ids in both], syllables.paired.tolist()
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(chunks, "_WORTH_PEELING", 0)
+        assert_as_pyvi(text)
+        assert streams(peels=True) == streams(peels=False)

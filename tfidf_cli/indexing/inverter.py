@@ -41,7 +41,7 @@ class Inverter:
         return name
 
     def add_bodies(self, texts: list[bytes], documents: Ints, opens_document: Flags) -> None:
-        chunks = self._analyzer.chunks(texts)
+        chunks = self._analyzer.chunks(texts, peels=True)
         words = self._analyzer.words(chunks)
         ids, bounds, paired, *_ = self._analyzer.syllables(chunks)
         ids = ids.astype(np.int32)  # one copy, for syllables and pairs

@@ -52,7 +52,7 @@ def _cut(text: bytes, earliest: int) -> int:
 
 
 def _filters(texts: list[bytes], analyzer: Analyzer) -> Array:
-    ids, bounds, paired, *_ = analyzer.syllables(analyzer.chunks(texts))
+    ids, bounds, paired, *_ = analyzer.syllables(analyzer.chunks(texts, peels=True))
     # Each distinct syllable is hashed once, as it is and without its accents.
     distinct, stretch_of = np.bincount(ids).nonzero()[0], owners(bounds)
     syllables = list(map(analyzer.strings.__getitem__, distinct.tolist()))

@@ -97,9 +97,9 @@ class Analyzer:
                 terms.words.extend(words[first:last])
         return results
 
-    def chunks(self, texts: Sequence[bytes]) -> Stream:
+    def chunks(self, texts: Sequence[bytes], peels: bool = False) -> Stream:
         """The first step, shared by `syllables` and `words`."""
-        chunks = self.chunker.split(texts)
+        chunks = self.chunker.split(texts, peels)
         if new := self.chunker.since(len(self._spelled)):
             self._spelled += normalize_all(new)
         return chunks

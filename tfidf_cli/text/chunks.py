@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Growing, Ints, bounds_of, ranges, sizes_of
+from tfidf_cli.arrays import Flags, Growing, Ints, bounds_of, ranges, sizes_of
 from tfidf_cli.text.numbering import Numbering, PackedNumbering
 
 LINE_BREAK = 0  # the id of "\n" among any `Pieces`
@@ -20,6 +20,7 @@ BLOCK_BYTES = 1 << 18  # text handled at a time, so that its arrays stay in cach
 MAX_REMEMBERED = 1 << 20  # distinct chunks that a long-lived reader of text keeps
 
 _SPACE = 1
+_WORTH_PEELING = 4096  # bytes
 KEY_BYTES = 8
 # A short chunk is its own key, padded with 0xFF, a byte that UTF-8 never uses.
 _PADDING = np.array([-1 << 8 * size for size in range(KEY_BYTES)] + [0, -1], np.int64)
@@ -60,21 +61,28 @@ class Chunker:
     def __init__(self) -> None:
         self._numbering = PackedNumbering()
 
-    def split(self, texts: Sequence[bytes]) -> Stream:
-        """The chunks of UTF-8 texts, with a blank line before and after each text."""
+    def split(self, texts: Sequence[bytes], peels: bool = False) -> Stream:
+        """The chunks of UTF-8 texts, with a blank line before and after each text.
+
+        If it `peels`, common marks at the ends of chunks become chunks too. The pieces stay the
+        same, and there are far fewer distinct chunks to learn.
+        """
         spaced = [text.replace(b"\n", b" \n ") for text in texts]
         data = _BLANK_LINE.join([b"", *spaced, b"\xff" * KEY_BYTES])
-        spaces = (np.frombuffer(data, np.uint8) == ord(" ")).nonzero()[0]
-        starts = spaces[:-1] + 1
-        sizes = spaces[1:] - starts
+        octets = np.frombuffer(data, np.uint8)
+        is_space = octets == ord(" ")
+        peels &= len(data) > _WORTH_PEELING
+        cuts = (is_space | _peeled(octets, is_space) if peels else is_space).nonzero()[0]
+        starts = cuts[:-1] + is_space.take(cuts[:-1])
+        sizes = cuts[1:] - starts
         ids = self._numbering.number_packed(packed_keys(data, starts, sizes))
 
         long = (sizes > KEY_BYTES).nonzero()[0]
-        spans = map(slice, starts[long].tolist(), spaces[long + 1].tolist())
+        spans = map(slice, starts[long].tolist(), cuts[long + 1].tolist())
         ids[long] = self._numbering.number(map(data.__getitem__, spans))
 
         text_starts = bounds_of([len(text) + len(_BLANK_LINE) for text in spaced])
-        return Stream(ids, spaces.searchsorted(text_starts))
+        return Stream(ids, cuts.searchsorted(text_starts))
 
     def since(self, first: int) -> list[str]:
         """The distinct chunks, from id `first` on."""
@@ -82,6 +90,26 @@ class Chunker:
 
     def written(self, ids: Ints) -> list[str]:
         return _decoded(map(self._numbering.keys.__getitem__, ids.tolist()))
+
+
+def _peeled(octets: Ints, is_space: Flags) -> Flags:
+    """The bytes that start a chunk although no space comes before them."""
+    is_bracket = (octets == ord(")")) | (octets == ord('"'))
+    is_closing = is_bracket | (octets == ord(",")) | (octets == ord(";")) | (octets == ord(":"))
+    # A dot may belong to an abbreviation, but none of those has three small letters or digits.
+    is_plain = (octets - np.uint8(ord("a")) < 26) | (octets - np.uint8(ord("0")) < 10)
+    may_end = is_bracket[2:-1] | is_plain[2:-1] & is_plain[1:-2] & is_plain[:-3]
+    is_closing[3:] |= (octets[3:] == ord(".")) & may_end
+
+    peeled = np.zeros(len(octets), bool)
+    peeled[:-1] = is_closing[:-1] & is_space[1:]
+    is_slash = octets == ord("/")
+    if len(addresses := (is_slash[1:] & is_slash[:-1]).nonzero()[0]):
+        spaces = is_space.nonzero()[0]  # a web address takes every mark up to the next one
+        peeled[spaces[spaces.searchsorted(addresses)] - 1] = False
+    peeled[:-1] |= is_bracket[:-1] & peeled[1:]
+    peeled[2:] |= is_space[:-2] & ((octets == ord("(")) | (octets == ord('"')))[1:-1]
+    return peeled
 
 
 def _decoded(keys: Iterable[int | bytes]) -> list[str]:

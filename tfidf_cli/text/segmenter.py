@@ -30,7 +30,7 @@ class Segmenter:
     def _tokenize_block(self, block: bytes) -> bytes:
         if self._tokens.chunk_count > MAX_REMEMBERED:
             self._forget()
-        chunks = self._chunker.split([block])
+        chunks = self._chunker.split([block], peels=True)
         if new := self._chunker.since(self._tokens.chunk_count):
             self._learn(new)
         tokens = self._tokens.expand(chunks.ids).ids
