@@ -62,10 +62,12 @@ COLUMNS: dict[str, _Codec | None] = {
 
 def digest(document: Document) -> int:
     """Equal for documents that differ at most in their line."""
+    return _digest(document, _encode_fields(document.fields), _encode_outline(document.outline))
+
+
+def _digest(document: Document, fields: bytes, outline: bytes) -> int:
     label = to_bytes(f"{document.id}\0{document.title}\0{document.name}\0")
-    shape = _encode_fields(document.fields) + _encode_outline(document.outline)
-    if document.kind is Kind.UNREAD:
-        shape = b"unread"
+    shape = b"unread" if document.kind is Kind.UNREAD else fields + outline
     label += shape or b"0"  # as in format 1, so that an upgrade finds such documents unchanged
     return xxh3_64_intdigest(document.text, xxh3_64_intdigest(label, document.file))
 
@@ -76,9 +78,11 @@ def write_documents(
     """`cut` divides a text into the blocks that can be read alone."""
     columns = dict(zip(Document._fields, zip(*documents, strict=True), strict=True))
     arrays: dict[str, Array] = {}
+    encoded: dict[str, list[bytes]] = {}
     for name, codec in COLUMNS.items():
         if codec:
-            arrays |= Strings.of_blobs(name, list(map(codec.encode, columns[name])))
+            encoded[name] = list(map(codec.encode, columns[name]))
+            arrays |= Strings.of_blobs(name, encoded[name])
         else:
             arrays[name] = narrow(np.array(columns[name], np.uint64))
     compressor = zstandard.ZstdCompressor(level=3)
@@ -86,7 +90,9 @@ def write_documents(
     arrays |= Strings.of_blobs("text", [stored for stored, _ in texts])
     arrays |= Strings.of_blobs("blocks", [table for _, table in texts])
     arrays["size"] = narrow(list(map(len, columns["text"])))
-    arrays["digest"] = np.fromiter(map(digest, documents), np.uint64)
+    arrays["digest"] = np.fromiter(
+        map(_digest, documents, encoded["fields"], encoded["outline"]), np.uint64
+    )
     arrays["id_hash"] = fingerprints(columns["id"])
     if Kind.RECORD_PASSAGE in columns["kind"]:
         arrays["record_hash"] = fingerprints(d.whole_id if d.is_record else d.id for d in documents)
