@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import compress, pairwise
+from itertools import chain, compress, pairwise
 from typing import NamedTuple
 
 from tfidf_cli.query.clauses import Expansion, Query
@@ -21,6 +21,12 @@ class Bags:
         self.boosts = _occurrence_boosts(query, question_boost)  # by unit
         self.bridges = list(_bridges(query)) if query.expansions else []
         self._bags: dict[object, Bag] = {}
+        self._occurrences = {"syllable": query.terms.syllables, "word": query.terms.words}
+
+    def occurrences(self, unit: str) -> list[str]:
+        if unit not in self._occurrences:
+            self._occurrences[unit] = self.query.terms.pairs()
+        return self._occurrences[unit]
 
     def expansions(self, family: Family) -> dict[str, Expansion]:
         """The terms of a family that brings its own postings."""
@@ -33,8 +39,8 @@ class Bags:
             return Bag(Counter(list(weights)), weights)
         units = tuple([field.unit for field in family.fields])
         if units not in self._bags:
-            own = [boost for unit in units for boost in self.boosts[unit]]
-            terms = family.terms(self.query.terms)
+            own = list(chain.from_iterable(map(self.boosts.__getitem__, units)))
+            terms = list(chain.from_iterable(map(self.occurrences, units)))
             if family.stop_words:
                 own = [
                     0 if family.stops(term) else boost
