@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tfidf_cli.store.lexicon import TermKeys
 from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS, WORDS, Field
 from tfidf_cli.text.analyzer import Terms
+from tfidf_cli.text.numbering import Numbering
 from tfidf_cli.text.spelling import bare, fold, has_accents
 from tfidf_cli.weighting.options import choose
 
@@ -42,10 +43,16 @@ class Family(NamedTuple):
         return not self.stop_words.isdisjoint(term.split(" "))
 
     def keys(self, field: Field, terms: Sequence[str]) -> TermKeys:
-        members = " ".join(terms).split(" ") if field.of_pairs else terms
-        whole_group = [self.folds_accents and not has_accents(member) for member in members]
-        plain = list(map(bare, members)) if self.folds_accents and field.of_pairs else None
-        return TermKeys.of(members, list(map(fold, members)), whole_group, plain)
+        if not field.of_pairs:
+            return self._keys(terms, None)
+        syllables = Numbering[str]()  # pairs share most of theirs
+        members = syllables.number(" ".join(terms).split(" "))
+        plain = list(map(bare, syllables.keys)) if self.folds_accents else None
+        return self._keys(syllables.keys, plain).take(members)
+
+    def _keys(self, terms: Sequence[str], plain: list[str] | None) -> TermKeys:
+        whole_group = [self.folds_accents and not has_accents(term) for term in terms]
+        return TermKeys.of(terms, list(map(fold, terms)), whole_group, plain)
 
 
 class TermSet(NamedTuple):

@@ -14,6 +14,8 @@ from tfidf_cli.arrays import Flags, Ints, bounds_of, join, owners, ranges, run_b
 from tfidf_cli.store.lexicon import TermKeys
 from tfidf_cli.store.postings import Field, Postings
 
+_MANY = 500  # groups; among so many, most are repeats
+
 
 class Span(NamedTuple):
     """Ranges of ids, with a row for each file and a column for each wanted term."""
@@ -75,6 +77,12 @@ class TermFinder:
 
     def groups(self, hashes: Ints) -> Span:
         """The ids of each group. The range is empty if the group is absent."""
+        if len(hashes) > _MANY:
+            distinct, places = np.unique(hashes, return_inverse=True)
+            return Span(*(edge.take(places, axis=1) for edge in self._groups(distinct)))
+        return self._groups(hashes)
+
+    def _groups(self, hashes: Ints) -> Span:
         edges = np.concatenate([hashes, hashes + np.uint64(1)])
         return self._search("lexicon.group", [edges] * len(self._files), len(hashes))
 

@@ -42,6 +42,10 @@ class TermKeys(NamedTuple):
         others = hashes if bare is None else fingerprints(bare)
         return TermKeys(fingerprints(groups), hashes, np.array(whole_group, bool), others)
 
+    def take(self, places: Ints) -> "TermKeys":
+        groups, terms, whole_group, bare, misses = self
+        return TermKeys(groups[places], terms[places], whole_group[places], bare[places], misses)
+
     def as_typed(self) -> "TermKeys":
         """A pair with accents then matches no text that lacks them."""
         return self._replace(bare=self.terms)
