@@ -127,11 +127,12 @@ class Column:
             self._verify(places // self._per_block)
         return self._values.take(places)
 
-    def slices(self, starts: Ints, stops: Ints) -> list[Array]:
+    def slices(self, starts: Ints, stops: Ints) -> list[memoryview]:
+        """Views of memory, which are far quicker to make and to join than arrays are."""
         if self._checks_in_parts():
             first, after_last = starts // self._per_block, -(-stops // self._per_block)
             self._verify(ranges(first, bounds_of(after_last - first)))
-        return list(map(self._values.__getitem__, map(slice, starts.tolist(), stops.tolist())))
+        return list(map(self._values.data.__getitem__, map(slice, starts.tolist(), stops.tolist())))
 
     def part(self, start: int, stop: int) -> Array:
         if self._checks_in_parts():
@@ -193,10 +194,7 @@ class Strings:
 
     def blobs(self, rows: Ints) -> list[bytes]:
         starts, stops = self._bounds.take(rows), self._bounds.take(rows + 1)
-        if len(rows) > _MANY_ROWS and 8 * len(rows) > len(self._bounds):
-            data = self._data.whole().tobytes()  # slices of bytes are quicker than of an array
-            return list(map(data.__getitem__, map(slice, starts.tolist(), stops.tolist())))
-        return [blob.tobytes() for blob in self._data.slices(starts.astype(int), stops.astype(int))]
+        return list(map(bytes, self._data.slices(starts.astype(int), stops.astype(int))))
 
     def take(self, rows: Ints) -> list[str]:
         return [blob.decode(errors="surrogatepass") for blob in self.blobs(rows)]

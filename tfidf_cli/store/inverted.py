@@ -11,7 +11,6 @@ from tfidf_cli.arrays import (
     Ints,
     batches,
     bounds_of,
-    join,
     narrow,
     owners,
     run_bounds,
@@ -19,7 +18,7 @@ from tfidf_cli.arrays import (
 )
 from tfidf_cli.store.finder import Ranges, TermFinder
 from tfidf_cli.store.lexicon import TermKeys
-from tfidf_cli.store.postings import SYLLABLES, Field, PostingLists, Postings
+from tfidf_cli.store.postings import SYLLABLES, Field, PostingLists, Postings, StoredRanges
 
 _POSTINGS_AT_A_TIME = 1 << 16  # so that the arrays stay in cache
 
@@ -60,27 +59,17 @@ class InvertedIndex:
         found, sizes = self._find(field, wanted)
         if not len(found.terms):
             return
-        homes, terms, starts, stops, may_repeat = found
-        documents, counts = self._read(field, found)
-        repeats = np.zeros(len(sizes), bool)
-        repeats[terms[may_repeat | self._shares_document[homes]]] = True
-        # Terms go in an order that makes a group's lists alike, and their ranges follow them.
-        chosen = np.lexsort((-sizes, repeats, sizes == 0))[: np.count_nonzero(sizes)]
-        rank = np.full(len(sizes), len(chosen))
-        rank[chosen] = np.arange(len(chosen))
-        order = rank[terms].argsort(kind="stable")
-        edges = rank[terms[order]].searchsorted(np.arange(len(chosen) + 1))
-        cut = len(chosen) - np.count_nonzero(repeats[chosen])
-        for first, last, has_repeats in ((0, cut, False), (cut, len(chosen), True)):
-            for group in batches(sizes[chosen[first:last]].tolist(), _POSTINGS_AT_A_TIME):
-                places = chosen[first:last][group]
-                taken = order[edges[first + group.start] : edges[first + group.stop]]
-                numbers = join(map(documents.__getitem__, taken.tolist()), np.intp)
-                numbers += self._bases[homes[taken]].repeat(stops[taken] - starts[taken])
-                f = np.concatenate(list(map(counts.__getitem__, taken.tolist())))
-                live = self.without_deleted(PostingLists(bounds_of(sizes[places]), numbers, f))
-                needs_merging = has_repeats and sizes_of(live.bounds).min() < merge_below
-                yield places, merge_repeats(live) if needs_merging else live
+        stored = StoredRanges()
+        for home, own in self._finder.shares(found.homes):
+            stored.add(self.parts[home].postings, field, found.starts[own], found.stops[own])
+        bases, lengths = self._bases[found.homes], found.stops - found.starts
+        for terms, ranges, has_repeats in self._groups(found, sizes):
+            rows, counts = stored.joined(ranges.tolist())
+            documents = bases[ranges].repeat(lengths[ranges])
+            documents += rows
+            lists = self.without_deleted(PostingLists(bounds_of(sizes[terms]), documents, counts))
+            needs_merging = has_repeats and sizes_of(lists.bounds).min() < merge_below
+            yield terms, merge_repeats(lists) if needs_merging else lists
 
     def posting_counts(self, field: Field, wanted: TermKeys, scope: Flags | None) -> Ints:
         """How many live postings each term has. If all of them count, none is read."""
@@ -109,14 +98,20 @@ class InvertedIndex:
         np.add.at(sizes, found.terms, found.stops - found.starts)
         return found, sizes
 
-    def _read(self, field: Field, found: Ranges) -> tuple[list[Ints], list[Ints]]:
-        """The documents and the counts of each range, as they are stored."""
-        documents, counts = [], []
-        for home, own in self._finder.shares(found.homes):
-            more = self.parts[home].postings.read(field, found.starts[own], found.stops[own])
-            documents += more[0]
-            counts += more[1]
-        return documents, counts
+    def _groups(self, found: Ranges, sizes: Ints) -> Iterator[tuple[Ints, Ints, bool]]:
+        """Terms whose lists are alike in size, their ranges, and whether documents may repeat."""
+        repeats = np.zeros(len(sizes), bool)
+        repeats[found.terms[found.repeats | self._shares_document[found.homes]]] = True
+        terms = np.lexsort((-sizes, repeats, sizes == 0))
+        ranks = terms.argsort()[found.terms]
+        ranges = ranks.argsort(kind="stable")  # by term, and then by part
+        edges = bounds_of(np.bincount(ranks, minlength=len(terms))).tolist()
+        count = np.count_nonzero(sizes)
+        cut = count - np.count_nonzero(repeats[terms[:count]])
+        for first, last, has_repeats in ((0, cut, False), (cut, count, True)):
+            for group in batches(sizes[terms[first:last]].tolist(), _POSTINGS_AT_A_TIME):
+                start, stop = first + group.start, first + group.stop
+                yield terms[start:stop], ranges[edges[start] : edges[stop]], has_repeats
 
 
 def _count(field: Field, wanted: TermKeys) -> int:

@@ -119,24 +119,10 @@ class Postings:
         """Each list's length, deleted documents included."""
         return sizes_of(self.file.whole(f"{field.name}.bounds").astype(np.intp))
 
-    def read(self, field: Field, starts: Ints, stops: Ints) -> tuple[list[Ints], list[Ints]]:
-        """The documents and the counts in ranges of postings."""
-        documents = self.file[f"{field.name}.documents"].slices(starts, stops)
-        counts = self.file[f"{field.name}.counts"].slices(starts, stops)
-        if not len(large_at := self.file.whole(f"{field.name}.large_at")):
-            return documents, counts
-        large = self.file.whole(f"{field.name}.large")
-        first, last = large_at.searchsorted(starts), large_at.searchsorted(stops)
-        for at in (first < last).nonzero()[0].tolist():
-            inside = slice(first[at], last[at])
-            counts[at] = counts[at].astype(np.uint32)
-            counts[at][large_at[inside] - starts[at]] = large[inside]
-        return documents, counts
-
     def whole(self, field: Field) -> PostingLists:
-        bounds = self.file.whole(f"{field.name}.bounds").astype(np.intp)
-        (documents,), (counts,) = self.read(field, bounds[:1], bounds[-1:])
-        return PostingLists(bounds, documents, counts)
+        bounds, ranges = self.file.whole(f"{field.name}.bounds").astype(np.intp), StoredRanges()
+        ranges.add(self, field, bounds[:1], bounds[-1:])
+        return PostingLists(bounds, *ranges.joined([0]))
 
     def members(self, field: Field) -> tuple[Ints, ...]:
         """The lexicon ids of each list's term: one array, or two for pairs."""
@@ -144,3 +130,30 @@ class Postings:
         if field.of_pairs:
             return lexicon.split_pair_keys(self.file.whole(f"{field.name}.keys"))
         return (np.arange(len(lexicon)),)
+
+
+class StoredRanges:
+    """Ranges of postings from any files, numbered as they are added. They are still in place."""
+
+    def __init__(self) -> None:
+        self._documents: list[memoryview] = []
+        self._counts: list[memoryview] = []
+        self._large: dict[int, Ints] = {}  # the counts that are kept aside
+
+    def add(self, postings: Postings, field: Field, starts: Ints, stops: Ints) -> None:
+        file, base = postings.file, len(self._counts)
+        self._documents += file[f"{field.name}.documents"].slices(starts, stops)
+        self._counts += file[f"{field.name}.counts"].slices(starts, stops)
+        if len(large_at := file.whole(f"{field.name}.large_at")):
+            first, last = large_at.searchsorted(starts), large_at.searchsorted(stops)
+            for at in (first < last).nonzero()[0].tolist():
+                self._large[base + at] = file.whole(f"{field.name}.large")[first[at] : last[at]]
+
+    def joined(self, numbers: list[int]) -> tuple[Ints, Ints]:
+        """The documents and the counts in some of them, end to end."""
+        documents = np.frombuffer(b"".join(map(self._documents.__getitem__, numbers)), np.uint16)
+        counts: Ints = np.frombuffer(b"".join(map(self._counts.__getitem__, numbers)), np.uint8)
+        if self._large and (large := [self._large[own] for own in numbers if own in self._large]):
+            counts = counts.astype(np.uint32)
+            counts[counts == _LARGE_COUNT] = np.concatenate(large)
+        return documents, counts

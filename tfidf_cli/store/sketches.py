@@ -76,8 +76,10 @@ class Sketch(NamedTuple):
         """The stretches that seem to have all of some keys."""
         places, shifts = np.divmod(_bits_of(keys).ravel(), 8)
         starts = places * (len(self.filters) // _FILTER_BYTES) + self.first
-        tested = np.array(self.filters.slices(starts, starts + len(self.table)))
-        may_have: Flags = (tested & (1 << shifts).astype(np.uint8)[:, np.newaxis]).all(axis=0)
+        rows = self.filters.slices(starts, starts + len(self.table))
+        tested = np.frombuffer(b"".join(rows), np.uint8).reshape(len(rows), -1)
+        bits = tested & (1 << shifts).astype(np.uint8)[:, np.newaxis]
+        may_have: Flags = bits.min(axis=0) > 0
         return may_have
 
 
