@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, compress, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from tfidf_cli.query.clauses import Expansion, Query
@@ -47,10 +48,11 @@ class Bags:
                     for term, boost in zip(terms, own, strict=True)
                 ]
             counts = Counter(compress(terms, own))
-            boosts = dict.fromkeys(counts, 0.0)
-            for term, boost in zip(terms, own, strict=True):
-                if boost and boost > boosts[term]:
-                    boosts[term] = boost
+            boosts = dict.fromkeys(counts, 1.0)
+            if own.count(1) < len(own):
+                boosts.update(
+                    sorted(compress(zip(terms, own, strict=True), own), key=itemgetter(1))
+                )
             for pair, _ in self.bridges if units == ("pair",) else ():
                 counts[pair], boosts[pair] = counts[pair] or 1, 1.0
             self._bags[units] = Bag(counts, boosts)
@@ -74,14 +76,15 @@ def _occurrence_boosts(query: Query, question_boost: float) -> dict[str, list[fl
     """An occurrence counts less if an expansion has taken some of its weight, or it only asks."""
     texts, paired, word_texts = query.terms
     syllables, words = [1.0] * len(texts), [1.0] * len(word_texts)
+    pairs = [1.0] * sum(paired[: len(texts) - 1])
     if query.expansions:
         for _, (start, stop, _, _, kept), *_ in query.expansions:
             syllables[start:stop] = [kept] * (stop - start)
         words = []
         for (_, own), run in zip(query.clauses, pairwise(query.clause_bounds()), strict=True):
             words += [max(syllables[slice(*run)])] * len(own.words)
-    # A pair at the edge of an expansion keeps its weight, unless it would split a number.
-    pairs = [max(both) if min(both) else 0.0 for both in compress(pairwise(syllables), paired)]
+        # A pair at the edge of an expansion keeps its weight, unless it would split a number.
+        pairs = [max(both) if min(both) else 0.0 for both in compress(pairwise(syllables), paired)]
     if question_boost != 1 and (asking := question_places(texts)):
         only_asks = {texts[place] for place in asking}.issuperset
         for place in asking:

@@ -84,6 +84,12 @@ class Query(NamedTuple):
         """Each word, or the words that one expansion covers, with their syllables' places."""
         inside = {at for _, own, *_ in self.expansions for at in range(own.start + 1, own.stop)}
         edges = self.clause_bounds()
+        if not inside:
+            return list(
+                zip(
+                    ([clause] for clause in self.clauses), map(range, edges, edges[1:]), strict=True
+                )
+            )
         cuts = (at for at, edge in enumerate(edges) if edge not in inside)
         return [
             (self.clauses[first:last], range(edges[first], edges[last]))
