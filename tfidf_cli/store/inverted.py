@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from tfidf_cli.arrays import (
     batches,
     bounds_of,
     narrow,
-    owners,
-    run_bounds,
     sizes_of,
 )
 from tfidf_cli.store.finder import Ranges, TermFinder
@@ -122,10 +120,22 @@ def merge_repeats(lists: PostingLists) -> PostingLists:
     """Sort each list, and add up the counts of a document that it holds more than once."""
     document_bits = int(lists.documents.max(initial=0)).bit_length()
     count_bits = int(lists.counts.max(initial=0)).bit_length()
-    packed = (owners(lists.bounds) << document_bits | lists.documents) << count_bits | lists.counts
+    entry_bits = document_bits + count_bits
+    # A posting's list, document and count make one number. Those of 32 bits sort twice as fast.
+    kind: Any = np.uint32 if len(lists.bounds) << entry_bits < 1 << 32 else np.uint64
+    packed = (np.arange(len(lists.bounds) - 1, dtype=kind) << entry_bits).repeat(
+        sizes_of(lists.bounds)
+    )
+    packed |= lists.documents.astype(kind) << count_bits
+    packed |= lists.counts.astype(kind)
     packed.sort()
-    entries = packed >> count_bits
-    runs = run_bounds(entries)
-    totals = bounds_of(packed & (1 << count_bits) - 1).take(runs)
-    documents = entries.take(runs[:-1]) & (1 << document_bits) - 1
-    return PostingLists(runs.searchsorted(lists.bounds), documents, narrow(sizes_of(totals)))
+    entries, counts = packed >> count_bits, packed & (1 << count_bits) - 1
+
+    # Most postings are alone. Each of the few others is added to the first of its kind.
+    is_first = np.ones(len(packed), bool)
+    np.not_equal(entries[1:], entries[:-1], out=is_first[1:])
+    others = (~is_first).nonzero()[0]
+    totals = counts[is_first]
+    np.add.at(totals, others - np.arange(1, len(others) + 1), counts.take(others))
+    documents = (entries[is_first] & (1 << document_bits) - 1).astype(np.intp)
+    return PostingLists(lists.bounds - others.searchsorted(lists.bounds), documents, narrow(totals))
