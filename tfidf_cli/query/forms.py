@@ -52,6 +52,7 @@ class FormFinder:
         self._dictionary, self._confirm = dictionary, confirm
         self._found: dict[str, Postings] = {}
         self._unconfirmed = set[str]()
+        self._united: dict[tuple[str, ...], Postings] = {}
         self.cached_bytes = 0
 
     def load(self, forms: Iterable[str]) -> None:
@@ -81,6 +82,13 @@ class FormFinder:
             self._found[form] = documents[holds], counts[holds]
             self._unconfirmed.remove(form)
         return self._found[form]
+
+    def as_one(self, forms: tuple[str, ...]) -> Postings:
+        """The postings of several forms, with each document's counts added up."""
+        if forms not in self._united:
+            self._united[forms] = united(list(map(self.postings, forms)))
+            self.cached_bytes += 300 + 16 * len(self._united[forms][0])
+        return self._united[forms]
 
 
 def _needs_confirming(form: str) -> bool:

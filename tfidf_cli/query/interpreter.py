@@ -141,7 +141,7 @@ class Interpreter:
         size = min(max(longest, len(typed)), _MOST_FOR_A_NUMBER if is_number else _MOST_SYLLABLES)
         weight = size * (1 - reading.kept) / (1 - KEPT)
         term = " | ".join(counted) or lowered(query.written(reading.start, reading.stop))
-        postings = united([lists[form] for form in counted])
+        postings = self._finder.as_one(tuple(counted))
         return Expansion(
             term,
             reading._replace(forms=forms),

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Ints, bounds_of, join, owners, sizes_of
+from tfidf_cli.arrays import Ints, bounds_of, join, narrow, owners, sizes_of
 from tfidf_cli.query.bags import Bags
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import Family
@@ -82,13 +82,18 @@ class Scorer:
         ]
 
     def _derived(self, queries: Sequence[Bags]) -> Sequence[Term | None]:
-        expansions = [own for query in queries for own in query.expansions(self.family).values()]
+        asked = [own for query in queries for own in query.expansions(self.family).values()]
+        # Queries that have the same forms also have the very same arrays.
+        distinct = {(own.term, id(own.documents)): own for own in asked}
         lists = PostingLists(
-            bounds_of([len(own.documents) for own in expansions]),
-            join((own.documents for own in expansions), np.intp),
-            join((own.counts for own in expansions), np.intp),
+            bounds_of([len(own.documents) for own in distinct.values()]),
+            join((own.documents for own in distinct.values()), np.intp),
+            narrow(join((own.counts for own in distinct.values()), np.uint32)),
         )
-        return self._terms_of([own.term for own in expansions], lists)
+        terms = dict(
+            zip(distinct, self._terms_of([text for text, _ in distinct], lists), strict=True)
+        )
+        return [terms[own.term, id(own.documents)] for own in asked]
 
     def _stored(self, texts: list[str]) -> Sequence[Term | None]:
         self._load(texts)
