@@ -6,12 +6,12 @@ from itertools import compress
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints
+from tfidf_cli.hits.windows import NO_FORMS, Forms
 from tfidf_cli.hits.wording import Held, Wording
 from tfidf_cli.hits.words import Role, Words
 from tfidf_cli.query.families import REFERENCES
 from tfidf_cli.results import TermScore
 from tfidf_cli.search.contributions import Contributions
-from tfidf_cli.search.matching import Forms
 from tfidf_cli.search.searcher import Request
 from tfidf_cli.text.analyzer import SYLLABLE
 
@@ -42,7 +42,7 @@ class Breakdown:
         self.by_family = Contributions(request.weighted).tables(documents)
         self._query = request.query
 
-    def terms(self, column: int, forms: Forms | None = None) -> list[TermScore]:
+    def terms(self, column: int, forms: Forms = NO_FORMS) -> list[TermScore]:
         """A document's matched terms, heaviest first."""
         scores = self.scores[:, column].tolist()
         rows = sorted(
@@ -69,7 +69,7 @@ class Breakdown:
             return self._spellings.get(term, term)
         return SYLLABLE.sub(lambda match: self._spellings.get(match[0], match[0]), term)
 
-    def _forms(self, rows: list[int], column: int, forms: Forms | None) -> list[str | None]:
+    def _forms(self, rows: list[int], column: int, forms: Forms) -> list[str | None]:
         return [None] * len(rows)
 
 
@@ -134,7 +134,7 @@ class _ByClause(Breakdown):
             missing += [self._as_typed(syllables[place]) for place in run if not has[place]]
         return list(dict.fromkeys(missing))
 
-    def _forms(self, rows: list[int], column: int, forms: Forms | None) -> list[str | None]:
-        held = Held(self._documents.item(column), list(map(bytes, self._has[column])), forms or {})
+    def _forms(self, rows: list[int], column: int, forms: Forms) -> list[str | None]:
+        held = Held(self._documents.item(column), list(map(bytes, self._has[column])), forms)
         count = len(self._words.labels)
         return [self._wording.of(row, held) if row < count else None for row in rows]

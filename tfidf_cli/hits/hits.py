@@ -12,7 +12,7 @@ from tfidf_cli.hits.files import facts_of
 from tfidf_cli.hits.listing import Hits
 from tfidf_cli.hits.snippets import Source, excerpts
 from tfidf_cli.hits.whole import readable
-from tfidf_cli.hits.windows import Excerpt
+from tfidf_cli.hits.windows import NO_EXCERPT, Excerpt
 from tfidf_cli.query.clauses import EVERYTHING, OWN_NUMBER, Expansion, Query
 from tfidf_cli.query.families import FORMS
 from tfidf_cli.query.forms import phrase_of
@@ -52,7 +52,7 @@ def _hits(
     if plan.gives_snippets:
         shown = _excerpts(searcher, request, breakdown, numbers, documents, sources)
     else:
-        shown = [Excerpt("", [], 1, {})] * len(numbers)
+        shown = [NO_EXCERPT] * len(numbers)
     for column, (entry, document, excerpt) in enumerate(
         zip(ranking, documents, shown, strict=True)
     ):

@@ -1,14 +1,14 @@
 """The best window in some pieces of text, highlighted in the document's own spelling."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate, compress, pairwise
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Floats, Ints, bounds_of, join, owners, ranges
-from tfidf_cli.search.matching import AnalyzedTexts, Forms, Matcher, Pattern
+from tfidf_cli.arrays import Flags, Floats, Ints, among, bounds_of, join, owners, ranges
+from tfidf_cli.search.matching import AnalyzedTexts, Matcher, Pattern
 from tfidf_cli.text.chunks import LINE_BREAK
 from tfidf_cli.text.spans import chunk_spans, lowered
 
@@ -17,7 +17,6 @@ _LEAD_IN, _RUN_OUT = 7, 3
 _MOST_CHARACTERS = 500
 _FEW_PATTERNS = 12  # in a longer query, the lightest terms are not highlighted
 _LIGHT_SHARE = 0.1
-_AS_WHITE_SPACE = str.maketrans("\u2029\f", "\n ")
 
 
 class Piece(NamedTuple):
@@ -33,11 +32,24 @@ class Round(NamedTuple):
     pieces: Iterable[Piece]
 
 
+class Forms(NamedTuple):
+    """A document's own form of each sequence of syllables that was found in it."""
+
+    starts: dict[tuple[str, ...], int]
+    spelled: Callable[[int], str]  # the syllable at a place
+
+
+NO_FORMS = Forms({}, str)
+
+
 class Excerpt(NamedTuple):
     text: str
     highlights: list[tuple[int, int]]
     line: int  # of the document's text, from 1
     forms: Forms
+
+
+NO_EXCERPT = Excerpt("", [], 1, NO_FORMS)
 
 
 class Choice(NamedTuple):
@@ -54,7 +66,8 @@ class Windows:
         self._scan = scan = AnalyzedTexts(matcher, [piece.text for piece in pieces])
         self._syllables = scan.syllables
         self._bounds: list[int] = scan.syllables.bounds.tolist()
-        self._patterns, found = list(patterns), list(map(scan.find, patterns))
+        self._patterns = [pattern.syllables for pattern in patterns]
+        found = list(map(scan.find, patterns))
         # The matches of all patterns end to end; with a base for each pattern, they are sorted.
         places, pattern_of = join(found, np.intp), owners(bounds_of(list(map(len, found))))
         self._pattern_bases = np.arange(len(patterns)) * len(scan.syllables.ids)
@@ -76,9 +89,7 @@ class Windows:
                 self._worth[max(stop - after, start) : stop] = -1
 
         lightest = _LIGHT_SHARE * weights.max() if len(patterns) > _FEW_PATTERNS else 0
-        lengths = np.array([len(own.syllables) for own in patterns], np.intp) * (
-            weights >= lightest
-        )
+        lengths = np.fromiter(map(len, self._patterns), np.intp) * (weights >= lightest)
         self._lit: Flags = np.zeros(len(self._worth) + 1, bool)
         self._lit[ranges(places, bounds_of(lengths[pattern_of]))] = True
 
@@ -114,12 +125,9 @@ class Windows:
         anchor = read.start + int(worths.argmax())
         worth = self._worth.item(anchor)
         if headings and worth > 0:
-            ties, is_heading = (
-                read.start + (worths == worth).nonzero()[0],
-                set(headings).__contains__,
-            )
-            for tie in compress(ties.tolist(), map(is_heading, self._lines(ties).tolist())):
-                return Choice(worth, True, tie, read)
+            ties = read.start + (worths == worth).nonzero()[0]
+            if len(in_headings := ties[among(self._lines(ties), np.array(headings))]):
+                return Choice(worth, True, in_headings.item(0), read)
         return Choice(worth, False, anchor, read)
 
     def _lines(self, syllables: Ints | int) -> Ints:
@@ -130,7 +138,7 @@ class Windows:
 
     def excerpt(self, choice: Choice) -> Excerpt:
         if not choice.read:
-            return Excerpt("", [], 1, {})
+            return NO_EXCERPT
         anchor, stop = choice.anchor, self._bounds[bisect_right(self._bounds, choice.anchor)]
         line_start = int(self._line_start(anchor))
         # Start and end at punctuation, if there is some nearby.
@@ -170,7 +178,8 @@ class Windows:
 
         line = int(self._lines(first))
         forms = self._forms(first, choice.read, own_forms)
-        return Excerpt(*_trimmed(shown.translate(_AS_WHITE_SPACE), highlights), line, forms)
+        shown = shown.replace("\u2029", "\n").replace("\f", " ")
+        return Excerpt(*_trimmed(shown, highlights), line, forms)
 
     def _forms(self, first: int, read: range, shown: dict[int, str]) -> Forms:
         """Of each pattern's first match in the window, or else its nearest one."""
@@ -179,13 +188,9 @@ class Windows:
         )
         found = (earliest < end).nonzero()[0]
         places = self._matches[np.minimum(in_window, end - 1)[found]] - self._pattern_bases[found]
-        spelled, forms = self._scan.spelled, {}
-        for pattern, place in zip(found.tolist(), places.tolist(), strict=True):
-            syllables = self._patterns[pattern].syllables
-            forms[syllables] = [
-                shown.get(at) or spelled(at) for at in range(place, place + len(syllables))
-            ]
-        return forms
+        patterns = map(self._patterns.__getitem__, found.tolist())
+        starts = dict(zip(patterns, places.tolist(), strict=True))
+        return Forms(starts, lambda place: shown.get(place) or self._scan.spelled(place))
 
 
 def _trimmed(text: str, highlights: list[tuple[int, int]]) -> tuple[str, list[tuple[int, int]]]:

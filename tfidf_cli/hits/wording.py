@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import locate
+from tfidf_cli.hits.windows import Forms
 from tfidf_cli.hits.words import Role, Words
 from tfidf_cli.query.clauses import Expansion, Query
 from tfidf_cli.query.forms import is_spelled_by
-from tfidf_cli.search.matching import Forms
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import fold, has_accents
 
@@ -38,7 +38,7 @@ class Wording:
                     before, after = syllables[run.start : start], syllables[stop : run.stop]
                     return " ".join([*before, other, *after])
                 is_whole = True
-        if not held.forms or (is_whole and not "".join(typed).isalpha()):
+        if not held.forms.starts or (is_whole and not "".join(typed).isalpha()):
             return None
         written, found = "", list[str]()
         for place in run:
@@ -70,8 +70,8 @@ class Wording:
         if place not in self._clues:
             self._clues[place] = self._clues_to(place)
         for pattern, at in self._clues[place]:
-            if pattern in held.forms:
-                return held.forms[pattern][at]
+            if pattern in held.forms.starts:
+                return held.forms.spelled(held.forms.starts[pattern] + at)
         syllable = self._query.terms.syllables[place]
         return syllable if held.has[Role.SYLLABLE][place] and has_accents(syllable) else None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,9 +10,6 @@ from tfidf_cli.arrays import Flags, Growing, Ints, among
 from tfidf_cli.text.analyzer import Analyzer, Terms
 from tfidf_cli.text.numbering import Numbering
 from tfidf_cli.text.spelling import bare, fold, fold_all, has_accents
-
-# A document's own form of each sequence of syllables that was found in it.
-Forms: TypeAlias = dict[tuple[str, ...], list[str]]
 
 
 class Pattern(NamedTuple):
