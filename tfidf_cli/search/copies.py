@@ -57,7 +57,6 @@ def folded(snapshot: Snapshot, top: Callable[[int], list[Ranked]], k: int) -> li
 class _Finder:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._sizes = snapshot.column("size", np.intp)
         self._by_sample = defaultdict[int, list[int]](list)
         self._samples: dict[int, Sequence[int]] = {}
         self._by_bytes: dict[int, int] = {}
@@ -67,12 +66,14 @@ class _Finder:
 
     def originals(self, numbers: Sequence[int]) -> list[int]:
         """For each document, the first one so far that it is a copy of, or else itself."""
-        found = []
-        for part in batches(self._sizes[list(numbers)].tolist(), limits.COPY_BYTES):
-            small = [own for own in numbers[part] if self._sizes[own] <= limits.COPY_BYTES]
+        found, sizes = [], dict(zip(numbers, self._snapshot.sizes(numbers), strict=True))
+        for part in batches(sizes.values(), limits.COPY_BYTES):
+            small = [own for own in numbers[part] if sizes[own] <= limits.COPY_BYTES]
             documents = dict(zip(small, self._snapshot.documents(small), strict=True))
             found += [
-                self._original(own, documents[own]) if own in documents else self._identical(own)
+                self._original(own, documents[own])
+                if own in documents
+                else self._identical(own, sizes[own])
                 for own in numbers[part]
             ]
         return found
@@ -112,11 +113,11 @@ class _Finder:
             self._by_key.setdefault(key, []).append(number)
         return number
 
-    def _identical(self, number: int) -> int:
+    def _identical(self, number: int, size: int) -> int:
         def digest(own: int) -> int:
             return xxh3_128_intdigest(self._snapshot.documents([own])[0].body)
 
-        others = self._huge[int(self._sizes[number])]
+        others = self._huge[size]
         original = next((other for other in others if digest(other) == digest(number)), number)
         others += [number] * (original == number)
         return original

@@ -121,6 +121,10 @@ class Snapshot:
             for row, sketch in postings.sketches.items()
         }
 
+    def sizes(self, numbers: Sequence[int] | Ints) -> list[int]:
+        """Of their texts, in bytes."""
+        return self._by_segment(numbers, lambda own, rows: own.file["size"].take(rows).tolist())
+
     def ids(self, numbers: Sequence[int] | Ints) -> list[str]:
         return self._by_segment(numbers, lambda documents, rows: documents.ids.take(rows))
 
