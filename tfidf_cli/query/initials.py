@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints, run_bounds
-from tfidf_cli.readers.language import may_be_syllable
 from tfidf_cli.store.finder import Span, TermFinder
 from tfidf_cli.store.postings import PAIRS, SYLLABLES, Postings
 from tfidf_cli.text.spelling import fold, initials
+from tfidf_cli.text.syllables import may_be_syllable
 
 _COMMON_SYLLABLES, _BEAM, _FINALISTS = 3000, 150, 30
 # No term starts or ends with one of these, and few have one inside.

@@ -12,9 +12,9 @@ from tfidf_cli.query.families import EXACT_SYLLABLES, EXACT_WORDS, MIXED_PAIRS
 from tfidf_cli.query.forms import FormFinder, phrase_of
 from tfidf_cli.query.initials import PairWalker, strongest
 from tfidf_cli.query.thesaurus import KEPT, KEPT_BY_SHORT, is_in_capitals
-from tfidf_cli.readers.language import may_be_syllable
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import fold, initials, normalize_all
+from tfidf_cli.text.syllables import may_be_syllable
 
 DEFINED, INITIALS = "defined in the collection", "initials of a frequent term"
 _LONGEST = 8  # letters

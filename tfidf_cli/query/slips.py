@@ -14,10 +14,10 @@ from tfidf_cli.query.clauses import Query
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import MIXED_OPENING, MIXED_PAIRS, MIXED_SYLLABLES
 from tfidf_cli.query.thesaurus import is_in_capitals
-from tfidf_cli.readers.language import is_syllable, may_be_syllable
 from tfidf_cli.text import typos
 from tfidf_cli.text.spans import lowered
 from tfidf_cli.text.spelling import has_accents, normalize, without_camel_case
+from tfidf_cli.text.syllables import is_syllable, may_be_syllable
 
 KEYS, JOINED, CAMEL_CASE = "raw Telex or VNI keys", "words run together", "CamelCase"
 _AS_TYPED = ""

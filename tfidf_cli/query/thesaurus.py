@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from tfidf_cli.query.clauses import Query, Reading
 from tfidf_cli.query.forms import phrase_of
-from tfidf_cli.readers.language import may_be_syllable
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import fold, fold_all, has_accents, initials
+from tfidf_cli.text.syllables import may_be_syllable
 from tfidf_cli.text.synonyms import parse_rules
 
 ABBREVIATION, SYNONYM, OWN_SYNONYM = "abbreviation", "synonym", "your synonyms"

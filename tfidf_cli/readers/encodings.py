@@ -9,7 +9,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 
-from tfidf_cli.readers.language import ONSET, WORD, is_syllable
+from tfidf_cli.readers.language import WORD
+from tfidf_cli.text.syllables import ONSET, is_syllable
 
 # Windows-1252 shows punctuation for most of the bytes 0x80 to 0x9F. Latin-1 keeps their codes.
 TO_WESTERN = {

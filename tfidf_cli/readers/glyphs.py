@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
-from tfidf_cli.readers.language import WORD, is_syllable, is_word
+from tfidf_cli.readers.language import WORD, is_word
+from tfidf_cli.text.syllables import is_syllable
 
 _WORD_GAP = 0.1  # of a letter's height
 _SAME_LINE = 0.3
