@@ -1,11 +1,11 @@
 """Array idioms shared by every layer.
 
-PostingLists of lists are kept flat: one array of values and one of *bounds*, where list `i` is
+Lists of lists are kept flat: one array of values and one of *bounds*, where list `i` is
 `values[bounds[i]:bounds[i + 1]]`.
 """
 
-from collections.abc import Iterable, Iterator
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +14,7 @@ Array: TypeAlias = NDArray[Any]
 Ints: TypeAlias = NDArray[Any]  # of any width: stored arrays are as narrow as their values allow
 Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
+Item = TypeVar("Item")
 
 
 class Growing:
@@ -99,3 +100,19 @@ def batches(sizes: Iterable[int], limit: int) -> Iterator[slice]:
             start, total = stop, 0
     if start < stop:
         yield slice(start, stop)
+
+
+def batched(
+    items: Iterable[Item], size_of: Callable[[Item], int], limit: int
+) -> Iterator[list[Item]]:
+    """The same for items that come one at a time. None is taken before its batch is asked for."""
+    waiting: list[Item] = []
+
+    def sizes() -> Iterator[int]:
+        for item in items:
+            waiting.append(item)
+            yield size_of(item)
+
+    for _ in batches(sizes(), limit):
+        yield waiting.copy()
+        waiting.clear()

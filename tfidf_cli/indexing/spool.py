@@ -3,9 +3,10 @@
 import marshal
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tfidf_cli import limits
+from tfidf_cli.arrays import batched
 from tfidf_cli.readers.columns import Record
 from tfidf_cli.store.arrayfile import write_private
 from tfidf_cli.store.layout import new_name
@@ -31,8 +32,8 @@ def spool(records: Iterable[Record], folder: Path) -> list[Spooled]:
 
     def dumped() -> Iterator[bytes]:
         start = 0
-        for batch in _batches(records):
-            yield (data := marshal.dumps(batch))
+        for batch in batched(records, _size, _PART_CHARACTERS):
+            yield (data := marshal.dumps(list(map(tuple, batch))))
             parts.append(Spooled(path, start, len(data)))
             start += len(data)
 
@@ -40,12 +41,5 @@ def spool(records: Iterable[Record], folder: Path) -> list[Spooled]:
     return parts
 
 
-def _batches(records: Iterable[Record]) -> Iterator[list[tuple[Any, ...]]]:
-    batch, size = [], 0
-    for record in records:
-        batch.append(tuple(record))
-        size += len(record.text) + _PER_RECORD * (1 + len(record.fields))
-        if size >= _PART_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    yield from [batch] if batch else []
+def _size(record: Record) -> int:
+    return len(record.text) + _PER_RECORD * (1 + len(record.fields))

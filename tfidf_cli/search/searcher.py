@@ -16,8 +16,9 @@ from tfidf_cli.query.families import FORMS, REFERENCES, Family, TermSet
 from tfidf_cli.query.interpreter import Interpreter
 from tfidf_cli.query.parser import Parser
 from tfidf_cli.search import topk
-from tfidf_cli.search.filters import Filter, has_numbered_form
+from tfidf_cli.search.filters import Filter
 from tfidf_cli.search.matching import Matcher
+from tfidf_cli.search.phrases import has_numbered_form
 from tfidf_cli.search.scope import Columns, Scope, in_scope
 from tfidf_cli.search.scorer import Scorer, WeightedQuery
 from tfidf_cli.store.snapshot import Snapshot

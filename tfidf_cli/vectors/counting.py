@@ -1,12 +1,12 @@
 """Texts to a sparse table of counts, through the analyzer and with no index."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from tfidf_cli.arrays import Ints, join, owners, run_bounds, sizes_of
+from tfidf_cli.arrays import Ints, batched, join, owners, run_bounds, sizes_of
 from tfidf_cli.query.families import Family
 from tfidf_cli.store.postings import Field
 from tfidf_cli.text.analyzer import Analyzer, sentence_blocks
@@ -26,8 +26,12 @@ class TermCounts(NamedTuple):
 def count_terms(texts: Iterable[str], family: Family, model: Model) -> TermCounts:
     analyzer, text_count = Analyzer(model), 0
     rows, keys, counts = list[Ints](), list[Ints](), list[Ints]()
-    for numbers, blocks in _blocks(texts):
-        chunks, text_count = analyzer.chunks(blocks), numbers[-1] + 1
+    numbered = (
+        (at, block) for at, text in enumerate(texts) for block in sentence_blocks(encode(text))
+    )
+    for batch in batched(numbered, lambda own: len(own[1]), BLOCK_BYTES):
+        numbers, blocks = zip(*batch, strict=True)
+        chunks, text_count = analyzer.chunks(blocks, peels=True), numbers[-1] + 1
         for field in family.fields:
             ids, bounds = _occurrences(analyzer, chunks, field)
             # With a block's own numbering, a text and a term fit one integer, and sorting counts.
@@ -63,16 +67,3 @@ def _occurrences(analyzer: Analyzer, chunks: Stream, field: Field) -> Stream:
     if field.of_pairs:
         return Stream(ids << _ID_BITS | np.roll(ids, -1), bounds).keep(paired.nonzero()[0])
     return Stream(ids, bounds)
-
-
-def _blocks(texts: Iterable[str]) -> Iterator[tuple[list[int], list[bytes]]]:
-    """Pieces of texts to analyse together, with the number of each one's text."""
-    numbers, blocks, size = [], [], 0
-    for number, text in enumerate(texts):
-        for block in sentence_blocks(encode(text)):
-            numbers.append(number)
-            blocks.append(block)
-            if (size := size + len(block)) >= BLOCK_BYTES:
-                yield numbers, blocks
-                numbers, blocks, size = [], [], 0
-    yield from [(numbers, blocks)] if blocks else []
