@@ -13,7 +13,6 @@ from tfidf_cli.query.forms import Confirm, FormFinder, is_spelled_by, phrase_of
 from tfidf_cli.query.learning import Learner
 from tfidf_cli.query.prefixes import prefix_expansion
 from tfidf_cli.query.thesaurus import KEPT, SYNONYM, Thesaurus, thesaurus_with
-from tfidf_cli.store.catalog import SourceKind
 from tfidf_cli.text.spans import lowered
 from tfidf_cli.text.spelling import has_accents
 
@@ -75,8 +74,7 @@ class Interpreter:
 
     def resolve(self, queries: list[Query]) -> list[Query]:
         """With the documents that they name."""
-        sources = self.dictionary.snapshot.catalog.sources
-        has_files = any(source.kind is SourceKind.FILES for source in sources)
+        has_files = self.dictionary.snapshot.catalog.has_files
         cites = [bool(re.search(r"\d", query.scored_text)) for query in queries]
         if not (has_files or any(cites)):
             return queries

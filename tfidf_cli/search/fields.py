@@ -15,7 +15,6 @@ import numpy as np
 from tfidf_cli.arrays import Array, Floats, Ints, bounds_of, join
 from tfidf_cli.errors import UsageError
 from tfidf_cli.results import FieldInfo
-from tfidf_cli.store.catalog import SourceKind
 from tfidf_cli.store.documents import Documents
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.numbering import Numbering
@@ -128,8 +127,7 @@ def _written(field: Column, value: int) -> str:
 
 
 def _standard_names(snapshot: Snapshot) -> tuple[str, ...]:
-    has_files = any(source.kind is SourceKind.FILES for source in snapshot.catalog.sources)
-    return (*OF_FILES, *OF_OFFICIAL_DOCUMENTS) if has_files else ()
+    return (*OF_FILES, *OF_OFFICIAL_DOCUMENTS) if snapshot.catalog.has_files else ()
 
 
 def _stored_names(snapshot: Snapshot) -> list[str]:

@@ -107,6 +107,11 @@ class Catalog(NamedTuple):
     owned: Settings | None = None  # for the records that the index owns, once it has had any
     format: int = FORMAT
 
+    @property
+    def has_files(self) -> bool:
+        """As documents of their own, and not only as tables of records."""
+        return any(source.kind is SourceKind.FILES for source in self.sources)
+
     def file_names(self) -> list[str]:
         postings = (name for names in self.segments for name in names.all_postings)
         return [*self.irreplaceable(), self.model, *postings]
