@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tfidf_cli.arrays import Array, batches, owners
+from tfidf_cli.arrays import Array, Growing, batches, owners
 from tfidf_cli.store.arrayfile import fingerprints
 from tfidf_cli.store.sketches import (
     OVERLAP,
@@ -28,11 +28,11 @@ _SPACE = re.compile(rb"[ \n]|\Z")
 
 
 def sketch_of(text: bytes, model: Model) -> NewSketch:
-    stretches, analyzer, filters = list(_stretches(text)), Analyzer(model), []
+    stretches, sketcher, filters = list(_stretches(text)), _Sketcher(model), []
     for part in batches((stop - start for start, stop, _ in stretches), BLOCK_BYTES):
-        if analyzer.remembered > _MOST_REMEMBERED:
-            analyzer = Analyzer(model)
-        filters.append(_filters([text[start:stop] for start, stop, _ in stretches[part]], analyzer))
+        if sketcher.analyzer.remembered > _MOST_REMEMBERED:
+            sketcher = _Sketcher(model)
+        filters.append(sketcher.filters([text[start:stop] for start, stop, _ in stretches[part]]))
     return NewSketch(stretches, np.concatenate(filters))
 
 
@@ -51,15 +51,19 @@ def _cut(text: bytes, earliest: int) -> int:
     return next(_SPACE.finditer(text, earliest)).end()
 
 
-def _filters(texts: list[bytes], analyzer: Analyzer) -> Array:
-    ids, bounds, paired, *_ = analyzer.syllables(analyzer.chunks(texts, peels=True))
-    # Each distinct syllable is hashed once, as it is and without its accents.
-    distinct, stretch_of = np.bincount(ids).nonzero()[0], owners(bounds)
-    syllables = list(map(analyzer.strings.__getitem__, distinct.tolist()))
-    hashes = np.empty((2, len(analyzer.strings)), np.uint64)
-    hashes[:, distinct] = fingerprints(syllables), fingerprints(fold_all(syllables))
-    exact, folded = hashes.take(ids, axis=1)
-    firsts = paired.nonzero()[0]
-    keys = [exact, folded, pair_keys(folded[firsts], folded[firsts + 1])]
-    homes = [stretch_of, stretch_of, stretch_of[firsts]]
-    return filters_of(np.concatenate(keys), np.concatenate(homes), len(texts))
+class _Sketcher:
+    def __init__(self, model: Model) -> None:
+        self.analyzer = Analyzer(model)
+        # The hash of each of the analyzer's strings, as it is and without its accents.
+        self._exact, self._folded = Growing(np.uint64), Growing(np.uint64)
+
+    def filters(self, texts: list[bytes]) -> Array:
+        ids, bounds, paired, *_ = self.analyzer.syllables(self.analyzer.chunks(texts, peels=True))
+        new = self.analyzer.strings[len(self._exact.values) :]
+        self._exact.extend(fingerprints(new))
+        self._folded.extend(fingerprints(fold_all(new)))
+        exact, folded = self._exact.values.take(ids), self._folded.values.take(ids)
+        firsts, stretch_of = paired.nonzero()[0], owners(bounds)
+        keys = [exact, folded, pair_keys(folded[firsts], folded[firsts + 1])]
+        homes = [stretch_of, stretch_of, stretch_of[firsts]]
+        return filters_of(np.concatenate(keys), np.concatenate(homes), len(texts))
