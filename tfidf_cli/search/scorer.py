@@ -5,13 +5,13 @@ term's local weight in the document times its *scale*: its idf, its rarity boost
 weight. Impacts do not depend on the query, so they are kept.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Ints, bounds_of, join, narrow, owners, sizes_of
+from tfidf_cli.arrays import Floats, Ints, bounds_of, join, narrow, owners, sizes_of
 from tfidf_cli.query.bags import Bags
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import Family
@@ -22,7 +22,7 @@ from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.spelling import has_accents
 from tfidf_cli.weighting.scheme import Counts, NewTexts, Scheme
 
-COMMON_SHARE = 1 / 12  # a term in more of the documents than this is common,
+COMMON_SHARE = 1 / 12  # a term in this share of the documents is common,
 FEWEST_COMMON = 2000  # if those are at least this many
 _BYTES_A_TERM = 700
 
@@ -90,10 +90,9 @@ class Scorer:
             join((own.documents for own in distinct.values()), np.intp),
             narrow(join((own.counts for own in distinct.values()), np.uint32)),
         )
-        terms = dict(
-            zip(distinct, self._terms_of([text for text, _ in distinct], lists), strict=True)
-        )
-        return [terms[own.term, id(own.documents)] for own in asked]
+        terms = self._terms_of([text for text, _ in distinct], lists)
+        place_of = {key: place for place, key in enumerate(distinct)}
+        return [terms[place_of[own.term, id(own.documents)]] for own in asked]
 
     def _stored(self, texts: list[str]) -> Sequence[Term | None]:
         self._load(texts)
@@ -113,33 +112,42 @@ class Scorer:
     def _read(self, texts: list[str], misses: int) -> dict[str, Term]:
         terms: dict[str, Term] = {}
         for group, lists in self._dictionary.postings(self.family, texts, misses, self.common_df):
-            terms |= {term.text: term for term in self._terms_of(group, lists)}
+            terms |= {term.text: term for term in self._terms_of(group, lists).values()}
         self._loaded_bytes += sum(term.nbytes for term in terms.values())
         return terms
 
-    def _terms_of(self, texts: list[str], lists: PostingLists) -> list[Term]:
-        """Those that have any postings, in order."""
-        df, bounds = sizes_of(lists.bounds), lists.bounds.tolist()
-        rows = {}
-        for at in (df >= self.common_df).nonzero()[0].tolist():
-            span = slice(bounds[at], bounds[at + 1])
-            rows[at], df[at] = dense_row(lists.documents[span], lists.counts[span], self._max_doc)
-        idf = self.scheme.idfs(np.maximum(df, 1))
-        scales = self.family.weight * idf**self.rarity_exponent * idf
-        if len(rows) < len(texts):
-            lists = lists.without(list(rows))
-            bounds = lists.bounds.tolist()
-            impacts = self.scheme.local_weights(lists.counts, lists.documents)
-            impacts = impacts * scales.repeat(sizes_of(lists.bounds))
-
-        terms: list[Term] = []
-        for at, (text, own_df, scale) in enumerate(
-            zip(texts, df.tolist(), scales.tolist(), strict=True)
-        ):
-            if at in rows:
-                terms.append(DenseTerm(text, rows[at], own_df, scale, self._weigher))
-            elif own_df:
-                span = slice(bounds[at], bounds[at + 1])
-                documents, counts = lists.documents[span], lists.counts[span]
-                terms.append(ListedTerm(text, own_df, scale, documents, counts, impacts[span]))
+    def _terms_of(self, texts: list[str], lists: PostingLists) -> dict[int, Term]:
+        """Those that have any postings, by their places."""
+        long = (sizes_of(lists.bounds) >= self.common_df).nonzero()[0].tolist()
+        terms: dict[int, Term] = dict(self._dense(texts, lists, long)) if long else {}
+        if len(long) < len(texts):
+            terms.update(self._listed(texts, lists.without(long)))
         return terms
+
+    def _dense(
+        self, texts: list[str], lists: PostingLists, places: list[int]
+    ) -> Iterator[tuple[int, DenseTerm]]:
+        spans = [slice(*lists.bounds[at : at + 2]) for at in places]
+        rows = [dense_row(lists.documents[own], lists.counts[own], self._max_doc) for own in spans]
+        scales = self._scales(np.array([df for _, df in rows]))
+        for at, (row, df), scale in zip(places, rows, scales.tolist(), strict=True):
+            yield at, DenseTerm(texts[at], row, df, scale, self._weigher)
+
+    def _listed(self, texts: list[str], lists: PostingLists) -> Iterator[tuple[int, ListedTerm]]:
+        bounds, documents, counts = lists
+        places = sizes_of(bounds).nonzero()[0]
+        df = sizes_of(bounds)[places]
+        scales = self._scales(df)
+        impacts = self.scheme.local_weights(counts, documents) * scales.repeat(df)
+        columns = (own.tolist() for own in (places, bounds[places], df, scales))
+        for at, start, size, scale in zip(*columns, strict=True):
+            span = slice(start, start + size)
+            yield (
+                at,
+                ListedTerm(texts[at], size, scale, documents[span], counts[span], impacts[span]),
+            )
+
+    def _scales(self, df: Ints) -> Floats:
+        idf = self.scheme.idfs(df)
+        scales: Floats = self.family.weight * idf**self.rarity_exponent * idf
+        return scales
