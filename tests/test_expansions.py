@@ -229,3 +229,10 @@ def test_a_phrase_in_both_lists_takes_its_abbreviation_but_not_its_synonym(index
     )
     assert sorted(names(index.search('"đái tháo đường"'))) == ["long", "short"]
     assert "other" in names(index.search("đái tháo đường"))
+
+
+@pytest.mark.parametrize("written", ["0912 345 678", "(0912) 345 678", "(0912) 345678"])
+def test_a_telephone_number_is_reported_as_it_is_written(indexed, written):
+    hits = indexed({"a": f"gọi {written} nhé"} | FILLER).search("0912345678")
+    assert written in hits.interpreted[0].as_
+    assert ("(" in written) == any("(" in form for form in hits.interpreted[0].as_)

@@ -92,7 +92,7 @@ class FormFinder:
 
 
 def _needs_confirming(form: str) -> bool:
-    return bool(_NUMBER.search(form)) and len(re.findall("[ /-]", form)) > 1
+    return bool(_NUMBER.search(form)) and len(re.findall("[ /)-]", form)) > 1
 
 
 def _ways(form: str) -> list[list[_Need]]:

@@ -66,7 +66,7 @@ def _telephones(found: re.Match[str]) -> list[str]:
     for first, second in _PHONE_GROUPS:
         groups = digits[:first], digits[first : first + second], digits[first + second :]
         forms += [" ".join(groups), ".".join(groups), f"84 {' '.join(groups)[1:]}"]
-        forms += ["{}) {} {}".format(*groups), "{}) {}{}".format(*groups)]  # as in `(024) …`
+        forms += ["({}) {} {}".format(*groups), "({}) {}{}".format(*groups)]
     return forms
 
 

@@ -49,7 +49,7 @@ def has_numbered_form(snapshot: Snapshot, matcher: Matcher, form: str, documents
     as_it_is = f" {form}".encode()
     reach = _BYTES_A_SYLLABLE * len(pattern.syllables)
     in_order = re.compile((rb"\D{1,%d}" % reach).join(re.findall(rb"\d+", form.encode())))
-    owners, extracts = [], []
+    marks, owners, extracts = re.findall(rb"[()]", as_it_is), [], []  # no term holds these
     for owner, (_, body) in enumerate(_texts(snapshot, [pattern], documents)):
         for text in body:
             if (at := text.find(as_it_is)) >= 0 and _FORM_END.match(text, at + len(as_it_is)):
@@ -57,8 +57,9 @@ def has_numbered_form(snapshot: Snapshot, matcher: Matcher, form: str, documents
                 break
             for found in in_order.finditer(text):
                 around = text[max(found.start() - reach, 0) : found.end() + reach]
-                owners.append(owner)
-                extracts.append(around.decode(errors="ignore").encode())
+                if all(mark in around for mark in marks):
+                    owners.append(owner)
+                    extracts.append(around.decode(errors="ignore").encode())
     for part in batches(map(len, extracts), BLOCK_BYTES):
         found_in = AnalyzedTexts(matcher, extracts[part]).holds(pattern)
         holds[np.array(owners[part])[found_in]] = True
