@@ -236,3 +236,9 @@ def test_a_telephone_number_is_reported_as_it_is_written(indexed, written):
     hits = indexed({"a": f"gọi {written} nhé"} | FILLER).search("0912345678")
     assert written in hits.interpreted[0].as_
     assert ("(" in written) == any("(" in form for form in hits.interpreted[0].as_)
+
+
+def test_a_phrase_reports_no_synonym_that_it_does_not_take(indexed):
+    index = indexed({"a": "làm thêm giờ"} | FILLER)
+    assert index.search("tăng ca").interpreted
+    assert not index.search('"tăng ca"').interpreted

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from tfidf_cli import limits
 from tfidf_cli.errors import UsageError
-from tfidf_cli.query.clauses import Clause, Condition, Occur, Query
+from tfidf_cli.query.clauses import Clause, Condition, Occur, Query, Reading
 from tfidf_cli.query.compounds import with_known_words
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import MIXED_WORDS
 from tfidf_cli.query.interpreter import Interpreter
 from tfidf_cli.query.slips import Correction, Mender
 from tfidf_cli.query.syntax import Group, Syntax, check_length, split_operators
+from tfidf_cli.query.thesaurus import SYNONYM
 from tfidf_cli.results import Interpretation
 from tfidf_cli.text.analyzer import SYLLABLE, Analyzer, Terms
 from tfidf_cli.text.chunks import encode
@@ -114,7 +115,10 @@ class Parser(NamedTuple):
             _check_wordings(wordings := wordings + len(conditions[-1].alternatives))
         if self.needs_all:
             conditions += _every_word(query, syntax)
-        return query._replace(conditions=[own for own in conditions if own.alternatives])
+        return query._replace(
+            conditions=[own for own in conditions if own.alternatives],
+            expansions=[own for own in query.expansions if _applies(own.reading, query, syntax)],
+        )
 
     def _condition(self, text: str, group: Group, syntax: Syntax) -> Condition:
         texts = [text[start:stop] for start, stop in group.spans]
@@ -129,6 +133,14 @@ class Parser(NamedTuple):
             if own.syllables
         ]
         return Condition(group.occur, wordings)
+
+
+def _applies(reading: Reading, query: Query, syntax: Syntax) -> bool:
+    """A phrase means its own words, so a built-in synonym of them would only mislead."""
+    start, stop = query.syllable_spans[reading.start][0], query.syllable_spans[reading.stop - 1][1]
+    spans = (span for group in syntax.groups for span in group.spans)
+    is_in_phrase = any(first <= start and stop <= last for first, last in spans)
+    return not (is_in_phrase and reading.reason == SYNONYM and reading.forms)
 
 
 def _doubtful(
