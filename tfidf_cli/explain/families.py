@@ -96,7 +96,7 @@ def _boost_rule(scorer: Scorer, request: Request) -> str:
         return ""
     usual = f"idf ^ {scorer.rarity_exponent:g}" if scorer.rarity_exponent else "1"
     if scorer.family.is_derived:
-        return f"boost = {usual} × the alternative's weight"
+        return f"in {scorer.family.name}, boost = {usual} × the alternative's weight"
     kept = (
         ", and × the share that a word with alternatives keeps" if request.query.expansions else ""
     )

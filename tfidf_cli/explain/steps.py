@@ -47,7 +47,7 @@ class Steps:
             yield f"{value.name} = {_symbols(value)}"
         for value in (value for values in tables for value in values):
             if value.name == "boost":
-                yield first.boost_rule
+                yield from dict.fromkeys(family.boost_rule for family in self._families)
             elif self._is_brief(value):
                 yield from self._worked_example(value.name)
 

@@ -201,6 +201,7 @@ def _query(explanation: Explanation) -> Iterator[Block]:
             yield labelled("Corrected", f"{typed} → {forms[0]} ({why})")
     for typed, term, why, weight, kept in explanation.alternatives:
         keeps = f"; as typed, it keeps × {kept:g}" if kept < 1 else ""
+        term = term.removesuffix(f" ({why})")  # a reference's term has its reason in it
         yield labelled("Alternative", f"{typed} → {term} ({why}), weight {weight:.3g}{keeps}")
 
 
