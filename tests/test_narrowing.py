@@ -247,3 +247,11 @@ def test_nothing_comes_from_outside_the_filters(indexed, tfidf, command, narrowi
 def test_without_a_filter_a_query_is_needed(example):
     with pytest.raises(TfidfError, match="nothing to search for"):
         example.count()
+
+
+def test_a_fields_name_needs_no_accents_unless_that_is_ambiguous(tmp_path):
+    index = Index(tmp_path / "index")
+    index.upsert([{"id": "a", "text": "một", "Nhóm": "x", "Mã": 1, "Má": 2}])
+    assert [hit.id for hit in index.search(where="nhom=x")] == ["a"]
+    with pytest.raises(TfidfError, match="several fields"):
+        index.search(where="ma=1")

@@ -18,6 +18,7 @@ from tfidf_cli.results import FieldInfo
 from tfidf_cli.store.documents import Documents
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.numbering import Numbering
+from tfidf_cli.text.spelling import unaccent
 from tfidf_cli.text.values import alphabetical, read_number, read_period
 
 OF_FILES = ("type", "modified", "size")
@@ -72,18 +73,25 @@ def as_text(value: object) -> str:
 
 
 def column(snapshot: Snapshot, typed: str, known: dict[tuple[str, str], Column]) -> Column:
-    """A field's values in the live documents. Its name may be in another letter case."""
+    """A field's values in the live documents. Its name may differ in case, or lack accents."""
     found = _column(snapshot, typed, known)
     if len(found.documents) or typed in _standard_names(snapshot):
         return found
     names = list(dict.fromkeys([*_standard_names(snapshot), *_stored_names(snapshot)]))
-    for name in names:
-        if as_text(name).lower() == as_text(typed).lower():
-            return _column(snapshot, name, known)
+    wanted = as_text(typed).lower()
+    for spelled in (str, unaccent):
+        if alike := [name for name in names if spelled(as_text(name).lower()) == wanted]:
+            return _column(snapshot, _only(alike, typed), known)
     raise UsageError(
         f"No document has the field '{typed}'.",
         f"Use one of: {', '.join(names)}." if names else "The index has no fields.",
     )
+
+
+def _only(names: list[str], typed: str) -> str:
+    if len({as_text(name).lower() for name in names}) > 1:
+        raise UsageError(f"'{typed}' fits several fields.", f"Use one of: {', '.join(names)}.")
+    return names[0]
 
 
 def merits(field: Column, max_doc: int, descending: bool) -> Floats:
