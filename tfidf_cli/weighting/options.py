@@ -71,7 +71,10 @@ def _checked(changes: dict[str, Any]) -> dict[str, Any]:
         if option in PARTS:
             changes[option] = choose(option, value, PARTS[option])
         elif option not in ranges:
-            raise UsageError(f"Unknown option '{option}'.", f"Use: {', '.join([*ranges, *PARTS])}.")
+            raise UsageError(
+                f"Unknown option '{option}'.",
+                f"Check its name. A scheme's parts are: {', '.join([*ranges, *PARTS])}.",
+            )
         elif not ranges[option][0](value):
             raise UsageError(
                 [Option(option), f" cannot be {value:g}."], f"It must be {ranges[option][1]}."

@@ -100,7 +100,7 @@ def command(
     paths = expand_wildcards(paths or [])
     folder = index_path or index_to_write(paths)
     if not index_path and folder != (above := nearest_index()):
-        say(f"{above} does not cover this, so a new index is used here. --index names that one.")
+        say(f"The index at {above} is for other paths, so {folder} is used. See --index.")
     target = o.open_index(str(folder))
     with _progress_bars() as show:
         report = target.add(

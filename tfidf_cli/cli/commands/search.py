@@ -123,7 +123,8 @@ def command(
         return 0 if paths else _found_nothing(index, query, how)
 
     hits, suggestions = index.search(query, plain=plain, **how), []
-    if query and (not hits or not (as_json or _each_word_found(hits))):
+    is_wanting = not (as_json or _each_word_found(hits)) if hits else _admits_any(index, how)
+    if query and is_wanting:
         suggestions = index.suggest(query, terms, plain=plain, **filters)
     if as_json:
         print_hits_json(hits, {}, {} if hits else {"suggestions": suggestions})
@@ -146,7 +147,7 @@ def _found_nothing(index: "Index", query: str | None, how: dict[str, Any]) -> in
         say(f"There are no hits after the first {how['offset']:,}.")
     elif within and not index.count(within=within):
         say("Nothing matches within --in. Check that the glob matches an indexed path.")
-    elif where and not (query and index.count(within=within, where=where)):
+    elif where and not (query and _admits_any(index, how)):
         say("No document passes --where. 'tfidf info' shows the fields and their values.")
     else:
         say("Nothing that the filters admit matches." if within or where else "Nothing matches.")
@@ -156,6 +157,11 @@ def _found_nothing(index: "Index", query: str | None, how: dict[str, Any]) -> in
     elif has_changed is None:
         say("Checking for changed files would take too long. If in doubt, run 'tfidf index'.")
     return NO_HITS
+
+
+def _admits_any(index: "Index", how: dict[str, Any]) -> bool:
+    within, where = how["within"], how["where"]
+    return not (within or where) or index.count(within=within, where=where) > 0
 
 
 def _each_word_found(hits: "Hits") -> bool:
