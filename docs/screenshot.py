@@ -15,7 +15,7 @@ from rich.text import Text
 
 WIDTH = 80
 COMMANDS = [
-    'search "hoan tien mat bao lau" -k 2',
+    'search "gui hang ra nuoc ngoai" -k 2',
     "search hoàn tiền --where type=md --count",
     'show help/tra-hang.md "phí gửi trả"',
 ]
