@@ -167,3 +167,11 @@ def test_in_matches_the_ids_of_records(tmp_path, glob):
     index = Index("index")
     index.add(write_jsonl(tmp_path / "c.jsonl", records))
     assert [hit.id for hit in index.search("x", within=glob)] == ["pay/1"]
+
+
+def test_a_repeated_word_claims_no_syllable_that_the_hit_lacks(indexed):
+    index = indexed({"a": "hợp tác, hoạt động có lãi", "b": "hợp đồng"})
+    hits = index.search("hợp đồng mới, hợp đồng có lãi")
+    (hit,) = (hit for hit in hits if hit.id.endswith("a.txt"))
+    assert hit.missing == ["mới", "đồng"]
+    assert {term.term: term.form for term in hit.terms}["hợp đồng"] == "hợp"

@@ -116,13 +116,14 @@ class _ByClause(Breakdown):
         # By document, role and syllable: whether it has a term in which the syllable is that.
         self._has = np.zeros((len(documents), len(Role), len(words.row_of)), bool)
         self._has[columns, roles.take(links), places] = True
-        self._has[:, Role.SYLLABLE] |= self._has[:, Role.FIRST_OF_PAIR]
+        self._has[:, Role.IN_PAIR] |= self._has[:, Role.FIRST_OF_PAIR]
 
     def missing(self, column: int) -> list[str]:
         """The words that it lacks, and the absent syllables of words that it has in part."""
         words = self._words
         matched = self.matched[: len(words.labels), column].tolist()
-        has = bytearray(self._has[column, Role.SYLLABLE] | self._has[column, Role.FORM])
+        own = self._has[column]
+        has = bytearray(own[Role.SYLLABLE] | own[Role.IN_PAIR] | own[Role.FORM])
         missing = [label for label, held in zip(self.labels, matched, strict=False) if not held]
         for term, (start, stop, *_), *_ in self._query.references:  # what it is, it does not lack
             if self.matched[self.labels.index(term, len(words.labels)), column]:

@@ -29,11 +29,11 @@ class Wording:
     def of(self, row: int, held: Held) -> str | None:
         """None if it is as it was typed."""
         run, (syllables, paired, _) = self._words.runs[row], self._query.terms
-        has_syllable, has_pair, has_word, has_form = held.has
+        has = held.has
         typed, is_whole = syllables[run.start : run.stop], False
         for expansion in self._query.expansions:
             start, stop, *_ = expansion.reading
-            if start in run and has_form[start]:
+            if start in run and has[Role.FORM][start]:
                 if other := self._other_form(expansion, held.document):
                     before, after = syllables[run.start : start], syllables[stop : run.stop]
                     return " ".join([*before, other, *after])
@@ -43,12 +43,12 @@ class Wording:
         written, found = "", list[str]()
         for place in run:
             if form := self._syllable_form(place, held):
-                is_apart = paired[place - 1] and not has_pair[place - 1]
+                is_apart = paired[place - 1] and not has[Role.FIRST_OF_PAIR][place - 1]
                 written += (" … " if is_apart else " ") + form if found else form
                 found.append(form)
-            elif has_syllable[place]:
+            elif has[Role.SYLLABLE][place] or has[Role.IN_PAIR][place]:
                 return None  # it is in a part of a long text that was not read
-        if written.isdigit() and not has_word[run.start]:
+        if written.isdigit() and not has[Role.WORD][run.start]:
             return f"…{written}…"  # one group of a longer number
         is_as_typed = found == typed or found == SYLLABLE.findall(self._words.labels[row])
         return None if is_as_typed and "…" not in written else written or None

@@ -16,10 +16,12 @@ from tfidf_cli.search.searcher import Request
 class Role(IntEnum):
     """What a syllable of the query is in a term."""
 
-    SYLLABLE = 0  # all of it, or the second half of a pair
+    SYLLABLE = 0  # all of it
     FIRST_OF_PAIR = 1
-    WORD = 2  # its start
-    FORM = 3  # one of those that it stands for
+    IN_PAIR = 2
+    WORD = 3  # its start
+    FORM = 4  # one of those that it stands for
+    REPEAT = 5  # anything, in a word that was typed before
 
 
 class Links(NamedTuple):
@@ -48,24 +50,24 @@ class Words:
             sizes.append(len(run))
         bounds = bounds_of(np.array(sizes, np.intp))
         self.row_of: Ints = np.array(rows, np.intp).repeat(sizes_of(bounds))  # by syllable
-        # The same syllable of the first among a word's repeats.
-        firsts, lasts = (np.array([run[end] for run in self.runs], np.intp) for end in (0, -1))
-        offsets = np.arange(bounds[-1]) - bounds.take(owners(bounds))
-        self._first_place = np.minimum(firsts.take(self.row_of) + offsets, lasts.take(self.row_of))
+        starts = np.array([run.start for run in self.runs], np.intp)
+        self._first_start = starts.take(self.row_of)  # of each syllable's word, where first typed
+        self._is_repeat = self._first_start != bounds.take(owners(bounds))
 
     def links(self, request: Request) -> Links:
         """A long text repeats itself, so equal links are listed once, with their shares added."""
-        keys, base, size = [], 0, max(len(self.row_of), 1)
+        found, base, size = [], 0, max(len(self.row_of), 1)
         for scorer, terms, _ in request.weighted:
             if terms and scorer.family != REFERENCES:
                 unit = "form" if scorer.family == FORMS else scorer.family.fields[0].unit
                 number_of = {term.text: number for number, term in enumerate(terms, base)}
                 for numbers, places, role in self._occurrences(request, unit, number_of):
-                    keys.append(
-                        (numbers * size + self._first_place.take(places)) * len(Role) + role
-                    )
+                    found.append((numbers, places, np.full(len(places), role)))
             base += len(terms)
-        packed = np.sort(join(keys, np.intp))
+        numbers, places, roles = (join((own[at] for own in found), np.intp) for at in range(3))
+        repeats = self._is_repeat.take(places).nonzero()[0]
+        places[repeats], roles[repeats] = self._first_start.take(places[repeats]), Role.REPEAT
+        packed = np.sort((numbers * size + places) * len(Role) + roles)
         runs = run_bounds(packed)
         cells, roles = np.divmod(packed.take(runs[:-1]), len(Role))
         (numbers, places), times = np.divmod(cells, size), sizes_of(runs)
@@ -94,7 +96,7 @@ class Words:
         else:
             places = np.flatnonzero(query.terms.paired).take(scored)
             yield numbers, places, Role.FIRST_OF_PAIR
-            yield numbers, places + 1, Role.SYLLABLE
+            yield numbers, places + 1, Role.IN_PAIR
             for pair, place in dict(reversed(bags.bridges)).items():
                 if pair in number_of and number_of[pair] not in numbers:
-                    yield np.array([number_of[pair]]), np.array([place]), Role.SYLLABLE
+                    yield np.array([number_of[pair]]), np.array([place]), Role.IN_PAIR
