@@ -70,3 +70,29 @@ def test_false_matches_alone_give_the_opening(tmp_path):
     index.upsert([{"id": "a", "title": "bàn", "text": "mở đầu " * 100 + filler(1, 2000)}])
     (skimmed,), (read,) = skimmed_and_read(index, "bàn")
     assert skimmed == read
+
+
+PROSE = "trời hôm ấy rất đẹp và chim hót líu lo trên cành.\n" * 150
+
+
+@pytest.mark.parametrize("shift", range(8))
+def test_a_snippet_cuts_no_number_in_two(shift):
+    amount = "1.234.567.890.123.456"
+    line = f"Tổng {amount} đồng đã chi cho tỉnh zebra {'và ' * 17}{amount}.{amount}\n"
+    with collection(["x " * shift + PROSE + line + PROSE]) as index:
+        skimmed, read = skimmed_and_read(index, "zebra")
+    assert skimmed == read
+
+
+def test_two_spellings_of_a_number_are_both_looked_for():
+    with collection([f"{PROSE}giá vé\n{PROSE}phạt 20.000 đồng\n{PROSE}", "phạt 20,000"]) as index:
+        skimmed, read = skimmed_and_read(index, "giá 20.000")
+    assert all("20" in hit.snippet.text for hit in skimmed)
+    assert skimmed == read
+
+
+def test_a_word_that_the_text_has_without_accents_is_shown_so():
+    text = f"{PROSE[:500]}\nzebra yak gnu\n" * 12 + f"{PROSE}hop tac\n{PROSE}"
+    with collection([text, "hợp tác"]) as index:
+        hit, _ = index.search("zebra yak gnu hợp tác")
+    assert {term.term: term.form for term in hit.terms}["hợp tác"] == "hop tac"

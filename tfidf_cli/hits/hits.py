@@ -162,6 +162,8 @@ def _patterns(
     everything = sum(weight for weight, _, _ in found) + 1
     for phrase in request.filter.required[:_MOST_PATTERNS] if request.filter else ():
         found.append((everything / 2, phrase, np.ones(len(numbers), bool)))
-    holders = list({pattern: held for _, pattern, held in found}.values())
+    holders: dict[Pattern, Flags] = {}  # `20.000` and `20,000` make one pattern
+    for _, pattern, own in found:
+        holders[pattern] = holders[pattern] | own if pattern in holders else own
     weight_of = {pattern: weight for weight, pattern, _ in found}
-    return weight_of, np.array(holders, bool).reshape(len(holders), len(numbers))
+    return weight_of, np.array(list(holders.values()), bool).reshape(len(holders), len(numbers))

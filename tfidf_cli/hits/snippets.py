@@ -87,9 +87,12 @@ class _Planner:
         if sketch:
             return _by_sketch(text, sketch, dict(compress(self._patterns.items(), held)))
         whole = text.read()
-        is_skimmed = _WORTH_SKIMMING < len(whole) <= 2 * BLOCK_BYTES
-        skimmed = is_skimmed and self._skimmer.rounds(whole.decode(), held, headings)
-        return skimmed or _by_blocks(whole, sum(compress(self._patterns.values(), held.tolist())))
+        # A longer text lacks a sketch only in older postings, and is read a block at a time.
+        if _WORTH_SKIMMING < len(whole) <= BLOCK_BYTES and (
+            skimmed := self._skimmer.rounds(whole.decode(), held, headings)
+        ):
+            return skimmed
+        return _by_blocks(whole, sum(compress(self._patterns.values(), held.tolist())))
 
 
 def _by_sketch(text: StoredText, sketch: Sketch, held: dict[Pattern, float]) -> Iterator[Round]:

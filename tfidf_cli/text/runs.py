@@ -13,7 +13,7 @@ from tfidf_cli.text.chunks import KEY_BYTES, packed_keys
 from tfidf_cli.text.numbering import slots_of
 from tfidf_cli.text.spelling import fold, normalize
 
-HASHES = 1 << 12
+HASHES = 1 << 16
 
 # One byte stands for each character. Those of letters and digits follow these three.
 _UNSEEN, _IGNORED, _BETWEEN_RUNS = range(3)
