@@ -58,3 +58,12 @@ def test_dense_terms_score_as_listed_ones_do(skewed, query, how):
     assert [hit.score for hit in dense] == pytest.approx([hit.score for hit in listed])
     for hit in dense:
         assert sum(term.score for term in hit.terms) == pytest.approx(hit.score)
+
+
+def test_repeating_a_search_keeps_nothing_more(skewed):
+    def kept_after_a_search():
+        with_fewest_common(0, lambda: skewed[0].search("w1*", 500, snippets=False))
+        with skewed[0]._pool.lend() as searcher:
+            return searcher.cached_bytes
+
+    assert kept_after_a_search() == kept_after_a_search()

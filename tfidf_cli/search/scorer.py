@@ -6,6 +6,7 @@ weight. Impacts do not depend on the query, so they are kept.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -90,7 +91,8 @@ class Scorer:
             join((own.documents for own in distinct.values()), np.intp),
             narrow(join((own.counts for own in distinct.values()), np.uint32)),
         )
-        terms = self._terms_of([text for text, _ in distinct], lists)
+        weigher = replace(self._weigher)  # these terms are not kept, so their bytes do not count
+        terms = self._terms_of([text for text, _ in distinct], lists, weigher)
         place_of = {key: place for place, key in enumerate(distinct)}
         return [terms[place_of[own.term, id(own.documents)]] for own in asked]
 
@@ -112,26 +114,27 @@ class Scorer:
     def _read(self, texts: list[str], misses: int) -> dict[str, Term]:
         terms: dict[str, Term] = {}
         for group, lists in self._dictionary.postings(self.family, texts, misses, self.common_df):
-            terms |= {term.text: term for term in self._terms_of(group, lists).values()}
+            own = self._terms_of(group, lists, self._weigher)
+            terms |= {term.text: term for term in own.values()}
         self._loaded_bytes += sum(term.nbytes for term in terms.values())
         return terms
 
-    def _terms_of(self, texts: list[str], lists: PostingLists) -> dict[int, Term]:
+    def _terms_of(self, texts: list[str], lists: PostingLists, weigher: Weigher) -> dict[int, Term]:
         """Those that have any postings, by their places."""
         long = (sizes_of(lists.bounds) >= self.common_df).nonzero()[0].tolist()
-        terms: dict[int, Term] = dict(self._dense(texts, lists, long)) if long else {}
+        terms: dict[int, Term] = dict(self._dense(texts, lists, long, weigher)) if long else {}
         if len(long) < len(texts):
             terms.update(self._listed(texts, lists.without(long)))
         return terms
 
     def _dense(
-        self, texts: list[str], lists: PostingLists, places: list[int]
+        self, texts: list[str], lists: PostingLists, places: list[int], weigher: Weigher
     ) -> Iterator[tuple[int, DenseTerm]]:
         spans = [slice(*lists.bounds[at : at + 2]) for at in places]
         rows = [dense_row(lists.documents[own], lists.counts[own], self._max_doc) for own in spans]
         scales = self._scales(np.array([df for _, df in rows]))
         for at, (row, df), scale in zip(places, rows, scales.tolist(), strict=True):
-            yield at, DenseTerm(texts[at], row, df, scale, self._weigher)
+            yield at, DenseTerm(texts[at], row, df, scale, weigher)
 
     def _listed(self, texts: list[str], lists: PostingLists) -> Iterator[tuple[int, ListedTerm]]:
         bounds, documents, counts = lists
