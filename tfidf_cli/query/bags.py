@@ -49,7 +49,7 @@ class Bags:
                 ]
             counts = Counter(compress(terms, own))
             boosts = dict.fromkeys(counts, 1.0)
-            if own.count(1) < len(own):
+            if own.count(1) < len(own):  # the highest comes last, and so stays
                 boosts.update(
                     sorted(compress(zip(terms, own, strict=True), own), key=itemgetter(1))
                 )

@@ -3,13 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from math import inf
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, bounds_of, sizes_of
 from tfidf_cli.query.families import Family
-from tfidf_cli.store.inverted import merge_repeats
+from tfidf_cli.store.inverted import ALWAYS, merge_repeats
 from tfidf_cli.store.lexicon import TermKeys
 from tfidf_cli.store.postings import PostingLists
 from tfidf_cli.store.snapshot import Snapshot
@@ -27,7 +26,7 @@ class Dictionary:
         return 200 * sum(map(len, self._counts.values()))
 
     def postings(
-        self, family: Family, terms: Sequence[str], misses: int = 0, merge_below: float = inf
+        self, family: Family, terms: Sequence[str], misses: int = 0, merge_below: float = ALWAYS
     ) -> Iterator[tuple[list[str], PostingLists]]:
         """The lists of those terms that the store knows, in groups, whatever the scope."""
         for field in family.fields:

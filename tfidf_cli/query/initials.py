@@ -1,13 +1,14 @@
 """Frequent runs of syllables that have given initials, found in the tables of pairs alone."""
 
 from collections import defaultdict
+from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints, run_bounds
-from tfidf_cli.store.finder import Span, TermFinder
+from tfidf_cli.store.finder import IdRanges, TermFinder
 from tfidf_cli.store.postings import PAIRS, SYLLABLES, Postings
 from tfidf_cli.text.spelling import fold, initials
 from tfidf_cli.text.syllables import may_be_syllable
@@ -52,12 +53,12 @@ class PairWalker:
         self._place_of[self._ids] = np.arange(len(self._ids))
         self._initials = np.array(list(initials(self._syllables)), "U1")
         self._initials[[own in _FUNCTION_WORDS for own in self._syllables]] = ""
-        self._links: dict[str, _Links] = {}
+        self._links: dict[tuple[str, ...], _Links] = {}
         self.cached_bytes = self._place_of.nbytes + 200 * len(self._ids)
 
     def runs(self, short: str) -> list[tuple[str, float]]:
         """Each is as strong as its weakest pair. This is a beam search, and `d` may be `đ`."""
-        letters = [own + "đ" * (own == "d" and "đ" not in short) for own in short]
+        letters = [("d", "đ") if own == "d" and "đ" not in short else (own,) for own in short]
         paths = self._starting(letters[0]).nonzero()[0][:, np.newaxis]
         strengths = np.full(len(paths), np.inf)
         for previous, letter in pairwise(letters):
@@ -75,16 +76,16 @@ class PairWalker:
         runs = (" ".join(map(self._syllables.__getitem__, path)) for path in paths.tolist())
         return list(zip(runs, strengths.tolist(), strict=True))
 
-    def _starting(self, letters: str) -> Flags:
-        starts: Flags = (self._initials == letters[0]) | (self._initials == letters[-1])
+    def _starting(self, letters: tuple[str, ...]) -> Flags:
+        starts: Flags = reduce(np.logical_or, (self._initials == letter for letter in letters))
         return starts
 
-    def _links_from(self, letters: str) -> _Links:
+    def _links_from(self, letters: tuple[str, ...]) -> _Links:
         if letters not in self._links:
             starts = self._starting(letters)
             hashes = self._lexicon.groups.take(self._ids[starts])
             groups = self._finder.groups(hashes[run_bounds(hashes)[:-1]])
-            anything = Span(np.zeros(1, np.intp), np.full(1, len(self._lexicon)))
+            anything = IdRanges(np.zeros(1, np.intp), np.full(1, len(self._lexicon)))
             homes, _, rows, members = self._finder.pairs(PAIRS, groups, anything)
             first, second = map(self._place_of.take, members)
             kept = ((first >= 0) & (second >= 0) & starts.take(first)).nonzero()[0]

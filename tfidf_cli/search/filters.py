@@ -14,6 +14,7 @@ from tfidf_cli.query.clauses import Condition, Occur
 from tfidf_cli.query.families import Family, TermSet
 from tfidf_cli.search.matching import Matcher, Pattern, phrase_pattern
 from tfidf_cli.search.phrases import has_any
+from tfidf_cli.store.inverted import NEVER
 from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS, WORDS, Field
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import Terms
@@ -40,7 +41,9 @@ class Filter:
         self._conditions = list(map(self._condition, conditions))
         self.required = [p for each in self._conditions if each.must_hold for p in each.patterns]
         # Then `possible` says all, and only documents with a term of the query can be hits.
-        self.is_settled = not any(own.must_hold or own.is_unsure.any() for own in self._conditions)
+        self.only_narrows = not any(
+            own.must_hold or own.is_unsure.any() for own in self._conditions
+        )
         self.possible: Flags = snapshot.live if scope is None else scope
         for condition in self._conditions:
             if condition.must_hold:
@@ -107,7 +110,9 @@ class Filter:
         has_term = np.zeros(self._snapshot.max_doc, bool)
         for field in fields:
             keys = Family("", (field,), folds_accents=pattern.folds_accents).keys(field, [term])
-            for _, lists in self._snapshot.inverted.postings(field, keys.as_typed(), merge_below=0):
+            for _, lists in self._snapshot.inverted.postings(
+                field, keys.as_typed(), merge_below=NEVER
+            ):
                 has_term[lists.documents] = True
         return has_term
 

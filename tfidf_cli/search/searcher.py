@@ -201,8 +201,8 @@ class Searcher:
 
     def _best(self, request: Request, k: int, merits: Floats | None) -> topk.Scored:
         size, conditions = self.snapshot.max_doc, request.filter
-        is_settled = not conditions or (conditions.is_settled and request.query is not EVERYTHING)
-        if is_settled and merits is None:
+        can_prune = not conditions or (conditions.only_narrows and request.query is not EVERYTHING)
+        if can_prune and merits is None:
             allowed = conditions.possible if conditions else None
             return topk.pruned(request.weighted, size, k, allowed)
         documents = self.matching(request)

@@ -28,14 +28,17 @@ class Scored(NamedTuple):
 class _Sums:
     """A query's scores, with its rare terms added up and its common terms still to add."""
 
-    def __init__(self, query: Sequence[WeightedQuery], size: int) -> None:
-        self.partial = np.zeros(size)
+    def __init__(
+        self, query: Sequence[WeightedQuery], size: int, allowed: Flags | None = None
+    ) -> None:
+        self.partial = np.zeros(size) if allowed is None else np.where(allowed, 0.0, -np.inf)
         self.common: list[tuple[DenseTerm, float]] = []
         by_family = []
         for scorer, terms, weights in query:
             own = WeightedQuery(scorer, [], [])
             for term, weight in zip(terms, weights, strict=True):
-                if term.df >= scorer.common_df and isinstance(term, DenseTerm):
+                # A term with many spellings may be dense although it is not common.
+                if isinstance(term, DenseTerm) and term.df >= scorer.common_df:
                     self.common.append((term, weight))
                     own.terms.append(term)
                     own.weights.append(weight)
@@ -92,9 +95,7 @@ def pruned(query: Sequence[WeightedQuery], size: int, k: int, allowed: Flags | N
     Rare terms are scored in full. Common terms have long lists but add little, so they are
     looked up only for documents that they could still lift above a known threshold.
     """
-    sums = _Sums(query, size)
-    if allowed is not None:
-        sums.partial[~allowed] = -np.inf
+    sums = _Sums(query, size, allowed)
 
     def threshold_from(scores: Floats) -> float:
         """A score that at least `k` documents reach."""

@@ -17,14 +17,14 @@ from tfidf_cli.store.postings import Field, Postings
 _MANY = 500  # groups; among so many, most are repeats
 
 
-class Span(NamedTuple):
+class IdRanges(NamedTuple):
     """Ranges of ids, with a row for each file and a column for each wanted term."""
 
     start: Ints
     stop: Ints
 
 
-class Lists(NamedTuple):
+class FoundLists(NamedTuple):
     """Stored postings lists, in the order of their files."""
 
     homes: Ints  # the file of each
@@ -52,6 +52,7 @@ class TermFinder:
         homes, terms, rows, _ = self.lists(field, wanted)
         # Neighbouring lists of one term, such as a syllable's accentings, are read as one range.
         cells = terms * len(self._files) + homes
+        # Along consecutive rows of one cell, a row minus its place in this array stays the same.
         runs = run_bounds((cells << 32) + rows - np.arange(len(rows)))
         firsts = runs[:-1]
         homes, rows, cells = homes[firsts], rows[firsts], cells[firsts]
@@ -60,11 +61,11 @@ class TermFinder:
         starts, stops = self.places(field, homes, rows, rows + sizes_of(runs))
         return Ranges(homes, terms[firsts], starts, stops, repeats)
 
-    def lists(self, field: Field, wanted: TermKeys) -> Lists:
+    def lists(self, field: Field, wanted: TermKeys) -> FoundLists:
         """Those that match the wanted terms. A pair is given as two consecutive terms."""
         start, stop = self.groups(wanted.groups)
         if field.of_pairs:
-            firsts, seconds = (Span(start[:, side::2], stop[:, side::2]) for side in (0, 1))
+            firsts, seconds = (IdRanges(start[:, side::2], stop[:, side::2]) for side in (0, 1))
             homes, terms, rows, members = self.pairs(field, firsts, seconds)
         else:
             homes, terms, rows = _spread(start, stop)
@@ -73,20 +74,20 @@ class TermFinder:
         sides = np.arange(len(members))[:, np.newaxis]
         matches = wanted.accept(len(members) * terms + sides, hashes).sum(axis=0)
         kept = (matches >= len(members) - wanted.misses).nonzero()[0]
-        return Lists(homes[kept], terms[kept], rows[kept], tuple(ids[kept] for ids in members))
+        return FoundLists(homes[kept], terms[kept], rows[kept], tuple(ids[kept] for ids in members))
 
-    def groups(self, hashes: Ints) -> Span:
+    def groups(self, hashes: Ints) -> IdRanges:
         """The ids of each group. The range is empty if the group is absent."""
         if len(hashes) > _MANY:
             distinct, places = np.unique(hashes, return_inverse=True)
-            return Span(*(edge.take(places, axis=1) for edge in self._groups(distinct)))
+            return IdRanges(*(edge.take(places, axis=1) for edge in self._groups(distinct)))
         return self._groups(hashes)
 
-    def _groups(self, hashes: Ints) -> Span:
+    def _groups(self, hashes: Ints) -> IdRanges:
         edges = np.concatenate([hashes, hashes + np.uint64(1)])
         return self._search("lexicon.group", [edges] * len(self._files), len(hashes))
 
-    def pairs(self, field: Field, groups: Span, followers: Span) -> Lists:
+    def pairs(self, field: Field, groups: IdRanges, followers: IdRanges) -> FoundLists:
         """The stored pairs that lead from each of some groups into a range of ids."""
         base = groups.start * self._sizes[:, np.newaxis]  # as in `pair_base`
         size = groups.stop - groups.start
@@ -95,28 +96,28 @@ class TermFinder:
         (keys,) = self._take(f"{field.name}.keys", homes, [rows])
         cells = homes * base.shape[1] + terms
         second, place = np.divmod(keys - base.take(cells), size.take(cells))
-        return Lists(homes, terms, rows, (groups.start.take(cells) + place, second))
+        return FoundLists(homes, terms, rows, (groups.start.take(cells) + place, second))
 
     def places(self, field: Field, homes: Ints, *rows: Ints) -> Ints:
         """Where lists start among the postings of their field and file."""
         return self._take(f"{field.name}.bounds", homes, rows)
 
-    def shares(self, homes: Ints) -> list[tuple[int, slice]]:
+    def by_file(self, homes: Ints) -> list[tuple[int, slice]]:
         """Each file that is among some sorted `homes`, with its part of them."""
         cuts = homes.searchsorted(np.arange(len(self._files) + 1)).tolist()
         return [(home, slice(*cut)) for home, cut in enumerate(pairwise(cuts)) if cut[0] < cut[1]]
 
-    def _search(self, name: str, edges: Sequence[Ints] | Ints, count: int) -> Span:
+    def _search(self, name: str, edges: Sequence[Ints] | Ints, count: int) -> IdRanges:
         """Each file has `count` keys at which ranges start, and then those at which they stop."""
         found = (file[name].search(own) for file, own in zip(self._files, edges, strict=True))
         places = join(found, np.intp).reshape(len(self._files), 2, count)
-        return Span(places[:, 0], places[:, 1])
+        return IdRanges(places[:, 0], places[:, 1])
 
     def _take(self, name: str, homes: Ints, rows: Sequence[Ints], dtype: type = np.intp) -> Ints:
         """A column's values at several arrays of rows, each with these homes."""
         places = np.array(rows)
         values: Ints = np.empty(places.shape, dtype)
-        for home, own in self.shares(homes):
+        for home, own in self.by_file(homes):
             values[:, own] = self._files[home][name].take(places[:, own])
         return values
 

@@ -18,6 +18,7 @@ from tfidf_cli.store.finder import Ranges, TermFinder
 from tfidf_cli.store.lexicon import TermKeys
 from tfidf_cli.store.postings import SYLLABLES, Field, PostingLists, Postings, StoredRanges
 
+ALWAYS, NEVER = inf, 0  # as values of `merge_below`
 _POSTINGS_AT_A_TIME = 1 << 16  # so that the arrays stay in cache
 
 
@@ -47,18 +48,18 @@ class InvertedIndex:
         return self._lengths[field]
 
     def postings(
-        self, field: Field, wanted: TermKeys, merge_below: float = inf
+        self, field: Field, wanted: TermKeys, merge_below: float = ALWAYS
     ) -> Iterator[tuple[Ints, PostingLists]]:
         """The lists of the wanted terms in groups, each with the places of its terms.
 
         Terms that no segment knows are left out. In a list of `merge_below` postings or more, a
-        document may be listed once for each of the term's spellings.
+        document may be listed once for each of the term's spellings, for the caller to add up.
         """
         found, sizes = self._find(field, wanted)
         if not len(found.terms):
             return
         stored = StoredRanges()
-        for home, own in self._finder.shares(found.homes):
+        for home, own in self._finder.by_file(found.homes):
             stored.add(self.parts[home].postings, field, found.starts[own], found.stops[own])
         bases, lengths = self._bases[found.homes], found.stops - found.starts
         for terms, ranges, has_repeats in self._groups(found, sizes):
@@ -74,7 +75,7 @@ class InvertedIndex:
         if scope is None and self._is_all_live:
             return self._find(field, wanted)[1]
         sizes = np.zeros(_count(field, wanted), np.intp)
-        for terms, lists in self.postings(field, wanted, merge_below=0):
+        for terms, lists in self.postings(field, wanted, merge_below=NEVER):
             admitted = (self._live if scope is None else scope).take(lists.documents)
             sizes[terms] = sizes_of(bounds_of(admitted)[lists.bounds])
         return sizes
@@ -82,7 +83,7 @@ class InvertedIndex:
     def spellings(self, wanted: TermKeys) -> Iterator[str]:
         """The stored terms that match, in each part that has them."""
         homes, _, ids, _ = self._finder.lists(SYLLABLES, wanted)
-        for home, own in self._finder.shares(homes):
+        for home, own in self._finder.by_file(homes):
             yield from self.parts[home].postings.lexicon.strings.take(ids[own])
 
     def without_deleted(self, lists: PostingLists) -> PostingLists:

@@ -23,6 +23,7 @@ from tfidf_cli.store.sketches import Sketch, sketches_in
 
 MAX_DOCUMENTS = 1 << 16  # in a segment, so that a posting takes three bytes
 DOCUMENT_BITS = 16
+_DOCUMENT, _COUNT = np.uint16, np.uint8
 _AT_A_TIME = 1 << 16
 _LARGE_COUNT = 255  # stands for a count that is kept aside
 
@@ -82,8 +83,8 @@ def invert(field: Field, occurrences: Ints, lengths: Ints, term_count: int) -> d
         large = (counts >= _LARGE_COUNT).nonzero()[0]
         keys = postings >> DOCUMENT_BITS
         firsts = run_bounds(keys)[:-1]
-        parts["documents"].append(postings.astype(np.uint16))
-        parts["counts"].append(np.minimum(counts, _LARGE_COUNT).astype(np.uint8))
+        parts["documents"].append(postings.astype(_DOCUMENT))
+        parts["counts"].append(np.minimum(counts, _LARGE_COUNT).astype(_COUNT))
         parts["large_at"].append(large + written)
         parts["large"].append(counts[large])
         parts["keys"].append(keys.take(firsts).astype(key_type))
@@ -151,8 +152,8 @@ class StoredRanges:
 
     def joined(self, numbers: list[int]) -> tuple[Ints, Ints]:
         """The documents and the counts in some of them, end to end."""
-        documents = np.frombuffer(b"".join(map(self._documents.__getitem__, numbers)), np.uint16)
-        counts: Ints = np.frombuffer(b"".join(map(self._counts.__getitem__, numbers)), np.uint8)
+        documents = np.frombuffer(b"".join(map(self._documents.__getitem__, numbers)), _DOCUMENT)
+        counts: Ints = np.frombuffer(b"".join(map(self._counts.__getitem__, numbers)), _COUNT)
         if self._large and (large := [self._large[own] for own in numbers if own in self._large]):
             counts = counts.astype(np.uint32)
             counts[counts == _LARGE_COUNT] = np.concatenate(large)
