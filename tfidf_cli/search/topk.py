@@ -16,7 +16,7 @@ from tfidf_cli.search.term import DenseTerm
 DECIMALS = 12  # rounding here lets equal scores tie, whatever order their terms came in
 _COLUMNS = 1024
 _SLACK = 1e-9
-_MOST_LOOKED_UP = 1 / 32  # of the documents; for more, adding whole lists is quicker
+_MOST_LOOKED_UP = 1 / 50  # of the documents; for more, adding whole lists is quicker
 _HOPELESS_SHARE = 0.7  # of the threshold; if common terms could add more, too few are ruled out
 
 
@@ -48,14 +48,13 @@ class _Sums:
         self._look_up = Contributions(by_family)
 
     def of(self, documents: Ints) -> Floats:
-        """Their whole scores."""
+        """Their whole scores. For many, the common terms are added to `partial` itself."""
+        if len(documents) > _MOST_LOOKED_UP * len(self.partial):
+            for term, weight in self.common:
+                term.add_to(self.partial, weight)
+            self.common = []
         if not self.common:
             return self.partial.take(documents)
-        if len(documents) > _MOST_LOOKED_UP * len(self.partial):
-            scores = self.partial.copy()
-            for term, weight in self.common:
-                term.add_to(scores, weight)
-            return scores.take(documents)
         return self._look_up.added_to(self.partial, documents)
 
 
