@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
 
+import numpy as np
 from charset_normalizer import from_bytes
 
 from tfidf_cli import limits
@@ -63,7 +64,8 @@ def in_unicode(text: bytes, encoding: str | None) -> bytes:
     text = repair(text, encoding)
     sample = text[:_SAMPLE_BYTES]
     # Unicode Vietnamese is full of the lead byte E1, and Western letters of C2 and C3.
-    if b"\0" in sample or (b"\xc3" in sample and sample.count(b"\xc3") > 2 * sample.count(b"\xe1")):
+    octets = np.frombuffer(sample, np.uint8)
+    if b"\0" in sample or np.count_nonzero(octets == 0xC3) > 2 * np.count_nonzero(octets == 0xE1):
         _check_language(sample.decode(errors="ignore"))
     return text
 
