@@ -51,23 +51,25 @@ class Words:
         bounds = bounds_of(np.array(sizes, np.intp))
         self.row_of: Ints = np.array(rows, np.intp).repeat(sizes_of(bounds))  # by syllable
         starts = np.array([run.start for run in self.runs], np.intp)
-        self._first_start = starts.take(self.row_of)  # of each syllable's word, where first typed
-        self._is_repeat = self._first_start != bounds.take(owners(bounds))
+        # A place and a role make one number. All of a repeat counts at its word's first start.
+        first_start, places = starts.take(self.row_of), np.arange(bounds[-1])
+        self._is_first = first_start == bounds.take(owners(bounds))
+        self._slots = np.where(
+            self._is_first, places * len(Role), first_start * len(Role) + Role.REPEAT
+        )
 
     def links(self, request: Request) -> Links:
         """A long text repeats itself, so equal links are listed once, with their shares added."""
-        found, base, size = [], 0, max(len(self.row_of), 1)
+        keys, base, size = [], 0, max(len(self.row_of), 1)
         for scorer, terms, _ in request.weighted:
             if terms and scorer.family != REFERENCES:
                 unit = "form" if scorer.family == FORMS else scorer.family.fields[0].unit
                 number_of = {term.text: number for number, term in enumerate(terms, base)}
                 for numbers, places, role in self._occurrences(request, unit, number_of):
-                    found.append((numbers, places, np.full(len(places), role)))
+                    slots = self._slots.take(places) + self._is_first.take(places) * role
+                    keys.append(numbers * (size * len(Role)) + slots)
             base += len(terms)
-        numbers, places, roles = (join((own[at] for own in found), np.intp) for at in range(3))
-        repeats = self._is_repeat.take(places).nonzero()[0]
-        places[repeats], roles[repeats] = self._first_start.take(places[repeats]), Role.REPEAT
-        packed = np.sort((numbers * size + places) * len(Role) + roles)
+        packed = np.sort(join(keys, np.intp))
         runs = run_bounds(packed)
         cells, roles = np.divmod(packed.take(runs[:-1]), len(Role))
         (numbers, places), times = np.divmod(cells, size), sizes_of(runs)

@@ -1,6 +1,6 @@
 """A query: its clauses, which are what was typed, and the other ways in which to say them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import Enum
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -80,21 +80,13 @@ class Query(NamedTuple):
         """Where each clause starts among the syllables, and where the last one stops."""
         return [0, *accumulate(len(clause.terms.syllables) for clause in self.clauses)]
 
-    def word_runs(self) -> list[tuple[list[Clause], range]]:
+    def word_runs(self) -> Iterator[tuple[list[Clause], range]]:
         """Each word, or the words that one expansion covers, with their syllables' places."""
         inside = {at for _, own, *_ in self.expansions for at in range(own.start + 1, own.stop)}
         edges = self.clause_bounds()
-        if not inside:
-            return list(
-                zip(
-                    ([clause] for clause in self.clauses), map(range, edges, edges[1:]), strict=True
-                )
-            )
         cuts = (at for at, edge in enumerate(edges) if edge not in inside)
-        return [
-            (self.clauses[first:last], range(edges[first], edges[last]))
-            for first, last in pairwise(cuts)
-        ]
+        for first, last in pairwise(cuts):
+            yield self.clauses[first:last], range(edges[first], edges[last])
 
     def wordings(self, run: range) -> list[list[Terms]]:
         """A run of syllables in pieces, each as it was typed and in any other forms."""
