@@ -128,11 +128,15 @@ class Column:
         return self._values.take(places)
 
     def slices(self, starts: Ints, stops: Ints) -> list[memoryview]:
-        """Views of memory, which are far quicker to make and to join than arrays are."""
+        spans = map(slice, starts.tolist(), stops.tolist())
+        return list(map(self.memory_for(starts, stops).__getitem__, spans))
+
+    def memory_for(self, starts: Ints, stops: Ints) -> memoryview:
+        """To slice at these ranges only. Its slices are far quicker to join than arrays are."""
         if self._checks_in_parts():
             first, after_last = starts // self._per_block, -(-stops // self._per_block)
             self._verify(ranges(first, bounds_of(after_last - first)))
-        return list(map(self._values.data.__getitem__, map(slice, starts.tolist(), stops.tolist())))
+        return self._values.data
 
     def part(self, start: int, stop: int) -> Array:
         if self._checks_in_parts():

@@ -58,12 +58,12 @@ class InvertedIndex:
         found, sizes = self._find(field, wanted)
         if not len(found.terms):
             return
-        stored = StoredRanges()
+        stored = StoredRanges(field, found.starts, found.stops)
         for home, own in self._finder.by_file(found.homes):
-            stored.add(self.parts[home].postings, field, found.starts[own], found.stops[own])
+            stored.place(self.parts[home].postings, own)
         bases, lengths = self._bases[found.homes], found.stops - found.starts
         for terms, ranges, has_repeats in self._groups(found, sizes):
-            rows, counts = stored.joined(ranges.tolist())
+            rows, counts = stored.joined(ranges)
             documents = bases[ranges].repeat(lengths[ranges])
             documents += rows
             lists = self.without_deleted(PostingLists(bounds_of(sizes[terms]), documents, counts))

@@ -121,9 +121,10 @@ class Postings:
         return sizes_of(self.file.whole(f"{field.name}.bounds").astype(np.intp))
 
     def whole(self, field: Field) -> PostingLists:
-        bounds, ranges = self.file.whole(f"{field.name}.bounds").astype(np.intp), StoredRanges()
-        ranges.add(self, field, bounds[:1], bounds[-1:])
-        return PostingLists(bounds, *ranges.joined([0]))
+        bounds = self.file.whole(f"{field.name}.bounds").astype(np.intp)
+        stored = StoredRanges(field, bounds[:1], bounds[-1:])
+        stored.place(self, slice(0, 1))
+        return PostingLists(bounds, *stored.joined(np.arange(1)))
 
     def members(self, field: Field) -> tuple[Ints, ...]:
         """The lexicon ids of each list's term: one array, or two for pairs."""
@@ -134,26 +135,35 @@ class Postings:
 
 
 class StoredRanges:
-    """Ranges of postings from any files, numbered as they are added. They are still in place."""
+    """Numbered ranges of postings in any files, verified but still in place."""
 
-    def __init__(self) -> None:
-        self._documents: list[memoryview] = []
+    def __init__(self, field: Field, starts: Ints, stops: Ints) -> None:
+        self._name, self._starts, self._stops = field.name, starts, stops
+        self._documents: list[memoryview] = []  # the column that each range is in
         self._counts: list[memoryview] = []
         self._large: dict[int, Ints] = {}  # the counts that are kept aside
 
-    def add(self, postings: Postings, field: Field, starts: Ints, stops: Ints) -> None:
-        file, base = postings.file, len(self._counts)
-        self._documents += file[f"{field.name}.documents"].slices(starts, stops)
-        self._counts += file[f"{field.name}.counts"].slices(starts, stops)
-        if len(large_at := file.whole(f"{field.name}.large_at")):
+    def place(self, postings: Postings, own: slice) -> None:
+        """Say which file the next ranges are in."""
+        file, starts, stops = postings.file, self._starts[own], self._stops[own]
+        self._documents += [file[f"{self._name}.documents"].memory_for(starts, stops)] * len(starts)
+        self._counts += [file[f"{self._name}.counts"].memory_for(starts, stops)] * len(starts)
+        if len(large_at := file.whole(f"{self._name}.large_at")):
+            large = file.whole(f"{self._name}.large")
             first, last = large_at.searchsorted(starts), large_at.searchsorted(stops)
             for at in (first < last).nonzero()[0].tolist():
-                self._large[base + at] = file.whole(f"{field.name}.large")[first[at] : last[at]]
+                self._large[own.start + at] = large[first[at] : last[at]]
 
-    def joined(self, numbers: list[int]) -> tuple[Ints, Ints]:
+    def joined(self, ranges: Ints) -> tuple[Ints, Ints]:
         """The documents and the counts in some of them, end to end."""
-        documents = np.frombuffer(b"".join(map(self._documents.__getitem__, numbers)), _DOCUMENT)
-        counts: Ints = np.frombuffer(b"".join(map(self._counts.__getitem__, numbers)), _COUNT)
+        numbers = ranges.tolist()
+        spans = list(map(slice, self._starts[ranges].tolist(), self._stops[ranges].tolist()))
+
+        def read(columns: list[memoryview], dtype: type) -> Ints:
+            views = [columns[own][span] for own, span in zip(numbers, spans, strict=True)]
+            return np.frombuffer(b"".join(views), dtype)
+
+        documents, counts = read(self._documents, _DOCUMENT), read(self._counts, _COUNT)
         if self._large and (large := [self._large[own] for own in numbers if own in self._large]):
             counts = counts.astype(np.uint32)
             counts[counts == _LARGE_COUNT] = np.concatenate(large)
