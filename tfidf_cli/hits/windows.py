@@ -1,7 +1,7 @@
 """The best window in some pieces of text, highlighted in the document's own spelling."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -35,11 +35,12 @@ class Round(NamedTuple):
 class Forms(NamedTuple):
     """A document's own form of each sequence of syllables that was found in it."""
 
+    sought: Container[tuple[str, ...]]  # the same for all of a query's hits
     starts: dict[tuple[str, ...], int]
     spelled: Callable[[int], str]  # the syllable at a place
 
 
-NO_FORMS = Forms({}, str)
+NO_FORMS = Forms((), {}, str)
 
 
 class Excerpt(NamedTuple):
@@ -67,7 +68,7 @@ class Windows:
         self._syllables = scan.syllables
         self._bounds: list[int] = scan.syllables.bounds.tolist()
         self._patterns = [pattern.syllables for pattern in patterns]
-        found = list(map(scan.find, patterns))
+        self._sought, found = set(self._patterns), list(map(scan.find, patterns))
         # The matches of all patterns end to end; with a base for each pattern, they are sorted.
         places, pattern_of = join(found, np.intp), owners(bounds_of(list(map(len, found))))
         self._pattern_bases = np.arange(len(patterns)) * len(scan.syllables.ids)
@@ -190,7 +191,9 @@ class Windows:
         places = self._matches[np.minimum(in_window, end - 1)[found]] - self._pattern_bases[found]
         patterns = map(self._patterns.__getitem__, found.tolist())
         starts = dict(zip(patterns, places.tolist(), strict=True))
-        return Forms(starts, lambda place: shown.get(place) or self._scan.spelled(place))
+        return Forms(
+            self._sought, starts, lambda place: shown.get(place) or self._scan.spelled(place)
+        )
 
 
 def _trimmed(text: str, highlights: list[tuple[int, int]]) -> tuple[str, list[tuple[int, int]]]:

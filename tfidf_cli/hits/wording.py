@@ -68,7 +68,9 @@ class Wording:
 
     def _syllable_form(self, place: int, held: Held) -> str | None:
         if place not in self._clues:
-            self._clues[place] = self._clues_to(place)
+            self._clues[place] = [
+                own for own in self._clues_to(place) if own[0] in held.forms.sought
+            ]
         for pattern, at in self._clues[place]:
             if pattern in held.forms.starts:
                 return held.forms.spelled(held.forms.starts[pattern] + at)
