@@ -149,20 +149,27 @@ def _share_of_syllables(run: str) -> float:
 
 def _best_path(scores: list[tuple[float, ...]], costs: list[float], first: int) -> list[int]:
     """Viterbi's algorithm, where every change of state at one place costs the same."""
-    totals = [0.0 if reading == first else -_CHANGE_AT_A_LINE for reading in range(len(_NAMES))]
+    totals = tuple(
+        0.0 if reading == first else -_CHANGE_AT_A_LINE for reading in range(len(_NAMES))
+    )
     history = []
     for own, cost in zip(scores, costs, strict=True):
-        history.append((totals, cost))
-        after_change = max(totals) - cost
-        totals = [
-            max(total, after_change) + score for total, score in zip(totals, own, strict=True)
-        ]
-    reading, path = totals.index(max(totals)), []
-    for totals, cost in reversed(history):
+        history.append(totals)
+        totals = _step(totals, own, cost)
+    reading, path = totals.index(0), []
+    for totals, cost in zip(reversed(history), reversed(costs), strict=True):
         path.append(reading)
-        if totals[reading] < max(totals) - cost:
-            reading = totals.index(max(totals))
+        if totals[reading] < -cost:
+            reading = totals.index(0)
     return path[::-1]
+
+
+@lru_cache(maxsize=1 << 12)
+def _step(totals: tuple[float, ...], scores: tuple[float, ...], cost: float) -> tuple[float, ...]:
+    """Totals count from the best one, so that in ordinary text the same few steps recur."""
+    after = [max(total, -cost) + score for total, score in zip(totals, scores, strict=True)]
+    best = max(after)
+    return tuple(round(total - best, 9) for total in after)
 
 
 def _is_borne_out(runs: list[str], reading: int, is_preferred: bool) -> bool:
