@@ -138,9 +138,7 @@ class Parser(NamedTuple):
 def _applies(reading: Reading, query: Query, syntax: Syntax) -> bool:
     """A phrase means its own words, so a built-in synonym of them would only mislead."""
     start, stop = query.syllable_spans[reading.start][0], query.syllable_spans[reading.stop - 1][1]
-    spans = (span for group in syntax.groups for span in group.spans)
-    is_in_phrase = any(first <= start and stop <= last for first, last in spans)
-    return not (is_in_phrase and reading.reason == SYNONYM and reading.forms)
+    return not (reading.reason == SYNONYM and reading.forms and syntax.speaks_for(start, stop))
 
 
 def _doubtful(
@@ -188,12 +186,11 @@ def _check_wordings(count: int) -> None:
 
 def _every_word(query: Query, syntax: Syntax) -> list[Condition]:
     """A condition for each word that no operator speaks for. Words that `OR` joins share one."""
-    spoken_for = [span for group in syntax.groups for span in group.spans]
     conditions: list[Condition] = []
     previous_stop = None
     for clauses, run in query.word_runs():
         start, stop = clauses[0].span[0], clauses[-1].span[1]
-        if any(first <= start and stop <= last for first, last in spoken_for):
+        if syntax.speaks_for(start, stop):
             previous_stop = None
             continue
         if previous_stop is not None and any(previous_stop <= at < start for at in syntax.ors):

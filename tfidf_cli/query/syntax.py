@@ -31,6 +31,11 @@ class Syntax(NamedTuple):
     stars: frozenset[int] = frozenset()  # where prefixes end
     ors: tuple[int, ...] = ()  # where an `OR` stands
 
+    def speaks_for(self, start: int, stop: int) -> bool:
+        """Whether some characters lie inside a phrase, or a word that has an operator."""
+        spans = (span for group in self.groups for span in group.spans)
+        return any(first <= start and stop <= last for first, last in spans)
+
 
 def split_operators(text: str, is_extended: bool = True) -> Syntax:
     """Without `is_extended`, `OR` and `*` are text."""
