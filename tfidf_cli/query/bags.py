@@ -22,11 +22,11 @@ class Bags:
         self.boosts = _occurrence_boosts(query, question_boost)  # by unit
         self.bridges = list(_bridges(query)) if query.expansions else []
         self._bags: dict[object, Bag] = {}
-        self._occurrences = {"syllable": query.terms.syllables, "word": query.terms.words}
+        self._occurrences: dict[str, list[str]] = {}
 
     def occurrences(self, unit: str) -> list[str]:
         if unit not in self._occurrences:
-            self._occurrences[unit] = self.query.terms.pairs()
+            self._occurrences[unit] = self.query.terms.of_unit(unit)
         return self._occurrences[unit]
 
     def expansions(self, family: Family) -> dict[str, Expansion]:

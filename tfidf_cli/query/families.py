@@ -28,13 +28,7 @@ class Family(NamedTuple):
 
     def terms(self, text: Terms) -> list[str]:
         """Each occurrence of the family's terms. A pair has a space in it."""
-        terms: list[str] = []
-        for field in self.fields:
-            if field.of_pairs:
-                terms += text.pairs()
-            else:
-                terms += text.words if field.unit == "word" else text.syllables
-        return terms
+        return [term for field in self.fields for term in text.of_unit(field.unit)]
 
     def counted_terms(self, text: Terms) -> list[str]:
         return [term for term in self.terms(text) if not self.stops(term)]

@@ -46,6 +46,11 @@ class Terms(NamedTuple):
     def pairs(self) -> list[str]:
         return list(map(" ".join, compress(pairwise(self.syllables), self.paired)))
 
+    def of_unit(self, unit: str) -> list[str]:
+        if unit == "pair":
+            return self.pairs()
+        return self.words if unit == "word" else self.syllables
+
 
 class Analyzer:
     """Turns batches of texts into ids. It remembers the strings that it has met."""
