@@ -39,7 +39,9 @@ class Breakdown:
     matched: Flags
 
     def __init__(self, request: Request, documents: Ints) -> None:
-        self.by_family = Contributions(request.weighted).tables(documents)
+        contributions = Contributions(request.weighted)
+        self._by_term = contributions.tables(documents)
+        self.by_family = contributions.by_family(*self._by_term)
         self._query = request.query
 
     def terms(self, column: int, forms: Forms = NO_FORMS) -> list[TermScore]:
@@ -106,7 +108,7 @@ class _ByClause(Breakdown):
                 self.scores[rows], self.matched[rows] = scores, counts > 0
 
         # A term is shared equally among the syllables that make it.
-        counts, scores = map(np.concatenate, zip(*self.by_family, strict=True))
+        counts, scores = self._by_term
         terms, places, roles, shares = words.links(request)
         links, columns = (counts > 0).take(terms, axis=0).nonzero()
         terms, places = terms.take(links), places.take(links)

@@ -45,12 +45,15 @@ class Contributions:
         scores *= self._weights.take(rows)
         return Cells(rows, columns, counts, scores)
 
-    def tables(self, documents: Ints) -> list[tuple[Ints, Floats]]:
-        """For each family: each term's count in each document, and what it adds there."""
+    def tables(self, documents: Ints) -> tuple[Ints, Floats]:
+        """Each term's count in each document, and what it adds there."""
         rows, columns, *filled = self.cells(documents)
         counts = np.zeros((len(self._terms), len(documents)), np.intp)
         scores = np.zeros(counts.shape)
         counts[rows, columns], scores[rows, columns] = filled
+        return counts, scores
+
+    def by_family(self, counts: Ints, scores: Floats) -> list[tuple[Ints, Floats]]:
         return [(counts[start:stop], scores[start:stop]) for start, stop in pairwise(self._bounds)]
 
     def added_to(self, scores: Floats, documents: Ints) -> Floats:

@@ -49,7 +49,7 @@ def judge(
     # The model may reorder what words found, but should not overrule a document that was named.
     scores = np.array([entry.score for entry in ranking])
     named = [weighted for weighted in request.weighted if weighted.scorer.family == REFERENCES]
-    scores -= sum(own.sum(axis=0) for _, own in Contributions(named).tables(numbers))
+    scores -= Contributions(named).tables(numbers)[1].sum(axis=0)
     return Verdict(
         question, texts, model.logits(question, texts), WEIGHT * (float(scores.max()) or 1)
     )
