@@ -12,7 +12,7 @@ from tfidf_cli.store.arrayfile import Column
 from tfidf_cli.store.sketches import Stretch
 
 # A row for each block but the first: where it starts in the stored bytes and in the text, and how
-# many line breaks come before it.
+# many line breaks come before it. Nothing reads that count, but it is part of the format.
 _ROW = np.dtype(("<u4", 3))
 
 
@@ -29,7 +29,6 @@ _local = _Local()
 class Block(NamedTuple):
     text: bytes
     offset: int
-    lines_before: int
 
 
 def compress(blocks: Iterable[bytes], compressor: zstandard.ZstdCompressor) -> tuple[bytes, bytes]:
@@ -57,14 +56,14 @@ class StoredText(NamedTuple):
         """Those that hold any of a range of the text's bytes."""
         if not self.table:
             frame = self.data.part(self.start, self.stop)
-            yield Block(_local.decompressor.decompress(frame.data), 0, 0)
+            yield Block(_local.decompressor.decompress(frame.data), 0)
             return
         rows = [[0, 0, 0], *np.frombuffer(self.table, _ROW).tolist()]
         ends = [*rows[1:], [self.stop - self.start, sys.maxsize, 0]]
-        for (first, offset, lines), (last, end, _) in zip(rows, ends, strict=True):
+        for (first, offset, _), (last, end, _) in zip(rows, ends, strict=True):
             if end > start and (stop is None or offset < stop):
                 frame = self.data.part(self.start + first, self.start + last)
-                yield Block(_local.decompressor.decompress(frame.data), offset, lines)
+                yield Block(_local.decompressor.decompress(frame.data), offset)
 
     def slices(self, stretches: Iterable[Stretch]) -> Iterator[bytes]:
         """The text of each. Neighbours share the work of decompressing."""
