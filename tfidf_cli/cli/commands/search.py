@@ -123,8 +123,7 @@ def command(
         return 0 if paths else _found_nothing(index, query, how)
 
     hits, suggestions = index.search(query, plain=plain, **how), []
-    is_wanting = not (as_json or _each_word_found(hits)) if hits else _admits_any(index, how)
-    if query and is_wanting:
+    if query and (not (as_json or _each_word_found(hits)) if hits else _admits_any(index, how)):
         suggestions = index.suggest(query, terms, plain=plain, **filters)
     if as_json:
         print_hits_json(hits, {}, {} if hits else {"suggestions": suggestions})
