@@ -17,7 +17,7 @@ from tfidf_cli.query.clauses import EVERYTHING, OWN_NUMBER, Expansion, Query
 from tfidf_cli.query.families import FORMS
 from tfidf_cli.query.forms import phrase_of
 from tfidf_cli.results import Hit, Snippet
-from tfidf_cli.search.matching import Pattern
+from tfidf_cli.search.patterns import Pattern
 from tfidf_cli.search.plan import Plan
 from tfidf_cli.search.searcher import Ranked, Request, Searcher
 from tfidf_cli.store.postings import PAIRS, SYLLABLES

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Ints
+from tfidf_cli.arrays import Flags, Ints, bounds_of, ranges
 from tfidf_cli.document import Document, Kind, Mark, Part, advance, location_of, parts_at
 from tfidf_cli.hits.articles import article_in
 from tfidf_cli.hits.files import facts_of
@@ -13,7 +13,8 @@ from tfidf_cli.hits.whole import joined, readable
 from tfidf_cli.query.clauses import Occur, Query
 from tfidf_cli.query.parser import wordings_of
 from tfidf_cli.results import Match, Stored
-from tfidf_cli.search.matching import AnalyzedTexts, Matcher, Pattern
+from tfidf_cli.search.matching import AnalyzedTexts, Matcher
+from tfidf_cli.search.patterns import Pattern, Patterns
 from tfidf_cli.search.searcher import Searcher
 from tfidf_cli.text.analyzer import Terms, sentence_blocks
 from tfidf_cli.text.chunks import LINE_BREAK
@@ -68,7 +69,7 @@ def _article(document: Document, query: Query) -> list[Match]:
 
 def _places(matcher: Matcher, document: Document, query: Query) -> list[Match]:
     blocks = list(sentence_blocks(document.body))
-    patterns, matches = _patterns(matcher, blocks, query), []
+    patterns, matches = Patterns(_patterns(matcher, blocks, query)), []
     ahead, open_parts = list(reversed(document.outline)), dict[Part, Mark]()
     is_paged = any(mark.part is Part.PAGE for mark in document.outline)
     lines_before = -(document.title.count("\n") + 2) if document.is_record else 0
@@ -114,11 +115,7 @@ def _patterns(matcher: Matcher, blocks: Sequence[bytes], query: Query) -> list[P
         for run, pattern in words
         if len(syllables) > 1 and pattern.syllables == (syllables[run.start],)
     }
-    counts = dict.fromkeys([*beside, *(pair for own in beside.values() for pair in own)], 0)
-    for block in blocks if counts else ():
-        analysed = AnalyzedTexts(matcher, [block])
-        for pattern in counts:
-            counts[pattern] += len(analysed.find(pattern))
+    counts = _counts(matcher, blocks, {*beside, *(pair for own in beside.values() for pair in own)})
     patterns = list(map(_pattern, phrases))
     common = {pattern for pattern in beside if counts[pattern] > _EVERYWHERE}
     for _, pattern in words:
@@ -127,8 +124,15 @@ def _patterns(matcher: Matcher, blocks: Sequence[bytes], query: Query) -> list[P
     return list(common) if has_only_common and not any(map(counts.get, patterns)) else patterns
 
 
+def _counts(matcher: Matcher, blocks: Sequence[bytes], wanted: set[Pattern]) -> dict[Pattern, int]:
+    patterns, counts = Patterns(wanted), np.zeros(len(wanted), np.intp)
+    for block in blocks if wanted else ():
+        np.add.at(counts, AnalyzedTexts(matcher, [block]).find(patterns).patterns, 1)
+    return dict(zip(patterns.each, counts.tolist(), strict=True))
+
+
 def _lit_lines(
-    matcher: Matcher, block: bytes, patterns: Sequence[Pattern], is_paged: bool
+    matcher: Matcher, block: bytes, patterns: Patterns, is_paged: bool
 ) -> Iterator[tuple[int, str, list[Span]]]:
     """Each line that has a match, from 1, with the next if a match runs on into it.
 
@@ -137,11 +141,10 @@ def _lit_lines(
     analysed = AnalyzedTexts(matcher, [block])
     _, _, paired, places, pieces = analysed.syllables
     is_lit, runs_on = np.zeros((2, len(places)), bool)
-    for pattern in patterns:
-        starts = analysed.find(pattern)
-        for step in range(len(pattern.syllables)):
-            is_lit[starts + step] = True
-            runs_on[starts + step] |= step < len(pattern.syllables) - 1
+    found = analysed.find(patterns)
+    lengths = patterns.lengths.take(found.patterns)
+    is_lit[ranges(found.places, bounds_of(lengths))] = True
+    runs_on[ranges(found.places, bounds_of(lengths - 1))] = True
     lit = is_lit.nonzero()[0]
     if not len(lit):
         return

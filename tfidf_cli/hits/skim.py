@@ -12,7 +12,7 @@ import numpy as np
 from tfidf_cli.arrays import Flags, Floats, Ints
 from tfidf_cli.hits.strides import STRIDE, WINDOW_STRIDES, Strides
 from tfidf_cli.hits.windows import Round
-from tfidf_cli.search.matching import Pattern
+from tfidf_cli.search.patterns import Pattern
 from tfidf_cli.text.runs import HASHES, runs_of
 from tfidf_cli.text.spelling import has_accents
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from tfidf_cli.arrays import Flags, batches
 from tfidf_cli.hits.skim import Skimmer
 from tfidf_cli.hits.windows import Choice, Excerpt, Piece, Round, Windows
-from tfidf_cli.search.matching import Matcher, Pattern
+from tfidf_cli.search.matching import Matcher
+from tfidf_cli.search.patterns import Pattern
 from tfidf_cli.search.stretches import likeliest
 from tfidf_cli.store.sketches import Sketch
 from tfidf_cli.store.text import StoredText

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Floats, Ints, among, bounds_of, join, owners, ranges
-from tfidf_cli.search.matching import AnalyzedTexts, Matcher, Pattern
+from tfidf_cli.arrays import Flags, Floats, Ints, among, bounds_of, ranges
+from tfidf_cli.search.matching import AnalyzedTexts, Matcher
+from tfidf_cli.search.patterns import Pattern, Patterns
 from tfidf_cli.text.chunks import LINE_BREAK
 from tfidf_cli.text.spans import chunk_spans, lowered
 
@@ -68,9 +69,9 @@ class Windows:
         self._syllables = scan.syllables
         self._bounds: list[int] = scan.syllables.bounds.tolist()
         self._patterns = [pattern.syllables for pattern in patterns]
-        self._sought, found = set(self._patterns), list(map(scan.find, patterns))
-        # The matches of all patterns end to end; with a base for each pattern, they are sorted.
-        places, pattern_of = join(found, np.intp), owners(bounds_of(list(map(len, found))))
+        self._sought = set(self._patterns)
+        # With a base for each pattern, the matches of all patterns are sorted.
+        pattern_of, places = scan.find(Patterns(patterns))
         self._pattern_bases = np.arange(len(patterns)) * len(scan.syllables.ids)
         self._matches = self._pattern_bases[pattern_of] + places
 

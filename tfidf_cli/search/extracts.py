@@ -12,7 +12,8 @@ from tfidf_cli.document import HEADINGS, location_of, parts_at
 from tfidf_cli.query.families import FORMS
 from tfidf_cli.query.forms import phrase_of
 from tfidf_cli.query.references import find_article
-from tfidf_cli.search.matching import AnalyzedTexts, Matcher, Pattern
+from tfidf_cli.search.matching import AnalyzedTexts, Matcher
+from tfidf_cli.search.patterns import Pattern, Patterns
 from tfidf_cli.search.searcher import Request, Searcher
 from tfidf_cli.search.stretches import likeliest
 from tfidf_cli.store.postings import PAIRS, SYLLABLES
@@ -106,8 +107,9 @@ def _window(matcher: Matcher, text: bytes, patterns: Mapping[Pattern, float]) ->
     firsts = np.arange(len(sentences))
     stops = np.maximum(bounds.searchsorted(bounds[:-1] + WINDOW, "right") - 1, firsts + 1)
     in_window, in_sentence = np.zeros((2, len(sentences)))
-    for pattern, weight in patterns.items():
-        found_before = analysed.find(pattern).searchsorted(bounds)
+    found = analysed.find(Patterns(patterns))
+    for number, weight in enumerate(patterns.values()):
+        found_before = found.places[found.patterns == number].searchsorted(bounds)
         in_window += weight * (found_before[stops] > found_before[:-1])
         in_sentence += weight * (found_before[1:] > found_before[:-1])
     # Of equally good windows, the middle one has some context on both sides.

@@ -12,7 +12,8 @@ import numpy as np
 from tfidf_cli.arrays import Flags, Ints
 from tfidf_cli.query.clauses import Condition, Occur
 from tfidf_cli.query.families import Family, TermSet
-from tfidf_cli.search.matching import Matcher, Pattern, phrase_pattern
+from tfidf_cli.search.matching import Matcher
+from tfidf_cli.search.patterns import Pattern, phrase_pattern
 from tfidf_cli.search.phrases import has_any
 from tfidf_cli.store.inverted import NEVER
 from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS, WORDS, Field

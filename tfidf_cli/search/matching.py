@@ -2,41 +2,33 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Growing, Ints, among
-from tfidf_cli.text.analyzer import Analyzer, Terms
+from tfidf_cli.arrays import Flags, Growing, Ints, among, sizes_of
+from tfidf_cli.search.patterns import FOLLOWED, LAST, Codes, Matches, Patterns
+from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.numbering import Numbering
-from tfidf_cli.text.spelling import bare, fold, fold_all, has_accents
-
-
-class Pattern(NamedTuple):
-    """Syllables in a row."""
-
-    syllables: tuple[str, ...]
-    paired: tuple[bool, ...]  # whether each must make a pair with the next
-    folds_accents: bool  # one without accents matches every accenting
-    allows_bare: bool = False  # one with accents also matches text that has none
-    has_whole_numbers: bool = False  # `1.500` does not match within `1.500.000`
-
-
-def phrase_pattern(phrase: Terms, is_mixed: bool) -> Pattern:
-    return Pattern(tuple(phrase.syllables), tuple(phrase.paired), is_mixed, False, is_mixed)
+from tfidf_cli.text.spelling import fold, fold_all
 
 
 class Matcher:
     def __init__(self, analyzer: Analyzer) -> None:
         self.analyzer = analyzer
-        self.groups = Numbering[str]()
+        self._groups = Numbering[str]()
         self._group_of = Growing(np.intp)
 
-    def group_of(self) -> Ints:
-        """The folded form of each of the analyzer's terms, as an id in `groups`."""
-        new = self.analyzer.strings[len(self._group_of.values) :]
-        self._group_of.extend(self.groups.number(fold_all(new)))
-        return self._group_of.values
+    def codes(self, ids: Ints) -> Codes:
+        """Of the analyzer's terms."""
+        if new := self.analyzer.strings[len(self._group_of.values) :]:
+            self._group_of.extend(self._groups.number(fold_all(new)))
+        return Codes(self._group_of.values.take(ids), ids)
+
+    def wanted(self, spellings: list[str]) -> Codes:
+        """They are negative for what no text has had so far."""
+        groups = map(self._groups.find, map(fold, spellings))
+        ids = map(self.analyzer.numbering.find, spellings)
+        return Codes(np.fromiter(groups, np.intp), np.fromiter(ids, np.intp))
 
 
 class AnalyzedTexts:
@@ -46,28 +38,31 @@ class AnalyzedTexts:
         self._matcher = matcher
         self.chunks = matcher.analyzer.chunks(texts)
         self.syllables = matcher.analyzer.syllables(self.chunks)
-        self._groups = matcher.group_of().take(self.syllables.ids)
+        self._codes = matcher.codes(self.syllables.ids)
+        bounds = self.syllables.bounds
+        self._links = self.syllables.paired + np.uint8(FOLLOWED)
+        self._links[bounds[bounds > 0] - 1] = LAST
 
-    def find(self, pattern: Pattern) -> Ints:
-        """Where the pattern starts, as places among the syllables of all the texts."""
-        bounds, paired = self.syllables.bounds, self.syllables.paired
-        starts = self._is(pattern.syllables[0], pattern, slice(None)).nonzero()[0]
-        for step, syllable in enumerate(pattern.syllables[1:]):
-            if pattern.paired[step]:
-                starts = starts[paired[starts + step]]
-            else:
-                ends = bounds[bounds.searchsorted(starts, "right")]
-                starts = starts[starts + step + 1 < ends]
-            starts = starts[self._is(syllable, pattern, starts + step + 1)]
-        if pattern.has_whole_numbers and pattern.syllables[0][0].isdigit():
-            starts = starts[~among(starts - 1, self._number_links)]
-        if pattern.has_whole_numbers and pattern.syllables[-1][-1].isdigit():
-            starts = starts[~among(starts + len(pattern.syllables) - 1, self._number_links)]
-        return starts
+    def find(self, patterns: Patterns) -> Matches:
+        """Their places are among the syllables of all the texts."""
+        found = patterns.find(self._matcher.wanted(patterns.spellings), self._codes, self._links)
+        ends_in_digits = [
+            (own.syllables[0][0].isdigit(), own.syllables[-1][-1].isdigit())
+            if own.has_whole_numbers
+            else (False, False)
+            for own in patterns.each
+        ]
+        if not any(map(any, ends_in_digits)):
+            return found
+        opens, closes = np.array(ends_in_digits).take(found.patterns, axis=0).T
+        lasts = found.places + patterns.lengths.take(found.patterns) - 1
+        is_inside = opens & among(found.places - 1, self._number_links)
+        return found.keep(~(is_inside | closes & among(lasts, self._number_links)))
 
-    def holds(self, pattern: Pattern) -> Flags:
-        """For each text, whether the pattern is in it."""
-        return np.diff(self.find(pattern).searchsorted(self.syllables.bounds)) > 0
+    def holds(self, patterns: Patterns) -> Flags:
+        """For each text, whether any of the patterns is in it."""
+        places = np.sort(self.find(patterns).places)
+        return sizes_of(places.searchsorted(self.syllables.bounds)) > 0
 
     def written(self, first: int, last: int) -> list[str]:
         """Some chunks, just as the text has them."""
@@ -92,14 +87,3 @@ class AnalyzedTexts:
         strings = analyzer.strings
         between_digits: Ints = links[[(strings[a][-1] + strings[b][0]).isdigit() for a, b in sides]]
         return between_digits
-
-    def _is(self, syllable: str, pattern: Pattern, places: Ints | slice) -> Flags:
-        find = self._matcher.analyzer.numbering.find
-        if pattern.folds_accents and not has_accents(syllable):
-            ids, wanted = self._groups[places], self._matcher.groups.find(fold(syllable))
-        else:
-            ids, wanted = self.syllables.ids[places], find(syllable)
-        equal: Flags = ids == wanted
-        if pattern.allows_bare and has_accents(syllable):
-            equal |= ids == find(bare(syllable))
-        return equal

@@ -8,13 +8,15 @@ import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, batched, batches
 from tfidf_cli.query.forms import phrase_of
-from tfidf_cli.search.matching import AnalyzedTexts, Matcher, Pattern, phrase_pattern
+from tfidf_cli.search.matching import AnalyzedTexts, Matcher
+from tfidf_cli.search.patterns import Pattern, Patterns, phrase_pattern
 from tfidf_cli.search.stretches import LONGEST_PATTERN, stretches_with
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import sentence_blocks
 from tfidf_cli.text.chunks import BLOCK_BYTES
 
 _BYTES_A_SYLLABLE = 16  # at most, with the space after it
+_PATTERNS_AT_A_TIME = 64  # a phrase may have thousands of wordings that start alike
 _FORM_END = re.compile(rb"[.,;)]?[ \n]")
 
 
@@ -27,6 +29,7 @@ def has_any(
 ) -> Flags:
     """Which documents have one of the patterns."""
     holds = np.zeros(len(documents), bool)
+    together = list(map(Patterns, batched(patterns, lambda _: 1, _PATTERNS_AT_A_TIME)))
 
     def unsettled() -> Iterator[tuple[int, bytes]]:
         for owner, (heading, body) in enumerate(_texts(snapshot, patterns, documents)):
@@ -38,8 +41,8 @@ def has_any(
     for batch in batched(unsettled(), lambda own: len(own[1]), BLOCK_BYTES):
         owners, texts = zip(*batch, strict=True)
         analysed = AnalyzedTexts(matcher, texts)
-        for pattern in patterns:
-            holds[np.array(owners)[analysed.holds(pattern)]] = True
+        for some in together:
+            holds[np.array(owners)[analysed.holds(some)]] = True
     return holds
 
 
@@ -61,7 +64,7 @@ def has_numbered_form(snapshot: Snapshot, matcher: Matcher, form: str, documents
                     owners.append(owner)
                     extracts.append(around.decode(errors="ignore").encode())
     for part in batches(map(len, extracts), BLOCK_BYTES):
-        found_in = AnalyzedTexts(matcher, extracts[part]).holds(pattern)
+        found_in = AnalyzedTexts(matcher, extracts[part]).holds(Patterns([pattern]))
         holds[np.array(owners[part])[found_in]] = True
     return holds
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 from tfidf_cli.arrays import Flags
-from tfidf_cli.search.matching import Pattern
+from tfidf_cli.search.patterns import Pattern
 from tfidf_cli.store.arrayfile import fingerprints
 from tfidf_cli.store.sketches import OVERLAP, Sketch, Stretch, pair_keys
 from tfidf_cli.text.spelling import fold, has_accents

@@ -1,0 +1,111 @@
+"""Syllables in a row, and finding many such patterns in one pass over a text."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from tfidf_cli.arrays import Flags, Ints, bounds_of, owners, ranges
+from tfidf_cli.text.analyzer import Terms
+from tfidf_cli.text.spelling import bare, has_accents
+
+# How closely a syllable is linked to the next one.
+LAST, FOLLOWED, PAIRED = range(3)
+
+
+class Pattern(NamedTuple):
+    syllables: tuple[str, ...]
+    paired: tuple[bool, ...]  # whether each must make a pair with the next
+    folds_accents: bool  # one without accents matches every accenting
+    allows_bare: bool = False  # one with accents also matches text that has none
+    has_whole_numbers: bool = False  # `1.500` does not match within `1.500.000`
+
+
+def phrase_pattern(phrase: Terms, is_mixed: bool) -> Pattern:
+    return Pattern(tuple(phrase.syllables), tuple(phrase.paired), is_mixed, False, is_mixed)
+
+
+class Codes(NamedTuple):
+    """Syllables as numbers."""
+
+    groups: Ints  # equal for the accentings of one syllable
+    accentings: Ints  # they tell those of one group apart
+
+
+class Matches(NamedTuple):
+    """Where patterns start, in the order of the patterns and then of the places."""
+
+    patterns: Ints
+    places: Ints
+
+    def keep(self, is_kept: Flags) -> "Matches":
+        kept = is_kept.nonzero()[0]
+        return Matches(self.patterns.take(kept), self.places.take(kept))
+
+
+class Patterns:
+    """Their syllables are laid end to end, as *steps*."""
+
+    def __init__(self, patterns: Iterable[Pattern]) -> None:
+        self.each = list(patterns)
+        self.lengths = np.array([len(pattern.syllables) for pattern in self.each], np.intp)
+        self._bounds = bounds_of(self.lengths)
+        place_of: dict[str, int] = {}
+        steps = []
+        for syllables, paired, folds_accents, allows_bare, _ in self.each:
+            for syllable, must_pair in zip(syllables, paired, strict=True):
+                is_accented = has_accents(syllable)
+                other = bare(syllable) if allows_bare and is_accented else syllable
+                steps += [
+                    place_of.setdefault(syllable, len(place_of)),
+                    place_of.setdefault(other, len(place_of)),
+                    folds_accents and not is_accented,
+                    PAIRED if must_pair else FOLLOWED,
+                ]
+        self.spellings = list(place_of)
+        self._spelling, self._other, takes_any, self._link = (
+            np.array(steps, np.intp).reshape(-1, 4).T
+        )
+        self._takes_any = takes_any.astype(bool)
+        self._link[self._bounds[1:] - 1] = LAST
+
+    def __len__(self) -> int:
+        return len(self.each)
+
+    def find(self, wanted: Codes, text: Codes, links: Ints) -> Matches:
+        """`wanted` are the codes of `spellings`. All matches grow together, a step at a time."""
+        groups = wanted.groups.take(self._spelling)
+        exact, other = wanted.accentings.take(self._spelling), wanted.accentings.take(self._other)
+
+        def fit(steps: Ints, places: Ints) -> Flags:
+            accentings = text.accentings.take(places, mode="clip")
+            fits: Flags = self._takes_any.take(steps) | (accentings == exact.take(steps))
+            fits |= accentings == other.take(steps)
+            fits &= text.groups.take(places, mode="clip") == groups.take(steps)
+            return fits
+
+        found = _likely_starts(groups.take(self._bounds[:-1]), text.groups)
+        steps = self._bounds.take(found.patterns)
+        is_match = fit(steps, found.places)
+        growing = (is_match & (self._link != LAST).take(steps)).nonzero()[0]
+        steps, places = steps.take(growing), found.places.take(growing)
+        while len(growing):
+            is_linked = links.take(places) >= self._link.take(steps)
+            steps, places = steps + 1, places + 1
+            is_match[growing] = fits = is_linked & fit(steps, places)
+            going_on = (fits & (self._link != LAST).take(steps)).nonzero()[0]
+            growing, steps, places = growing[going_on], steps[going_on], places[going_on]
+        return found.keep(is_match)
+
+
+def _likely_starts(firsts: Ints, groups: Ints) -> Matches:
+    """For each pattern, the places whose group has the same low bits as its first syllable's."""
+    firsts, groups = firsts.astype(np.uint16), groups.astype(np.uint16, copy=False)
+    is_first = np.zeros(1 << 16, bool)
+    is_first[firsts] = True
+    places = is_first.take(groups).nonzero()[0]
+    places = places.take(groups.take(places).argsort(kind="stable"))
+    in_order = groups.take(places)
+    starts = in_order.searchsorted(firsts)
+    bounds = bounds_of(in_order.searchsorted(firsts, "right") - starts)
+    return Matches(owners(bounds), places.take(ranges(starts, bounds)))
