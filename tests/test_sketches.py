@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tfidf_cli import Index
-from tfidf_cli.indexing import inverter
+from tfidf_cli.store import sketches
 from tfidf_cli.store.text import StoredText
 
 SYLLABLES = [
@@ -79,7 +79,7 @@ def test_a_word_outside_the_snippets_stretch_is_not_called_a_part(indexed):
 def test_postings_without_sketches_give_the_same_hit(indexed, monkeypatch):
     text = "\n".join([filler(6, 12_000), NEEDLE + ".", filler(7, 100)])
     expected = indexed({"long.txt": text}).search(f'"{NEEDLE}"')
-    monkeypatch.setattr(inverter, "LONG_TEXT", len(text) * 2)
+    monkeypatch.setattr(sketches, "LONG_TEXT", len(text) * 2)
     older = Index("older")
     older.add(expected[0].path)
     assert not older._pool.snapshot().sketches

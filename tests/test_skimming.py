@@ -91,6 +91,22 @@ def test_two_spellings_of_a_number_are_both_looked_for():
     assert skimmed == read
 
 
+def test_other_accentings_of_the_words_do_not_hide_the_best_window():
+    decoys = f"bán tiên, hóa giai\n{PROSE[:400]}\n" * 40
+    with collection([f"{decoys}bàn tiền\n{decoys}hòa giải\n{PROSE}"]) as index:
+        skimmed, read = skimmed_and_read(index, "bàn tiền hòa giải")
+    assert skimmed[0].snippet.text.startswith(("bàn tiền", "hòa giải"))
+    assert skimmed == read
+
+
+def test_false_pairs_do_not_hide_a_true_one():
+    decoys = f"zebra (yak)\n{PROSE[:400]}\n" * 100
+    with collection([f"{decoys}zebra yak\n{decoys}"]) as index:
+        skimmed, read = skimmed_and_read(index, "zebra yak")
+    assert skimmed[0].snippet.text.startswith("zebra yak")
+    assert skimmed == read
+
+
 def test_a_word_that_the_text_has_without_accents_is_shown_so():
     text = f"{PROSE[:500]}\nzebra yak gnu\n" * 12 + f"{PROSE}hop tac\n{PROSE}"
     with collection([text, "hợp tác"]) as index:

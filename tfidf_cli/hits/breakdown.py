@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints
-from tfidf_cli.hits.windows import NO_FORMS, Forms
+from tfidf_cli.hits.excerpts import NO_FORMS, Forms
 from tfidf_cli.hits.wording import Held, Wording
 from tfidf_cli.hits.words import Role, Words
 from tfidf_cli.query.families import REFERENCES

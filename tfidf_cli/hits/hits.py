@@ -8,11 +8,11 @@ from tfidf_cli.arrays import Flags, Ints, locate
 from tfidf_cli.document import HEADINGS, Document, Kind, Part, location_of, parts_at
 from tfidf_cli.hits.articles import article_in
 from tfidf_cli.hits.breakdown import Breakdown, breakdown_of, with_meaning
+from tfidf_cli.hits.excerpts import NO_EXCERPT, Excerpt
 from tfidf_cli.hits.files import facts_of
 from tfidf_cli.hits.listing import Hits
 from tfidf_cli.hits.snippets import Source, excerpts
 from tfidf_cli.hits.whole import readable
-from tfidf_cli.hits.windows import NO_EXCERPT, Excerpt
 from tfidf_cli.query.clauses import EVERYTHING, OWN_NUMBER, Expansion, Query
 from tfidf_cli.query.families import FORMS
 from tfidf_cli.query.forms import phrase_of
@@ -92,31 +92,32 @@ def _excerpts(
     texts: list[StoredText],
 ) -> list[Excerpt]:
     weights, held = _patterns(request, breakdown, numbers)
-    sketches = searcher.snapshot.sketches
+    sketches, sizes = searcher.snapshot.sketches, searcher.snapshot.sizes(numbers)
     sources = [
-        _focused(request.query, number, document, text)._replace(sketch=sketches.get(number))
-        for number, document, text in zip(numbers.tolist(), documents, texts, strict=True)
-    ]
-    return excerpts(searcher.matcher, sources, weights, held)
-
-
-def _focused(query: Query, number: int, document: Document, text: StoredText) -> Source:
-    """A snippet starts at the article or the document that was asked for, or else anywhere."""
-    if query.article and (section := article_in(document, text.read, query.article)):
-        start = section.clause_start
-        return Source(
-            text, (), section.offset + start, section.line + section.text.count(b"\n", 0, start)
+        _focused(request.query, number, document, Source(text, size, sketch=sketches.get(number)))
+        for number, document, text, size in zip(
+            numbers.tolist(), documents, texts, sizes, strict=True
         )
+    ]
+    return excerpts(searcher.matcher, sources, weights, held.T)
+
+
+def _focused(query: Query, number: int, document: Document, source: Source) -> Source:
+    """A snippet starts at the article or the document that was asked for, or else anywhere."""
+    if query.article and (section := article_in(document, source.text.read, query.article)):
+        start = section.clause_start
+        line = section.line + section.text.count(b"\n", 0, start)
+        return source._replace(offset=section.offset + start, line=line)
     if query is EVERYTHING:
-        return Source(text, (), 0)
+        return source._replace(offset=0)
     for _, (start, stop, _, reason, _), _, documents, *_ in query.references:
         if (
             reason == OWN_NUMBER
             and stop - start == len(query.syllable_spans)
             and number in documents
         ):
-            return Source(text, (), 0)
-    return Source(text, [mark.line for mark in document.outline if mark.part in HEADINGS])
+            return source._replace(offset=0)
+    return source._replace(headings=[own.line for own in document.outline if own.part in HEADINGS])
 
 
 def _form_patterns(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Ints, bounds_of, ranges
+from tfidf_cli.arrays import bounds_of, ranges
 from tfidf_cli.document import Document, Kind, Mark, Part, advance, location_of, parts_at
 from tfidf_cli.hits.articles import article_in
 from tfidf_cli.hits.files import facts_of
@@ -19,7 +19,7 @@ from tfidf_cli.search.searcher import Searcher
 from tfidf_cli.text.analyzer import Terms, sentence_blocks
 from tfidf_cli.text.chunks import LINE_BREAK
 from tfidf_cli.text.questions import question_places
-from tfidf_cli.text.spans import Span, syllable_spans
+from tfidf_cli.text.spans import Span, joined_spans, syllable_spans
 
 _CONTEXT = 120  # characters on each side, within the line
 _EVERYWHERE = 20  # a syllable that a document has more often than this says little alone
@@ -153,26 +153,15 @@ def _lit_lines(
     lines = block.decode().split("\n")
     continues = [is_paged and line[:1].islower() for line in lines]
     paragraph_of = np.cumsum(np.logical_not(continues))
-    is_joined = paired | runs_on
+    is_joined = (paired | runs_on).tobytes()
     starts_group = (np.diff(paragraph_of[line_of[lit]]) > 0) & ~runs_on[lit[:-1]]
     for group in np.split(lit, starts_group.nonzero()[0] + 1):
         first = int(paragraph_of.searchsorted(paragraph_of[line_of[group[0]]]))
         last = int(paragraph_of.searchsorted(paragraph_of[line_of[group[-1]]], "right")) - 1
         text = "\n".join(lines[first : last + 1]).translate(_MARKS)
-        yield first + 1, text, _highlights(text, group, int(line_of.searchsorted(first)), is_joined)
-
-
-def _highlights(text: str, lit: Ints, first: int, is_joined: Flags) -> list[Span]:
-    spans, highlights, previous = syllable_spans(text), list[Span](), -2
-    for place in lit.tolist():
-        start, stop = spans[place - first]
-        if highlights and (
-            (place == previous + 1 and is_joined[previous]) or start < highlights[-1][1]
-        ):
-            start = highlights.pop()[0]
-        highlights.append((start, stop))
-        previous = place
-    return highlights
+        spans, opening = syllable_spans(text), int(line_of.searchsorted(first))
+        own = {place: spans[place - opening] for place in group.tolist()}
+        yield first + 1, text, joined_spans(own, is_joined)
 
 
 def _windows(text: str, highlights: list[Span]) -> Iterator[tuple[str, list[Span]]]:

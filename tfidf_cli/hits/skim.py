@@ -1,93 +1,117 @@
-"""A quick look through a text for the few places that are worth analysing for a snippet.
+"""A quick look through texts for the few places that are worth analysing for a snippet.
 
-It is blind to accents and punctuation, so some of its matches are false, and the analyzer has the
-last word. Each pattern has a bit, which is set in the strides where it may start.
+It weighs windows of *runs*, which are nearly syllables. A few of its matches are false, so the
+analyzer has the last word.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import compress
+import re
+from collections.abc import Iterator, Sequence
+from itertools import compress, pairwise
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Floats, Ints
-from tfidf_cli.hits.strides import STRIDE, WINDOW_STRIDES, Strides
-from tfidf_cli.hits.windows import Round
-from tfidf_cli.search.patterns import Pattern
-from tfidf_cli.text.runs import HASHES, runs_of
+from tfidf_cli.arrays import Flags, Floats, Ints, bounds_of
+from tfidf_cli.hits.excerpts import LEAD_IN, RUN_OUT, Piece, Round
+from tfidf_cli.hits.windows import WINDOW, Choice, Layout, Windows
+from tfidf_cli.search.patterns import Codes, Patterns, links_of
+from tfidf_cli.text.runs import Runs, runs_of
 from tfidf_cli.text.spelling import has_accents
 
-_GOOD_ENOUGH = 0.75  # of the weight in a window's strides, which are longer than it is
-_FIRST_ROUND, _GROWTH = 8, 4  # in strides
-_MOST_PATTERNS = 64
-_BITS_OF_BYTES = np.unpackbits(np.arange(256, dtype=np.uint8)[np.newaxis], 0, bitorder="little")
+_BEFORE, _AFTER = LEAD_IN + 1, WINDOW + RUN_OUT  # syllables that a window needs beside its anchor
+_SLACK = 2  # as runs and syllables are not always counted alike
+_GROWTH = 8  # of the anchors, from round to round
+_REACH = 1000  # characters that a cut moves to find a space; no snippet is that long
+_SPACE = re.compile(r"[ \n]|\Z")
 
 
-class Skimmer:
-    def __init__(self, patterns: Mapping[Pattern, float]) -> None:
-        weights = np.fromiter(patterns.values(), float)
-        self._rows = (-weights).argsort(kind="stable")[:_MOST_PATTERNS]
-        self._chosen = [own.syllables for own in map(list(patterns).__getitem__, self._rows)]
-        self._bits = np.uint64(1) << np.arange(len(self._rows), dtype=np.uint64)
-        # The weight of a set of patterns is a sum over its bytes.
-        padded = np.append(weights[self._rows], np.zeros(-len(self._rows) % 8))
-        self._weights_by_byte = padded.reshape(-1, 8) @ _BITS_OF_BYTES
+def skimmed(
+    texts: Sequence[Runs],
+    headings: Sequence[Sequence[int]],
+    patterns: Patterns,
+    weights: Floats,
+    held: Flags,
+) -> dict[int, Iterator[Round]]:
+    """The rounds of each text in which it finds every pattern that the text is known to hold."""
+    wanted = runs_of(" ".join(patterns.spellings))
+    if not 0 < len(wanted.groups) == len(patterns.spellings):
+        return {}
+    layout = _layout(texts)
+    groups, accents, paired = map(np.concatenate, zip(*(own[1:4] for own in texts), strict=True))
+    found = patterns.find(
+        Codes(wanted.groups, wanted.accents),
+        Codes(groups, accents),
+        links_of(paired, layout.bounds),
+    )
+    windows = Windows(found, weights, layout)
+    reads = [range(*own) for own in pairwise(layout.bounds.tolist())]
+    choices = list(map(windows.best, reads, headings))
+    nearest = windows.nearest(reads, [choice.anchor for choice in choices])
+    lacks = (held & (nearest < 0)).any(axis=1)
+    usable = np.flatnonzero(held.any(axis=1) & ~lacks).tolist()
+    for_forms = np.where(_may_vary(patterns, held), nearest, -1).tolist()
+    lengths = patterns.lengths.tolist()
 
-        # Each hash that a pattern has gets a slot: of the patterns that it is first in, and second.
-        self._slot_of = np.zeros(HASHES, np.uint8)
-        self._opens, self._continues = np.zeros((2, 2 * _MOST_PATTERNS + 1), np.uint64)
-        self._continues |= self._bits[[len(own) == 1 for own in self._chosen]].sum()
-        heads = (f"{own[0]} {own[:2][-1]}" for own in self._chosen)  # a single is its own second
-        hashes = runs_of(" ".join(heads)).hashes
-        if len(hashes) == 2 * len(self._rows):  # or else nothing is found, and texts are read whole
-            self._slot_of[hashes] = np.arange(1, len(hashes) + 1)
-            np.bitwise_or.at(self._opens, self._slot_of[hashes[::2]], self._bits)
-            np.bitwise_or.at(self._continues, self._slot_of[hashes[1::2]], self._bits)
+    def rounds(text: Runs, choice: Choice, places: list[int]) -> Iterator[Round]:
+        base = choice.read.start
+        others = [
+            (at - base, at - base + n) for at, n in zip(places, lengths, strict=True) if at >= 0
+        ]
+        worth = windows.worth[base : choice.read.stop]
+        yield Round(choice.worth, _pieces(text, [choice.anchor - base], others))
+        yield Round(choice.worth, ())  # nearly always enough, and then nothing need be sorted
+        for anchors in _best_first(worth):
+            yield Round(worth.item(anchors[0]), _pieces(text, anchors, others))
 
-    def rounds(self, text: str, held: Flags, headings: Sequence[int]) -> Iterator[Round] | None:
-        """None if it cannot find every pattern that the text is known to hold."""
-        runs, held = runs_of(text), held[self._rows]
-        slots = np.append(self._slot_of.take(runs.hashes), 0)
-        found = np.zeros((len(runs.hashes) // STRIDE + WINDOW_STRIDES, STRIDE), np.uint64)
-        found.ravel()[: len(runs.hashes)] = self._opens.take(slots[:-1]) & self._continues.take(
-            slots[1:]
-        )
-        wanted = self._bits[held].sum()
-        bits = np.bitwise_or.reduce(found.T.copy()) & wanted
-        if not wanted or np.bitwise_or.reduce(bits) != wanted:
-            return None
-        return self._likeliest_first(Strides(text, runs), bits, held.tolist(), headings)
+    return {at: rounds(texts[at], choices[at], for_forms[at]) for at in usable}
 
-    def _likeliest_first(
-        self, strides: Strides, bits: Ints, held: list[bool], headings: Sequence[int]
-    ) -> Iterator[Round]:
-        ceilings, waiting = self._ceilings(bits), bits.nonzero()[0]
-        is_body = np.ones(len(bits), bool)  # a heading wins a tie, and then an earlier place does
-        is_body[strides.of_lines(headings)] = False
-        waiting = waiting[np.lexsort((is_body[waiting], -ceilings[waiting]))]
 
-        for_forms = self._for_forms(bits, held, waiting[0])
-        size, opening = _FIRST_ROUND, {0}  # which is shown if every match is false
-        while len(waiting):
-            pieces = strides.pieces(opening.union(waiting[:size].tolist()), for_forms)
-            yield Round(_GOOD_ENOUGH * ceilings.item(waiting[0]), pieces)
-            waiting, size, opening = waiting[size:], size * _GROWTH, set()
+def _layout(texts: Sequence[Runs]) -> Layout:
+    bounds = bounds_of([len(text.groups) for text in texts])
+    line_bounds = bounds_of([len(text.line_starts) for text in texts])
+    starts = [text.line_starts + base for text, base in zip(texts, bounds.tolist(), strict=False)]
+    return Layout(bounds, np.concatenate(starts), -line_bounds[:-1])
 
-    def _for_forms(self, bits: Ints, held: list[bool], likeliest: int) -> set[int]:
-        """A hit shows its own accents, so a pattern that may have others is read where nearest."""
-        patterns = list(compress(self._chosen, held))
-        exact = {own[0] for own in patterns if len(own) == 1 and has_accents(own[0])}
-        unsure = self._bits[held][[not exact.issuperset(own) for own in patterns]]
-        after, before = np.arange(likeliest, len(bits)), np.arange(likeliest)[::-1]
-        nearest_first = np.concatenate([after, before])
-        has_it = (bits[nearest_first] & unsure[:, np.newaxis]).astype(bool)
-        return set(nearest_first[has_it.argmax(axis=1)].tolist())
 
-    def _ceilings(self, bits: Ints) -> Floats:
-        """The weight of the patterns in each stride and the few after it."""
-        count = len(bits) - WINDOW_STRIDES + 1
-        windows = np.bitwise_or.reduce([bits[at : at + count] for at in range(WINDOW_STRIDES)])
-        by_byte = windows.astype("<u8", copy=False).view(np.uint8).reshape(-1, 8).T
-        ceilings = np.zeros(count)
-        for weights, own in zip(self._weights_by_byte, by_byte, strict=False):
-            ceilings += weights.take(own)
-        return ceilings
+def _may_vary(patterns: Patterns, held: Flags) -> Flags:
+    """A hit shows its own accents. They are known only of the accented syllables that it holds."""
+    may_vary = held.copy()
+    is_exact = [len(own.syllables) == 1 and has_accents(own.syllables[0]) for own in patterns.each]
+    for row, own in zip(may_vary, (held & is_exact).tolist(), strict=True):
+        exact = {pattern.syllables[0] for pattern in compress(patterns.each, own)}
+        row &= [not exact.issuperset(pattern.syllables) for pattern in patterns.each]
+    return may_vary
+
+
+def _best_first(worth: Floats) -> Iterator[list[int]]:
+    waiting: Ints = worth.nonzero()[0]
+    waiting, size = waiting[(-worth[waiting]).argsort(kind="stable")], _GROWTH
+    while len(waiting):
+        yield waiting[:size].tolist()
+        waiting, size = waiting[size:], size * _GROWTH
+
+
+def _pieces(text: Runs, anchors: list[int], others: list[tuple[int, int]]) -> Iterator[Piece]:
+    """Those that hold the windows at some anchors, and some other ranges of runs."""
+    spans = [(max(at - _BEFORE - _SLACK, 0), at + _AFTER + _SLACK) for at in anchors]
+    (start, stop), *later = sorted([*spans, *others])
+    for first, last in later:
+        if first > stop:
+            yield _piece(text, start, stop)
+            start = first
+        stop = max(stop, last)
+    yield _piece(text, start, stop)
+
+
+def _piece(runs: Runs, first: int, last: int) -> Piece:
+    """It is cut at spaces, or a snippet might show `567` of `1.234.567`."""
+    text, count = runs.text, len(runs.starts)
+    start, end = runs.starts.item(first), runs.starts.item(min(last, count) - 1)
+    earliest = max(start - _REACH, 0)
+    start = max(
+        earliest, text.rfind(" ", earliest, start) + 1, text.rfind("\n", earliest, start) + 1
+    )
+    stop = next(_SPACE.finditer(text, end, end + _REACH)).start()
+    margins = _BEFORE * (first > 0), (_AFTER - 1) * (last < count)
+    return Piece(
+        text[start:stop].encode(), int(runs.line_starts.searchsorted(first, "right")) - 1, margins
+    )

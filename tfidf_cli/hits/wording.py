@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import locate
-from tfidf_cli.hits.windows import Forms
+from tfidf_cli.hits.excerpts import Forms
 from tfidf_cli.hits.words import Role, Words
 from tfidf_cli.query.clauses import Expansion, Query
 from tfidf_cli.query.forms import is_spelled_by

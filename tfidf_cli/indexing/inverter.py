@@ -7,7 +7,7 @@ import numpy as np
 
 from tfidf_cli.arrays import Array, Flags, Ints, batches, bounds_of, owners, ranges, sizes_of
 from tfidf_cli.document import Document
-from tfidf_cli.indexing.sketching import LONG_TEXT, sketch_of
+from tfidf_cli.indexing.sketching import sketch_of
 from tfidf_cli.store import postings, sketches
 from tfidf_cli.store.arrayfile import write_arrays
 from tfidf_cli.store.layout import new_name
@@ -53,7 +53,7 @@ class Inverter:
 
     def add_sketches(self, owners_in_order: list[Document]) -> None:
         for row, document in enumerate(owners_in_order):
-            if len(document.text) > LONG_TEXT:
+            if len(document.text) > sketches.LONG_TEXT:
                 self._sketches[row] = sketch_of(document.text, self._model)
 
     def add_headings(self, owners_in_order: list[Document]) -> None:

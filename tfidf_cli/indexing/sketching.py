@@ -20,8 +20,6 @@ from tfidf_cli.text.chunks import BLOCK_BYTES
 from tfidf_cli.text.model import Model
 from tfidf_cli.text.spelling import fold_all
 
-LONG_TEXT = BLOCK_BYTES  # a shorter one is quick to read whole
-
 _MOST_REMEMBERED = 1 << 18  # distinct chunks; a table of numbers has millions
 _REACH = 1024  # how far a cut moves to find the end of a line or a sentence
 _SPACE = re.compile(rb"[ \n]|\Z")

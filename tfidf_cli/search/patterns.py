@@ -10,7 +10,7 @@ from tfidf_cli.text.analyzer import Terms
 from tfidf_cli.text.spelling import bare, has_accents
 
 # How closely a syllable is linked to the next one.
-LAST, FOLLOWED, PAIRED = range(3)
+_LAST, _FOLLOWED, _PAIRED = range(3)
 
 
 class Pattern(NamedTuple):
@@ -43,6 +43,13 @@ class Matches(NamedTuple):
         return Matches(self.patterns.take(kept), self.places.take(kept))
 
 
+def links_of(paired: Flags, bounds: Ints) -> Ints:
+    """For the syllables of several texts."""
+    links: Ints = paired + np.uint8(_FOLLOWED)
+    links[bounds[bounds > 0] - 1] = _LAST
+    return links
+
+
 class Patterns:
     """Their syllables are laid end to end, as *steps*."""
 
@@ -60,14 +67,14 @@ class Patterns:
                     place_of.setdefault(syllable, len(place_of)),
                     place_of.setdefault(other, len(place_of)),
                     folds_accents and not is_accented,
-                    PAIRED if must_pair else FOLLOWED,
+                    _PAIRED if must_pair else _FOLLOWED,
                 ]
         self.spellings = list(place_of)
         self._spelling, self._other, takes_any, self._link = (
             np.array(steps, np.intp).reshape(-1, 4).T
         )
         self._takes_any = takes_any.astype(bool)
-        self._link[self._bounds[1:] - 1] = LAST
+        self._link[self._bounds[1:] - 1] = _LAST
 
     def __len__(self) -> int:
         return len(self.each)
@@ -87,13 +94,13 @@ class Patterns:
         found = _likely_starts(groups.take(self._bounds[:-1]), text.groups)
         steps = self._bounds.take(found.patterns)
         is_match = fit(steps, found.places)
-        growing = (is_match & (self._link != LAST).take(steps)).nonzero()[0]
+        growing = (is_match & (self._link != _LAST).take(steps)).nonzero()[0]
         steps, places = steps.take(growing), found.places.take(growing)
         while len(growing):
             is_linked = links.take(places) >= self._link.take(steps)
             steps, places = steps + 1, places + 1
             is_match[growing] = fits = is_linked & fit(steps, places)
-            going_on = (fits & (self._link != LAST).take(steps)).nonzero()[0]
+            going_on = (fits & (self._link != _LAST).take(steps)).nonzero()[0]
             growing, steps, places = growing[going_on], steps[going_on], places[going_on]
         return found.keep(is_match)
 

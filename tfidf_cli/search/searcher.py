@@ -26,8 +26,6 @@ from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.model import Model, load_model
 from tfidf_cli.weighting.scheme import Scheme
 
-_BYTES_A_CHUNK = 400  # what the analyzer keeps of each distinct string, about
-
 
 class Rerank(NamedTuple):
     model: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
@@ -91,13 +89,13 @@ class Searcher:
         """An estimate that errs on the high side."""
         parts: list[_Cache] = [
             self.dictionary,
+            self.matcher,
             *self._scorers.values(),
             *self._interpreters.values(),
             *self.columns.values(),
         ]
         return (
             sum(part.cached_bytes for part in parts)
-            + self.matcher.analyzer.remembered * _BYTES_A_CHUNK
             + (len(self._scopes) + 2 * len(self._interpreters)) * self.snapshot.max_doc
         )
 

@@ -13,6 +13,7 @@ import numpy as np
 from tfidf_cli.arrays import Array, Flags, Ints, bounds_of
 from tfidf_cli.store.arrayfile import ArrayFile, Column
 
+LONG_TEXT = 256 << 10  # bytes; a shorter one has no sketch, as it is quick to read whole
 STRETCH_BYTES = 8 << 10
 OVERLAP = 512  # a stretch runs on into the next one for at least this many bytes
 

@@ -21,7 +21,7 @@ SYLLABLE = re.compile(r"[^\W_]+")
 _SYLLABLE_OR_MARK = re.compile(r"[^\W_]+|[ \n\u2029]|[^\s_]")
 _TRIMMED = re.compile(r"[^\W_](?:.*[^\W_])?")
 # Two syllables make a pair when the marks between them add up to less than a barrier.
-_CROSSABLE = frozenset("\n/-\u2010\u2013")
+CROSSABLE = frozenset("\n/-\u2010\u2013")
 _BARRIER = 2
 _CUTS = [re.compile(cut) for cut in (rb"(?:[.,;:!?\n]|\xe2\x80\xa9) ?\n", rb"[.,;:!?] ", rb"\s")]
 _LONGEST_BLOCK = 4 << 20
@@ -57,7 +57,8 @@ class Analyzer:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self.chunker = Chunker()
+        self._chunker = Chunker()
+        self.written: list[str] = []  # each distinct chunk
         self._spelled: list[str] = []
         self._pieces = Pieces(_SYLLABLE_OR_MARK)
         self._obstacles = Growing(np.int8)  # by term; 0 for a syllable
@@ -104,8 +105,9 @@ class Analyzer:
 
     def chunks(self, texts: Sequence[bytes], peels: bool = False) -> Stream:
         """The first step, shared by `syllables` and `words`."""
-        chunks = self.chunker.split(texts, peels)
-        if new := self.chunker.since(len(self._spelled)):
+        chunks = self._chunker.split(texts, peels)
+        if new := self._chunker.since(len(self._spelled)):
+            self.written += new
             self._spelled += normalize_all(new)
         return chunks
 
@@ -181,7 +183,7 @@ def sentence_blocks(text: bytes) -> Iterator[bytes]:
 
 def _obstacles(pieces: list[str]) -> Ints:
     is_mark = ~np.fromiter(map(str.isalnum, pieces), bool)
-    is_crossable = np.fromiter(map(_CROSSABLE.__contains__, pieces), bool)
+    is_crossable = np.fromiter(map(CROSSABLE.__contains__, pieces), bool)
     return np.where(is_crossable, 1, _BARRIER * is_mark)
 
 

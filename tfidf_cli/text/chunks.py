@@ -6,7 +6,7 @@ is spread over their occurrences with array operations.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -86,10 +86,11 @@ class Chunker:
 
     def since(self, first: int) -> list[str]:
         """The distinct chunks, from id `first` on."""
-        return _decoded(self._numbering.keys[first:])
-
-    def written(self, ids: Ints) -> list[str]:
-        return _decoded(map(self._numbering.keys.__getitem__, ids.tolist()))
+        raw = [
+            key if isinstance(key, bytes) else key.to_bytes(KEY_BYTES, "little", signed=True)
+            for key in self._numbering.keys[first:]
+        ]
+        return b" ".join(raw).translate(None, b"\xff").decode().split(" ") if raw else []
 
 
 def _peeled(octets: Ints, is_space: Flags) -> Flags:
@@ -110,14 +111,6 @@ def _peeled(octets: Ints, is_space: Flags) -> Flags:
     peeled[:-1] |= is_bracket[:-1] & peeled[1:]
     peeled[2:] |= is_space[:-2] & ((octets == ord("(")) | (octets == ord('"')))[1:-1]
     return peeled
-
-
-def _decoded(keys: Iterable[int | bytes]) -> list[str]:
-    raw = [
-        key if isinstance(key, bytes) else key.to_bytes(KEY_BYTES, "little", signed=True)
-        for key in keys
-    ]
-    return b" ".join(raw).translate(None, b"\xff").decode().split(" ") if raw else []
 
 
 class Pieces:

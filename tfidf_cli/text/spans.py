@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -21,8 +22,18 @@ def syllable_spans(text: str) -> list[Span]:
     return [
         (chunk.start() + start, chunk.start() + stop)
         for chunk in _CHUNK.finditer(text)
-        for start, stop in chunk_spans(chunk[0])
+        for start, stop in _chunk_spans(chunk[0])
     ]
+
+
+def joined_spans(spans: Mapping[int, Span], is_joined: bytes) -> list[Span]:
+    """Those of some syllables, by place. One that `is_joined` to the next shares its span."""
+    joined: list[Span] = []
+    for place, (start, stop) in spans.items():
+        if joined and ((place - 1 in spans and is_joined[place - 1]) or start < joined[-1][1]):
+            start = joined.pop()[0]
+        joined.append((start, stop))
+    return joined
 
 
 def lowered(text: str) -> str:
@@ -30,7 +41,7 @@ def lowered(text: str) -> str:
 
 
 @lru_cache(maxsize=1 << 15)
-def chunk_spans(chunk: str) -> list[Span]:
+def _chunk_spans(chunk: str) -> list[Span]:
     """The same, for a text with no spaces."""
     if not UNUSUAL.search(chunk):
         return syllable_spans(chunk)
