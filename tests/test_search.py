@@ -104,6 +104,7 @@ def test_many_queries_equal_single_ones_in_any_process(help_centre, monkeypatch)
     monkeypatch.setattr(batch, "_WORTH_A_PROCESS", 1)
     monkeypatch.setattr(batch, "_BLOCK", 1)
     assert list(help_centre.search_many(queries, jobs=2)) == singles
+    assert list(help_centre.map_hits(len, queries, jobs=2)) == list(map(len, singles))
 
 
 def test_many_queries_have_no_operators(example):

@@ -371,6 +371,23 @@ class Index:
         """The hits of each plain-text query, as they become ready."""
         return self._run_batch(queries, plan_of(k, scheme, terms, **options), jobs, hits)
 
+    def map_hits(
+        self,
+        convert: Callable[[Hits], Result],
+        queries: Iterable[str],
+        k: int = 10,
+        scheme: str = "bm25",
+        terms: str = "mixed",
+        *,
+        jobs: int = 1,
+        **options: Unpack[SearchOptions],
+    ) -> Iterator[Result]:
+        """`map(convert, search_many(...))`, but each job converts its own hits."""
+        from tfidf_cli.search.batch import converted
+
+        plan = plan_of(k, scheme, terms, **options)
+        return self._run_batch(queries, plan, jobs, partial(converted, convert, hits))
+
     def rank_many(
         self,
         queries: Iterable[str],

@@ -83,14 +83,22 @@ def print_json(value: Any) -> None:
     print(_dumps(as_json(value)))
 
 
-def print_hits_json(hits: "Hits", before: dict[str, Any], after: dict[str, Any]) -> None:
+def print_hits_json(hits: "Hits", more: dict[str, Any]) -> None:
     """`to_dict` with more keys, written a few hits at a time, as there may be very many."""
-    opening, closing = _dumps(before | hits[:0].to_dict() | as_json(after)).split(_EMPTY_LIST, 1)
+    opening, closing = _dumps(hits[:0].to_dict() | as_json(more)).split(_EMPTY_LIST, 1)
     sys.stdout.write(opening + _EMPTY_LIST[:-1])
     for start in range(0, len(hits), _HITS_AT_A_TIME):
         some = _dumps(as_json(hits[start : start + _HITS_AT_A_TIME]))
         sys.stdout.write(", " * bool(start) + some[1:-1])
     print("]" + closing)
+
+
+def hits_json(hits: "Hits") -> str:
+    return _dumps(hits.to_dict())
+
+
+def print_with_query_id(key: str, json_object: str) -> None:
+    print(_dumps({"query_id": key})[:-1], json_object[1:], sep=", ")
 
 
 def _dumps(value: Any) -> str:

@@ -10,6 +10,7 @@ from tfidf_cli.search.plan import Plan, rank
 from tfidf_cli.search.pool import SearcherPool
 from tfidf_cli.search.searcher import Ranked, Request, Searcher
 
+Built = TypeVar("Built")
 Result = TypeVar("Result")
 ResultBuilder: TypeAlias = Callable[[Searcher, Request, list[Ranked], Plan], Result]
 
@@ -24,6 +25,17 @@ def scores(
     searcher: Searcher, request: Request, ranking: list[Ranked], plan: Plan
 ) -> list[tuple[str, float]]:
     return [(entry.id, entry.score) for entry in ranking]
+
+
+def converted(
+    convert: Callable[[Built], Result],
+    build_result: ResultBuilder[Built],
+    searcher: Searcher,
+    request: Request,
+    ranking: list[Ranked],
+    plan: Plan,
+) -> Result:
+    return convert(build_result(searcher, request, ranking, plan))
 
 
 def run_batch(

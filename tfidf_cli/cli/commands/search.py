@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tfidf_cli.cli import options as o
-from tfidf_cli.cli.output import NO_HITS, print_hits, print_hits_json, print_json, say, trec_id
+from tfidf_cli.cli.output import (
+    NO_HITS,
+    hits_json,
+    print_hits,
+    print_hits_json,
+    print_json,
+    print_with_query_id,
+    say,
+    trec_id,
+)
 from tfidf_cli.errors import UsageError
 from tfidf_cli.report.text import safe
 
@@ -126,7 +135,7 @@ def command(
     if query and (not (as_json or _each_word_found(hits)) if hits else _admits_any(index, how)):
         suggestions = index.suggest(query, terms, plain=plain, **filters)
     if as_json:
-        print_hits_json(hits, {}, {} if hits else {"suggestions": suggestions})
+        print_hits_json(hits, {} if hits else {"suggestions": suggestions})
     else:
         print_hits(hits)
     status = 0 if hits else _found_nothing(index, query, how)
@@ -179,10 +188,11 @@ def _search_many(index: "Index", path: str, how: dict[str, Any], as_json: bool, 
                 f"{topic} Q0 {trec_id(document)} {rank} {score} tfidf\n"
                 for rank, (document, score) in enumerate(ranking, how["offset"] + 1)
             )
-        return
-    results = index.search_many(texts, **how)
-    for (key, query), hits in zip(queries.items(), results, strict=True):
-        if as_json:
-            print_hits_json(hits, {"query_id": key}, {})
-        else:
+    elif as_json:
+        for key, line in zip(queries, index.map_hits(hits_json, texts, **how), strict=True):
+            print_with_query_id(key, line)
+    else:
+        for (key, query), hits in zip(
+            queries.items(), index.search_many(texts, **how), strict=True
+        ):
             print_hits(hits, heading=f"{key}: {query}")
