@@ -5,8 +5,11 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from pathlib import Path
+from typing import TypeAlias
 
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
+from rich.segment import Segment, Segments
 from rich.style import Style
 from rich.text import Text
 
@@ -16,6 +19,10 @@ from tfidf_cli.report.terminal import bar
 from tfidf_cli.report.text import number, safe
 from tfidf_cli.results import Hit, Interpretation
 
+_Line: TypeAlias = list[Segment]  # far quicker to put together and print than a `Text`
+
+_BOLD, _DIM = Style(bold=True), Style(dim=True)
+_CYAN, _GREEN, _RED, _YELLOW = (Style(color=own) for own in ("cyan", "green", "red", "yellow"))
 _INDENT = " " * 4
 _MOST_TERMS = 6
 _MOST_MISSING = 6
@@ -42,7 +49,7 @@ _BARE_PARAGRAPH_END = re.compile(r"(?<=[^\W_])[ \t]*\n\s*\n\s*")
 
 
 def hit_table(hits: Sequence[Hit], interpreted: Sequence[Interpretation]) -> Iterator[Block]:
-    yield from (Line(_interpretation(own).plain) for own in interpreted)
+    yield from (Line("".join(_interpretation(own))) for own in interpreted)
     top = max((hit.score for hit in hits), default=0) or 1
     rows: list[Row] = [
         [
@@ -64,60 +71,58 @@ def hit_table(hits: Sequence[Hit], interpreted: Sequence[Interpretation]) -> Ite
 def draw_hits(
     hits: Sequence[Hit], interpreted: Sequence[Interpretation], out: Console, heading: str = ""
 ) -> None:
-    blocks = [_text(heading, "bold")] if heading else []
+    blocks = [[_text(heading, _BOLD)]] if heading else []
     if told := list(map(_interpretation, interpreted)):
-        blocks.append(Text("\n").join(told))
-    for place, block in enumerate(chain(blocks, (_block(hit, out) for hit in hits))):
-        out.print(Text("\n") + block if place else block, soft_wrap=True)
+        blocks.append(_joined("\n", ([_text(a, _YELLOW), _text(b, _DIM)] for a, b in told)))
+    width = max(min(out.width, WIDEST) - len(_INDENT), 20)
+    for place, block in enumerate(chain(blocks, (_block(hit, out, width) for hit in hits))):
+        out.print(Segments([Segment("\n" * bool(place)), *block, Segment.line()]), crop=False)
     if heading:
         out.print("" if hits else "\nNothing matches.\n")
 
 
-def _block(hit: Hit, out: Console) -> Text:
-    width = max(min(out.width, WIDEST) - len(_INDENT), 20)
+def _block(hit: Hit, out: Console, width: int) -> _Line:
     text = (
-        _text(f"Found by its name only: {hit.unread}.", "yellow")
+        Text.assemble((_text(f"Found by its name only: {hit.unread}.").text, "yellow"))
         if hit.unread
         else marked(hit.snippet.text, hit.snippet.highlights, has_columns=False)
     )
-    lines = [
-        _headline(hit, width),
-        _location(hit),
-        *_copy_lines(hit),
-        *(text.wrap(out, width) if text else []),
-        *_fill(_shares(hit), width),
-    ]
-    for line in lines:
+    lines = [_headline(hit, width), _location(hit), *_copy_lines(hit)]
+    for line in text.wrap(out, width) if text else ():
         line.rstrip()
-    return Text(f"\n{_INDENT}").join(lines)
+        lines.append(list(line.render(out)))
+    return _joined(f"\n{_INDENT}", [*lines, *_fill(_shares(hit), width)])
 
 
-def _text(words: str, style: str = "") -> Text:
-    return Text.assemble((safe(unicodedata.normalize("NFC", words)), style))
+def _text(words: str, style: Style | None = None) -> Segment:
+    return Segment(safe(unicodedata.normalize("NFC", words)), style)
 
 
-def _interpretation(interpretation: Interpretation) -> Text:
+def _joined(gap: str, lines: Iterable[_Line]) -> _Line:
+    return [segment for line in lines for segment in (Segment(gap), *line)][1:]
+
+
+def _interpretation(interpretation: Interpretation) -> tuple[str, str]:
     typed, forms, why = interpretation
     more = f" and {len(forms) - _MOST_FORMS:,} more" if len(forms) > _MOST_FORMS else ""
-    return _text(f"{typed} → {' | '.join(forms[:_MOST_FORMS])}{more} ", "yellow") + _text(
-        f"({why})", "dim"
-    )
+    return f"{typed} → {' | '.join(forms[:_MOST_FORMS])}{more} ", f"({why})"
 
 
-def _headline(hit: Hit, width: int) -> Text:
+def _headline(hit: Hit, width: int) -> _Line:
     rank, score = f"{hit.rank:>2}. ", f"  {hit.score:.3f}" if hit.terms or hit.missing else ""
-    title = _text(" ".join(hit.title.split()), "bold")
-    title.truncate(width + len(_INDENT) - len(rank + score), overflow="ellipsis", pad=True)
-    return Text.assemble(rank, title, score)
+    title, room = _text(" ".join(hit.title.split())).text, width + len(_INDENT) - len(rank + score)
+    if cell_len(title) > room:
+        title = set_cell_size(title, room - 1) + "…"
+    padding = " " * (room - cell_len(title)) if score else ""
+    return [Segment(rank), Segment(title, _BOLD), Segment(padding + score)]
 
 
-def _location(hit: Hit) -> Text:
+def _location(hit: Hit) -> _Line:
     """The path is never cut, wrapped or normalized, so that it can be opened."""
     link = Path(hit.path).absolute().as_uri() if hit.path else None
-    line = Text.assemble((safe(hit.path), Style(color="cyan", link=link)))
-    line += _text(_where(hit), "dim")
+    line = [Segment(safe(hit.path), _CYAN.update_link(link)), _text(_where(hit), _DIM)]
     if hit.stale:
-        line += _text(f"  ({hit.stale} since it was indexed; run 'tfidf index')", "red")
+        line.append(_text(f"  ({hit.stale} since it was indexed; run 'tfidf index')", _RED))
     return line
 
 
@@ -154,11 +159,11 @@ def _copies(hit: Hit) -> str:
     return f"; also {', '.join(hit.copies)}" if hit.copies else ""
 
 
-def _copy_lines(hit: Hit) -> list[Text]:
+def _copy_lines(hit: Hit) -> list[_Line]:
     copies = hit.copies or []
-    lines = [Text.assemble(("copy: ", "dim"), (safe(key), "cyan")) for key in copies[:_MOST_COPIES]]
+    lines = [[Segment("copy: ", _DIM), Segment(safe(key), _CYAN)] for key in copies[:_MOST_COPIES]]
     if (more := len(copies) - _MOST_COPIES) > 0:
-        lines.append(_text(f"and {more:,} more, which --copies list shows", "dim"))
+        lines.append([_text(f"and {more:,} more, which --copies list shows", _DIM)])
     return lines
 
 
@@ -182,28 +187,28 @@ def marked(text: str, highlights: Sequence[tuple[int, int]], has_columns: bool) 
     )
 
 
-def _shares(hit: Hit) -> Iterator[Text]:
+def _shares(hit: Hit) -> Iterator[_Line]:
     for term, score, form in hit.terms[:_MOST_TERMS]:
         share = score / hit.score if hit.score else 0
-        label = _text(f"{term} → {form} " if form else f"{term} ", "dim")
+        label = _text(f"{term} → {form} " if form else f"{term} ", _DIM)
         drawn = f"{bar(share, _BAR_WIDTH)} ".lstrip()
-        yield Text.assemble(label, (drawn, "green"), (f"{share:.0%}", "dim"))
+        yield [label, Segment(drawn, _GREEN), Segment(f"{share:.0%}", _DIM)]
     if rest := hit.terms[_MOST_TERMS:]:
         share = sum(term.score for term in rest) / hit.score if hit.score else 0
-        yield _text(f"{len(rest)} more {share:.0%}", "dim")
+        yield [_text(f"{len(rest)} more {share:.0%}", _DIM)]
     if hit.missing:
         more = len(hit.missing) - _MOST_MISSING
         words = ", ".join(hit.missing[:_MOST_MISSING]) + (f" and {more} more" if more > 0 else "")
-        yield _text(f"lacks: {words}", "dim")
+        yield [_text(f"lacks: {words}", _DIM)]
 
 
-def _fill(items: Iterable[Text], width: int) -> list[Text]:
+def _fill(items: Iterable[_Line], width: int) -> list[_Line]:
     """As many on a line as fit, without breaking any."""
-    gap, lines, room = Text("   "), list[list[Text]](), 0
+    gap, lines, room = "   ", list[list[_Line]](), 0
     for item in items:
-        if (size := item.cell_len) > room or not lines:
+        if (size := Segment.get_line_length(item)) > room or not lines:
             lines.append([])
             room = width
         lines[-1].append(item)
         room -= size + len(gap)
-    return list(map(gap.join, lines))
+    return [_joined(gap, line) for line in lines]
