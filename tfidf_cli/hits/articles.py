@@ -24,7 +24,7 @@ class Section(NamedTuple):
 def article_in(
     document: Document, read: Callable[[int, int | None], bytes], article: Article
 ) -> Section | None:
-    from tfidf_cli.query.references import find_article
+    from tfidf_cli.query.citations import find_article
 
     heading = find_article(document, article.number)
     if not heading:

@@ -11,12 +11,13 @@ from tfidf_cli.query.families import MIXED_PAIRS
 from tfidf_cli.query.folded import FoldedText
 from tfidf_cli.query.forms import Confirm, FormFinder, is_spelled_by, phrase_of
 from tfidf_cli.query.learning import Learner
+from tfidf_cli.query.names import with_named_files
 from tfidf_cli.query.prefixes import prefix_expansion
 from tfidf_cli.query.thesaurus import KEPT, SYNONYM, Thesaurus, thesaurus_with
 from tfidf_cli.text.spans import lowered
 from tfidf_cli.text.spelling import has_accents
 
-# Only these queries need the patterns of numbers and references, which are slow to compile.
+# Only these queries need the patterns of numbers and citations, which are slow to compile.
 _HAS_NUMBER = re.compile(r"\d|\s[ivxIVX]+\b")
 _MOST_SYLLABLES, _MOST_FOR_A_NUMBER = 5, 2  # that an expansion's weight counts
 
@@ -74,19 +75,16 @@ class Interpreter:
 
     def resolve(self, queries: list[Query]) -> list[Query]:
         """With the documents that they name."""
-        has_files = self.dictionary.snapshot.catalog.has_files
-        cites = [bool(re.search(r"\d", query.scored_text)) for query in queries]
-        if not (has_files or any(cites)):
-            return queries
-        from tfidf_cli.query.references import Resolver
+        if self.dictionary.snapshot.catalog.has_files:
+            queries = with_named_files(self.dictionary, queries)
+        return [self._admitted(self._with_cited(query)) for query in queries]
 
-        resolver = Resolver(self.dictionary)
-        return [
-            self._admitted(resolver.by_citation(query, FoldedText(query)) if has_digit else query)
-            for query, has_digit in zip(
-                resolver.by_name(queries) if has_files else queries, cites, strict=True
-            )
-        ]
+    def _with_cited(self, query: Query) -> Query:
+        if not re.search(r"\d", query.scored_text):
+            return query
+        from tfidf_cli.query.citations import Resolver
+
+        return Resolver(self.dictionary).by_citation(query, FoldedText(query))
 
     def _chosen(
         self, query: Query, prefixes: list[Expansion], readings: list[Reading]
@@ -152,8 +150,8 @@ class Interpreter:
 def _number_readings(query: Query) -> list[Reading]:
     if not _HAS_NUMBER.search(query.scored_text):
         return []
+    from tfidf_cli.query.citations import number_citations
     from tfidf_cli.query.numbers import number_readings
-    from tfidf_cli.query.references import number_citations
 
     text = FoldedText(query)
     return [*number_readings(text), *number_citations(text)]

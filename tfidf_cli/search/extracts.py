@@ -9,9 +9,9 @@ import numpy as np
 
 from tfidf_cli.arrays import bounds_of
 from tfidf_cli.document import HEADINGS, location_of, parts_at
+from tfidf_cli.query.citations import find_article
 from tfidf_cli.query.families import FORMS
 from tfidf_cli.query.forms import phrase_of
-from tfidf_cli.query.references import find_article
 from tfidf_cli.search.matching import AnalyzedTexts, Matcher
 from tfidf_cli.search.patterns import Pattern, Patterns
 from tfidf_cli.search.searcher import Request, Searcher

@@ -1,0 +1,142 @@
+"""The files that a query names, by their names or titles."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+
+from tfidf_cli.arrays import Ints
+from tfidf_cli.document import NAME_END, Document
+from tfidf_cli.query.clauses import Expansion, Query, Reading
+from tfidf_cli.query.dictionary import Dictionary, united
+from tfidf_cli.query.families import MIXED_OPENING, MIXED_TITLE
+from tfidf_cli.store.snapshot import Snapshot
+from tfidf_cli.text.analyzer import SYLLABLE
+from tfidf_cli.text.spans import lowered
+from tfidf_cli.text.spelling import fold, normalize, unaccent
+
+_WEIGHT = 25.0  # enough to pass any document that only mentions the thing
+_LONGEST_NAME = 30  # syllables
+_MOST_WORDINGS = 20
+_SHORTEST_NAME = 5  # letters
+LAW = re.compile(r"(?<!phap )(?<!ki )\bluat (?!nay\b)([a-z]+ [a-z]+)")
+
+
+def with_named_files(dictionary: Dictionary, queries: Sequence[Query]) -> list[Query]:
+    """With the files whose name or title is the whole query, or holds it."""
+    clues = [_name_clues(query) for query in queries]
+    pairs = (pair for own, _ in clues for group in own for pair in group)
+    in_titles = dictionary.counts(MIXED_TITLE, pairs)
+    in_openings = dictionary.counts(MIXED_OPENING, (own for _, own in clues if own))
+    resolved = []
+    for query, (groups, single) in zip(queries, clues, strict=True):
+        rarest = (min(group, key=in_titles.__getitem__) for group in groups)
+        lists = dictionary.lists(MIXED_TITLE, filter(in_titles.__getitem__, rarest))
+        if single and in_openings[single]:
+            lists |= dictionary.lists(MIXED_OPENING, [single])
+        resolved.append(
+            _with_named(dictionary.snapshot, query, united(list(lists.values()))[0])
+            if lists
+            else query
+        )
+    return resolved
+
+
+def _with_named(snapshot: Snapshot, query: Query, numbers: Ints) -> Query:
+    syllables, headers = query.terms.syllables, snapshot.headers(numbers)
+    wordings = {
+        wording.removeprefix("bo") if wording.startswith("boluat") else wording
+        for wording in squeezed_wordings(query)
+    }
+    is_name = np.array([_has_name(own, syllables, wordings) for own in headers])
+    is_part = np.array([_is_in_name(own, syllables) for own in headers]) & ~is_name
+    whole = 0, len(syllables)
+    found = reference(query, whole, "its name", numbers[is_name])
+    found += reference(query, whole, "in its name", numbers[is_part], len(syllables))
+    return query._replace(references=[*query.references, *found])
+
+
+def reference(
+    query: Query, run: tuple[int, int], reason: str, documents: Ints, weight: float = _WEIGHT
+) -> list[Expansion]:
+    if not len(documents):
+        return []
+    term = f"{lowered(query.written(*run))} ({reason})"
+    reading = Reading(*run, (), reason, 1.0)
+    return [Expansion(term, reading, weight, documents, np.ones(len(documents), np.intp))]
+
+
+def names_of(document: Document) -> list[str]:
+    """Its own title, its file's name, and that name with CamelCase taken apart."""
+    own = [document.title.partition(" › ")[0], *document.file_names]
+    return list(map(lowered, own))
+
+
+def _name_clues(query: Query) -> tuple[list[list[str]], str]:
+    """What a file that the query names has: every pair of one of some groups, or one syllable."""
+    syllables = query.terms.syllables
+    if not 0 < len(syllables) <= _LONGEST_NAME:
+        return [], ""
+    pairs = list(map(fold, query.terms.pairs()))
+    # A law's title has its number after `luật`, so only its last pair is sure to be there.
+    forms = [
+        form for _, own, *_ in query.expansions if own.stop == len(syllables) for form in own.forms
+    ]
+    laws = [own.split() for own in (" ".join(syllables), *forms) if LAW.search(fold(own))]
+    groups = [pairs, *([fold(" ".join(law[-2:]))] for law in laws)]
+    return list(filter(None, groups)), unaccent("".join(syllables) if pairs else syllables[0])
+
+
+def _has_name(document: Document, syllables: list[str], wordings: set[str]) -> bool:
+    if document.is_record:
+        return False
+    laws = (name for name in short_names(document) if name.startswith("luat"))
+    is_run_together = unaccent("".join(syllables)) == document.file_names[0].lower()
+    if is_run_together or not wordings.isdisjoint(laws):
+        return True
+    file_name = lowered(document.id.rpartition("/")[2])
+    for name in [*names_of(document), file_name]:
+        own = SYLLABLE.findall(name)
+        if len(own) == len(syllables) and all(map(_is_alike, own, syllables)):
+            return True
+    return False
+
+
+def _is_in_name(document: Document, syllables: list[str]) -> bool:
+    """Whether several syllables stand in a row in the name of its file or of a folder."""
+    names = (SYLLABLE.findall(lowered(name)) for name in document.name.split(NAME_END))
+    return len(syllables) > 1 and any(
+        all(map(_is_alike, own[start:], syllables))
+        for own in names
+        for start in range(len(own) - len(syllables) + 1)
+    )
+
+
+def _is_alike(first: str, second: str) -> bool:
+    """Equal but for accents that one of them lacks."""
+    if fold(first) != fold(second):
+        return False
+    return first.isascii() or second.isascii() or normalize(first) == second
+
+
+def squeezed_wordings(query: Query) -> list[str]:
+    """The query without accents or spaces: as typed, and with the long forms of its words."""
+    syllables = query.terms.syllables
+    variants = (
+        [*syllables[:start], form, *syllables[stop:]]
+        for _, (start, stop, forms, _, _), *_ in query.expansions
+        for form in forms
+        if " " in form and form.replace(" ", "").isalpha()
+    )
+    return [_squeezed(" ".join(own)) for own in (syllables, *islice(variants, _MOST_WORDINGS))]
+
+
+def short_names(document: Document) -> list[str]:
+    """People leave out a law's number and year, and the `bộ` of `bộ luật`."""
+    names = (_squeezed(re.sub(r"^bộ |\S*\d\S*|\bnăm\b", "", name)) for name in names_of(document))
+    return [name for name in names if len(name) > _SHORTEST_NAME]
+
+
+def _squeezed(text: str) -> str:
+    return "".join(SYLLABLE.findall(fold(text)))
