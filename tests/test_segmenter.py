@@ -80,7 +80,7 @@ def test_array_lookups_agree_with_a_dictionary():
     random, numbering, expected = np.random.default_rng(0), PackedNumbering(), {}
     for _ in range(20):
         keys = random.integers(0, 30_000, 5000) ** 3
-        ids = numbering.number_packed(keys).tolist()
+        ids = numbering.number(keys).tolist()
         assert [expected.setdefault(k, i) for k, i in zip(keys.tolist(), ids, strict=True)] == ids
     assert sorted(expected.values()) == list(range(len(expected)))
     probes = np.arange(30_000) ** 3

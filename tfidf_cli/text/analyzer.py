@@ -153,9 +153,9 @@ class Analyzer:
         self._word_of_token.extend(self.numbering.number(terms))
 
     def _compound(self, heads: Ints, tails: Ints) -> Ints:
-        compounds = self._compounds.number_packed(heads << 32 | tails)
-        if new := self._compounds.keys[len(self._word_of_compound.values) :]:
-            halves = (half.tolist() for half in np.divmod(np.array(new), 1 << 32))
+        compounds = self._compounds.number(heads << 32 | tails)
+        if len(new := self._compounds.keys[len(self._word_of_compound.values) :]):
+            halves = (half.tolist() for half in np.divmod(new, 1 << 32))
             joined = map(
                 "_".join, zip(*(map(self.strings.__getitem__, h) for h in halves), strict=True)
             )

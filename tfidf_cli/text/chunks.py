@@ -24,6 +24,7 @@ _WORTH_PEELING = 4096  # bytes
 KEY_BYTES = 8
 # A short chunk is its own key, padded with 0xFF, a byte that UTF-8 never uses.
 _PADDING = np.array([-1 << 8 * size for size in range(KEY_BYTES)] + [0, -1], np.int64)
+_LONG = 0xFE  # nor does it use this one, which starts the key of a longer chunk
 _BLANK_LINE = b" \n \n "
 
 
@@ -59,7 +60,7 @@ def packed_keys(data: bytes | memoryview, starts: Ints, sizes: Ints) -> Ints:
 
 class Chunker:
     def __init__(self) -> None:
-        self._numbering = PackedNumbering()
+        self._numbering, self._long = PackedNumbering(), Numbering[bytes]()
 
     def split(self, texts: Sequence[bytes], peels: bool = False) -> Stream:
         """The chunks of UTF-8 texts, with a blank line before and after each text.
@@ -75,22 +76,27 @@ class Chunker:
         cuts = (is_space | _peeled(octets, is_space) if peels else is_space).nonzero()[0]
         starts = cuts[:-1] + is_space.take(cuts[:-1])
         sizes = cuts[1:] - starts
-        ids = self._numbering.number_packed(packed_keys(data, starts, sizes))
+        keys = packed_keys(data, starts, sizes)
 
         long = (sizes > KEY_BYTES).nonzero()[0]
         spans = map(slice, starts[long].tolist(), cuts[long + 1].tolist())
-        ids[long] = self._numbering.number(map(data.__getitem__, spans))
+        keys[long] = self._long.number(map(data.__getitem__, spans)) << 8 | _LONG
 
         text_starts = bounds_of([len(text) + len(_BLANK_LINE) for text in spaced])
-        return Stream(ids, cuts.searchsorted(text_starts))
+        return Stream(self._numbering.number(keys), cuts.searchsorted(text_starts))
 
     def since(self, first: int) -> list[str]:
         """The distinct chunks, from id `first` on."""
-        raw = [
-            key if isinstance(key, bytes) else key.to_bytes(KEY_BYTES, "little", signed=True)
-            for key in self._numbering.keys[first:]
-        ]
-        return b" ".join(raw).translate(None, b"\xff").decode().split(" ") if raw else []
+        if not len(keys := self._numbering.keys[first:]):
+            return []
+        long = (keys & 0xFF == _LONG).nonzero()[0]
+        rows = np.full((len(keys), KEY_BYTES + 1), ord(" "), np.uint8)
+        rows[:, :KEY_BYTES] = keys.astype("<i8").view(np.uint8).reshape(-1, KEY_BYTES)
+        rows[long, :KEY_BYTES] = 0xFF
+        chunks = rows.tobytes().translate(None, b"\xff").decode().split(" ")[:-1]
+        for place, number in zip(long.tolist(), (keys[long] >> 8).tolist(), strict=True):
+            chunks[place] = self._long.keys[number].decode()
+        return chunks
 
 
 def _peeled(octets: Ints, is_space: Flags) -> Flags:

@@ -7,14 +7,13 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Ints, locate
+from tfidf_cli.arrays import Flags, Growing, Ints, locate
 
 Key = TypeVar("Key", bound=Hashable)
 
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _SLOTS_PER_KEY = 4
-_REPEATS = 16  # of each new key in a batch, about
-_VACANT = -2  # neither packed ids nor UTF-8 can give this key
+_NO_ID = -1
 
 
 def slots_of(keys: Ints, table_size: int) -> Ints:
@@ -47,56 +46,74 @@ class Numbering(Generic[Key]):
         return ids
 
 
-class PackedNumbering(Numbering[int | bytes]):
-    """A numbering that also takes arrays of 64-bit keys.
+class PackedNumbering:
+    """Numbers 64-bit keys from 0, in a hash table that is probed for a whole array at once.
 
-    Text repeats itself, so a direct-mapped cache answers nearly every key in a few array
-    operations. Only the misses visit the dictionary.
+    Text repeats itself, and its commonest keys come first, so one probe answers nearly all.
     """
 
     def __init__(self) -> None:
-        super().__init__()
-        self._resize(1 << 10)
+        self._keys = Growing(np.int64)
+        self._table: Ints = np.full(1, _NO_ID, np.int32)
 
-    def number_packed(self, keys: Ints) -> Ints:
-        expected = len(self.keys) + len(keys) // _REPEATS
-        if len(self._cached_keys) < _SLOTS_PER_KEY * expected:
-            known = self._cached_keys != _VACANT
-            cached_keys, cached_ids = self._cached_keys[known], self._cached_ids[known]
-            self._resize(_table_size(2 * expected))
-            slots = slots_of(cached_keys, len(self._cached_keys))  # a larger table keeps them apart
-            self._cached_keys[slots], self._cached_ids[slots] = cached_keys, cached_ids
-        slots = slots_of(keys, len(self._cached_keys))
-        ids = self._cached_ids.take(slots).astype(np.intp)
-        missed = (self._cached_keys.take(slots) != keys).nonzero()[0]
+    @property
+    def keys(self) -> Ints:
+        return self._keys.values
+
+    def number(self, keys: Ints) -> Ints:
+        if not len(self.keys):
+            return self._probed(keys)
+        ids = self._table.take(slots_of(keys, len(self._table))).astype(np.intp)
+        # An empty slot leads to the last key, whose own slot is never empty.
+        missed = (self.keys.take(ids) != keys).nonzero()[0]
         if len(missed):
-            ids[missed] = self._number_missed(keys[missed], slots[missed])
+            ids[missed] = self._probed(keys.take(missed))
         return ids
 
-    def _number_missed(self, keys: Ints, slots: Ints) -> Ints:
-        """One of those that want a slot gets it, and answers for its own repeats."""
-        places = np.arange(len(keys))
-        self._cached_ids[slots] = places
-        winners = self._cached_ids.take(slots)
-        proxies = np.where(keys.take(winners) == keys, winners, places)
-        asking, ids = (proxies == places).nonzero()[0], np.empty(len(keys), np.intp)
-        ids[asking] = self.number(keys[asking].tolist())
-        self._cached_keys[slots], self._cached_ids[slots] = keys.take(winners), ids.take(winners)
-        return ids.take(proxies)
+    def _probed(self, keys: Ints) -> Ints:
+        """Each key goes on from slot to slot, until it finds itself or takes an empty one."""
+        self._make_room(len(keys))
+        ids, waiting = np.empty(len(keys), np.intp), np.arange(len(keys))
+        slots = slots_of(keys, len(self._table))
+        while len(keys):
+            winners = self._winners(slots)
+            self._table[slots.take(winners)] = len(self.keys) + np.arange(len(winners))
+            self._keys.extend(keys.take(winners))
+            ids[waiting] = found = self._table.take(slots)
+            others = (self.keys.take(found) != keys).nonzero()[0]
+            keys, waiting = keys.take(others), waiting.take(others)
+            slots = (slots.take(others) + 1) % len(self._table)
+        return ids
 
-    def _resize(self, size: int) -> None:
-        self._cached_keys: Ints = np.full(size, _VACANT, np.int64)
-        self._cached_ids: Ints = np.empty(size, np.int32)
+    def _winners(self, slots: Ints) -> Ints:
+        """One of the places that want each empty slot. The caller must fill those slots."""
+        wanting = (self._table.take(slots) == _NO_ID).nonzero()[0]
+        wanted = slots.take(wanting)
+        self._table[wanted] = wanting
+        winners: Ints = wanting[self._table.take(wanted) == wanting]
+        return winners
+
+    def _make_room(self, more: int) -> None:
+        if _SLOTS_PER_KEY * len(self.keys) + 2 * more <= len(self._table):
+            return
+        self._table = np.full(_table_size(2 * len(self.keys) + more // 2), _NO_ID, np.int32)
+        ids, slots = np.arange(len(self.keys)), slots_of(self.keys, len(self._table))
+        while len(ids):
+            # The earliest, and so the commonest, is written last.
+            empty = (self._table.take(slots) == _NO_ID).nonzero()[0][::-1]
+            self._table[slots.take(empty)] = ids.take(empty)
+            others = (self._table.take(slots) != ids).nonzero()[0]
+            ids, slots = ids.take(others), (slots.take(others) + 1) % len(self._table)
 
 
 class KeySet:
     """A fixed set of positive keys: one probe each, and a binary search for crowded slots."""
 
-    _CROWDED = -1
+    _CROWDED, _VACANT = -1, -2
 
     def __init__(self, sorted_keys: Ints) -> None:
         self._keys = sorted_keys.astype(np.int64)
-        self._table = np.full(_table_size(len(self._keys)), _VACANT, np.int64)
+        self._table = np.full(_table_size(len(self._keys)), self._VACANT, np.int64)
         slots = slots_of(self._keys, len(self._table))
         self._table[slots] = self._keys
         self._table[slots[self._table[slots] != self._keys]] = self._CROWDED
