@@ -12,7 +12,7 @@ from tfidf_cli.store import postings, sketches
 from tfidf_cli.store.arrayfile import write_arrays
 from tfidf_cli.store.layout import new_name
 from tfidf_cli.store.lexicon import NewLexicon
-from tfidf_cli.store.postings import DOCUMENT_BITS, Field
+from tfidf_cli.store.postings import Field, document_bits
 from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.chunks import BLOCK_BYTES
 from tfidf_cli.text.model import Model
@@ -95,7 +95,8 @@ class _Occurrences:
     def invert(self, field: Field, lexicon: NewLexicon, document_count: int) -> dict[str, Array]:
         key_count = len(lexicon) ** 2 if field.of_pairs else len(lexicon)
         bounds = bounds_of([block.sizes.sum() for block in self.blocks])
-        fits_32_bits = key_count < 1 << 32 - DOCUMENT_BITS  # they sort twice as fast
+        bits = document_bits(document_count)
+        fits_32_bits = key_count << bits < 1 << 32  # they sort twice as fast
         packed = np.empty(bounds[-1], np.uint32 if fits_32_bits else np.uint64)
         lengths = np.zeros(document_count, np.intp)
         while self.blocks:
@@ -105,7 +106,7 @@ class _Occurrences:
             else:
                 firsts = paired.nonzero()[0]
                 keys = lexicon.pair_keys(ids.take(firsts), ids.take(firsts + 1))
-            keys <<= DOCUMENT_BITS
+            keys <<= bits
             keys |= documents.repeat(sizes)
             packed[bounds[len(self.blocks)] :][: len(keys)] = keys
             np.add.at(lengths, documents, sizes)

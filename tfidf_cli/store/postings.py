@@ -22,7 +22,6 @@ from tfidf_cli.store.lexicon import Lexicon
 from tfidf_cli.store.sketches import Sketch, sketches_in
 
 MAX_DOCUMENTS = 1 << 16  # in a segment, so that a posting takes three bytes
-DOCUMENT_BITS = 16
 _DOCUMENT, _COUNT = np.uint16, np.uint8
 _AT_A_TIME = 1 << 16
 _LARGE_COUNT = 255  # stands for a count that is kept aside
@@ -67,23 +66,28 @@ class PostingLists(NamedTuple):
         return self.keep(is_kept.repeat(sizes_of(self.bounds)))
 
 
+def document_bits(document_count: int) -> int:
+    return max(document_count - 1, 0).bit_length()
+
+
 def invert(field: Field, occurrences: Ints, lengths: Ints, term_count: int) -> dict[str, Array]:
-    """A field's arrays, from one `term key << DOCUMENT_BITS | document` for each occurrence.
+    """A field's arrays, from one `term key << document_bits | document` for each occurrence.
 
     Sorted, equal values are one posting, and postings with the same key are one list.
     """
     occurrences.sort()
+    bits = document_bits(len(lengths))
     parts: dict[str, list[Array]] = defaultdict(list)
     key_type, written = np.min_scalar_type(term_count**2 + 1), 0
     # A slice of whole lists at a time, so that the work in between stays in the cache.
-    cuts = occurrences.searchsorted(occurrences[::_AT_A_TIME] >> DOCUMENT_BITS << DOCUMENT_BITS)
+    cuts = occurrences.searchsorted(occurrences[::_AT_A_TIME] >> bits << bits)
     for start, stop in pairwise([0, *cuts.tolist(), len(occurrences)]):
         runs = run_bounds(occurrences[start:stop])
         postings, counts = occurrences[start:stop].take(runs[:-1]), sizes_of(runs)
         large = (counts >= _LARGE_COUNT).nonzero()[0]
-        keys = postings >> DOCUMENT_BITS
+        keys = postings >> bits
         firsts = run_bounds(keys)[:-1]
-        parts["documents"].append(postings.astype(_DOCUMENT))
+        parts["documents"].append(postings.astype(_DOCUMENT) & (1 << bits) - 1)
         parts["counts"].append(np.minimum(counts, _LARGE_COUNT).astype(_COUNT))
         parts["large_at"].append(large + written)
         parts["large"].append(counts[large])
