@@ -12,7 +12,7 @@ from tfidf_cli import segment, tokenize
 from tfidf_cli.text import chunks, segmenter
 from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.model import compile_model
-from tfidf_cli.text.numbering import KeySet, PackedNumbering
+from tfidf_cli.text.numbering import BulkNumbering, KeySet, PackedNumbering
 
 with warnings.catch_warnings(action="ignore"):
     from pyvi import ViTokenizer
@@ -74,6 +74,19 @@ def test_blocks_and_forgetting_change_nothing(monkeypatch):
     monkeypatch.setattr(chunks, "BLOCK_BYTES", 200)
     monkeypatch.setattr(segmenter, "MAX_REMEMBERED", 100)
     assert tokenize(text) == whole
+
+
+@given(st.lists(st.lists(st.text("aáb", max_size=3))))
+def test_a_bulk_numbering_gives_each_distinct_key_one_id(batches):
+    numbering = BulkNumbering()
+    for keys in batches:
+        assert [numbering.keys[number] for number in numbering.number(keys)] == keys
+    assert sorted(numbering.keys) == sorted({key for keys in batches for key in keys})
+
+
+def test_a_bulk_numbering_tells_apart_strings_that_are_the_same_in_memory():
+    same_bytes = ["ab", b"ab".decode("utf-16-le"), b"ab".decode("utf-16-be")]
+    assert len(set(BulkNumbering().number(same_bytes))) == 3
 
 
 def test_array_lookups_agree_with_a_dictionary():

@@ -16,6 +16,7 @@ from tfidf_cli.store.postings import Field, document_bits
 from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.chunks import BLOCK_BYTES
 from tfidf_cli.text.model import Model
+from tfidf_cli.text.numbering import BulkNumbering
 from tfidf_cli.text.spelling import fold_long
 
 OPENING_SYLLABLES = 30
@@ -25,7 +26,7 @@ class Inverter:
     """Collects the terms of texts, and writes them as one postings file."""
 
     def __init__(self, model: Model) -> None:
-        self._model, self._analyzer = model, Analyzer(model)
+        self._model, self._analyzer = model, Analyzer(model, BulkNumbering)
         self._fields = {field: _Occurrences() for field in postings.FIELDS}
         self._sketches: dict[int, sketches.NewSketch] = {}
 

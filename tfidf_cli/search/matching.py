@@ -12,7 +12,7 @@ from tfidf_cli.store.text import StoredText
 from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.numbering import Numbering
 from tfidf_cli.text.runs import Runs, runs_of
-from tfidf_cli.text.spelling import fold, fold_all
+from tfidf_cli.text.spelling import fold_all
 
 _BYTES_A_CHUNK = 400  # what the analyzer keeps of each distinct string, about
 _MOST_RUN_BYTES = 150 * limits.MB
@@ -48,12 +48,6 @@ class Matcher:
             self._group_of.extend(self._groups.number(fold_all(new)))
         return Codes(self._group_of.values.take(ids), ids)
 
-    def wanted(self, spellings: list[str]) -> Codes:
-        """They are negative for what no text has had so far."""
-        groups = map(self._groups.find, map(fold, spellings))
-        ids = map(self.analyzer.numbering.find, spellings)
-        return Codes(np.fromiter(groups, np.intp), np.fromiter(ids, np.intp))
-
 
 class AnalyzedTexts:
     """Some texts, analysed as they were when indexed."""
@@ -67,7 +61,8 @@ class AnalyzedTexts:
 
     def find(self, patterns: Patterns) -> Matches:
         """Their places are among the syllables of all the texts."""
-        found = patterns.find(self._matcher.wanted(patterns.spellings), self._codes, self._links)
+        wanted = self._matcher.codes(self._matcher.analyzer.numbering.number(patterns.spellings))
+        found = patterns.find(wanted, self._codes, self._links)
         ends_in_digits = [
             (own.syllables[0][0].isdigit(), own.syllables[-1][-1].isdigit())
             if own.has_whole_numbers
@@ -100,9 +95,7 @@ class AnalyzedTexts:
         """The syllables that a `.` or `,` joins to the next one in a number."""
         ids, _, _, places, pieces = self.syllables
         analyzer = self._matcher.analyzer
-        is_separator = np.isin(
-            pieces.ids[places[:-1] + 1], list(map(analyzer.numbering.find, ".,"))
-        )
+        is_separator = np.isin(pieces.ids[places[:-1] + 1], analyzer.numbering.number(".,"))
         links = (is_separator & (np.diff(places) == 2)).nonzero()[0]
         chunks = [pieces.bounds.searchsorted(places[links + step], "right") for step in (0, 1)]
         links = links[chunks[0] == chunks[1]]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import compress, pairwise, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from tfidf_cli.arrays import Flags, Growing, Ints, batches
 from tfidf_cli.text.chunks import BLOCK_BYTES, Chunker, Pieces, Stream
 from tfidf_cli.text.crf import TOKEN, Tagger
 from tfidf_cli.text.model import Model
-from tfidf_cli.text.numbering import PackedNumbering
+from tfidf_cli.text.numbering import Numbering, PackedNumbering
 from tfidf_cli.text.spelling import normalize_all
 
 VERSION = 1  # raise it when the same text gives other terms, so that postings are rebuilt
@@ -55,14 +55,14 @@ class Terms(NamedTuple):
 class Analyzer:
     """Turns batches of texts into ids. It remembers the strings that it has met."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, numbering: type[Numbering[Any]] = Numbering) -> None:
         self._model = model
-        self._chunker = Chunker()
+        self._chunker = Chunker(numbering)
         self.written: list[str] = []  # each distinct chunk
         self._spelled: list[str] = []
-        self._pieces = Pieces(_SYLLABLE_OR_MARK)
+        self._pieces = Pieces(_SYLLABLE_OR_MARK, numbering)
         self._obstacles = Growing(np.int8)  # by term; 0 for a syllable
-        self._tokens = Pieces(TOKEN)
+        self._tokens = Pieces(TOKEN, numbering)
         self._word_of_token = Growing(np.intp)
         self._compounds = PackedNumbering()  # of (word so far, next token's word)
         self._word_of_compound = Growing(np.intp)

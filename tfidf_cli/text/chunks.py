@@ -8,7 +8,7 @@ is spread over their occurrences with array operations.
 import re
 from collections.abc import Iterator, Sequence
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -59,8 +59,8 @@ def packed_keys(data: bytes | memoryview, starts: Ints, sizes: Ints) -> Ints:
 
 
 class Chunker:
-    def __init__(self) -> None:
-        self._numbering, self._long = PackedNumbering(), Numbering[bytes]()
+    def __init__(self, numbering: type[Numbering[Any]] = Numbering) -> None:
+        self._numbering, self._long = PackedNumbering(), numbering()
 
     def split(self, texts: Sequence[bytes], peels: bool = False) -> Stream:
         """The chunks of UTF-8 texts, with a blank line before and after each text.
@@ -125,9 +125,13 @@ class Pieces:
     The pattern must match a space by itself, a line break, and a chunk of letters and digits.
     """
 
-    def __init__(self, pattern: re.Pattern[str]) -> None:
+    def __init__(
+        self, pattern: re.Pattern[str], numbering: type[Numbering[Any]] = Numbering
+    ) -> None:
         self._pattern = pattern
-        self.numbering = Numbering(["\n", " "])
+        self.numbering: Numbering[str] = numbering()
+        for piece in "\n ":
+            self.numbering.number([piece])
         self._pieces = Growing(np.intp)
         self._starts = Growing(np.intp)
         self._sizes = Growing(np.intp)

@@ -28,16 +28,11 @@ def _table_size(key_count: int) -> int:
 
 
 class Numbering(Generic[Key]):
-    """Numbers keys from 0 in the order in which they are first seen."""
+    """Numbers keys from 0 as they come."""
 
-    def __init__(self, first: Iterable[Key] = ()) -> None:
+    def __init__(self) -> None:
         self._ids: defaultdict[Key, int] = defaultdict(count().__next__)
         self.keys: list[Key] = []
-        self.number(first)
-
-    def find(self, key: Key) -> int:
-        """A key's id, or -1 if it has none."""
-        return self._ids.get(key, -1)
 
     def number(self, keys: Iterable[Key]) -> Ints:
         ids = np.fromiter(map(self._ids.__getitem__, keys), np.intp)
@@ -104,6 +99,27 @@ class PackedNumbering:
             self._table[slots.take(empty)] = ids.take(empty)
             others = (self._table.take(slots) != ids).nonzero()[0]
             ids, slots = ids.take(others), (slots.take(others) + 1) % len(self._table)
+
+
+class BulkNumbering(Numbering[str | bytes]):
+    """Slower for a few keys, but twice as quick when there are too many for a processor's cache.
+
+    It tells them apart by their 64-bit hashes, as a lexicon does.
+    """
+
+    def __init__(self) -> None:
+        self._hashes, self.keys = PackedNumbering(), []
+
+    def number(self, keys: Iterable[str | bytes]) -> Ints:
+        given, known = list(keys), len(self.keys)
+        hashes = np.fromiter(map(hash, given), np.int64, len(given))
+        hashes += np.fromiter(map(len, given), np.int64, len(given))  # `ab` hashes as `扡` does
+        ids = self._hashes.number(hashes)
+        new = (ids >= known).nonzero()[0]
+        examples = np.empty(len(self._hashes.keys) - known, np.intp)
+        examples[ids.take(new) - known] = new
+        self.keys += map(given.__getitem__, examples.tolist())
+        return ids
 
 
 class KeySet:
