@@ -107,7 +107,9 @@ def test_ctrl_c_ends_a_build_whose_reader_hangs(obedient, example, tmp_path, pro
             process.send_signal(signal.SIGINT)
             time.sleep(0.005)
         assert process.communicate(timeout=limits.FILE_SECONDS / 2) == (b"", b"")
-    assert (process.returncode, len(example)) == (130, 3)
+    # Python ends by the signal if it struck inside an `eval`. A shell shows that as 130 too.
+    assert process.returncode in (130, -signal.SIGINT)
+    assert len(example) == 3
     assert not helper.is_running() or helper.status() == psutil.STATUS_ZOMBIE
 
 
