@@ -11,14 +11,15 @@ import os
 import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
+from itertools import chain
 from operator import methodcaller
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from xxhash import xxh3_64_intdigest as checksum
 
-from tfidf_cli.arrays import Array, Ints, bounds_of, narrow, ranges
+from tfidf_cli.arrays import Array, Ints, bounds_of, narrow
 from tfidf_cli.errors import DamagedIndexError
 from tfidf_cli.system.mapping import mapped
 
@@ -26,7 +27,8 @@ _BLOCK = 1 << 13
 _ALIGNMENT = 16
 _MANY_ROWS = 1000
 _TRAILER = struct.Struct("<QQ")
-_WHOLE_PER_VISIT = 1 << 15  # verifying this many bytes costs about as much as a partial check
+# A partial check costs about as much as verifying this many bytes, and so does each of its rows.
+_WHOLE_PER_VISIT, _WHOLE_PER_ROW = 1 << 15, 1 << 9
 
 # File names may hold undecodable bytes.
 to_bytes: Callable[[str], bytes] = methodcaller("encode", "utf-8", "surrogatepass")
@@ -109,22 +111,22 @@ class Column:
     def __init__(self, values: Array, sums: Ints, damage: DamagedIndexError) -> None:
         self._values, self._sums, self._damage = values, sums, damage
         self._per_block = _BLOCK // values.itemsize
-        self._unverified = np.ones(-(-values.size // self._per_block), bool)
+        self._verified = set[int]()
         self._sound = False
-        self._visits = 0
+        self._spent = 0
 
     def __len__(self) -> int:
         return len(self._values)
 
     def whole(self) -> Array:
         if not self._sound:
-            self._verify(self._unverified.nonzero()[0])
-            self._sound = True
+            self._verify(self._blocks(0, self._values.size))
+            self._sound, self._verified = True, set()
         return self._values
 
     def take(self, places: Ints) -> Array:
-        if self._checks_in_parts():
-            self._verify(places // self._per_block)
+        if self._checks_in_parts(places.size):
+            self._verify((places // self._per_block).ravel().tolist())
         return self._values.take(places)
 
     def slices(self, starts: Ints, stops: Ints) -> list[memoryview]:
@@ -133,42 +135,48 @@ class Column:
 
     def memory_for(self, starts: Ints, stops: Ints) -> memoryview:
         """To slice at these ranges only. Its slices are far quicker to join than arrays are."""
-        if self._checks_in_parts():
-            first, after_last = starts // self._per_block, -(-stops // self._per_block)
-            self._verify(ranges(first, bounds_of(after_last - first)))
+        if self._checks_in_parts(len(starts)):
+            self._verify(chain.from_iterable(map(self._blocks, starts.tolist(), stops.tolist())))
         return self._values.data
 
     def part(self, start: int, stop: int) -> Array:
-        if self._checks_in_parts():
-            self._verify(np.arange(start // self._per_block, -(-stop // self._per_block)))
+        if self._checks_in_parts(1):
+            self._verify(self._blocks(start, stop))
         return self._values[start:stop]
 
     def search(self, keys: Array, after: bool = False) -> Ints:
         """Binary search. A place is right if the values on both its sides are sound."""
         keys = keys.astype(self._values.dtype, copy=False)
-        order = keys.argsort() if len(keys) > _MANY_ROWS else slice(None)  # kinder to the cache
-        places = np.empty(len(keys), np.intp)
-        places[order] = self._values.searchsorted(keys[order], "right" if after else "left")
-        if self._checks_in_parts():
+        side: Literal["left", "right"] = "right" if after else "left"
+        if len(keys) > _MANY_ROWS:  # in order, they are kinder to the cache
+            order, places = keys.argsort(), np.empty(len(keys), np.intp)
+            places[order] = self._values.searchsorted(keys[order], side)
+        else:
+            places = self._values.searchsorted(keys, side)
+        if self._checks_in_parts(len(keys)):
             neighbours = np.concatenate([np.maximum(places - 1, 0), places])
-            self._verify(np.minimum(neighbours, len(self) - 1) // self._per_block)
+            self._verify((np.minimum(neighbours, len(self) - 1) // self._per_block).tolist())
         return places
 
-    def _checks_in_parts(self) -> bool:
+    def _checks_in_parts(self, rows: int) -> bool:
         """A small or much-used column is verified whole, once."""
         if self._sound:
             return False
-        self._visits += 1
-        if self._values.nbytes <= self._visits * _WHOLE_PER_VISIT:
+        self._spent += _WHOLE_PER_VISIT + rows * _WHOLE_PER_ROW
+        if self._values.nbytes <= self._spent:
             self.whole()
         return not self._sound
 
-    def _verify(self, blocks: Ints) -> None:
-        values, size = self._values.reshape(-1), self._per_block
-        for block in set(blocks[self._unverified[blocks]].tolist()):
-            if checksum(values[block * size : (block + 1) * size].data) != self._sums[block]:
-                raise copy(self._damage)
-        self._unverified[blocks] = False
+    def _blocks(self, start: int, stop: int) -> range:
+        return range(start // self._per_block, -(-stop // self._per_block))
+
+    def _verify(self, blocks: Iterable[int]) -> None:
+        if new := set(blocks) - self._verified:
+            data = self._values.reshape(-1).view(np.uint8).data
+            for block in new:
+                if checksum(data[block * _BLOCK : (block + 1) * _BLOCK]) != self._sums.item(block):
+                    raise copy(self._damage)
+            self._verified |= new
 
 
 class Strings:
