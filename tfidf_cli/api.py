@@ -430,14 +430,13 @@ class Index:
 
         Without `exact`, those that a search would correct or expand are left out.
         """
-        from tfidf_cli.query.dictionary import Dictionary
         from tfidf_cli.query.suggest import suggestions
 
         (variant,) = variants_of("bm25", terms, {}, exact)
         with self._pool.lend() as searcher:
             scope = searcher.admitted(scope_of(within, where))
             (parsed,) = searcher.parser(variant, scope).parse_many([query], plain)
-            return suggestions(Dictionary(searcher.snapshot, scope), parsed, variant.terms)
+            return suggestions(searcher.dictionary_of(scope), parsed, variant.terms)
 
     @overload
     def explain(

@@ -111,6 +111,9 @@ class Searcher:
             self._scopes[key] = in_scope(self.snapshot, scope, self.columns)
         return self._scopes[key]
 
+    def dictionary_of(self, scope: Flags | None) -> Dictionary:
+        return self.dictionary if scope is None else Dictionary(self.snapshot, scope)
+
     def parser(self, variant: Variant, scope: Flags | None = None) -> Parser:
         return Parser(
             self.matcher.analyzer,
@@ -181,10 +184,9 @@ class Searcher:
     def _interpreter(self, scope: Flags | None) -> Interpreter:
         key = None if scope is None else np.packbits(scope).tobytes()
         if key not in self._interpreters:
-            dictionary = self.dictionary if scope is None else Dictionary(self.snapshot, scope)
             # Not a bound method: in a cycle, a searcher would keep its files open after `close`.
             confirm = partial(has_numbered_form, self.snapshot, self.matcher)
-            self._interpreters[key] = Interpreter(dictionary, confirm)
+            self._interpreters[key] = Interpreter(self.dictionary_of(scope), confirm)
         return self._interpreters[key]
 
     def _scorer(self, family: Family, scheme: Scheme) -> Scorer:
