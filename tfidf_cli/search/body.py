@@ -19,7 +19,7 @@ from tfidf_cli.text.chunks import encode
 from tfidf_cli.text.spelling import normalize_all
 
 _TOP_CELLS, _BOTTOM_CELLS, _PAGE_EDGE = 16, 40, 2
-_LONGEST_FRAME_LINE = 160  # characters
+_LONGEST_FRAME_LINE, _LONGEST_OPENING = 160, 80  # characters
 _FEWEST_ENTRIES = 3  # of a table of contents that has no heading
 
 # These match `plain` text.
@@ -124,7 +124,7 @@ def _without_running_lines(pages: list[list[str]], spared: int) -> tuple[str, ..
 
 def _letterhead(cells: list[str]) -> tuple[int, dict[str, object]]:
     """How many cells at the top it takes, and the number and date in them."""
-    motto = max((at for at, cell in enumerate(cells) if _MOTTO.match(plain(cell))), default=0)
+    motto = max((at for at, cell in enumerate(cells) if _MOTTO.match(_opening(cell))), default=0)
     facts, has_issuer = dict[str, object](), False
     for at, whole in enumerate(cells):
         for cell in cells_of(whole):
@@ -144,6 +144,10 @@ def _letterhead(cells: list[str]) -> tuple[int, dict[str, object]]:
     return len(cells), facts
 
 
+def _opening(cell: str) -> str:
+    return plain(cell[:_LONGEST_OPENING])
+
+
 def _dateline(words: str) -> re.Match[str] | None:
     """It may share a cell with the motto."""
     return _DATELINE.search(words) if _MOTTO.match(words) else _DATELINE.match(words)
@@ -151,13 +155,12 @@ def _dateline(words: str) -> re.Match[str] | None:
 
 def _signature(cells: list[str]) -> int:
     """How many cells at the end it takes: from a signer's title on, names and recipients."""
-    simple = list(map(plain, cells))
     recipients = next(
-        (at for at, cell in enumerate(simple) if cell.startswith("noi nhan")), len(cells)
+        (at for at, cell in enumerate(cells) if _opening(cell).startswith("noi nhan")), len(cells)
     )
     taken = 0
     for at in reversed(range(len(cells))):
-        cell, words = cells[at], simple[at]
+        cell, words = cells[at], plain(cells[at])
         is_signer = bool(_SIGNER.match(words))
         rest = re.sub(r"(?i)\(.*?\)|đã ký", "", cell)
         is_name = not any(

@@ -9,7 +9,6 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from itertools import chain
-from string import ascii_lowercase, ascii_uppercase, digits
 
 import numpy as np
 from xxhash import xxh3_64_intdigest, xxh3_128_intdigest
@@ -26,9 +25,8 @@ _LISTED = 10  # of those, under which a document is found again
 _SHARED = 0.5  # of the shorter text's, in copies
 _RUN = 16  # letters that make one hash
 _MOST_HOLDERS = 10  # that are kept for one hash, since a form letter has thousands
-_LOWER_CASE = bytes.maketrans(ascii_uppercase.encode(), ascii_lowercase.encode())
-_KEPT = set(ascii_lowercase + digits).difference("aeiouy")
-_DROPPED = bytes(byte for byte in range(256) if byte > 127 or chr(byte).lower() not in _KEPT)
+_KEPT = b"bcdfghjklmnpqrstvwxz0123456789"
+_LOWER_CASE = bytes(byte if byte in _KEPT else 0 for byte in bytes(range(256)).lower())
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -69,7 +67,9 @@ class _Finder:
         found, sizes = [], dict(zip(numbers, self._snapshot.sizes(numbers), strict=True))
         for part in batches(sizes.values(), limits.COPY_BYTES):
             small = [own for own in numbers[part] if sizes[own] <= limits.COPY_BYTES]
-            documents = dict(zip(small, self._snapshot.documents(small), strict=True))
+            documents = dict(
+                zip(small, self._snapshot.documents(small, has_outline=False), strict=True)
+            )
             found += [
                 self._original(own, documents[own])
                 if own in documents
@@ -92,8 +92,8 @@ class _Finder:
         alike = [own for own in listed if _are_alike(sample, self._samples[own])]
         for other in alike:
             if other not in self._facts:
-                self._enter(other, self._snapshot.documents([other])[0])
-        original = self._enter(number, document) if alike else number
+                self._enter(other)
+        original = self._enter(number) if alike else number
         if original == number:
             self._samples[number] = array("Q", sample)
             for value in sample[:_LISTED]:
@@ -101,10 +101,10 @@ class _Finder:
                     self._by_sample[value].append(number)
         return original
 
-    def _enter(self, number: int, document: Document) -> int:
+    def _enter(self, number: int) -> int:
         from tfidf_cli.search.body import body_of
 
-        keys, facts = body_of(document)
+        keys, facts = body_of(self._snapshot.documents([number])[0])
         self._facts[number] = facts
         for other in (other for key in keys for other in self._by_key.get(key, ())):
             if all(self._facts[other].get(name, own) == own for name, own in facts.items()):
@@ -135,11 +135,14 @@ def _sample(text: bytes) -> list[int]:
 
     No layout, Unicode form or spelling of a vowel changes those, so copies share most of them.
     """
-    letters = text.translate(_LOWER_CASE, _DROPPED)
+    codes = np.frombuffer(text.translate(_LOWER_CASE), np.uint8)
+    letters = codes.take((codes > 0).nonzero()[0]).data
     if len(letters) < _RUN:
         return [xxh3_64_intdigest(letters)]
     eights = np.ndarray((len(letters) - 7,), "<u8", letters, strides=(1,)) * _ODD
-    hashes = (eights[:-8] ^ eights[8:] >> np.uint64(29)) * _ODD
+    hashes = eights[8:] >> np.uint64(29)
+    hashes ^= eights[:-8]
+    hashes *= _ODD
     if len(hashes) > 8 * _SAMPLE:
         hashes.partition(8 * _SAMPLE)
         hashes = hashes[: 8 * _SAMPLE]  # some may be repeats
