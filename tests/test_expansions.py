@@ -159,6 +159,11 @@ def test_initials_of_a_frequent_term(indexed):
     assert sorted(names(indexed(texts | FILLER).search("QTKĐ"))) == ["p", "q"]
 
 
+def test_initials_never_stand_for_words_that_only_overlap(indexed):
+    texts = dict.fromkeys("pqr", "ánh sáng của người sáng lập")
+    assert indexed(texts | FILLER).search("ASL").interpreted == []
+
+
 @pytest.mark.parametrize("query", ["TBTM", "QTKĐ", "zeb*", "zebar", "zebro", "GPLX"])
 def test_nothing_is_learnt_from_outside_the_scope_or_from_what_was_deleted(
     indexed, tfidf, monkeypatch, query

@@ -65,6 +65,10 @@ class Dictionary:
     def admitted(self, documents: Ints) -> Ints:
         return documents if self.scope is None else documents[self.scope[documents]]
 
+    def most_frequent(self, documents: Ints, counts: Ints) -> Ints:
+        """The admitted documents of some postings, highest count first."""
+        return self.admitted(documents[(-counts.astype(int)).argsort(kind="stable")])
+
     def accentings(self, folded: Sequence[str]) -> list[str]:
         """Every stored spelling of some folded terms. Some may be only in deleted documents."""
         keys = TermKeys.of(folded, folded, [True] * len(folded))

@@ -32,6 +32,7 @@ Postings: TypeAlias = tuple[Ints, Ints]  # documents and counts
 _Need: TypeAlias = tuple[Family, str]
 
 _NUMBER = re.compile(r"(?<!\w)\d+(?:(?:[.,]\d+)+|[^\W_]*)")  # as the segmenter cuts them
+_MOST_READ = 4  # documents
 _IN_HEADING = {MIXED_PAIRS: MIXED_TITLE, EXACT_SYLLABLES: EXACT_OPENING}
 
 
@@ -82,6 +83,12 @@ class FormFinder:
             self._found[form] = documents[holds], counts[holds]
             self._unconfirmed.remove(form)
         return self._found[form]
+
+    def is_written_out(self, form: str) -> bool:
+        """Whether its likeliest documents have a form whole, and not only its pairs."""
+        documents, counts = self.postings(form)
+        likeliest = self._dictionary.most_frequent(documents, counts)[:_MOST_READ]
+        return bool(self._confirm(form, likeliest).any())
 
     def as_one(self, forms: tuple[str, ...]) -> Postings:
         """The postings of several forms, with each document's counts added up."""

@@ -94,9 +94,7 @@ class Learner:
         snapshot = self._dictionary.snapshot
         for short, (documents, counts) in self._dictionary.lists(EXACT_SYLLABLES, shorts).items():
             # A document that defines a short form goes on to use it.
-            likeliest = self._dictionary.admitted(
-                documents[(-counts.astype(int)).argsort(kind="stable")]
-            )
+            likeliest = self._dictionary.most_frequent(documents, counts)
             texts = snapshot.texts(likeliest[:_MOST_DOCUMENTS])
             openings = (text.read(0, _MOST_BYTES // len(texts)) for text in texts)
             found = (long for text in openings for long in _defined(short, text))
@@ -132,7 +130,8 @@ class Learner:
             if len(documents) > 1 and quality >= _FAIR and not is_doubtful:
                 fit = 1 + sum(seen[pair] > 0 for pair in contexts[run])
                 merits[run] = len(documents) ** 0.5 * quality * fit * (_OFTEN + together)
-        return max(sorted(merits), key=merits.__getitem__, default=None)
+        best = max(sorted(merits), key=merits.__getitem__, default=None)
+        return best if best and (len(runs[best]) < 3 or self._finder.is_written_out(best)) else None
 
     def _shapes(self, runs: dict[str, list[str]]) -> dict[str, tuple[float, int]]:
         """The chance that each run starts and ends with a whole word; and its rarer end's df."""

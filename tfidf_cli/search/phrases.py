@@ -46,12 +46,14 @@ def has_any(
     return holds
 
 
-def has_numbered_form(snapshot: Snapshot, matcher: Matcher, form: str, documents: Ints) -> Flags:
+def has_form(snapshot: Snapshot, matcher: Matcher, form: str, documents: Ints) -> Flags:
     """Digits can be found in raw bytes, so at most the text around them need be analysed."""
     pattern, holds = phrase_pattern(phrase_of(form), True), np.zeros(len(documents), bool)
+    if not (numbers := re.findall(rb"\d+", form.encode())):
+        return has_any(snapshot, matcher, [pattern], documents, reads_headings=True)
     as_it_is = f" {form}".encode()
     reach = _BYTES_A_SYLLABLE * len(pattern.syllables)
-    in_order = re.compile((rb"\D{1,%d}" % reach).join(re.findall(rb"\d+", form.encode())))
+    in_order = re.compile((rb"\D{1,%d}" % reach).join(numbers))
     marks, owners, extracts = re.findall(rb"[()]", as_it_is), [], []  # no term holds these
     for owner, (_, body) in enumerate(_texts(snapshot, [pattern], documents)):
         for text in body:

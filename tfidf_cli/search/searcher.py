@@ -18,7 +18,7 @@ from tfidf_cli.query.parser import Parser
 from tfidf_cli.search import topk
 from tfidf_cli.search.filters import Filter
 from tfidf_cli.search.matching import Matcher
-from tfidf_cli.search.phrases import has_numbered_form
+from tfidf_cli.search.phrases import has_form
 from tfidf_cli.search.scope import Columns, Scope, in_scope
 from tfidf_cli.search.scorer import Scorer, WeightedQuery
 from tfidf_cli.store.snapshot import Snapshot
@@ -185,7 +185,7 @@ class Searcher:
         key = None if scope is None else np.packbits(scope).tobytes()
         if key not in self._interpreters:
             # Not a bound method: in a cycle, a searcher would keep its files open after `close`.
-            confirm = partial(has_numbered_form, self.snapshot, self.matcher)
+            confirm = partial(has_form, self.snapshot, self.matcher)
             self._interpreters[key] = Interpreter(self.dictionary_of(scope), confirm)
         return self._interpreters[key]
 
