@@ -86,6 +86,16 @@ def test_a_file_whose_name_is_the_query_is_first(indexed, name, query):
     assert names(index.search(query))[0] == name
 
 
+@pytest.mark.parametrize("passages", [False, True])
+@pytest.mark.parametrize(
+    "query", ["cũ/phu-luc-1.txt", "docs/cũ/phu-luc-1.txt", "D:\\Công ty\\docs\\cũ\\phu-luc-1.txt"]
+)
+def test_a_pasted_path_goes_to_its_file(indexed, query, passages):
+    mention = "Xem phụ lục 1 cũ của công ty: docs/cũ/phu-luc-1.txt."
+    files = {"cũ/phu-luc-1": "một hai ba", "mới/phu-luc-1": mention, "p": mention}
+    assert indexed(files, passages=passages).search(query)[0].id.startswith("docs/cũ/")
+
+
 def test_words_in_a_name_beat_the_same_syllables_apart(indexed):
     index = indexed(
         {"CV_LeVanLong2024": "kế toán", "p": "Long An có quả lê và văn miếu", "q": "khác"}

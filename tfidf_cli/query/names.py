@@ -12,7 +12,7 @@ from tfidf_cli.query.clauses import Expansion, Query, Reading
 from tfidf_cli.query.dictionary import Dictionary, united
 from tfidf_cli.query.families import MIXED_OPENING, MIXED_TITLE
 from tfidf_cli.store.snapshot import Snapshot
-from tfidf_cli.text.analyzer import SYLLABLE
+from tfidf_cli.text.analyzer import SYLLABLE, Terms
 from tfidf_cli.text.spans import lowered
 from tfidf_cli.text.spelling import fold, normalize, unaccent
 
@@ -20,6 +20,7 @@ _WEIGHT = 25.0  # enough to pass any document that only mentions the thing
 _LONGEST_NAME = 30  # syllables
 _MOST_WORDINGS = 20
 _SHORTEST_NAME = 5  # letters
+_PATH = re.compile(r"(.*[/\\])[^/\\]+\.[A-Za-z]\w*\s*")
 LAW = re.compile(r"(?<!phap )(?<!ki )\bluat (?!nay\b)([a-z]+ [a-z]+)")
 
 
@@ -75,10 +76,13 @@ def names_of(document: Document) -> list[str]:
 
 def _name_clues(query: Query) -> tuple[list[list[str]], str]:
     """What a file that the query names has: every pair of one of some groups, or one syllable."""
-    syllables = query.terms.syllables
+    syllables, paired, _ = query.terms
+    if path := _PATH.fullmatch(query.scored_text):  # then its last part
+        start = sum(stop <= path.end(1) for _, stop in query.syllable_spans)
+        syllables, paired = syllables[start:], paired[start:]
     if not 0 < len(syllables) <= _LONGEST_NAME:
         return [], ""
-    pairs = list(map(fold, query.terms.pairs()))
+    pairs = Terms(list(map(fold, syllables)), paired, []).pairs()
     # A law's title has its number after `luật`, so only its last pair is sure to be there.
     forms = [
         form for _, own, *_ in query.expansions if own.stop == len(syllables) for form in own.forms
@@ -95,12 +99,18 @@ def _has_name(document: Document, syllables: list[str], wordings: set[str]) -> b
     is_run_together = unaccent("".join(syllables)) == document.file_names[0].lower()
     if is_run_together or not wordings.isdisjoint(laws):
         return True
-    file_name = lowered(document.id.rpartition("/")[2])
-    for name in [*names_of(document), file_name]:
+    for name in names_of(document):
         own = SYLLABLE.findall(name)
         if len(own) == len(syllables) and all(map(_is_alike, own, syllables)):
             return True
-    return False
+    return _has_path(document, syllables)
+
+
+def _has_path(document: Document, syllables: list[str]) -> bool:
+    """Its file's name with the extension, after any number of the folders that it is in."""
+    path = lowered(document.whole_id)
+    is_long_enough = len(syllables) >= len(SYLLABLE.findall(path.rpartition("/")[2]))
+    return is_long_enough and all(map(_is_alike, SYLLABLE.findall(path)[::-1], syllables[::-1]))
 
 
 def _is_in_name(document: Document, syllables: list[str]) -> bool:
