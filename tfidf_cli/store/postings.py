@@ -125,10 +125,11 @@ class Postings:
         return sizes_of(self.file.whole(f"{field.name}.bounds").astype(np.intp))
 
     def whole(self, field: Field) -> PostingLists:
-        bounds = self.file.whole(f"{field.name}.bounds").astype(np.intp)
-        stored = StoredRanges(field, bounds[:1], bounds[-1:])
-        stored.place(self, slice(0, 1))
-        return PostingLists(bounds, *stored.joined(np.arange(1)))
+        bounds, documents, counts, large = (
+            self.file.whole(f"{field.name}.{part}")
+            for part in ("bounds", "documents", "counts", "large")
+        )
+        return PostingLists(bounds.astype(np.intp), documents, _with_large(counts, large))
 
     def members(self, field: Field) -> tuple[Ints, ...]:
         """The lexicon ids of each list's term: one array, or two for pairs."""
@@ -169,6 +170,14 @@ class StoredRanges:
 
         documents, counts = read(self._documents, _DOCUMENT), read(self._counts, _COUNT)
         if self._large and (large := [self._large[own] for own in numbers if own in self._large]):
-            counts = counts.astype(np.uint32)
-            counts[counts == _LARGE_COUNT] = np.concatenate(large)
+            counts = _with_large(counts, np.concatenate(large))
         return documents, counts
+
+
+def _with_large(counts: Ints, large: Ints) -> Ints:
+    """Stored counts, with those that were kept aside in their places."""
+    if not len(large):
+        return counts
+    restored = counts.astype(np.min_scalar_type(large.max()))
+    restored[counts == _LARGE_COUNT] = large
+    return restored
