@@ -11,7 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.helpers import COMMAND, names, ranking, sample_texts, write_files
-from tfidf_cli import Index, TfidfError, api
+from tfidf_cli import Index, TfidfError
+from tfidf_cli.api import searching
 from tfidf_cli.indexing import builder, transaction
 from tfidf_cli.indexing.transaction import Transaction
 
@@ -21,7 +22,7 @@ PATIENCE = 30
 @pytest.mark.parametrize("slow", ["search", "update"])
 def test_a_slow_call_holds_up_no_search(example, monkeypatch, tmp_path, slow):
     started, released = threading.Event(), threading.Event()
-    owner, name = (api, "hits") if slow == "search" else (Transaction, "commit")
+    owner, name = (searching, "hits") if slow == "search" else (Transaction, "commit")
     real = getattr(owner, name)
 
     def stalling(*arguments):

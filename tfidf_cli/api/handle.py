@@ -1,0 +1,52 @@
+"""What every method of an `Index` shares: its folder, its searchers and its lock."""
+
+import os
+import threading
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from tfidf_cli import limits
+from tfidf_cli.arguments import PathLike, at_least_one
+from tfidf_cli.search.pool import SearcherPool
+from tfidf_cli.store.location import nearest_index
+
+
+class Handle:
+    def __init__(
+        self,
+        path: PathLike | None = None,
+        *,
+        read_only: bool = False,
+        cache_mb: int = limits.CACHE_BYTES // limits.MB,
+    ) -> None:
+        """Without a path: `TFIDF_INDEX`, or the nearest `.tfidf` at or above the current folder.
+
+        `cache_mb` bounds all that it keeps in memory between calls. Threads may share it.
+        """
+        self.path = Path(os.path.realpath(os.path.expanduser(path or nearest_index())))
+        self._read_only, self._cache_mb = read_only, at_least_one("cache_mb", cache_mb)
+        self._pool = SearcherPool(self.path, cache_mb * limits.MB, may_write=not read_only)
+        self._writers = threading.Lock()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return partial(type(self), read_only=self._read_only, cache_mb=self._cache_mb), (self.path,)
+
+    def __repr__(self) -> str:
+        return f"Index({str(self.path)!r})"
+
+    def __len__(self) -> int:
+        return self._pool.snapshot().num_docs
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the index's files and caches. The next call opens them again."""
+        self._pool.clear()

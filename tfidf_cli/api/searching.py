@@ -1,0 +1,258 @@
+"""The methods of `Index` that find and show documents."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Unpack
+
+from tfidf_cli.api.handle import Handle
+from tfidf_cli.arguments import (
+    Names,
+    PathLike,
+    SearchOptions,
+    Where,
+    at_least_one,
+    check_one_of,
+    plan_of,
+    scope_of,
+    variants_of,
+)
+from tfidf_cli.hits.hits import hits
+from tfidf_cli.hits.listing import Hits
+from tfidf_cli.results import Stored, Suggestion
+from tfidf_cli.search import plan as planned
+from tfidf_cli.weighting.options import Parts
+
+if TYPE_CHECKING:
+    from tfidf_cli.query.stop_words import StopWords
+    from tfidf_cli.search.batch import Result, ResultBuilder
+
+
+class Searching(Handle):
+    def search(
+        self,
+        query: str | None = None,
+        k: int = 10,
+        scheme: str = "bm25",
+        terms: str = "mixed",
+        *,
+        within: Names | None = None,
+        where: Where | None = None,
+        all: bool = False,
+        sort: str | None = None,
+        offset: int = 0,
+        copies: str = "list",
+        snippets: bool = True,
+        full_text: bool = False,
+        exact: bool = False,
+        plain: bool = False,
+        rerank: bool = False,
+        rerank_model: PathLike | None = None,
+        rerank_depth: int | None = None,
+        **parts: Unpack[Parts],
+    ) -> Hits:
+        """The best `k` hits. With `within` or `where`, the query may be left out.
+
+        within: globs for ids and paths. An empty list admits nothing.
+        where: tests such as `"date>=2024"`, or a mapping from fields to values or lists of them.
+        all: every word must appear.
+        sort: a field to order by, or `"field:desc"`. It implies `all`.
+        offset: how many hits to skip.
+        copies: `"fold"` makes copies of one text a single hit.
+        snippets: without them, a search is several times faster.
+        full_text: each hit also has its whole `text`.
+        exact: no abbreviations, synonyms or corrections.
+        plain: no operators, and no query is an error. Use it for what your users type.
+        rerank: a model reads the best `rerank_depth` hits, and adds its part to their scores.
+        k1, b, tf, idf, norm, log_base: parts of the scheme.
+        """
+        plan = plan_of(
+            k,
+            scheme,
+            terms,
+            within=within,
+            where=where,
+            all=all,
+            sort=sort,
+            offset=offset,
+            copies=copies,
+            snippets=snippets,
+            full_text=full_text,
+            exact=exact,
+            plain=plain,
+            rerank=rerank,
+            rerank_model=rerank_model,
+            rerank_depth=rerank_depth,
+            **parts,
+        )
+        with self._pool.lend() as searcher:
+            request = planned.prepare(searcher, query, plan)
+            return hits(searcher, request, planned.rank(searcher, [request], plan)[0], plan)
+
+    def count(
+        self,
+        query: str | None = None,
+        k: int | None = None,
+        scheme: str = "bm25",
+        terms: str = "mixed",
+        **options: Unpack[SearchOptions],
+    ) -> int:
+        """How many documents have every word of the query."""
+        options["all"] = True
+        plan = plan_of(k, scheme, terms, **options)
+        with self._pool.lend() as searcher:
+            return planned.count(searcher, planned.prepare(searcher, query, plan), plan)
+
+    def paths(
+        self,
+        query: str | None = None,
+        k: int | None = None,
+        scheme: str = "bm25",
+        terms: str = "mixed",
+        **options: Unpack[SearchOptions],
+    ) -> list[str]:
+        """The files that have every word of the query, best first. A record is given by its id."""
+        from tfidf_cli.hits.files import paths_of
+
+        options["all"] = True
+        plan = plan_of(k, scheme, terms, **options)
+        with self._pool.lend() as searcher:
+            (ranking,) = planned.rank(searcher, [planned.prepare(searcher, query, plan)], plan)
+            return paths_of(searcher.snapshot, ranking)
+
+    def search_many(
+        self,
+        queries: Iterable[str],
+        k: int = 10,
+        scheme: str = "bm25",
+        terms: str = "mixed",
+        *,
+        jobs: int = 1,
+        **options: Unpack[SearchOptions],
+    ) -> Iterator[Hits]:
+        """The hits of each plain-text query, as they become ready."""
+        return self._run_batch(queries, plan_of(k, scheme, terms, **options), jobs, hits)
+
+    def map_hits(
+        self,
+        convert: Callable[[Hits], Result],
+        queries: Iterable[str],
+        k: int = 10,
+        scheme: str = "bm25",
+        terms: str = "mixed",
+        *,
+        jobs: int = 1,
+        **options: Unpack[SearchOptions],
+    ) -> Iterator[Result]:
+        """`map(convert, search_many(...))`, but each job converts its own hits."""
+        from tfidf_cli.search.batch import converted
+
+        plan = plan_of(k, scheme, terms, **options)
+        return self._run_batch(queries, plan, jobs, partial(converted, convert, hits))
+
+    def rank_many(
+        self,
+        queries: Iterable[str],
+        k: int = 10,
+        scheme: str = "bm25",
+        terms: str = "mixed",
+        *,
+        jobs: int = 1,
+        **options: Unpack[SearchOptions],
+    ) -> Iterator[list[tuple[str, float]]]:
+        """Like `search_many`, but only ids and scores, which is much faster."""
+        from tfidf_cli.search.batch import scores
+
+        return self._run_batch(queries, plan_of(k, scheme, terms, **options), jobs, scores)
+
+    def get(self, id: str | int) -> Stored:
+        """The record, passage or file with an id. If there is none, it raises a `KeyError`."""
+        from tfidf_cli.hits.show import stored
+        from tfidf_cli.search.lookup import by_id, unknown
+
+        with self._pool.lend() as searcher:
+            snapshot, key = searcher.snapshot, str(id)
+            if not (numbers := by_id(snapshot, key)):
+                raise unknown(snapshot, key, is_id=True)
+            return stored(searcher, numbers, key)
+
+    def __contains__(self, id: str | int) -> bool:
+        from tfidf_cli.search.lookup import by_id
+
+        return bool(by_id(self._pool.snapshot(), str(id)))
+
+    def show(
+        self, doc: PathLike, query: str | None = None, *, exact: bool = False, plain: bool = False
+    ) -> Stored:
+        """A document by its id or path. With a query, also every place in it that matches."""
+        from tfidf_cli.hits.show import stored
+        from tfidf_cli.search.lookup import numbers_of
+
+        (variant,) = variants_of("bm25", "mixed", {}, exact)
+        with self._pool.lend() as searcher:
+            numbers = numbers_of(searcher.snapshot, [os.fspath(doc)])
+            parsed = None if query is None else searcher.parser(variant).parse(query, plain)
+            return stored(searcher, numbers, os.fspath(doc), parsed)
+
+    def suggest(
+        self,
+        query: str,
+        terms: str = "mixed",
+        *,
+        within: Names | None = None,
+        where: Where | None = None,
+        exact: bool = True,
+        plain: bool = False,
+    ) -> list[Suggestion]:
+        """The words of a query that the index does not know, each with near ones.
+
+        Without `exact`, those that a search would correct or expand are left out.
+        """
+        from tfidf_cli.query.suggest import suggestions
+
+        (variant,) = variants_of("bm25", terms, {}, exact)
+        with self._pool.lend() as searcher:
+            scope = searcher.admitted(scope_of(within, where))
+            (parsed,) = searcher.parser(variant, scope).parse_many([query], plain)
+            return suggestions(searcher.dictionary_of(scope), parsed, variant.terms)
+
+    def similar(
+        self,
+        doc: PathLike | None = None,
+        k: int = 10,
+        scheme: str = "tfidf",
+        terms: str = "words",
+        *,
+        text: str | None = None,
+        within: Names | None = None,
+        where: Where | None = None,
+        stop_words: StopWords | None = None,
+        encoding: str | None = None,
+        **parts: Unpack[Parts],
+    ) -> Hits:
+        """The documents most like one in the index, any readable file, or a `text`."""
+        from tfidf_cli.vectors.lookup import similar, terms_of, text_of
+
+        check_one_of(doc, text, is_needed=True)
+        (variant,), k = variants_of(scheme, terms, parts, False, stop_words), at_least_one("k", k)
+        with self._pool.lend() as searcher:
+            scope = searcher.admitted(scope_of(within, where))
+            if doc is None:
+                return similar(searcher, terms_of(searcher, text or ""), [], variant, scope, k)
+            return similar(
+                searcher, *text_of(searcher, os.fspath(doc), encoding, scope), variant, scope, k
+            )
+
+    def _run_batch(
+        self,
+        queries: Iterable[str],
+        plan: planned.Plan,
+        jobs: int,
+        build_result: ResultBuilder[Result],
+    ) -> Iterator[Result]:
+        from tfidf_cli.search.batch import run_batch
+
+        texts = [queries] if isinstance(queries, str) else queries
+        return run_batch(self._pool, texts, plan, build_result, at_least_one("jobs", jobs))
