@@ -101,6 +101,12 @@ def test_a_run_shows_no_direction_marks(tmp_path, tfidf):
     assert run[:3] == ["a%E2%80%AEb", "Q0", "c%E2%80%AEd"]
 
 
+def test_full_text_is_not_silently_ignored(example, tfidf):
+    status, out, err = tfidf("search", "quên", "--full-text")
+    assert (status, out) == (2, "")
+    assert "needs --json" in err
+
+
 def test_queries_from_standard_input(example):
     command = [*COMMAND, "search", "--queries", "-", "--trec"]
     assert subprocess.check_output(command, input="quên".encode()).split()[2] == b"docs/d2.txt"

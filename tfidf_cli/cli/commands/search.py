@@ -100,6 +100,8 @@ def command(
         )
     if trec and (queries is None or as_json):
         raise UsageError("--trec needs --queries FILE, and does not go with --json.")
+    if full_text and not as_json:
+        raise UsageError("--full-text needs --json.", "Add it, or read a hit with 'tfidf show'.")
     if counts and lists:
         raise UsageError("--count does not go with -l.", "Give one of them.")
 
