@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import threading
 import tracemalloc
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -62,6 +63,17 @@ def test_a_commit_keeps_what_is_known_of_other_segments(example, tmp_path):
         assert after.snapshot.parts[0].postings is before.snapshot.parts[0].postings
         assert after.matcher is before.matcher
     assert names(example.search("quên")) == ["x", "d2"]
+
+
+def test_a_search_keeps_no_file_of_an_older_commit_mapped(tmp_path):
+    index = Index(tmp_path / "index")
+    index.add(write_files(tmp_path / "docs", {"long": "thuế đất\n" * 2000}))
+    assert index.search("thuế")
+    stored = weakref.ref(index._pool.snapshot().segments[0].file["text"])
+    index.add(write_files(tmp_path / "docs", {"long": "thuế nhà\n" * 2000}))
+    assert index.search("nhà")
+    gc.collect()
+    assert stored() is None
 
 
 def test_caches_stay_within_their_bound(help_centre):

@@ -99,7 +99,7 @@ def _excerpts(
             numbers.tolist(), documents, texts, sizes, strict=True
         )
     ]
-    return excerpts(searcher.matcher, sources, weights, held.T)
+    return excerpts(searcher, sources, weights, held.T)
 
 
 def _focused(query: Query, number: int, document: Document, source: Source) -> Source:

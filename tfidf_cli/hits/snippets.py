@@ -12,8 +12,9 @@ from tfidf_cli.arrays import Flags, Floats, batched, batches
 from tfidf_cli.hits.excerpts import NO_EXCERPT, AnalyzedPieces, Excerpt, Piece, Round
 from tfidf_cli.hits.skim import skimmed
 from tfidf_cli.hits.windows import Choice
-from tfidf_cli.search.matching import Matcher
 from tfidf_cli.search.patterns import Pattern, Patterns
+from tfidf_cli.search.recent import RecentRuns
+from tfidf_cli.search.searcher import Searcher
 from tfidf_cli.search.stretches import likeliest
 from tfidf_cli.store.sketches import LONG_TEXT, Sketch
 from tfidf_cli.store.text import StoredText
@@ -37,7 +38,7 @@ class Source(NamedTuple):
 
 
 def excerpts(
-    matcher: Matcher, sources: Sequence[Source], weighted: Mapping[Pattern, float], held: Flags
+    searcher: Searcher, sources: Sequence[Source], weighted: Mapping[Pattern, float], held: Flags
 ) -> list[Excerpt]:
     """A window is worth the weights of the patterns in it.
 
@@ -45,7 +46,7 @@ def excerpts(
     in rounds, until the rest of it promises no better window.
     """
     patterns, weights = Patterns(weighted), np.fromiter(weighted.values(), float)
-    skims = _skims(matcher, sources, patterns, weights, held)
+    skims = _skims(searcher.runs, sources, patterns, weights, held)
     unread = {
         owner: skims.get(owner) or _rounds(source, dict(compress(weighted.items(), own)))
         for owner, (source, own) in enumerate(zip(sources, held.tolist(), strict=True))
@@ -62,7 +63,10 @@ def excerpts(
                 pieces += more
                 owners += [owner] * (len(pieces) - len(owners))
         for part in batches((len(piece.text) for piece in pieces), BLOCK_BYTES):
-            analysed, own = AnalyzedPieces(matcher, pieces[part], patterns, weights), owners[part]
+            analysed, own = (
+                AnalyzedPieces(searcher.matcher, pieces[part], patterns, weights),
+                owners[part],
+            )
             for owner in set(own):
                 first, last = bisect_left(own, owner), bisect_right(own, owner)
                 read, source = range(analysed.bounds[first], analysed.bounds[last]), sources[owner]
@@ -87,7 +91,7 @@ def _excerpts_of(best: Mapping[int, tuple[Choice, AnalyzedPieces]]) -> list[Exce
 
 
 def _skims(
-    matcher: Matcher, sources: Sequence[Source], patterns: Patterns, weights: Floats, held: Flags
+    runs: RecentRuns, sources: Sequence[Source], patterns: Patterns, weights: Floats, held: Flags
 ) -> dict[int, Iterator[Round]]:
     skims: dict[int, Iterator[Round]] = {}
     middling = (
@@ -96,7 +100,7 @@ def _skims(
         if source.offset is None and _WORTH_SKIMMING < source.size <= LONG_TEXT
     )
     for owners in batched(middling, lambda owner: sources[owner].size, _SKIMMED_TOGETHER):
-        texts = [matcher.runs(sources[owner].text) for owner in owners]
+        texts = [runs.of(sources[owner].text) for owner in owners]
         headings = [sources[owner].headings for owner in owners]
         found = skimmed(texts, headings, patterns, weights, held[owners])
         skims |= {owners[at]: rounds for at, rounds in found.items()}

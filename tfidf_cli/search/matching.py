@@ -5,42 +5,24 @@ from functools import cached_property
 
 import numpy as np
 
-from tfidf_cli import limits
 from tfidf_cli.arrays import Flags, Growing, Ints, among, sizes_of
 from tfidf_cli.search.patterns import Codes, Matches, Patterns, links_of
-from tfidf_cli.store.text import StoredText
 from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.numbering import Numbering
-from tfidf_cli.text.runs import Runs, runs_of
 from tfidf_cli.text.spelling import fold_all
 
 _BYTES_A_CHUNK = 400  # what the analyzer keeps of each distinct string, about
-_MOST_RUN_BYTES = 150 * limits.MB
 
 
 class Matcher:
-    """What is kept from one search's texts to the next."""
-
     def __init__(self, analyzer: Analyzer) -> None:
         self.analyzer = analyzer
         self._groups = Numbering[str]()
         self._group_of = Growing(np.intp)
-        self._runs: dict[StoredText, Runs] = {}  # the most recently used comes last
-        self._run_bytes = 0
 
     @property
     def cached_bytes(self) -> int:
-        return self.analyzer.remembered * _BYTES_A_CHUNK + self._run_bytes
-
-    def runs(self, text: StoredText) -> Runs:
-        """They are kept, since the same long texts are among the hits of many queries."""
-        if (runs := self._runs.pop(text, None)) is None:
-            runs = runs_of(text.read().decode())
-            self._run_bytes += runs.nbytes
-        self._runs[text] = runs
-        while self._run_bytes > _MOST_RUN_BYTES:
-            self._run_bytes -= self._runs.pop(next(iter(self._runs))).nbytes
-        return runs
+        return self.analyzer.remembered * _BYTES_A_CHUNK
 
     def codes(self, ids: Ints) -> Codes:
         """Of the analyzer's terms."""

@@ -37,7 +37,7 @@ class SearcherPool:
     def lend(self) -> Iterator[Searcher]:
         with self._lock:
             snapshot = self._refreshed()
-            searcher = self._idle.pop() if self._idle else Searcher(snapshot)
+            searcher = self._idle.pop() if self._idle else self._searcher(snapshot)
         try:
             yield searcher
         except (UsageError, InputError):  # any other failure may leave a cache half filled
@@ -45,12 +45,15 @@ class SearcherPool:
             raise
         self._take_back(searcher)
 
+    def _searcher(self, snapshot: Snapshot, earlier: Searcher | None = None) -> Searcher:
+        return Searcher(snapshot, earlier, self.cache_bytes)
+
     def _take_back(self, searcher: Searcher) -> None:
         with self._lock:
             if self._latest is None:
                 return
             if searcher.snapshot is not self._latest[1]:
-                searcher = Searcher(self._latest[1], searcher)
+                searcher = self._searcher(self._latest[1], searcher)
             self._idle.append(searcher)
             while sum(own.cached_bytes for own in self._idle) > self.cache_bytes:
                 del self._idle[0]
@@ -67,7 +70,7 @@ class SearcherPool:
                     raise
             else:
                 self._latest = stored, snapshot
-                self._idle = [Searcher(snapshot, earlier) for earlier in self._idle]
+                self._idle = [self._searcher(snapshot, earlier) for earlier in self._idle]
         return self._latest[1]
 
     def _open(self, stored: bytes) -> Snapshot:

@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from tfidf_cli import limits
 from tfidf_cli.arrays import Flags, Floats, Ints, join
 from tfidf_cli.query.bags import Bags
 from tfidf_cli.query.clauses import EVERYTHING, Query
@@ -19,6 +20,7 @@ from tfidf_cli.search import topk
 from tfidf_cli.search.filters import Filter
 from tfidf_cli.search.matching import Matcher
 from tfidf_cli.search.phrases import has_form
+from tfidf_cli.search.recent import RecentRuns
 from tfidf_cli.search.scope import Columns, Scope, in_scope
 from tfidf_cli.search.scorer import Scorer, WeightedQuery
 from tfidf_cli.store.snapshot import Snapshot
@@ -68,7 +70,12 @@ class _Cache(Protocol):
 class Searcher:
     """It keeps what it has read and worked out, and so is for one thread at a time."""
 
-    def __init__(self, snapshot: Snapshot, earlier: "Searcher | None" = None) -> None:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        earlier: "Searcher | None" = None,
+        cache_bytes: int = limits.CACHE_BYTES,
+    ) -> None:
         """It takes over the caches of an `earlier` one, but for those that a commit outdates."""
         self.snapshot, self.dictionary = snapshot, Dictionary(snapshot)
         if earlier and earlier.snapshot.model is snapshot.model:
@@ -77,6 +84,7 @@ class Searcher:
         else:
             self.model = load_model(snapshot.model.whole)
             self.matcher = Matcher(Analyzer(self.model))
+        self._cache_bytes, self.runs = cache_bytes, RecentRuns(cache_bytes // 3)
         segments = {names.postings for names in snapshot.catalog.segments}
         kept = earlier.columns.items() if earlier else ()
         self.columns: Columns = {key: column for key, column in kept if key[0] in segments}
@@ -90,6 +98,7 @@ class Searcher:
         parts: list[_Cache] = [
             self.dictionary,
             self.matcher,
+            self.runs,
             *self._scorers.values(),
             *self._interpreters.values(),
             *self.columns.values(),
@@ -100,7 +109,7 @@ class Searcher:
         )
 
     def forget(self) -> None:
-        vars(self).update(vars(Searcher(self.snapshot)))
+        vars(self).update(vars(Searcher(self.snapshot, None, self._cache_bytes)))
 
     def admitted(self, scope: Scope) -> Flags | None:
         """None stands for every document."""
