@@ -99,6 +99,13 @@ def test_other_accentings_of_the_words_do_not_hide_the_best_window():
     assert skimmed == read
 
 
+def test_an_accented_word_is_not_shown_as_a_look_alike_in_the_snippet():
+    with collection([f"zebra trùng huyệt\n{PROSE}huyết\n{PROSE}"]) as index:
+        skimmed, read = skimmed_and_read(index, "zebra trùng huyết")
+    assert "huyệt" not in str(skimmed[0].terms)
+    assert skimmed == read
+
+
 def test_false_pairs_do_not_hide_a_true_one():
     decoys = f"zebra (yak)\n{PROSE[:400]}\n" * 100
     with collection([f"{decoys}zebra yak\n{decoys}"]) as index:

@@ -67,6 +67,10 @@ class Wording:
         return None if has_typed else held[0]
 
     def _syllable_form(self, place: int, held: Held) -> str | None:
+        syllable = self._query.terms.syllables[place]
+        is_exact = held.has[Role.SYLLABLE][place] and has_accents(syllable)
+        if is_exact and (syllable,) not in held.forms.starts:
+            return syllable  # in a part of the text that was not read
         if place not in self._clues:
             self._clues[place] = [
                 own for own in self._clues_to(place) if own[0] in held.forms.sought
@@ -74,8 +78,7 @@ class Wording:
         for pattern, at in self._clues[place]:
             if pattern in held.forms.starts:
                 return held.forms.spelled(held.forms.starts[pattern] + at)
-        syllable = self._query.terms.syllables[place]
-        return syllable if held.has[Role.SYLLABLE][place] and has_accents(syllable) else None
+        return None
 
     def _clues_to(self, place: int) -> list[tuple[tuple[str, ...], int]]:
         """The patterns that a syllable is in, best first, each with its place there.

@@ -1,4 +1,4 @@
-"""Runs of letters and digits, hashed without their case, at array speed.
+"""Runs of letters and digits, as hashes of their letters and accents, at array speed.
 
 They are nearly the analyzer's syllables, but no string meets Python, so they suit a first look.
 """
@@ -13,7 +13,7 @@ from tfidf_cli.arrays import Flags, Ints
 from tfidf_cli.text.analyzer import CROSSABLE
 from tfidf_cli.text.chunks import KEY_BYTES, packed_keys
 from tfidf_cli.text.numbering import slots_of
-from tfidf_cli.text.spelling import fold, normalize
+from tfidf_cli.text.spelling import I_OR_Y_AFTER, fold, normalize
 
 _HASHES = 1 << 16
 # A run's accents are added up, so it does not matter which vowel has the tone.
@@ -35,7 +35,9 @@ class Runs(NamedTuple):
 
     @property
     def nbytes(self) -> int:
-        return sys.getsizeof(self.text) + sum(array.nbytes for array in self[1:])
+        return sys.getsizeof(self.text) + sum(
+            own.nbytes for own in self if isinstance(own, np.ndarray)
+        )
 
 
 def runs_of(text: str) -> Runs:
@@ -48,10 +50,10 @@ def runs_of(text: str) -> Runs:
 
     padded = np.zeros(1 + len(codes) + KEY_BYTES, np.uint8)
     padded[1:-KEY_BYTES] = codes
-    wyes = (padded == _code_of("y")).nonzero()[
-        0
-    ]  # `kỹ` may be written `kĩ`, but `tay` is not `tai`
-    padded[wyes[padded[wyes - 1] != _code_of("a")]] = _code_of("i")
+    # `kỹ` may be written `kĩ`, but `tay` is not `tai`.
+    wyes = (padded == _code_of("y")).nonzero()[0]
+    may_be_i = np.isin(padded[wyes - 1], [_code_of(onset[-1]) for onset in I_OR_Y_AFTER])
+    padded[wyes[may_be_i]] = _code_of("i")
     is_letter = padded > _GAP
     edges = (is_letter[1:] != is_letter[:-1]).nonzero()[0]
     starts, stops = edges[::2], edges[1::2]
