@@ -247,3 +247,11 @@ def test_a_phrase_reports_no_synonym_that_it_does_not_take(indexed):
     index = indexed({"a": "làm thêm giờ"} | FILLER)
     assert index.search("tăng ca").interpreted
     assert not index.search('"tăng ca"').interpreted
+
+
+def test_a_heavy_form_in_one_hit_takes_no_highlights_from_another(indexed):
+    common = "người làm việc được nghỉ khi có lý do"
+    texts = {f"p{number}": common for number in range(20)} | {"q": "hợp đồng lao động"}
+    hits = indexed(texts).search(f"{common} HĐLĐ")
+    assert names(hits)[0] == "q"
+    assert all(hit.snippet.highlights for hit in hits)

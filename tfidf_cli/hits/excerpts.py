@@ -2,12 +2,12 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Container, Iterable, Sequence
-from itertools import compress, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Floats, bounds_of, owners, ranges
+from tfidf_cli.arrays import Floats, owners
 from tfidf_cli.hits.windows import WINDOW, Choice, Layout, Windows
 from tfidf_cli.search.matching import AnalyzedTexts, Matcher
 from tfidf_cli.search.patterns import Patterns
@@ -16,8 +16,10 @@ from tfidf_cli.text.spans import Span, joined_spans, lowered, syllable_spans
 
 LEAD_IN, RUN_OUT = 7, 6  # syllables before and after a window, among which it may find punctuation
 _MOST_CHARACTERS = 500
-_FEW_PATTERNS = 12  # in a longer query, the lightest terms are not highlighted
-_LIGHT_SHARE = 0.1
+# In a longer query, a term is not highlighted if it is light beside both the query's heaviest
+# and its excerpt's.
+_FEW_PATTERNS = 12
+_LIGHT_IN_QUERY, _LIGHT_IN_EXCERPT = 0.1, 0.3
 
 
 class Piece(NamedTuple):
@@ -79,11 +81,9 @@ class AnalyzedPieces:
                 self.windows.worth[start : min(start + before, stop)] = -1
                 self.windows.worth[max(stop - after, start) : stop] = -1
 
-        lightest = _LIGHT_SHARE * weights.max() if len(patterns) > _FEW_PATTERNS else 0
-        lengths = patterns.lengths * (weights >= lightest)
-        is_lit = np.zeros(len(places), bool)
-        is_lit[ranges(found.places, bounds_of(lengths.take(found.patterns)))] = True
-        self._is_lit = is_lit.tobytes()
+        self._heaviest, covered = np.zeros(len(places)), patterns.covered(found)  # by syllable
+        np.maximum.at(self._heaviest, covered.places, weights.take(covered.patterns))
+        self._light = _LIGHT_IN_QUERY * weights.max() if len(patterns) > _FEW_PATTERNS else 0
 
     def excerpts(self, choices: Sequence[Choice]) -> list[Excerpt]:
         """Their forms are of each pattern's first match in the excerpt, or else its nearest one."""
@@ -118,8 +118,10 @@ class AnalyzedPieces:
         first_chunk = self._chunk_of.item(extent.start)
         text = self._texts.written(first_chunk, self._chunk_of.item(extent.stop - 1))
         spans = syllable_spans(text)[extent.start - self._chunk_of.searchsorted(first_chunk) :]
-        is_lit = self._is_lit[extent.start : extent.stop]
-        return text, dict(compress(zip(extent, spans, strict=False), is_lit))
+        weights = self._heaviest[extent.start : extent.stop].tolist()
+        light = min(self._light, _LIGHT_IN_EXCERPT * max(weights))
+        every = zip(extent, spans, weights, strict=False)
+        return text, {place: span for place, span, weight in every if weight > light}
 
     def _speller(self, text: str, lit: dict[int, Span]) -> Callable[[int], str]:
         standard = self._texts.spelled

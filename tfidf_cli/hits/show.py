@@ -142,9 +142,8 @@ def _lit_lines(
     _, _, paired, places, pieces = analysed.syllables
     is_lit, runs_on = np.zeros((2, len(places)), bool)
     found = analysed.find(patterns)
-    lengths = patterns.lengths.take(found.patterns)
-    is_lit[ranges(found.places, bounds_of(lengths))] = True
-    runs_on[ranges(found.places, bounds_of(lengths - 1))] = True
+    is_lit[patterns.covered(found).places] = True
+    runs_on[ranges(found.places, bounds_of(patterns.lengths.take(found.patterns) - 1))] = True
     lit = is_lit.nonzero()[0]
     if not len(lit):
         return

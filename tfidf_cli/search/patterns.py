@@ -79,6 +79,11 @@ class Patterns:
     def __len__(self) -> int:
         return len(self.each)
 
+    def covered(self, found: Matches) -> Matches:
+        """With every place of each match, and not only its start."""
+        lengths = self.lengths.take(found.patterns)
+        return Matches(found.patterns.repeat(lengths), ranges(found.places, bounds_of(lengths)))
+
     def find(self, wanted: Codes, text: Codes, links: Ints) -> Matches:
         """`wanted` are the codes of `spellings`. All matches grow together, a step at a time."""
         groups = wanted.groups.take(self._spelling)
