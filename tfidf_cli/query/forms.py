@@ -1,8 +1,8 @@
 """The documents that hold a form: a run of syllables or a number, taken as one term.
 
 Postings have no positions. A document is taken to hold a form if it has all the form's pairs, and
-each of its numbers as a whole word. That says little of a date in a table of dates, so longer
-forms with a number are confirmed in the stored text.
+each of its numbers as a whole word. That says little of a date in a table of dates, so most
+forms with a number and another word are confirmed in the stored text.
 """
 
 import re
@@ -99,7 +99,8 @@ class FormFinder:
 
 
 def _needs_confirming(form: str) -> bool:
-    return bool(_NUMBER.search(form)) and len(re.findall("[ /)-]", form)) > 1
+    may_end_a_decimal = bool(re.match(r"\d{1,3} ", form))  # `1 tỷ` in `67,1 tỷ`
+    return may_end_a_decimal or (bool(_NUMBER.search(form)) and len(re.findall("[ /)-]", form)) > 1)
 
 
 def _ways(form: str) -> list[list[_Need]]:

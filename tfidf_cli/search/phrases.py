@@ -53,7 +53,9 @@ def has_form(snapshot: Snapshot, matcher: Matcher, form: str, documents: Ints) -
         return has_any(snapshot, matcher, [pattern], documents, reads_headings=True)
     as_it_is = f" {form}".encode()
     reach = _BYTES_A_SYLLABLE * len(pattern.syllables)
-    in_order = re.compile((rb"\D{1,%d}" % reach).join(numbers))
+    # The first number comes before the look behind it, since `re` is quick to find a fixed start.
+    numbers[0] += rb"(?<!\d%b)" % numbers[0]
+    in_order = re.compile((rb"\D{1,%d}" % reach).join(numbers) + rb"(?!\d)")
     marks, owners, extracts = re.findall(rb"[()]", as_it_is), [], []  # no term holds these
     for owner, (_, body) in enumerate(_texts(snapshot, [pattern], documents)):
         for text in body:
