@@ -88,12 +88,29 @@ def test_a_file_whose_name_is_the_query_is_first(indexed, name, query):
 
 @pytest.mark.parametrize("passages", [False, True])
 @pytest.mark.parametrize(
-    "query", ["cũ/phu-luc-1.txt", "docs/cũ/phu-luc-1.txt", "D:\\Công ty\\docs\\cũ\\phu-luc-1.txt"]
+    "query",
+    ["cũ/phu-luc-1.txt", "docs/cũ/phu-luc-1.txt:12", "D:\\Công ty\\docs\\cũ\\phu-luc-1.txt"],
 )
 def test_a_pasted_path_goes_to_its_file(indexed, query, passages):
     mention = "Xem phụ lục 1 cũ của công ty: docs/cũ/phu-luc-1.txt."
     files = {"cũ/phu-luc-1": "một hai ba", "mới/phu-luc-1": mention, "p": mention}
     assert indexed(files, passages=passages).search(query)[0].id.startswith("docs/cũ/")
+
+
+@pytest.mark.parametrize(
+    ("query", "named"),
+    [
+        ("2024/gia.txt", ["docs/2024/gia.txt"]),
+        ("docs/ban/gia.txt", ["docs/ban/gia.txt"]),
+        ("docs/cu/docs/gia.txt", ["docs/cu/docs/gia.txt"]),
+        ("C:\\Users\\Lan\\giá.txt", ["docs/bàn/giá.txt"]),
+        ("https://example.com/ban/gia.txt", []),
+    ],
+)
+def test_a_path_names_only_the_file_that_it_fits_best(indexed, query, named):
+    paths = ["2024/gia", "2023-2024/gia", "ban/gia", "bàn/giá", "gia", "cu/docs/gia"]
+    hits = indexed(dict.fromkeys(paths, "một hai ba")).search(query)
+    assert [hit.id for hit in hits if "(its name)" in str(hit.terms)] == named
 
 
 def test_words_in_a_name_beat_the_same_syllables_apart(indexed):

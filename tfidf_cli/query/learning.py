@@ -11,6 +11,7 @@ from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import EXACT_SYLLABLES, EXACT_WORDS, MIXED_PAIRS
 from tfidf_cli.query.forms import FormFinder, phrase_of
 from tfidf_cli.query.initials import PairWalker, strongest
+from tfidf_cli.query.paths import PastedPath
 from tfidf_cli.query.thesaurus import KEPT, KEPT_BY_SHORT, is_in_capitals
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import fold, initials, normalize_all
@@ -84,7 +85,7 @@ class Learner:
         if long := self._definitions[short]:
             if not any(long in own.forms for own in covering):
                 yield Reading(place, place + 1, [short, long], DEFINED, KEPT_BY_SHORT)
-        elif covering or _RARE_INITIAL.search(short):
+        elif covering or _RARE_INITIAL.search(short) or PastedPath.of(query.scored_text):
             return
         elif long := self._likeliest_run(query, place):
             yield Reading(place, place + 1, [short, long], INITIALS, KEPT_BY_SHORT)

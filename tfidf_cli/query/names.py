@@ -1,6 +1,7 @@
 """The files that a query names, by their names or titles."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import islice
 
@@ -11,6 +12,7 @@ from tfidf_cli.document import NAME_END, Document
 from tfidf_cli.query.clauses import Expansion, Query, Reading
 from tfidf_cli.query.dictionary import Dictionary, united
 from tfidf_cli.query.families import MIXED_OPENING, MIXED_TITLE
+from tfidf_cli.query.paths import PastedPath
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import SYLLABLE, Terms
 from tfidf_cli.text.spans import lowered
@@ -20,7 +22,6 @@ _WEIGHT = 25.0  # enough to pass any document that only mentions the thing
 _LONGEST_NAME = 30  # syllables
 _MOST_WORDINGS = 20
 _SHORTEST_NAME = 5  # letters
-_PATH = re.compile(r"(.*[/\\])[^/\\]+\.[A-Za-z]\w*\s*")
 LAW = re.compile(r"(?<!phap )(?<!ki )\bluat (?!nay\b)([a-z]+ [a-z]+)")
 
 
@@ -51,6 +52,8 @@ def _with_named(snapshot: Snapshot, query: Query, numbers: Ints) -> Query:
         for wording in squeezed_wordings(query)
     }
     is_name = np.array([_has_name(own, syllables, wordings) for own in headers])
+    if path := PastedPath.of(query.scored_text):
+        is_name |= path.best_among([own.whole_id for own in headers])
     is_part = np.array([_is_in_name(own, syllables) for own in headers]) & ~is_name
     whole = 0, len(syllables)
     found = reference(query, whole, "its name", numbers[is_name])
@@ -77,9 +80,9 @@ def names_of(document: Document) -> list[str]:
 def _name_clues(query: Query) -> tuple[list[list[str]], str]:
     """What a file that the query names has: every pair of one of some groups, or one syllable."""
     syllables, paired, _ = query.terms
-    if path := _PATH.fullmatch(query.scored_text):  # then its last part
-        start = sum(stop <= path.end(1) for _, stop in query.syllable_spans)
-        syllables, paired = syllables[start:], paired[start:]
+    if path := PastedPath.of(query.scored_text):
+        start, stop = (bisect_left(query.syllable_spans, (edge,)) for edge in path.name_span)
+        syllables, paired = syllables[start:stop], paired[start:stop]
     if not 0 < len(syllables) <= _LONGEST_NAME:
         return [], ""
     pairs = Terms(list(map(fold, syllables)), paired, []).pairs()
@@ -99,18 +102,12 @@ def _has_name(document: Document, syllables: list[str], wordings: set[str]) -> b
     is_run_together = unaccent("".join(syllables)) == document.file_names[0].lower()
     if is_run_together or not wordings.isdisjoint(laws):
         return True
-    for name in names_of(document):
+    file_name = lowered(document.whole_id.rpartition("/")[2])
+    for name in [*names_of(document), file_name]:
         own = SYLLABLE.findall(name)
         if len(own) == len(syllables) and all(map(_is_alike, own, syllables)):
             return True
-    return _has_path(document, syllables)
-
-
-def _has_path(document: Document, syllables: list[str]) -> bool:
-    """Its file's name with the extension, after any number of the folders that it is in."""
-    path = lowered(document.whole_id)
-    is_long_enough = len(syllables) >= len(SYLLABLE.findall(path.rpartition("/")[2]))
-    return is_long_enough and all(map(_is_alike, SYLLABLE.findall(path)[::-1], syllables[::-1]))
+    return False
 
 
 def _is_in_name(document: Document, syllables: list[str]) -> bool:
