@@ -15,6 +15,7 @@ from tfidf_cli import Index, TfidfError
         (lambda index: index.search("x", k=0), "k cannot be 0. Give at least 1."),
         (lambda index: index.compare("x", scheme=[]), "scheme is an empty list."),
         (lambda index: index.evaluate({}, {}, terms=[]), "terms is an empty list."),
+        (lambda index: index.map_hits(lambda hits: 0, ["x"], jobs=2), "or use jobs=1."),
         (lambda index: index.add(jobs=0), "jobs cannot be 0."),
         (lambda index: index.matrix(terms="mixed"), "terms='words'"),
         (lambda index: index.explain(within="a"), "within narrows a search."),

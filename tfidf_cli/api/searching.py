@@ -147,8 +147,10 @@ class Searching(Handle):
         **options: Unpack[SearchOptions],
     ) -> Iterator[Result]:
         """`map(convert, search_many(...))`, but each job converts its own hits."""
-        from tfidf_cli.search.batch import converted
+        from tfidf_cli.search.batch import check_sendable, converted
 
+        if jobs > 1:
+            check_sendable(convert)
         plan = plan_of(k, scheme, terms, **options)
         return self._run_batch(queries, plan, jobs, partial(converted, convert, hits))
 

@@ -6,6 +6,7 @@ from itertools import islice, pairwise
 from pathlib import Path
 from typing import TypeAlias, TypeVar
 
+from tfidf_cli.errors import Option, UsageError
 from tfidf_cli.search.plan import Plan, rank
 from tfidf_cli.search.pool import SearcherPool
 from tfidf_cli.search.searcher import Ranked, Request, Searcher
@@ -25,6 +26,23 @@ def scores(
     searcher: Searcher, request: Request, ranking: list[Ranked], plan: Plan
 ) -> list[tuple[str, float]]:
     return [(entry.id, entry.score) for entry in ranking]
+
+
+def check_sendable(convert: object) -> None:
+    """A pool of processes hangs on work that it cannot send."""
+    import pickle
+
+    try:
+        pickle.dumps(convert)
+    except (pickle.PicklingError, AttributeError, TypeError):
+        raise UsageError(
+            f"{convert!r} cannot be sent to other processes.",
+            [
+                "Give a function that is defined at the top of a module, or use ",
+                Option("jobs", 1),
+                ".",
+            ],
+        ) from None
 
 
 def converted(
