@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 from typing import TYPE_CHECKING, TypeAlias, TypedDict, TypeVar, Unpack
 
 from tfidf_cli import limits
@@ -165,6 +166,22 @@ def optional(names: Names | None) -> tuple[str, ...] | None:
 def flat(paths: Iterable[Paths]) -> list[str]:
     groups = ([one] if isinstance(one, str | os.PathLike) else one for one in paths)
     return [os.fspath(path) for group in groups for path in group]
+
+
+def query_texts(queries: Iterable[str]) -> Iterable[str]:
+    """A list stays one, so that it can be shared out among processes."""
+    if isinstance(queries, Mapping):
+        raise UsageError("The queries are a dictionary.", "Give its values().")
+    if isinstance(queries, str):
+        return [queries]
+    checked = map(_query_text, count(1), queries)
+    return list(checked) if isinstance(queries, Sequence) else checked
+
+
+def _query_text(number: int, query: object) -> str:
+    if not isinstance(query, str):
+        raise UsageError(f"Query {number:,} is {query!r:.60}.", "Give each query as a string.")
+    return query
 
 
 def at_least_one(name: str, value: int) -> int:

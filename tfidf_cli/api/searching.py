@@ -16,6 +16,7 @@ from tfidf_cli.arguments import (
     at_least_one,
     check_one_of,
     plan_of,
+    query_texts,
     scope_of,
     variants_of,
 )
@@ -256,5 +257,5 @@ class Searching(Handle):
     ) -> Iterator[Result]:
         from tfidf_cli.search.batch import run_batch
 
-        texts = [queries] if isinstance(queries, str) else queries
+        texts = query_texts(queries)
         return run_batch(self._pool, texts, plan, build_result, at_least_one("jobs", jobs))
