@@ -41,6 +41,7 @@ def test_keys_are_read_as_the_input_methods_define_them(syllable):
         ("tềin đặt cọc", "tiền đặt cọc"),
         ("tiềnn đặt cọc", "tiền đặt cọc"),
         ("tiề đặt", "tiền đặt"),
+        ("ngỉ tét", "nghỉ tét"),
         ("tiền đắt cọc", "tiền đặt cọc"),
         ("TienDatCoc", "Tien dat coc"),
         ('"kho" OR đặtcọc', '"kho" OR đặt-cọc'),

@@ -16,7 +16,7 @@ from tfidf_cli.query.families import MIXED_OPENING, MIXED_PAIRS, MIXED_SYLLABLES
 from tfidf_cli.query.thesaurus import is_in_capitals
 from tfidf_cli.text import typos
 from tfidf_cli.text.spans import lowered
-from tfidf_cli.text.spelling import has_accents, normalize, without_camel_case
+from tfidf_cli.text.spelling import bare, has_accents, normalize, without_camel_case
 from tfidf_cli.text.syllables import is_syllable, may_be_syllable
 
 KEYS, JOINED, CAMEL_CASE = "raw Telex or VNI keys", "words run together", "CamelCase"
@@ -37,6 +37,7 @@ _SHORT_WORD = 4  # letters; nearly any such word can be read as two syllables
 _PAIR_TRUST = 0.9
 _WELL_ATTESTED = 5  # documents
 _TERMS_A_DOCUMENT = 100
+_NEVER_SPELLED = re.compile("ng[ei]")  # it sounds right, but is always `ngh`
 _IN_A_CODE = re.compile(r"[@_\\/=#]|\w[.:]\w")
 
 
@@ -212,7 +213,7 @@ class _Judge(NamedTuple):
         is_name = place > 0 and typed.istitle() and typed.isascii()
         if reason in (_AS_TYPED, CAMEL_CASE):
             return True
-        if may_be_syllable(typed):
+        if may_be_syllable(typed) and not _NEVER_SPELLED.match(bare(typed.lower())):
             return (len(seen) > 1 and all(seen)) or max(uses, default=0) >= _WELL_ATTESTED
         if reason == JOINED:
             is_attested = 2 * sum(inner) > len(inner) and len(typed) > _SHORT_WORD
