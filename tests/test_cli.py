@@ -101,6 +101,11 @@ def test_a_run_shows_no_direction_marks(tmp_path, tfidf):
     assert run[:3] == ["a%E2%80%AEb", "Q0", "c%E2%80%AEd"]
 
 
+def test_a_minus_that_excludes_a_number_is_pointed_out(indexed, tfidf):
+    indexed({"a": "Kho lạnh giữ ở -18 độ C"})
+    assert "'-18' excludes that number" in tfidf("search", "kho lạnh -18 độ").err
+
+
 def test_full_text_is_not_silently_ignored(example, tfidf):
     status, out, err = tfidf("search", "quên", "--full-text")
     assert (status, out) == (2, "")

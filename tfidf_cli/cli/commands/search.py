@@ -1,5 +1,6 @@
 """`tfidf search`."""
 
+import re
 import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -141,6 +142,8 @@ def command(
     else:
         print_hits(hits)
     status = 0 if hits else _found_nothing(index, query, how)
+    if not (hits or plain) and (negative := re.search(r"(?<!\S)-\d\S*", query or "")):
+        say(f"'{negative[0]}' excludes that number. To look for it, leave out the minus.")
     if (suggestions or not hits) and index.is_outdated():
         say("An older tfidf built this index. Run 'tfidf index' to add scans and old files.")
     for word, near in suggestions:
