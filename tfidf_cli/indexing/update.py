@@ -126,7 +126,10 @@ def remove(transaction: Transaction, paths: Sequence[str]) -> Report:
         ):
             raise InputError(
                 f"{path} is not a file or folder in the index.",
-                [Command("info"), " lists the sources."],
+                [
+                    Command("info"),
+                    " lists the sources. To remove a record, delete it from its table.",
+                ],
             )
         removed.add(path)
         if outer and (not is_absent(path) or is_missing(outer.top)):
