@@ -36,12 +36,12 @@ def skimmed(
     if not 0 < len(wanted.groups) == len(patterns.spellings):
         return {}
     layout = _layout(texts)
-    groups, accents, paired = map(np.concatenate, zip(*(own[1:4] for own in texts), strict=True))
-    found = patterns.find(
-        Codes(wanted.groups, wanted.accents),
-        Codes(groups, accents),
-        links_of(paired, layout.bounds),
+    codes = Codes(
+        np.concatenate([text.groups for text in texts]),
+        np.concatenate([text.accents for text in texts]),
     )
+    links = links_of(np.concatenate([text.paired for text in texts]), layout.bounds)
+    found = patterns.find(Codes(wanted.groups, wanted.accents), codes, links)
     windows = Windows(found, weights, layout)
     reads = [range(*own) for own in pairwise(layout.bounds.tolist())]
     choices = list(map(windows.best, reads, headings))
@@ -58,7 +58,8 @@ def skimmed(
         ]
         worth = windows.worth[base : choice.read.stop]
         yield Round(choice.worth, _pieces(text, [choice.anchor - base], others))
-        yield Round(choice.worth, ())  # nearly always enough, and then nothing need be sorted
+        # The analyzer nearly always bears that window out. This ends it there, before any sorting.
+        yield Round(choice.worth, ())
         for anchors in _best_first(worth):
             yield Round(worth.item(anchors[0]), _pieces(text, anchors, others))
 

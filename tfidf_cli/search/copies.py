@@ -26,7 +26,7 @@ _SHARED = 0.5  # of the shorter text's, in copies
 _RUN = 16  # letters that make one hash
 _MOST_HOLDERS = 10  # that are kept for one hash, since a form letter has thousands
 _KEPT = b"bcdfghjklmnpqrstvwxz0123456789"
-_LOWER_CASE = bytes(byte if byte in _KEPT else 0 for byte in bytes(range(256)).lower())
+_KEPT_OR_ZERO = bytes(byte if byte in _KEPT else 0 for byte in bytes(range(256)).lower())
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -135,7 +135,7 @@ def _sample(text: bytes) -> list[int]:
 
     No layout, Unicode form or spelling of a vowel changes those, so copies share most of them.
     """
-    codes = np.frombuffer(text.translate(_LOWER_CASE), np.uint8)
+    codes = np.frombuffer(text.translate(_KEPT_OR_ZERO), np.uint8)
     letters = codes.take((codes > 0).nonzero()[0]).data
     if len(letters) < _RUN:
         return [xxh3_64_intdigest(letters)]

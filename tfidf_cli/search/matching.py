@@ -45,15 +45,15 @@ class AnalyzedTexts:
         """Their places are among the syllables of all the texts."""
         wanted = self._matcher.codes(self._matcher.analyzer.numbering.number(patterns.spellings))
         found = patterns.find(wanted, self._codes, self._links)
-        ends_in_digits = [
+        digits_at_ends = [
             (own.syllables[0][0].isdigit(), own.syllables[-1][-1].isdigit())
             if own.has_whole_numbers
             else (False, False)
             for own in patterns.each
         ]
-        if not any(map(any, ends_in_digits)):
+        if not any(map(any, digits_at_ends)):
             return found
-        opens, closes = np.array(ends_in_digits).take(found.patterns, axis=0).T
+        opens, closes = np.array(digits_at_ends).take(found.patterns, axis=0).T
         lasts = found.places + patterns.lengths.take(found.patterns) - 1
         is_inside = opens & among(found.places - 1, self._number_links)
         return found.keep(~(is_inside | closes & among(lasts, self._number_links)))

@@ -57,24 +57,20 @@ class Patterns:
         self.each = list(patterns)
         self.lengths = np.array([len(pattern.syllables) for pattern in self.each], np.intp)
         self._bounds = bounds_of(self.lengths)
-        place_of: dict[str, int] = {}
-        steps = []
+        place_of: dict[str, int] = {}  # among the distinct spellings
+        exact, plain, takes_any, links = [], [], [], []
         for syllables, paired, folds_accents, allows_bare, _ in self.each:
             for syllable, must_pair in zip(syllables, paired, strict=True):
                 is_accented = has_accents(syllable)
                 other = bare(syllable) if allows_bare and is_accented else syllable
-                steps += [
-                    place_of.setdefault(syllable, len(place_of)),
-                    place_of.setdefault(other, len(place_of)),
-                    folds_accents and not is_accented,
-                    _PAIRED if must_pair else _FOLLOWED,
-                ]
+                exact.append(place_of.setdefault(syllable, len(place_of)))
+                plain.append(place_of.setdefault(other, len(place_of)))
+                takes_any.append(folds_accents and not is_accented)
+                links.append(_PAIRED if must_pair else _FOLLOWED)
+            links[-1] = _LAST
         self.spellings = list(place_of)
-        self._spelling, self._other, takes_any, self._link = (
-            np.array(steps, np.intp).reshape(-1, 4).T
-        )
-        self._takes_any = takes_any.astype(bool)
-        self._link[self._bounds[1:] - 1] = _LAST
+        self._exact, self._bare = np.array([exact, plain], np.intp)
+        self._takes_any, self._link = np.array(takes_any, bool), np.array(links, np.uint8)
 
     def __len__(self) -> int:
         return len(self.each)
@@ -86,13 +82,13 @@ class Patterns:
 
     def find(self, wanted: Codes, text: Codes, links: Ints) -> Matches:
         """`wanted` are the codes of `spellings`. All matches grow together, a step at a time."""
-        groups = wanted.groups.take(self._spelling)
-        exact, other = wanted.accentings.take(self._spelling), wanted.accentings.take(self._other)
+        groups = wanted.groups.take(self._exact)
+        exact, plain = wanted.accentings.take(self._exact), wanted.accentings.take(self._bare)
 
         def fit(steps: Ints, places: Ints) -> Flags:
             accentings = text.accentings.take(places, mode="clip")
             fits: Flags = self._takes_any.take(steps) | (accentings == exact.take(steps))
-            fits |= accentings == other.take(steps)
+            fits |= accentings == plain.take(steps)
             fits &= text.groups.take(places, mode="clip") == groups.take(steps)
             return fits
 

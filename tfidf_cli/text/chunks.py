@@ -130,7 +130,7 @@ class Pieces:
     ) -> None:
         self._pattern = pattern
         self.numbering: Numbering[str] = numbering()
-        for piece in "\n ":
+        for piece in "\n ":  # one at a time, so that their ids are `LINE_BREAK` and `_SPACE`
             self.numbering.number([piece])
         self._pieces = Growing(np.intp)
         self._starts = Growing(np.intp)

@@ -28,7 +28,7 @@ def _table_size(key_count: int) -> int:
 
 
 class Numbering(Generic[Key]):
-    """Numbers keys from 0 as they come."""
+    """Gives each distinct key the next id, from 0."""
 
     def __init__(self) -> None:
         self._ids: defaultdict[Key, int] = defaultdict(count().__next__)
@@ -104,11 +104,13 @@ class PackedNumbering:
 class BulkNumbering(Numbering[str | bytes]):
     """Slower for a few keys, but twice as quick when there are too many for a processor's cache.
 
-    It tells them apart by their 64-bit hashes, as a lexicon does.
+    It tells them apart by their 64-bit hashes, as a lexicon does. The new keys of one call are
+    numbered in no set order.
     """
 
     def __init__(self) -> None:
-        self._hashes, self.keys = PackedNumbering(), []
+        super().__init__()
+        self._hashes = PackedNumbering()
 
     def number(self, keys: Iterable[str | bytes]) -> Ints:
         given, known = list(keys), len(self.keys)
