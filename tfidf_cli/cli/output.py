@@ -6,6 +6,7 @@ import os
 import re
 import stat
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -84,17 +85,22 @@ def print_json(value: Any) -> None:
 
 
 def print_hits_json(hits: "Hits", more: dict[str, Any]) -> None:
-    """`to_dict` with more keys, written a few hits at a time, as there may be very many."""
-    opening, closing = _dumps(hits[:0].to_dict() | as_json(more)).split(_EMPTY_LIST, 1)
-    sys.stdout.write(opening + _EMPTY_LIST[:-1])
-    for start in range(0, len(hits), _HITS_AT_A_TIME):
-        some = _dumps(as_json(hits[start : start + _HITS_AT_A_TIME]))
-        sys.stdout.write(", " * bool(start) + some[1:-1])
-    print("]" + closing)
+    sys.stdout.writelines(_json_parts(hits, more))
+    print()
 
 
 def hits_json(hits: "Hits") -> str:
-    return _dumps(hits.to_dict())
+    return "".join(_json_parts(hits, {}))
+
+
+def _json_parts(hits: "Hits", more: dict[str, Any]) -> Iterator[str]:
+    """`to_dict` with more keys, made a few hits at a time, as there may be very many."""
+    opening, closing = _dumps(hits[:0].to_dict() | as_json(more)).split(_EMPTY_LIST, 1)
+    yield opening + _EMPTY_LIST[:-1]
+    for start in range(0, len(hits), _HITS_AT_A_TIME):
+        some = _dumps(as_json(hits[start : start + _HITS_AT_A_TIME]))
+        yield ", " * bool(start) + some[1:-1]
+    yield "]" + closing
 
 
 def print_with_query_id(key: str, json_object: str) -> None:
