@@ -104,6 +104,7 @@ def test_a_run_shows_no_direction_marks(tmp_path, tfidf):
 def test_a_minus_that_excludes_a_number_is_pointed_out(indexed, tfidf):
     indexed({"a": "Kho lạnh giữ ở -18 độ C"})
     assert "'-18' excludes that number" in tfidf("search", "kho lạnh -18 độ").err
+    assert "excludes" not in tfidf("search", '"tủ lạnh -18 độ"').err
 
 
 def test_full_text_is_not_silently_ignored(example, tfidf):

@@ -1,6 +1,5 @@
 """`tfidf search`."""
 
-import re
 import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -142,8 +141,8 @@ def command(
     else:
         print_hits(hits)
     status = 0 if hits else _found_nothing(index, query, how)
-    if not (hits or plain) and (negative := re.search(r"(?<!\S)-\d\S*", query or "")):
-        say(f"'{negative[0]}' excludes that number. To look for it, leave out the minus.")
+    if query and not (hits or plain) and (number := _excluded_number(query)):
+        say(f"'-{number}' excludes that number. To look for it, leave out the minus.")
     if (suggestions or not hits) and index.is_outdated():
         say("An older tfidf built this index. Run 'tfidf index' to add scans and old files.")
     for word, near in suggestions:
@@ -170,6 +169,14 @@ def _found_nothing(index: "Index", query: str | None, how: dict[str, Any]) -> in
     elif has_changed is None:
         say("Checking for changed files would take too long. If in doubt, run 'tfidf index'.")
     return NO_HITS
+
+
+def _excluded_number(query: str) -> str | None:
+    from tfidf_cli.query.syntax import split_operators
+
+    spans = (span for group in split_operators(query).groups for span in group.spans)
+    negated = (query[start:stop] for start, stop in spans if query[:start].endswith("-"))
+    return next((word for word in negated if word[0].isdigit()), None)
 
 
 def _admits_any(index: "Index", how: dict[str, Any]) -> bool:
