@@ -67,9 +67,7 @@ class _Finder:
         found, sizes = [], dict(zip(numbers, self._snapshot.sizes(numbers), strict=True))
         for part in batches(sizes.values(), limits.COPY_BYTES):
             small = [own for own in numbers[part] if sizes[own] <= limits.COPY_BYTES]
-            documents = dict(
-                zip(small, self._snapshot.documents(small, has_outline=False), strict=True)
-            )
+            documents = dict(zip(small, self._snapshot.documents(small), strict=True))
             found += [
                 self._original(own, documents[own])
                 if own in documents
@@ -92,8 +90,8 @@ class _Finder:
         alike = [own for own in listed if _are_alike(sample, self._samples[own])]
         for other in alike:
             if other not in self._facts:
-                self._enter(other)
-        original = self._enter(number) if alike else number
+                self._enter(other, self._snapshot.documents([other])[0])
+        original = self._enter(number, document) if alike else number
         if original == number:
             self._samples[number] = array("Q", sample)
             for value in sample[:_LISTED]:
@@ -101,10 +99,10 @@ class _Finder:
                     self._by_sample[value].append(number)
         return original
 
-    def _enter(self, number: int) -> int:
+    def _enter(self, number: int, document: Document) -> int:
         from tfidf_cli.search.body import body_of
 
-        keys, facts = body_of(self._snapshot.documents([number])[0])
+        keys, facts = body_of(document)
         self._facts[number] = facts
         for other in (other for key in keys for other in self._by_key.get(key, ())):
             if all(self._facts[other].get(name, own) == own for name, own in facts.items()):

@@ -165,8 +165,8 @@ class Documents:
             return float(self.column("first_deletion")[0])
         return self._tombstones_since
 
-    def read(self, rows: Ints, has_outline: bool = True) -> list[Document]:
-        both = zip(self.headers(rows, has_outline), self.texts(rows), strict=True)
+    def read(self, rows: Ints) -> list[Document]:
+        both = zip(self.headers(rows), self.texts(rows), strict=True)
         return [header._replace(text=text.read()) for header, text in both]
 
     def headers(self, rows: Ints, has_outline: bool = True) -> list[Document]:

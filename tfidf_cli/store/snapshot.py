@@ -103,8 +103,8 @@ class Snapshot:
     def column(self, name: str, dtype: type = np.uint64) -> Array:
         return join((segment.column(name) for segment in self.segments), dtype)
 
-    def documents(self, numbers: Sequence[int] | Ints, has_outline: bool = True) -> list[Document]:
-        return self._by_segment(numbers, lambda own, rows: own.read(rows, has_outline))
+    def documents(self, numbers: Sequence[int] | Ints) -> list[Document]:
+        return self._by_segment(numbers, Documents.read)
 
     def headers(self, numbers: Sequence[int] | Ints, has_outline: bool = True) -> list[Document]:
         return self._by_segment(numbers, lambda own, rows: own.headers(rows, has_outline))
