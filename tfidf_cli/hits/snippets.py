@@ -23,7 +23,7 @@ from tfidf_cli.text.chunks import BLOCK_BYTES
 
 _PINNED_BYTES = 2000
 _WORTH_SKIMMING = 6000  # bytes
-_SKIMMED_TOGETHER = 1 << 19  # characters
+_SKIMMED_TOGETHER = 1 << 19  # bytes
 
 
 class Source(NamedTuple):
@@ -48,7 +48,7 @@ def excerpts(
     patterns, weights = Patterns(weighted), np.fromiter(weighted.values(), float)
     skims = _skims(searcher.runs, sources, patterns, weights, held)
     unread = {
-        owner: skims.get(owner) or _rounds(source, dict(compress(weighted.items(), own)))
+        owner: skims.get(owner) or _rounds(source, weighted, own)
         for owner, (source, own) in enumerate(zip(sources, held.tolist(), strict=True))
     }
     best: dict[int, tuple[Choice, AnalyzedPieces]] = {}
@@ -70,10 +70,7 @@ def excerpts(
             for owner in set(own):
                 first, last = bisect_left(own, owner), bisect_right(own, owner)
                 read, source = range(analysed.bounds[first], analysed.bounds[last]), sources[owner]
-                if source.offset is None:
-                    choice = analysed.windows.best(read, source.headings)
-                else:
-                    choice = Choice(0.0, False, read.start, read)
+                choice = analysed.windows.best(read, source.headings, source.offset is not None)
                 if owner not in best or choice[:2] > best[owner][0][:2]:
                     best[owner] = choice, analysed
     return _excerpts_of(best)
@@ -107,17 +104,17 @@ def _skims(
     return skims
 
 
-def _rounds(source: Source, held: dict[Pattern, float]) -> Iterator[Round]:
+def _rounds(source: Source, weighted: Mapping[Pattern, float], held: list[bool]) -> Iterator[Round]:
     text, _, _, offset, line, sketch = source
     if offset is not None:
         opening = text.read(offset, offset + _PINNED_BYTES).decode(errors="ignore").encode()
         yield Round(0, [Piece(opening, line - 1)])
     elif sketch:
-        for ceiling, stretches in likeliest(sketch, held):
+        for ceiling, stretches in likeliest(sketch, dict(compress(weighted.items(), held))):
             both = zip(text.slices(stretches), stretches, strict=True)
             yield Round(ceiling, (Piece(own, stretch.lines_before) for own, stretch in both))
     else:
-        lines, block = 0, b""
-        for following in sentence_blocks(text.read()):
-            lines, block = lines + block.count(b"\n"), following
-            yield Round(sum(held.values()), [Piece(block, lines)])
+        attainable, lines = sum(compress(weighted.values(), held)), 0
+        for block in sentence_blocks(text.read()):
+            yield Round(attainable, [Piece(block, lines)])
+            lines += block.count(b"\n")

@@ -19,7 +19,7 @@ class Layout(NamedTuple):
     line_starts: Ints  # there is one at the start of each text
     line_shifts: Ints  # by text: what turns a count of line starts into a line of its document
 
-    def line_start(self, places: Ints | int) -> Ints:
+    def line_start(self, places: Ints) -> Ints:
         starts: Ints = self.line_starts[self.line_starts.searchsorted(places, "right") - 1]
         return starts
 
@@ -60,9 +60,9 @@ class Windows:
         worth[places] = marks.cumsum().take(places).round(8)
         return worth
 
-    def best(self, read: range, headings: Sequence[int]) -> Choice:
+    def best(self, read: range, headings: Sequence[int], is_pinned: bool = False) -> Choice:
         """Among the syllables of one document. A heading wins a tie, and then an earlier place."""
-        if not read:
+        if not read or is_pinned:
             return Choice(0.0, False, read.start, read)
         worths = self.worth[read.start : read.stop]
         anchor = read.start + int(worths.argmax())
