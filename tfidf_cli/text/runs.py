@@ -5,19 +5,20 @@ They are nearly the analyzer's syllables, but no string meets Python, so they su
 
 import sys
 import unicodedata
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Ints
+from tfidf_cli.arrays import Flags, Ints, among
 from tfidf_cli.text.analyzer import CROSSABLE
 from tfidf_cli.text.chunks import KEY_BYTES, packed_keys
 from tfidf_cli.text.numbering import slots_of
-from tfidf_cli.text.spelling import I_OR_Y_AFTER, fold, normalize
+from tfidf_cli.text.spelling import I_OR_Y_AFTER, TONES, fold, normalize
 
 _HASHES = 1 << 16
 # A run's accents are added up, so it does not matter which vowel has the tone.
-_ACCENTS = dict(zip("\u0300\u0301\u0303\u0309\u0323", range(1, 6), strict=True))
+_ACCENTS = dict(zip(TONES, range(1, 6), strict=True))
 _ACCENTS |= {"\u0302": 6, "\u0306": 12, "\u031b": 24, "đ": 72}
 
 # A byte stands for each character, and another for its accents. Letters' bytes follow these four.
@@ -52,7 +53,7 @@ def runs_of(text: str) -> Runs:
     padded[1:-KEY_BYTES] = codes
     # `kỹ` may be written `kĩ`, but `tay` is not `tai`.
     wyes = (padded == _code_of("y")).nonzero()[0]
-    may_be_i = np.isin(padded[wyes - 1], [_code_of(onset[-1]) for onset in I_OR_Y_AFTER])
+    may_be_i = among(padded[wyes - 1], _before_i_or_y())
     padded[wyes[may_be_i]] = _code_of("i")
     is_letter = padded > _GAP
     edges = (is_letter[1:] != is_letter[:-1]).nonzero()[0]
@@ -80,6 +81,11 @@ def _entries(points: Ints) -> Ints:
         accents = sum(_ACCENTS.get(own, 0) for own in unicodedata.normalize("NFD", character))
         _table[point] = accents % 256 << 8 | _code_of(fold(character)[:1])
     return _table.take(points)
+
+
+@cache
+def _before_i_or_y() -> Ints:
+    return np.array([_code_of(onset[-1]) for onset in I_OR_Y_AFTER], np.uint8)
 
 
 def _code_of(character: str) -> int:

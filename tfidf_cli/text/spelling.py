@@ -13,13 +13,13 @@ INVISIBLE = (
 )
 COMBINING = "\u0300-\u036f"
 
-_TONES = "\u0300\u0301\u0303\u0309\u0323"
+TONES = "\u0300\u0301\u0303\u0309\u0323"
 _SHAPED_VOWELS = "ăâêôơư"
 _VOWELS = "aeiouy" + _SHAPED_VOWELS
 _TONED = {
     unicodedata.normalize("NFC", vowel + tone): (vowel, tone)
     for vowel in _VOWELS + _VOWELS.upper()
-    for tone in _TONES
+    for tone in TONES
 }
 _SYLLABLE = re.compile(f"(qu|gi|[bcdđghklmnprstvx]{{0,3}})([{_VOWELS}]{{1,3}})(ch|ng|nh|[cmnpt]|)")
 _LONGEST_SYLLABLE = 8  # letters that this pattern can match
