@@ -49,7 +49,7 @@ _BARE_PARAGRAPH_END = re.compile(r"(?<=[^\W_])[ \t]*\n\s*\n\s*")
 
 
 def hit_table(hits: Sequence[Hit], interpreted: Sequence[Interpretation]) -> Iterator[Block]:
-    yield from (Line("".join(_interpretation(own))) for own in interpreted)
+    yield from (Line(_shown("".join(_interpretation(own)))) for own in interpreted)
     top = max((hit.score for hit in hits), default=0) or 1
     rows: list[Row] = [
         [
@@ -83,7 +83,7 @@ def draw_hits(
 
 def _block(hit: Hit, out: Console, width: int) -> _Line:
     text = (
-        Text.assemble((_text(f"Found by its name only: {hit.unread}.").text, "yellow"))
+        Text.assemble((_shown(f"Found by its name only: {hit.unread}."), "yellow"))
         if hit.unread
         else marked(hit.snippet.text, hit.snippet.highlights, has_columns=False)
     )
@@ -94,8 +94,12 @@ def _block(hit: Hit, out: Console, width: int) -> _Line:
     return _joined(f"\n{_INDENT}", [*lines, *_fill(_shares(hit), width)])
 
 
-def _text(words: str, style: Style | None = None) -> Segment:
-    return Segment(safe(unicodedata.normalize("NFC", words)), style)
+def _shown(words: str) -> str:
+    return safe(unicodedata.normalize("NFC", words))
+
+
+def _text(words: str, style: Style) -> Segment:
+    return Segment(_shown(words), style)
 
 
 def _joined(gap: str, lines: Iterable[_Line]) -> _Line:
@@ -110,7 +114,7 @@ def _interpretation(interpretation: Interpretation) -> tuple[str, str]:
 
 def _headline(hit: Hit, width: int) -> _Line:
     rank, score = f"{hit.rank:>2}. ", f"  {hit.score:.3f}" if hit.terms or hit.missing else ""
-    title, room = _text(" ".join(hit.title.split())).text, width + len(_INDENT) - len(rank + score)
+    title, room = _shown(" ".join(hit.title.split())), width + len(_INDENT) - len(rank + score)
     if cell_len(title) > room:
         title = set_cell_size(title, room - 1) + "…"
     padding = " " * (room - cell_len(title)) if score else ""
