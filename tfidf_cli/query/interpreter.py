@@ -11,7 +11,6 @@ from tfidf_cli.query.families import MIXED_PAIRS
 from tfidf_cli.query.folded import FoldedText
 from tfidf_cli.query.forms import Confirm, FormFinder, is_spelled_by, phrase_of
 from tfidf_cli.query.learning import Learner
-from tfidf_cli.query.names import with_named_files
 from tfidf_cli.query.prefixes import prefix_expansion
 from tfidf_cli.query.thesaurus import KEPT, SYNONYM, Thesaurus, thesaurus_with
 from tfidf_cli.text.spans import lowered
@@ -76,6 +75,8 @@ class Interpreter:
     def resolve(self, queries: list[Query]) -> list[Query]:
         """With the documents that they name."""
         if self.dictionary.snapshot.catalog.has_files:
+            from tfidf_cli.query.names import with_named_files
+
             queries = with_named_files(self.dictionary, queries)
         return [self._admitted(self._with_cited(query)) for query in queries]
 
