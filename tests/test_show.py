@@ -101,3 +101,18 @@ def test_a_terminal_gets_a_pager(law, tfidf, monkeypatch):
 
 def test_an_article_that_is_not_there(indexed):
     assert indexed({"a": LAW * 10}).show("docs/a.txt", "điều 999").matches == []
+
+
+@pytest.mark.parametrize("passages", [False, True])
+@pytest.mark.parametrize("written", [str, nfd])
+@pytest.mark.parametrize(
+    "heading",
+    ["Chương II\nKỶ LUẬT", "CHƯƠNG 2\n\nKỶ\nLUẬT", "Mục 2. KỶ LUẬT", "Phần thứ hai: Kỷ luật"],
+)
+def test_a_chapters_heading_is_no_part_of_the_article_before(indexed, heading, written, passages):
+    text = f"Điều 1. Một\nXem\nChương 3 của luật cũ.\n\n{heading}\n\nĐiều 2. Hai\nKhiển trách.\n"
+    index = indexed({"a": written(text)}, passages=passages)
+    (hit,) = index.search("+kỷ")
+    assert hit.location.section == written(" ".join(heading.split()))
+    assert hit.id == index.search("khiển trách")[0].id
+    assert index.search("cũ")[0].location.section == written("Điều 1. Một")

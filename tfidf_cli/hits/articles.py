@@ -8,10 +8,6 @@ from tfidf_cli.document import Document, Part
 from tfidf_cli.query.clauses import Article
 
 _ENDS_AN_ARTICLE = (Part.HEADING, Part.ARTICLE, Part.MEMBER, Part.MARGIN)
-# The next chapter's heading stands before the next article's, and few files mark it.
-_DIVISION = (
-    r"(?im)^[ \t\f]*(?:chương|mục|phần|phụ lục)\s+(?:thứ \w+|[ivxlc]+|\d+)(?:[.:].{,200})?\s*$"
-)
 
 
 class Section(NamedTuple):
@@ -35,7 +31,6 @@ def article_in(
         if m.part in _ENDS_AN_ARTICLE and m.offset > heading.offset
     )
     section = read(heading.offset, next(ends, None))
-    section = re.split(_DIVISION, section.decode(), maxsplit=1)[0].encode()
     clause = article.clause and re.search(
         rb"(?m)^[ \t\f]*%b[.)]\s" % article.clause.encode(), section
     )

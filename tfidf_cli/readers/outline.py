@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import repeat, takewhile
 
 import numpy as np
 
@@ -14,7 +15,12 @@ _AT_TOP, _FURTHER_DOWN = re.compile(_LINE_START), re.compile(rb"\n" + _LINE_STAR
 # `Điều 5. Tên`, but not a wrapped line that only cites one: `Điều 5 của Luật này`.
 _ARTICLE = re.compile(r"[ĐÐ](?:iều|IỀU)\s+\d+[a-zđ]?\s*(?:[.:–-](?!\d)|$|\s(?P<word>\w+))")
 _CITED_LAW = ("Luật", "Bộ", "Nghị", "Thông", "Hiến", "Pháp")
+_MAY_DIVIDE = re.compile(rb"\n(?=[ \t\f]*+(?:C[hH]|M[^ ]{4} |P[hH]))")
+_DIVISION = re.compile(
+    r"(?i)(?:chương|mục|phần|phụ lục)\s+(?:thứ \w+|[ivxlc]+|\d+)\s*(?:[.:]\s*(?:\D.*)?)?"
+)
 _LONGEST_HEADING = 120
+_MOST_NAME_LINES = 4
 
 
 def outline_of(text: bytes, marks: Sequence[Mark] = ()) -> list[Mark]:
@@ -40,15 +46,43 @@ def _line_starts(text: bytes, lines: list[int]) -> list[int]:
     return list(starts.take(np.array(lines) - 1, mode="clip").tolist())
 
 
-def _found_in(text: bytes) -> Iterator[Mark]:
+def _found_in(text: bytes) -> list[Mark]:
     offsets = [0] if _AT_TOP.match(text) else []
     offsets += [found.start() + 1 for found in _FURTHER_DOWN.finditer(text)]
-    line, counted = 1, 0
-    for offset in offsets:
-        words = _line_at(text, offset)
-        if part := _part_started_by(words):
-            line, counted = line + text.count(b"\n", counted, offset), offset
-            yield Mark(part, line, _shortened(words), offset)
+    lines = ((offset, _line_at(text, offset)) for offset in offsets)
+    starts = {at: (part, words) for at, words in lines if (part := _part_started_by(words))}
+    if any(part is Part.ARTICLE for part, _ in starts.values()):
+        starts = {at: (Part.HEADING, words) for at, words in _divisions(text)} | starts
+    marks, line, counted = [], 1, 0
+    for offset, (part, words) in sorted(starts.items()):
+        line, counted = line + text.count(b"\n", counted, offset), offset
+        marks.append(Mark(part, line, _shortened(words), offset))
+    return marks
+
+
+def _divisions(text: bytes) -> Iterator[tuple[int, str]]:
+    """The lines that head a law's chapters and other divisions, each with the whole heading.
+
+    `Chương II` has its name on the same line, or in capitals below.
+    """
+    for start in (found.end() for found in _MAY_DIVIDE.finditer(text)):
+        words = _line_at(text, start)
+        if _DIVISION.fullmatch(unicodedata.normalize("NFC", words)):
+            lines = {start: words} | dict(takewhile(_is_name, _filled_lines_below(text, start)))
+            yield from zip(lines, repeat(" ".join(lines.values())))
+
+
+def _filled_lines_below(text: bytes, offset: int) -> Iterator[tuple[int, str]]:
+    for _ in range(_MOST_NAME_LINES):
+        if not (offset := text.find(b"\n", offset) + 1):
+            return
+        if words := _line_at(text, offset):
+            yield offset, words
+
+
+def _is_name(line: tuple[int, str]) -> bool:
+    words = unicodedata.normalize("NFC", line[1])
+    return words.isupper() and not (_DIVISION.fullmatch(words) or _ARTICLE.match(words))
 
 
 def _part_started_by(line: str) -> Part | None:
