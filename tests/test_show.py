@@ -116,3 +116,10 @@ def test_a_chapters_heading_is_no_part_of_the_article_before(indexed, heading, w
     assert hit.location.section == written(" ".join(heading.split()))
     assert hit.id == index.search("khiển trách")[0].id
     assert index.search("cũ")[0].location.section == written("Điều 1. Một")
+
+
+def test_a_letterhead_is_no_location(indexed):
+    top = "# UBND TỈNH\n## CỘNG HÒA XÃ HỘI CHỦ NGHĨA VIỆT NAM\n### Độc lập - Tự do - Hạnh phúc\n"
+    index = indexed({"a.md": f"{top}Kính gửi các xã.\n# Kinh phí\nMột tỷ đồng."})
+    assert index.search("kính gửi")[0].location.section is None
+    assert index.search("đồng")[0].location.section == "Kinh phí"

@@ -8,6 +8,7 @@ from itertools import repeat, takewhile
 import numpy as np
 
 from tfidf_cli.document import HEADINGS, Mark, Part
+from tfidf_cli.readers.official import is_letterhead
 
 # The quick search is for a line that starts with `==`, or with `Đi` in either of its spellings.
 _LINE_START = rb"[ \t\f]*+(?:==|(?:\xc2\xa0| )*+(?:\xc4\x90|\xc3\x90)[iI][^ ]{3,7}[uU])"
@@ -21,6 +22,7 @@ _DIVISION = re.compile(
 )
 _LONGEST_HEADING = 120
 _MOST_NAME_LINES = 4
+_LETTERHEAD_LINES = 12
 
 
 def outline_of(text: bytes, marks: Sequence[Mark] = ()) -> list[Mark]:
@@ -37,7 +39,11 @@ def outline_of(text: bytes, marks: Sequence[Mark] = ()) -> list[Mark]:
             found[mark.line] = Mark(
                 mark.part, mark.line, mark.label or _shortened(_line_at(text, offset)), offset
             )
-    return sorted([*outline, *found.values()], key=lambda mark: mark.line)
+    # A letterhead is often set in heading styles, but it heads no section.
+    top = (mark for mark in found.values() if mark.line <= _LETTERHEAD_LINES)
+    letterhead = max((mark.line for mark in top if is_letterhead(str(mark.label))), default=0)
+    outline += [m for m in found.values() if m.line > letterhead or m.part is Part.ARTICLE]
+    return sorted(outline, key=lambda mark: mark.line)
 
 
 def _line_starts(text: bytes, lines: list[int]) -> list[int]:
