@@ -97,6 +97,13 @@ def test_a_pasted_path_goes_to_its_file(indexed, query, passages):
     assert indexed(files, passages=passages).search(query)[0].id.startswith("docs/cũ/")
 
 
+def test_a_path_in_quotes_finds_its_file_and_those_that_cite_it(indexed):
+    index = indexed({"cũ/giá": "một", "mới/giá": "hai", "p": "Xem cũ/giá.txt", "q": "giá cũ"})
+    assert [hit.id for hit in index.search('"cũ/giá.txt"')] == ["docs/cũ/giá.txt", "docs/p.txt"]
+    assert [hit.id for hit in index.search('"D:\\docs\\mới\\giá.txt"')] == ["docs/mới/giá.txt"]
+    assert "docs/cũ/giá.txt" not in [hit.id for hit in index.search('giá -"cũ/giá.txt"')]
+
+
 @pytest.mark.parametrize(
     ("query", "named"),
     [

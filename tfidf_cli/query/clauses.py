@@ -33,6 +33,7 @@ class Condition(NamedTuple):
 
     occur: Occur
     alternatives: list[Terms]  # any of them satisfies it; the first is what was typed
+    named: Sequence[Ints] = ()  # documents that satisfy it by being what it names
 
 
 class Reading(NamedTuple):

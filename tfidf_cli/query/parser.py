@@ -13,6 +13,7 @@ from tfidf_cli.query.compounds import with_known_words
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import MIXED_WORDS
 from tfidf_cli.query.interpreter import Interpreter
+from tfidf_cli.query.paths import PastedPath
 from tfidf_cli.query.slips import Correction, Mender
 from tfidf_cli.query.syntax import Group, Syntax, check_length, split_operators
 from tfidf_cli.query.thesaurus import SYNONYM
@@ -132,7 +133,11 @@ class Parser(NamedTuple):
             for own in wordings_of(phrase, range(len(phrase.terms.syllables)))
             if own.syllables
         ]
-        return Condition(group.occur, wordings)
+        # Windows copies a path with quotes around it.
+        paths = [own for own in phrases if PastedPath.of(own.text)]
+        resolved = self.interpreter.resolve(paths) if self.interpreter and paths else []
+        named = [own.documents for path in resolved for own in path.references]
+        return Condition(group.occur, wordings, named)
 
 
 def _applies(reading: Reading, query: Query, syntax: Syntax) -> bool:

@@ -63,8 +63,9 @@ class Filter:
     def objection(self, document: int) -> str | None:
         """Why a document is not admitted."""
         number = np.array([document])
-        for patterns, must_hold, *_ in self._conditions:
-            if self._holds(patterns, number)[0] != must_hold:
+        for patterns, must_hold, may_hold, is_unsure in self._conditions:
+            holds = self._holds(patterns, number)[0] if is_unsure[document] else may_hold[document]
+            if holds != must_hold:
                 text = " ".join(patterns[0].syllables)
                 return (
                     f"it lacks the required '{text}'"
@@ -83,6 +84,8 @@ class Filter:
             may_hold |= (own := self._may_hold(pattern))
             if own.any():
                 is_sure |= own & self._is_sure(pattern)
+        for documents in condition.named:
+            may_hold[documents] = is_sure[documents] = True
         return _Condition(patterns, condition.occur is Occur.MUST, may_hold, may_hold & ~is_sure)
 
     def _may_hold(self, pattern: Pattern) -> Flags:
