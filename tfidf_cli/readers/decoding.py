@@ -133,4 +133,6 @@ def read_lines(path: str | os.PathLike[str]) -> list[str]:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from None
     except UnreadableError as error:
-        raise UnreadableError(error.cause, "save it as UTF-8").of(os.fspath(path)) from None
+        raise UnreadableError(error.cause, "save it as plain text, in UTF-8").of(
+            os.fspath(path)
+        ) from None
