@@ -7,19 +7,25 @@ from itertools import repeat, takewhile
 
 import numpy as np
 
-from tfidf_cli.document import HEADINGS, Mark, Part
+from tfidf_cli.document import HEADINGS, Mark, Part, advance
 from tfidf_cli.readers.official import is_letterhead
 
 # The quick search is for a line that starts with `==`, or with `Đi` in either of its spellings.
 _LINE_START = rb"[ \t\f]*+(?:==|(?:\xc2\xa0| )*+(?:\xc4\x90|\xc3\x90)[iI][^ ]{3,7}[uU])"
 _AT_TOP, _FURTHER_DOWN = re.compile(_LINE_START), re.compile(rb"\n" + _LINE_START)
 # `Điều 5. Tên`, but not a wrapped line that only cites one: `Điều 5 của Luật này`.
-_ARTICLE = re.compile(r"[ĐÐ](?:iều|IỀU)\s+\d+[a-zđ]?\s*(?:[.:–-](?!\d)|$|\s(?P<word>\w+))")
+_ARTICLE = re.compile(
+    r"[ĐÐ](?:iều|IỀU)\s+(?:\d+[a-zđ]?|[IVX]+)\s*"
+    r"(?:[.:–—-](?!\d)(?P<name>\s*\S)?|$|\)?\s(?P<word>\w+))"
+)
+_LEADS_TO_A_CITATION = re.compile(r"(?i)\b(?:khoản \d+|điểm \w|tại|theo|của|và) *\n\Z")
 _CITED_LAW = ("Luật", "Bộ", "Nghị", "Thông", "Hiến", "Pháp")
 _MAY_DIVIDE = re.compile(rb"\n(?=[ \t\f]*+(?:C[hH]|M[^ ]{4} |P[hH]))")
 _DIVISION = re.compile(
     r"(?i)(?:chương|mục|phần|phụ lục)\s+(?:thứ \w+|[ivxlc]+|\d+)\s*(?:[.:]\s*(?:\D.*)?)?"
+    r"|(?-i:PHỤ LỤC)"
 )
+_CLAUSE = re.compile(r"(?:\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+|[a-zđ]\))\s")
 _LONGEST_HEADING = 120
 _MOST_NAME_LINES = 4
 _LETTERHEAD_LINES = 12
@@ -43,7 +49,17 @@ def outline_of(text: bytes, marks: Sequence[Mark] = ()) -> list[Mark]:
     top = (mark for mark in found.values() if mark.line <= _LETTERHEAD_LINES)
     letterhead = max((mark.line for mark in top if is_letterhead(str(mark.label))), default=0)
     outline += [m for m in found.values() if m.line > letterhead or m.part is Part.ARTICLE]
-    return sorted(outline, key=lambda mark: mark.line)
+    return list(_without_clauses(sorted(outline, key=lambda mark: mark.line)))
+
+
+def _without_clauses(outline: list[Mark]) -> Iterator[Mark]:
+    """`1. Đối tượng` in a heading style is still a part of its article."""
+    open_parts: dict[Part, Mark] = {}
+    for mark in outline:
+        is_in_article = mark.part is Part.HEADING and Part.ARTICLE in open_parts
+        if not (is_in_article and _CLAUSE.match(str(mark.label))):
+            advance(open_parts, mark)
+            yield mark
 
 
 def _line_starts(text: bytes, lines: list[int]) -> list[int]:
@@ -56,7 +72,11 @@ def _found_in(text: bytes) -> list[Mark]:
     offsets = [0] if _AT_TOP.match(text) else []
     offsets += [found.start() + 1 for found in _FURTHER_DOWN.finditer(text)]
     lines = ((offset, _line_at(text, offset)) for offset in offsets)
-    starts = {at: (part, words) for at, words in lines if (part := _part_started_by(words))}
+    starts = {
+        at: (part, words)
+        for at, words in lines
+        if (part := _part_started_by(words, text[max(at - 20, 0) : at]))
+    }
     if any(part is Part.ARTICLE for part, _ in starts.values()):
         starts = {at: (Part.HEADING, words) for at, words in _divisions(text)} | starts
     marks, line, counted = [], 1, 0
@@ -91,12 +111,15 @@ def _is_name(line: tuple[int, str]) -> bool:
     return words.isupper() and not (_DIVISION.fullmatch(words) or _ARTICLE.match(words))
 
 
-def _part_started_by(line: str) -> Part | None:
+def _part_started_by(line: str, before: bytes) -> Part | None:
     if line.startswith("=="):
         return Part.HEADING if line.endswith("==") and len(line) <= _LONGEST_HEADING else None
     if article := _ARTICLE.match(unicodedata.normalize("NFC", line[:40])):
-        word = article["word"]
-        if word is None or (word[0].isupper() and word not in _CITED_LAW):
+        if article["name"]:
+            return Part.ARTICLE
+        word, lead = article["word"], unicodedata.normalize("NFC", before.decode(errors="ignore"))
+        may_be_name = word is None or (word[0].isupper() and word not in _CITED_LAW)
+        if may_be_name and not _LEADS_TO_A_CITATION.search(lead):
             return Part.ARTICLE
     return None
 
