@@ -123,3 +123,47 @@ def test_a_letterhead_is_no_location(indexed):
     index = indexed({"a.md": f"{top}Kính gửi các xã.\n# Kinh phí\nMột tỷ đồng."})
     assert index.search("kính gửi")[0].location.section is None
     assert index.search("đồng")[0].location.section == "Kinh phí"
+
+
+@pytest.mark.parametrize("passages", [False, True])
+def test_a_decision_and_its_rules_each_have_an_article_1(indexed, passages):
+    text = (
+        "Điều 1. Ban hành quy chế kèm theo.\nĐiều 2. Có hiệu lực từ ngày ký.\n\n"
+        "MỤC LỤC\nĐiều 1. Phạm vi\nĐiều 2. Giờ làm\n\n"
+        "Điều 1. Phạm vi\nMọi nhân viên.\n\nĐiều 2. Giờ làm\nTám giờ.\n"
+    )
+    matches = indexed({"a": text}, passages=passages).show("docs/a.txt", "điều 1").matches
+    assert [own.text for own in matches] == [
+        "Điều 1. Ban hành quy chế kèm theo.",
+        "Điều 1. Phạm vi\nMọi nhân viên.",
+    ]
+
+
+@pytest.mark.parametrize("query", ["điều 5", "điều 05", "điều 5.2"])
+@pytest.mark.parametrize("heading", ["Điều 5 — Giá", "Điều 5) Giá", "ĐIỀU V: Giá", "Điều 05. Giá"])
+def test_an_article_however_it_is_numbered(indexed, heading, query):
+    article = f"{heading}\n1. Trọn gói.\n2. Đã gồm thuế."
+    index = indexed({"a": f"Điều 4. Hàng\nGạo.\n{article}\nĐiều 6. Phạt\nKhông.\n"})
+    (match,) = index.show("docs/a.txt", query).matches
+    assert match.text == article
+    assert marked(match) == ["2." if "." in query else " ".join(heading.split()[:2]).strip(".:)")]
+
+
+@pytest.mark.parametrize("written", [str, nfd])
+@pytest.mark.parametrize("cited", ["theo khoản 1\nĐiều 9 Quy chế này.", "như nêu tại\nĐiều 2."])
+def test_a_wrapped_citation_starts_no_article(indexed, cited, written):
+    index = indexed({"a": written(f"Điều 1. Thưởng\nXét {cited}\nTrả vào cuối năm.\n")})
+    assert index.search("cuối năm")[0].location.section == written("Điều 1. Thưởng")
+
+
+def test_an_appendix_ends_the_last_article(indexed):
+    index = indexed({"a": "Điều 1. Hiệu lực\nTừ ngày ký.\n\nPHỤ LỤC\nBẢNG GIÁ\nGạo tẻ.\n"})
+    assert index.search("gạo")[0].location.section == "PHỤ LỤC BẢNG GIÁ"
+
+
+def test_a_clause_in_a_heading_style_stays_in_its_article(indexed):
+    text = (
+        "# 1. Chung\n\n## Điều 1. Phạm vi\n\n### 1. Đối tượng\n\nNhân viên.\n\n# Ghi chú\n\nHết.\n"
+    )
+    index = indexed({"a.md": text})
+    assert index.show("docs/a.md", "điều 1").matches[0].text.endswith("Nhân viên.")

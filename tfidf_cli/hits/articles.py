@@ -1,13 +1,14 @@
-"""The text of one article of a law."""
+"""The text of an article of a law."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from tfidf_cli.document import Document, Part
 from tfidf_cli.query.clauses import Article
 
 _ENDS_AN_ARTICLE = (Part.HEADING, Part.ARTICLE, Part.MEMBER, Part.MARGIN)
+_SAYS_SOMETHING = re.compile(r"\n\s*\S|[.;]\s*$")  # unlike a line in a table of contents
 
 
 class Section(NamedTuple):
@@ -17,21 +18,21 @@ class Section(NamedTuple):
     clause_start: int  # in `text`; 0 if no clause was asked for, or it has none of that number
 
 
-def article_in(
+def articles_in(
     document: Document, read: Callable[[int, int | None], bytes], article: Article
-) -> Section | None:
-    from tfidf_cli.query.citations import find_article
+) -> Iterator[Section]:
+    """Those with its number, the likeliest first."""
+    from tfidf_cli.query.citations import find_articles
 
-    heading = find_article(document, article.number)
-    if not heading:
-        return None
-    ends = (
-        m.offset
-        for m in document.outline
-        if m.part in _ENDS_AN_ARTICLE and m.offset > heading.offset
-    )
-    section = read(heading.offset, next(ends, None))
-    clause = article.clause and re.search(
-        rb"(?m)^[ \t\f]*%b[.)]\s" % article.clause.encode(), section
-    )
-    return Section(section, heading.offset, heading.line, clause.start() if clause else 0)
+    for rank, heading in enumerate(find_articles(document, article.number)):
+        ends = (
+            m.offset
+            for m in document.outline
+            if m.part in _ENDS_AN_ARTICLE and m.offset > heading.offset
+        )
+        section = read(heading.offset, next(ends, None))
+        clause = article.clause and re.search(
+            rb"(?m)^[ \t\f]*%b[.)]\s" % article.clause.encode(), section
+        )
+        if rank == 0 or _SAYS_SOMETHING.search(section.decode()):
+            yield Section(section, heading.offset, heading.line, clause.start() if clause else 0)

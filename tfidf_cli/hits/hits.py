@@ -6,7 +6,7 @@ import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, locate
 from tfidf_cli.document import HEADINGS, Document, Kind, Part, location_of, parts_at
-from tfidf_cli.hits.articles import article_in
+from tfidf_cli.hits.articles import articles_in
 from tfidf_cli.hits.breakdown import Breakdown, breakdown_of, with_meaning
 from tfidf_cli.hits.excerpts import NO_EXCERPT, Excerpt
 from tfidf_cli.hits.files import facts_of
@@ -104,7 +104,7 @@ def _excerpts(
 
 def _focused(query: Query, number: int, document: Document, source: Source) -> Source:
     """A snippet starts at the article or the document that was asked for, or else anywhere."""
-    if query.article and (section := article_in(document, source.text.read, query.article)):
+    for section in articles_in(document, source.text.read, query.article) if query.article else ():
         start = section.clause_start
         line = section.line + section.text.count(b"\n", 0, start)
         return source._replace(offset=section.offset + start, line=line)

@@ -7,7 +7,7 @@ import numpy as np
 
 from tfidf_cli.arrays import bounds_of, ranges
 from tfidf_cli.document import Document, Kind, Mark, Part, advance, location_of, parts_at
-from tfidf_cli.hits.articles import article_in
+from tfidf_cli.hits.articles import Section, articles_in
 from tfidf_cli.hits.files import facts_of
 from tfidf_cli.hits.whole import joined, readable
 from tfidf_cli.query.clauses import Occur, Query
@@ -40,31 +40,28 @@ def stored(
         path=file.path,
         fields=file.fields | dict(document.fields),
         text=readable(document, document.text),
-        matches=query and (_article(document, query) or _places(searcher.matcher, document, query)),
+        matches=query
+        and (_articles(document, query) or _places(searcher.matcher, document, query)),
         stale=None if is_unread and file.stale == "unreadable" else file.stale,
         unread=file.problem if is_unread else None,
     )
 
 
-def _article(document: Document, query: Query) -> list[Match]:
-    section = query.article and article_in(
-        document, lambda *span: document.text[slice(*span)], query.article
-    )
-    if not section:
+def _articles(document: Document, query: Query) -> list[Match]:
+    if not query.article:
         return []
+    sections = articles_in(document, lambda *span: document.text[slice(*span)], query.article)
+    return [_article(document, own) for own in sorted(sections, key=lambda own: own.offset)]
+
+
+def _article(document: Document, section: Section) -> Match:
     whole, before = (
         readable(document, own) for own in (section.text, section.text[: section.clause_start])
     )
-    lit = re.compile(r"\s*(\S+)" if before else r"\s*([ĐđÐ]\w+\s+\d\w*)").match(whole, len(before))
+    lit = re.compile(r"\s*(\S+)" if before else r"\s*([ĐđÐ]\w+\s+\w+)").match(whole, len(before))
     location = location_of(parts_at(document.outline, section.line), section.line)
-    return [
-        Match(
-            whole.rstrip(),
-            [lit.span(1)] if lit else [],
-            document.line_in_file(section.line),
-            location,
-        )
-    ]
+    highlights = [lit.span(1)] if lit else []
+    return Match(whole.rstrip(), highlights, document.line_in_file(section.line), location)
 
 
 def _places(matcher: Matcher, document: Document, query: Query) -> list[Match]:

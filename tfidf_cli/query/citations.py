@@ -15,6 +15,7 @@ from tfidf_cli.query.dictionary import Dictionary, united
 from tfidf_cli.query.families import MIXED_OPENING, MIXED_PAIRS
 from tfidf_cli.query.folded import FoldedText
 from tfidf_cli.query.names import LAW, names_of, reference, short_names, squeezed_wordings
+from tfidf_cli.query.numbers import ROMAN
 from tfidf_cli.query.thesaurus import KEPT
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spans import lowered
@@ -48,8 +49,7 @@ _TYPED_NUMBER = re.compile(
 _NUMBER_IN_NAME = re.compile(_NUMBER.replace("GAP", "[/ .-]"))
 _ARTICLE = re.compile(
     r"\b(?:(?:khoan |k\.?)(?P<clause>\d+),? (?:cua )?)?(?:dieu ?|(?P<short>d\.?))"
-    r"(?P<number>\d+[a-z]?)\b(?![.,]\d)"
-    r"(?:,? khoan (?P<later_clause>\d+))?"
+    r"0*(?P<number>\d+[a-z]?)(?:(?:,? khoan |\.)(?P<later_clause>\d\d?))?\b(?![.,]\w)"
 )
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _PAGE_NUMBER = re.compile(r"(?:\.{3}|…|[^\W\d] )\s*\d{1,3}$")
@@ -94,23 +94,30 @@ def number_citations(text: FoldedText) -> Iterator[Reading]:
             yield Reading(start, stop, forms, DOCUMENT_NUMBER, KEPT)
 
 
-def find_article(document: Document, number: str) -> Mark | None:
-    """The heading of an article. Its line in a table of contents ends in a page number."""
+def find_articles(document: Document, number: str) -> list[Mark]:
+    """The headings of the articles with a number, first those that have a body.
+
+    A decision and the rules that it issues each count from 1. A line in a table of contents ends
+    in a page number.
+    """
+    heading = re.compile(rf"dieu\s*(?:{'|'.join(_article_numerals(number))})\b(?!\.\d)")
     heads = [mark for mark in document.outline if mark.part in HEADINGS]
     if document.is_record:
         heads.insert(0, Mark(Part.ARTICLE, 1, document.title))
     lengths = {}
     for mark, following in pairwise([*heads, None]):
         label = str(mark and mark.label)
-        if mark and number in label and _starts_article(label, number):
+        if mark and label[:1] in "ĐÐđDd" and heading.match(fold(lowered(label[:20]))):
             lines = following.line - mark.line if following else np.inf
             if not _PAGE_NUMBER.search(label) or 2 < lines < np.inf:
                 lengths[mark] = min(lines, 3)
-    return max(lengths, key=lengths.__getitem__, default=None)  # the first that has a body
+    return sorted(lengths, key=lambda mark: -lengths[mark])
 
 
-def _starts_article(label: str, number: str) -> bool:
-    return bool(re.match(rf"dieu\s*{number}\b", fold(lowered(label[:20]))))
+def _article_numerals(number: str) -> list[str]:
+    """Contracts write `Điều 05` and `Điều V`."""
+    roman = ROMAN[int(number) :][:1] if number.isdigit() and number != "0" else []
+    return list(dict.fromkeys([number, number.zfill(2), *roman]))
 
 
 class Resolver:
@@ -129,10 +136,12 @@ class Resolver:
             return query._replace(references=references)
 
         article = Article(cited["number"], cited["clause"] or cited["later_clause"])
-        mentions = self._dictionary.lists(MIXED_PAIRS, [f"điều {article.number}"])
+        mentions = self._dictionary.lists(
+            MIXED_PAIRS, [f"điều {own}" for own in _article_numerals(article.number)]
+        )
         numbers = united(list(mentions.values()))[0]
         headers = self._snapshot.headers(numbers)
-        has_it = np.array([bool(find_article(own, article.number)) for own in headers], bool)
+        has_it = np.array([bool(find_articles(own, article.number)) for own in headers], bool)
         wordings, years = squeezed_wordings(query), set(_YEAR.findall(text.folded))
         is_named = among(numbers, np.concatenate(numbered))
         is_named |= np.array([_is_named(own, wordings, years) for own in headers], bool)

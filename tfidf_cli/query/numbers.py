@@ -18,7 +18,7 @@ _COUNTED = ("quý", "chương", "phần", "mục", "khóa", "thế kỷ")  # wit
 _SPELLED = {fold(word): word for word in (*_SCALES, *_CURRENCY, *_UNITS, *_COUNTED)}
 _YEARS = range(1900, 2100)
 _PHONE_GROUPS = ((4, 3), (3, 3), (3, 4), (4, 4), (5, 3))  # the rest is the last group
-_ROMAN = [
+ROMAN = [
     "x" * (number // 10) + ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")[number % 10]
     for number in range(40)
 ]
@@ -72,8 +72,8 @@ def _telephones(found: re.Match[str]) -> list[str]:
 
 def _numerals(found: re.Match[str]) -> list[str]:
     value = found["value"]
-    number = int(value) if value.isdigit() else _ROMAN.index(value)
-    return [f"{_SPELLED[found['word']]} {form}" for form in (number, _ROMAN[number])]
+    number = int(value) if value.isdigit() else ROMAN.index(value)
+    return [f"{_SPELLED[found['word']]} {form}" for form in (number, ROMAN[number])]
 
 
 def _amounts(found: re.Match[str]) -> list[str]:
@@ -125,7 +125,7 @@ _KINDS: list[tuple[str, str, Callable[[re.Match[str]], list[str]]]] = [
     ("telephone number", r"(?:0|84[ .]?)(?P<rest>[1-9](?:\)?[ .-]?\d){8,9})", _telephones),
     (
         "numeral",
-        rf"(?P<word>{_any_of(_COUNTED)}) (?P<value>[1-3]\d|[1-9]|{_any_of(_ROMAN[1:])})",
+        rf"(?P<word>{_any_of(_COUNTED)}) (?P<value>[1-3]\d|[1-9]|{_any_of(ROMAN[1:])})",
         _numerals,
     ),
     (

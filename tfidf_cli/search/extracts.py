@@ -9,7 +9,7 @@ import numpy as np
 
 from tfidf_cli.arrays import bounds_of
 from tfidf_cli.document import HEADINGS, location_of, parts_at
-from tfidf_cli.query.citations import find_article
+from tfidf_cli.query.citations import find_articles
 from tfidf_cli.query.families import FORMS
 from tfidf_cli.query.forms import phrase_of
 from tfidf_cli.search.matching import AnalyzedTexts, Matcher
@@ -56,9 +56,9 @@ def extract(
 ) -> str:
     matcher, (document,) = searcher.matcher, searcher.snapshot.documents([number])
     text, article = document.text, request.query.article
-    heading = article and not document.is_record and find_article(document, article.number)
-    if heading:
-        start, stop = _opening(matcher, text, heading.offset)
+    headings = article and not document.is_record and find_articles(document, article.number)
+    if headings:
+        start, stop = _opening(matcher, text, headings[0].offset)
     elif text.count(b" ") + text.count(b"\n") < WINDOW:
         start, stop = 0, len(text)
     else:
