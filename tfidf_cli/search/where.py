@@ -31,7 +31,7 @@ class Test(NamedTuple):
 def parse_tests(where: str | Iterable[str] | Mapping[str, object]) -> tuple[Test, ...]:
     """Several `=` on one field become one test."""
     if isinstance(where, Mapping):
-        return tuple(Test(field, "=", _alternatives(given)) for field, given in where.items())
+        return tuple(Test(field, "=", _alternatives(field, own)) for field, own in where.items())
     tests, equal_to = [], defaultdict(list)
     for text in [where] if isinstance(where, str) else where:
         found = _TEST.fullmatch(text.strip())
@@ -49,7 +49,12 @@ def parse_tests(where: str | Iterable[str] | Mapping[str, object]) -> tuple[Test
     return (*tests, *(Test(field, "=", tuple(values)) for field, values in equal_to.items()))
 
 
-def _alternatives(given: object) -> tuple[str, ...]:
+def _alternatives(field: str, given: object) -> tuple[str, ...]:
+    if isinstance(given, Mapping):
+        raise UsageError(
+            f"The value for '{field}' is a dictionary.",
+            f"Write a test as text, such as '{field}>=5', or name a nested field as '{field}.key'.",
+        )
     if isinstance(given, Iterable) and not isinstance(given, str):
         return tuple(map(as_text, given))
     return (as_text(given),)
@@ -92,7 +97,8 @@ def _satisfying(field: Column, test: Test) -> Flags:
 
 
 def _has_text(field: Column, values: Sequence[str]) -> Flags:
-    is_equal = np.fromiter(map(set(values).__contains__, field.texts), bool)
+    truths = {value.lower() for value in values} & {"true", "false"}  # Python prints `True`
+    is_equal = np.fromiter(map({*values, *truths}.__contains__, field.texts), bool)
     labels = (field.types == Type.LABEL).nonzero()[0]
     wanted = {_label(value).removeprefix(".") for value in values} if len(labels) else set()
     is_equal[labels] = [_label(field.texts[at]) in wanted for at in labels.tolist()]
