@@ -7,6 +7,7 @@ import re
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -139,6 +140,8 @@ def shop(tmp_path):
         ("day<=2023", "2"),
         ("DAY=3/2024", "01"),
         ("ok=true", "0"),
+        ("ok=True", "0"),
+        ({"ok": np.False_}, "1"),
         ("meta.lang=vi", "0"),
         ("name=ổi", "2"),
         ("name=oi", ""),
@@ -154,6 +157,19 @@ def test_values_compare_as_what_they_are(shop, monkeypatch, cached_from, where, 
     monkeypatch.setattr(fields, "_WORTH_A_CACHE_FILE", cached_from)
     for index in (shop, Index(shop.path)):
         assert "".join(hit.id for hit in index.search(where=where)) == ids
+
+
+def test_a_dictionary_is_no_value(shop):
+    with pytest.raises(TfidfError, match="'code>=5'"):
+        shop.search(where={"code": {"$gte": 5}})
+
+
+def test_an_id_may_be_given_as_a_number(shop):
+    assert shop.show(1).id == "1"
+    assert shop.similar(1) == shop.similar("1")
+    assert shop.keywords(1) == shop.keywords("1")
+    assert repr(shop.explain("quả", docs=[1])) == repr(shop.explain("quả", docs="1"))
+    assert shop.evaluate({7: "quả"}, {7: {0: 1}}).runs[0].measures["ndcg"] == 1
 
 
 def test_text_sorts_as_in_a_dictionary(shop):

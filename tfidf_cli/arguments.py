@@ -22,6 +22,7 @@ Item = TypeVar("Item")
 PathLike: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = PathLike | Iterable[PathLike]
 Names: TypeAlias = str | Sequence[str]
+Doc: TypeAlias = PathLike | int  # a path, or an id
 Where: TypeAlias = str | Iterable[str] | Mapping[str, object]
 
 
@@ -47,7 +48,7 @@ class SearchOptions(Parts, RerankOptions, total=False):
 
 
 class ExplainOptions(Parts, RerankOptions, total=False):
-    docs: Names
+    docs: Doc | Sequence[Doc]
     within: Names | None
     where: Where | None
     exact: bool
@@ -155,7 +156,7 @@ def several(name: str, given: Item | Iterable[Item]) -> list[Item]:
     return values
 
 
-def listed(names: Names) -> tuple[str, ...]:
+def listed(names: Doc | Iterable[Doc]) -> tuple[str, ...]:
     return tuple(flat([names]))
 
 
@@ -163,9 +164,15 @@ def optional(names: Names | None) -> tuple[str, ...] | None:
     return None if names is None else listed(names)
 
 
-def flat(paths: Iterable[Paths]) -> list[str]:
-    groups = ([one] if isinstance(one, str | os.PathLike) else one for one in paths)
-    return [os.fspath(path) for group in groups for path in group]
+def flat(paths: Iterable[Doc | Iterable[Doc]]) -> list[str]:
+    groups = (
+        one if isinstance(one, Iterable) and not isinstance(one, str) else [one] for one in paths
+    )
+    return [name_of(path) for group in groups for path in group]
+
+
+def name_of(doc: Doc) -> str:
+    return os.fspath(doc) if isinstance(doc, os.PathLike) else str(doc)
 
 
 def query_texts(queries: Iterable[str]) -> Iterable[str]:

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
 from tfidf_cli.api.handle import Handle
 from tfidf_cli.arguments import (
+    Doc,
     Names,
     PathLike,
     SearchOptions,
     Where,
     at_least_one,
     check_one_of,
+    name_of,
     plan_of,
     query_texts,
     scope_of,
@@ -187,7 +188,7 @@ class Searching(Handle):
         return bool(by_id(self._pool.snapshot(), str(id)))
 
     def show(
-        self, doc: PathLike, query: str | None = None, *, exact: bool = False, plain: bool = False
+        self, doc: Doc, query: str | None = None, *, exact: bool = False, plain: bool = False
     ) -> Stored:
         """A document by its id or path. With a query, also every place in it that matches."""
         from tfidf_cli.hits.show import stored
@@ -195,9 +196,9 @@ class Searching(Handle):
 
         (variant,) = variants_of("bm25", "mixed", {}, exact)
         with self._pool.lend() as searcher:
-            numbers = numbers_of(searcher.snapshot, [os.fspath(doc)])
+            numbers = numbers_of(searcher.snapshot, [name_of(doc)])
             parsed = None if query is None else searcher.parser(variant).parse(query, plain)
-            return stored(searcher, numbers, os.fspath(doc), parsed)
+            return stored(searcher, numbers, name_of(doc), parsed)
 
     def suggest(
         self,
@@ -223,7 +224,7 @@ class Searching(Handle):
 
     def similar(
         self,
-        doc: PathLike | None = None,
+        doc: Doc | None = None,
         k: int = 10,
         scheme: str = "tfidf",
         terms: str = "words",
@@ -245,7 +246,7 @@ class Searching(Handle):
             if doc is None:
                 return similar(searcher, terms_of(searcher, text or ""), [], variant, scope, k)
             return similar(
-                searcher, *text_of(searcher, os.fspath(doc), encoding, scope), variant, scope, k
+                searcher, *text_of(searcher, name_of(doc), encoding, scope), variant, scope, k
             )
 
     def _run_batch(

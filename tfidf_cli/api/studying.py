@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import TYPE_CHECKING, Unpack, overload
 
 from tfidf_cli.api.handle import Handle
 from tfidf_cli.arguments import (
+    Doc,
     ExplainOptions,
+    Item,
     Names,
     PathLike,
     Paths,
@@ -18,6 +19,7 @@ from tfidf_cli.arguments import (
     check_one_of,
     flat,
     listed,
+    name_of,
     rerank_of,
     scope_of,
     several,
@@ -78,7 +80,7 @@ class Studying(Handle):
         scheme: Names = "bm25",
         terms: Names = "mixed",
         *,
-        docs: Names = (),
+        docs: Doc | Sequence[Doc] = (),
         within: Names | None = None,
         where: Where | None = None,
         exact: bool = False,
@@ -109,7 +111,7 @@ class Studying(Handle):
 
     def keywords(
         self,
-        doc: PathLike | None = None,
+        doc: Doc | None = None,
         k: int = 10,
         scheme: str = "tfidf",
         terms: str = "words",
@@ -132,7 +134,7 @@ class Studying(Handle):
             if text is not None:
                 return text_keywords(searcher, variant, terms_of(searcher, text), k)
             return keywords(
-                searcher, variant, None if doc is None else os.fspath(doc), scope, k, encoding
+                searcher, variant, None if doc is None else name_of(doc), scope, k, encoding
             )
 
     def matrix(
@@ -189,8 +191,11 @@ class Studying(Handle):
             for variant in variants_of(scheme, terms, Parts(k1=own_k1, b=own_b, **parts), exact)
         )
         cutoffs = [at_least_one("k", own) for own in several("k", k)]
-        texts = queries if isinstance(queries, Mapping) else read_queries(queries)
-        grades = qrels if isinstance(qrels, dict) else read_judgements(qrels)
+        texts = _by_name(queries) if isinstance(queries, Mapping) else read_queries(queries)
+        if isinstance(qrels, dict):
+            grades = {key: _by_name(own) for key, own in _by_name(qrels).items()}
+        else:
+            grades = read_judgements(qrels)
         others = {path: read_run(path) for path in flat([run])}
         return evaluate(
             self._pool,
@@ -209,7 +214,7 @@ class Studying(Handle):
         scheme: str,
         terms: str,
         *,
-        docs: Names = (),
+        docs: Doc | Sequence[Doc] = (),
         within: Names | None = None,
         where: Where | None = None,
         exact: bool = False,
@@ -235,3 +240,8 @@ class Studying(Handle):
         with self._pool.lend() as searcher:
             chosen = numbers_of(searcher.snapshot, listed(docs))
             return overview(searcher, variant, chosen, at_least_one("k", k))
+
+
+def _by_name(given: Mapping[str, Item]) -> dict[str, Item]:
+    """Ids that came from a database or a data frame are often numbers."""
+    return {str(key): value for key, value in given.items()}
