@@ -83,6 +83,11 @@ def test_a_look_alike_is_not_found(indexed, query, text):
     assert indexed({"p": text} | FILLER).search(query) == []
 
 
+def test_a_pair_does_not_both_gain_and_lose_accents(indexed):
+    index = indexed({"p": "quản lý di tích", "o": "quản di lý tích"} | FILLER)
+    assert len({hit.score for hit in index.search("ly dị", exact=True)}) == 1
+
+
 @settings(max_examples=40)
 @given(
     st.integers(10_000, 10**12), st.sampled_from(["", ".", ","]), st.sampled_from(["", ".", ","])

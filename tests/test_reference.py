@@ -122,20 +122,25 @@ def test_textbook_terms(documents, query, scheme, terms):
         assert {k.term: k.score for k in index.keywords(None, 999, **how)} == pytest.approx(sums)
 
 
-def misses(term, own, spelled):
-    """How many of a pair's syllables have other accents than were typed."""
-    if unaccent(term) != unaccent(own):
-        return math.inf
-    both = zip(term.split(), own.split(), strict=True)
-    return sum(a != unaccent(a) and b not in (a, spelled(a)) for a, b in both)
+def is_spelling(typed, own):
+    """Of a pair: accents are added to it or dropped from it, but not both."""
+    both = list(zip(typed.split(), own.split(), strict=True))
+    return all(a in (b, unaccent(b)) for a, b in both) or all(
+        b in (a, unaccent(a)) for a, b in both
+    )
+
+
+def is_mistoned(typed, own):
+    shares_one = any(a == b for a, b in zip(typed.split(), own.split(), strict=True))
+    return shares_one and unaccent(typed) == unaccent(own)
 
 
 def mixed_counts(term, held):
     if " " not in term:
         return [sum(term in (own, unaccent(own)) for own in terms) for terms in held]
     strict, lenient = (
-        [sum(misses(term, own, spelled) <= most for own in terms) for terms in held]
-        for most, spelled in ((0, unaccent), (1, str))
+        [sum(matches(term, own) for own in terms) for terms in held]
+        for matches in (is_spelling, is_mistoned)
     )
     return strict if any(strict) else lenient
 

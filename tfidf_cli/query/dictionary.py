@@ -31,7 +31,7 @@ class Dictionary:
         """The lists of those terms that the store knows, in groups, whatever the scope."""
         for field in family.fields:
             if own := [term for term in terms if (" " in term) == field.of_pairs]:
-                keys = family.keys(field, own).forgiving(misses)
+                keys = family.keys(field, own)._replace(misses=misses)
                 for places, lists in self.snapshot.inverted.postings(field, keys, merge_below):
                     yield [own[place] for place in places.tolist()], lists
 

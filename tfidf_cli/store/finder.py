@@ -72,8 +72,7 @@ class TermFinder:
             members = (rows,)
         hashes = self._take("lexicon.hash", homes, members, np.uint64)
         sides = np.arange(len(members))[:, np.newaxis]
-        matches = wanted.accept(len(members) * terms + sides, hashes).sum(axis=0)
-        kept = (matches >= len(members) - wanted.misses).nonzero()[0]
+        kept = wanted.accept(len(members) * terms + sides, hashes).nonzero()[0]
         return FoundLists(homes[kept], terms[kept], rows[kept], tuple(ids[kept] for ids in members))
 
     def groups(self, hashes: Ints) -> IdRanges:

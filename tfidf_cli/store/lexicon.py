@@ -29,7 +29,7 @@ class TermKeys(NamedTuple):
     terms: Ints
     whole_group: Flags  # where set, every term of the group matches
     bare: Ints  # in a pair, this other spelling matches too
-    misses: int = 0  # so many of a pair's two terms may be any other in their group
+    misses: int = 0  # so many of a pair's terms may be any in their group, if the other is as given
 
     @staticmethod
     def of(
@@ -50,14 +50,19 @@ class TermKeys(NamedTuple):
         """A pair with accents then matches no text that lacks them."""
         return self._replace(bare=self.terms)
 
-    def forgiving(self, misses: int) -> "TermKeys":
-        """With `misses`, a pair's other term must be just as it was given."""
-        return self.as_typed()._replace(misses=misses) if misses else self
-
     def accept(self, asked: Ints, hashes: Ints) -> Flags:
-        """Whether each of these members of a wanted term's group matches it."""
-        is_equal: Flags = (hashes == self.terms[asked]) | (hashes == self.bare[asked])
-        return is_equal | self.whole_group[asked]
+        """Which stored terms or pairs match. The arguments have a row for each member.
+
+        A member may differ from what was typed, but a pair only in one way: `ly dị` matches
+        `lý dị` and `ly di`, and not `lý di`.
+        """
+        is_typed = hashes == self.terms[asked]
+        if self.misses:
+            is_near: Flags = is_typed.sum(axis=0) >= len(asked) - self.misses
+            return is_near
+        has_more_accents = (is_typed | self.whole_group[asked]).all(axis=0)
+        matches: Flags = has_more_accents | (is_typed | (hashes == self.bare[asked])).all(axis=0)
+        return matches
 
 
 class NewLexicon:
