@@ -11,11 +11,21 @@ from tfidf_cli.query.folded import FoldedText
 from tfidf_cli.query.thesaurus import KEPT
 from tfidf_cli.text.spelling import fold
 
-_SCALES = {"nghìn": 3, "ngàn": 3, "k": 3, "triệu": 6, "tr": 6, "tỷ": 9}
+_SCALES = {
+    "nghìn tỷ": 12,
+    "ngàn tỷ": 12,
+    "nghìn": 3,
+    "ngàn": 3,
+    "k": 3,
+    "triệu": 6,
+    "tr": 6,
+    "tỷ": 9,
+}
 _CURRENCY = ("đ", "đồng", "vnđ", "vnd")
 _UNITS = "kg g mg mcg km m cm mm m2 m3 ha ml l lít tấn kw kwh kv cc gb mb h".split()
 _COUNTED = ("quý", "chương", "phần", "mục", "khóa", "thế kỷ")  # with Roman numerals
 _SPELLED = {fold(word): word for word in (*_SCALES, *_CURRENCY, *_UNITS, *_COUNTED)}
+_SPELLED["ty"] = "tỷ"  # `fold` makes it `ti`, but not beside digits
 _YEARS = range(1900, 2100)
 _PHONE_GROUPS = ((4, 3), (3, 3), (3, 4), (4, 4), (5, 3))  # the rest is the last group
 ROMAN = [
@@ -28,6 +38,7 @@ def _any_of(words: Iterable[str]) -> str:
     return "|".join(map(fold, words))
 
 
+_SCALE = f"{_any_of(_SCALES)}|ty"
 _START, _END = r"(?<!\w)(?<!\d[.,])", r"(?!\w|[.,]\d)"
 _DAY, _MONTH = r"(?P<day>0?[1-9]|[12]\d|3[01])", r"(?P<month>0?[1-9]|1[0-2])"
 _YEAR, _ON = r"(?P<year>[12]\d{3})", "(?P<on>ngay )?"
@@ -92,8 +103,16 @@ def _amounts(found: re.Match[str]) -> list[str]:
 
 
 def _spoken_amounts(found: re.Match[str]) -> list[str]:
-    """`1tr5` is one and a half million."""
-    return _spellings(Decimal(f"{found['whole']}.{found['part']}").scaleb(_SCALES[found["scale"]]))
+    """`1tr5`, `1 triệu rưỡi` and `1 triệu 500 nghìn` are one and a half million."""
+    whole, part, scale = found["whole"], found["part"], _SPELLED[found["scale"]]
+    if not found["lower"]:
+        value = Decimal(f"{whole}.{part or 5}").scaleb(_SCALES[scale])
+        return [*_spellings(value), f"{whole} {scale} {part or 'rưỡi'}"]
+    lower = _SPELLED[found["lower"]]
+    if _SCALES[lower] >= _SCALES[scale]:  # two amounts
+        return []
+    value = Decimal(whole).scaleb(_SCALES[scale]) + Decimal(part).scaleb(_SCALES[lower])
+    return [*_spellings(value), f"{whole} {scale} {part} {lower}"]
 
 
 def _spellings(value: Decimal) -> list[str]:
@@ -118,7 +137,14 @@ def _figures(value: Decimal) -> list[str]:
 _KINDS: list[tuple[str, str, Callable[[re.Match[str]], list[str]]]] = [
     ("date", rf"{_ON}{_DAY}(?: thang |[/.-]){_MONTH}(?:,? nam |[/.-]){_YEAR}", _dates),
     ("date", rf"{_ON}{_DAY}/{_MONTH}/(?P<year>\d\d)(?!/)", _dates),
-    ("number", r"(?P<whole>\d{1,3})(?P<scale>tr|k)(?P<part>\d{1,3})", _spoken_amounts),
+    (
+        "number",
+        # The 1 of `3 triệu 1 tháng` is no part of the amount.
+        rf"(?P<whole>\d{{1,3}}) ?(?P<scale>{_SCALE})(?: ruoi|"
+        rf"(?: (?=[1-9]\d0\b|[1-9]$|\d+ ?(?:{_SCALE})\b))?"
+        rf"(?P<part>\d{{1,3}})(?: ?(?P<lower>{_SCALE}))?)",
+        _spoken_amounts,
+    ),
     ("date", rf"{_YEAR}-{_MONTH}-{_DAY}", _dates),
     ("date", rf"thang {_MONTH}(?: nam |[/-]){_YEAR}", _dates),
     ("date", rf"(?P<on>ngay ){_DAY}(?: thang |/){_MONTH}", _dates),
@@ -132,7 +158,7 @@ _KINDS: list[tuple[str, str, Callable[[re.Match[str]], list[str]]]] = [
         "number",
         r"(?<!dieu )(?<!khoan (?=\d\b))"
         r"(?P<figures>\d{1,3}(?: \d{3}){2,4}|\d{1,15}(?:[.,]\d{1,6}){0,5})"
-        rf"(?: ?(?P<scale>{_any_of(_SCALES)})| ?(?P<unit>{_any_of(_UNITS)})|{_any_of(_CURRENCY)})?",
+        rf"(?: ?(?P<scale>{_SCALE})| ?(?P<unit>{_any_of(_UNITS)})|{_any_of(_CURRENCY)})?",
         _amounts,
     ),
 ]
@@ -147,7 +173,7 @@ def number_readings(text: FoldedText) -> Iterator[Reading]:
             # Another accenting is another word: `quỹ 5` is no quarter, and `5 trẻ` no million.
             if len(forms) > 1 and text.agrees(found, forms[1:]) and found.span() not in taken:
                 taken.add(found.span())
-                # The groups of a number's digits mean nothing apart.
+                # The parts of a number mean nothing apart.
                 is_whole = re.search(r"\d[.,-]\d|\d \d|\d/\d+/\d", found[0])
-                kept = 0.0 if is_whole else KEPT
+                kept = 0.0 if is_whole or spellings is _spoken_amounts else KEPT
                 yield Reading(start, stop, list(dict.fromkeys(forms)), reason, kept)
