@@ -132,3 +132,9 @@ def test_folders_count_and_in_needs_no_accents(indexed):
     assert names(index.search("báo cáo nhân sự"))[0] == "q"
     assert names(index.search("báo cáo", within="ke toan/")) == ["p"]
     assert index.search("báo cáo", within="kê toan/") == []
+
+
+@pytest.mark.parametrize(("query", "name"), [("TP HCM", "Thành phố Hồ Chí Minh"), ("hn", "Hà Nội")])
+def test_an_abbreviation_names_a_file_too(indexed, query, name):
+    index = indexed({name: "một hai ba", "p": f"{query} tức {name}. Xem {query}.", "q": "khác"})
+    assert names(index.search(query))[0] == name

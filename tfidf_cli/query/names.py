@@ -12,6 +12,7 @@ from tfidf_cli.document import NAME_END, Document
 from tfidf_cli.query.clauses import Expansion, Query, Reading
 from tfidf_cli.query.dictionary import Dictionary, united
 from tfidf_cli.query.families import MIXED_OPENING, MIXED_TITLE
+from tfidf_cli.query.forms import phrase_of
 from tfidf_cli.query.paths import PastedPath
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import SYLLABLE, Terms
@@ -51,7 +52,8 @@ def _with_named(snapshot: Snapshot, query: Query, numbers: Ints) -> Query:
         wording.removeprefix("bo") if wording.startswith("boluat") else wording
         for wording in squeezed_wordings(query)
     }
-    is_name = np.array([_has_name(own, syllables, wordings) for own in headers])
+    names = [syllables, *(form.syllables for form in _whole_forms(query))]
+    is_name = np.array([any(_has_name(own, name, wordings) for name in names) for own in headers])
     if path := PastedPath.of(query.scored_text):
         is_name |= path.best_among([own.whole_id for own in headers])
     is_part = np.array([_is_in_name(own, syllables) for own in headers]) & ~is_name
@@ -92,7 +94,15 @@ def _name_clues(query: Query) -> tuple[list[list[str]], str]:
     ]
     laws = [own.split() for own in (" ".join(syllables), *forms) if LAW.search(fold(own))]
     groups = [pairs, *([fold(" ".join(law[-2:]))] for law in laws)]
+    groups += [list(map(fold, form.pairs())) for form in _whole_forms(query)]
     return list(filter(None, groups)), unaccent("".join(syllables) if pairs else syllables[0])
+
+
+def _whole_forms(query: Query) -> list[Terms]:
+    """The other forms of a query that is one thing, as `TP HCM` is."""
+    whole = 0, len(query.terms.syllables)
+    readings = (own.reading for own in query.expansions if own.reading[:2] == whole)
+    return [phrase_of(form) for own in readings for form in own.forms if form[0].isalpha()]
 
 
 def _has_name(document: Document, syllables: list[str], wordings: set[str]) -> bool:
