@@ -38,6 +38,7 @@ _PAIR_TRUST = 0.9
 _WELL_ATTESTED = 5  # documents
 _TERMS_A_DOCUMENT = 100
 _NEVER_SPELLED = re.compile("ng[ei]")  # it sounds right, but is always `ngh`
+_NAME_AND_NUMBER = re.compile(r"([^\W\d]{3,})(\d\w*)")  # `covid19`
 _IN_A_CODE = re.compile(r"[@_\\/=#]|\w[.:]\w")
 
 
@@ -116,6 +117,10 @@ def _candidates(query: Query, unknown: list[int]) -> dict[int, list[Correction]]
             parts = lowered(without_camel_case(query.written(place, place + 1))).split()
             if len(parts) > 1 and min(map(len, parts)) > 1:
                 offers[place].append(Correction(place, list(map(normalize, parts)), CAMEL_CASE))
+    for place in unknown:
+        if numbered := _NAME_AND_NUMBER.fullmatch(syllables[place]):
+            parts = list(map(normalize, numbered.groups()))
+            offers.setdefault(place, []).append(Correction(place, parts, JOINED))
     return offers
 
 
