@@ -12,11 +12,16 @@ _HOW_MANY = [
     "thứ mấy",
     *(f"mấy {unit}" for unit in "giờ ngày tuần tháng năm tuổi lần loại".split()),
 ]
-# Without accents these are also `não`, `đầu`, `dầu` and `máy`.
-_AMBIGUOUS = ("nao", "dau", "may", "o dau")
+_COURTESIES = [
+    *"ạ, nhỉ, nhé, ơi, cho hỏi, xin hỏi".split(", "),
+    *(f"cho {asker} hỏi" for asker in "tôi mình em e anh chị cháu".split()),
+]
+# Without accents these are also `não`, `đầu`, `dầu`, `máy` and so on.
+_AMBIGUOUS = ("nao", "dau", "may", "o dau", "a", "nhi", "nhe", "oi", "cho hoi")
+_ASKING = [*_PHRASES, *_COURTESIES]
 
 _BY_FIRST_SYLLABLE: defaultdict[str, list[list[str]]] = defaultdict(list)
-for _phrase in sorted({*_PHRASES, *map(unaccent, _PHRASES)}.difference(_AMBIGUOUS)):
+for _phrase in sorted({*_ASKING, *map(unaccent, _ASKING)}.difference(_AMBIGUOUS)):
     _BY_FIRST_SYLLABLE[_phrase.split()[0]].append(_phrase.split())
 
 
