@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.helpers import names
+from tests.helpers import names, ranking
 from tfidf_cli.text.typos import from_keys
 
 TEXTS = {
@@ -77,3 +77,32 @@ def test_the_user_is_told(indexed, tfidf):
     assert "ddawtj cocj → đặt cọc (raw Telex or VNI keys)" in tfidf("search", "ddawtj cocj").out
     assert "Taken as: ddawtj cocj → đặt cọc" in tfidf("explain", "ddawtj cocj").out
     assert [names(hits) for hits in index.search_many(["cocj", "kho"])] == [["p"], ["q"]]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("thuê nhà có dc hoàn cọc ko?", "thuê nhà có được hoàn cọc không?"),
+        ("chuyển trường ntn", "chuyển trường như thế nào"),
+        ("đặt cocj là j", "đặt cọc là gì"),
+        ("đặt cọc bn tiền", "đặt cọc bao nhiêu tiền"),
+        ("covid19", "covid 19"),
+        ("OMEGA3", "omega 3"),
+    ],
+)
+def test_a_text_message_gives_the_hits_of_its_full_spelling(indexed, typed, meant):
+    index = indexed(TEXTS | {"s": "Covid-19, omega-3 và nnt. Điểm j. Đảo Ko Tao."})
+    assert ranking(index.search(typed)) == ranking(index.search(meant)) != []
+
+
+@pytest.mark.parametrize(
+    "query", ["máy hàn dc", "động cơ dc nhỏ", "nhà DC nhỏ", "điểm j", "ko tao", "ko@x.vn"]
+)
+def test_what_only_looks_like_chat_is_left_alone(indexed, query):
+    index = indexed(TEXTS | {"s": "Động cơ DC. Điểm j. Đảo Ko Tao."})
+    assert index.search(query).interpreted == []
+
+
+def test_courtesies_do_not_outweigh_the_question(indexed):
+    index = indexed({"p": "tiền cọc", "q": "tiền nhà, đặt cọc", "r": "Cho em hỏi ạ"})
+    assert names(index.search("cho em hỏi tiền cọc ạ"))[:2] == ["p", "q"]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tfidf_cli import limits
 from tfidf_cli.errors import UsageError
+from tfidf_cli.query.chat import chat_corrections
 from tfidf_cli.query.clauses import Clause, Condition, Occur, Query, Reading
 from tfidf_cli.query.compounds import with_known_words
 from tfidf_cli.query.dictionary import Dictionary
@@ -94,11 +95,11 @@ class Parser(NamedTuple):
             if (places := _doubtful(interpreter, queries[at], unknown, syntaxes[at]))
         }
         found = mender.corrections([queries[at] for at in doubts], list(doubts.values()))
-        mended = {
-            at: _mended(queries[at], syntaxes[at], own)
-            for at, own in zip(doubts, found, strict=True)
-            if own
-        }
+        slips, mended = dict(zip(doubts, found, strict=True)), {}
+        for at, query in enumerate(queries):
+            both = [*slips.get(at, ()), *chat_corrections(query, self.dictionary)]
+            if by_place := {correction.place: correction for correction in both}:
+                mended[at] = _mended(query, syntaxes[at], sorted(by_place.values()))
         texts = [text for text, _ in mended.values()]
         new_syntaxes = [self._syntax(text, is_plain) for text in texts]
         for at, syntax, query in zip(
