@@ -1,13 +1,12 @@
 """Word, RTF, OpenDocument text and EPUB, through anydoc."""
 
-import re
 from collections.abc import Iterable
 
 import anydoc
 
 from tfidf_cli.document import Part
 from tfidf_cli.errors import UnreadableError
-from tfidf_cli.readers.content import Content, Context, Layout, utf8
+from tfidf_cli.readers.content import PARAGRAPH_END, Content, Context, Layout, utf8
 from tfidf_cli.readers.packages import (
     DAMAGED,
     LOCKED,
@@ -21,8 +20,6 @@ _ROMAN = [
     *zip((1000, 900, 500, 400, 100, 90), ("m", "cm", "d", "cd", "c", "xc"), strict=True),
     *zip((50, 40, 10, 9, 5, 4, 1), ("l", "xl", "x", "ix", "v", "iv", "i"), strict=True),
 ]
-_RTF_ESCAPE = re.compile(rb"\\(?:\\|(-|'[aA][dD]))")
-_RTF_STAND_IN = rb"{\uc1\u%d?}" % (ord(STAND_IN) - (1 << 16))
 
 
 def read_docx(data: bytes, context: Context) -> Content:
@@ -40,8 +37,11 @@ def read_doc(data: bytes, context: Context) -> Content:
 
 
 def read_rtf(data: bytes, context: Context) -> Content:
-    data = _RTF_ESCAPE.sub(lambda escape: _RTF_STAND_IN if escape[1] else escape[0], data)
-    return _read(Preprocessed(data))
+    from tfidf_cli.readers.rtf import body_and_margins
+
+    body, margins = body_and_margins(data)
+    text = _read(Preprocessed(margins)).text.decode() if margins else ""
+    return _read(Preprocessed(body, margins=tuple(text.replace(PARAGRAPH_END, "").split("\n"))))
 
 
 def read_odt(data: bytes, context: Context) -> Content:
