@@ -1,7 +1,7 @@
 """What anydoc would lose or misread in a Word 97 file. The names are those of [MS-DOC].
 
-It would show hidden and deleted text, drop soft hyphens, and leave out text boxes, headers and
-comments. All of these are characters in the file's one stream of text.
+It would show hidden and deleted text, drop soft hyphens, join a note's mark to its word, and leave
+out text boxes, headers and comments. All of these are characters in the file's one stream of text.
 """
 
 import io
@@ -14,6 +14,7 @@ from typing import NamedTuple
 import olefile
 
 from tfidf_cli.errors import UnreadableError
+from tfidf_cli.readers.content import SUPERSCRIPTS
 from tfidf_cli.readers.packages import (
     DAMAGED,
     LOCKED,
@@ -29,6 +30,7 @@ _STORY_LENGTHS, _CHARACTER_RUNS, _PIECES = 0x4C, 0xFA, 0x1A2  # places in the Fi
 _MARGIN_STORIES = (6, 7, 2, 4)  # text boxes, those in headers, headers, and comments
 _COMPRESSED = 1 << 30
 _HIDING_SPRMS = (0x0800, 0x083C)  # deleted, and hidden
+_RAISING_SPRM = 0x2A48
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, 0, 3)  # by a sprm's top three bits; 0 is "variable"
 _PAGE = 512
 _OPTIONAL_HYPHEN = "\x1f"  # which anydoc drops, so it also serves to erase text
@@ -64,16 +66,18 @@ def preprocess(data: bytes) -> Preprocessed:
 
 def _rewrite(stream: bytearray, table: bytes) -> str:
     """Change the text in place, keeping its size. Returns all of it."""
-    hidden, texts = list(_hidden_ranges(stream, table)), []
+    changes, texts = list(_changed_ranges(stream, table)), []
     for start, stop, encoding in _pieces(stream, table):
         width = 1 if encoding == "latin-1" else 2
         stand_in = STAND_IN if width == 2 else NARROW_STAND_IN
         units = struct.unpack_from(f"<{(stop - start) // width}{'BH'[width - 1]}", stream, start)
         text = re.sub(f"[{_OPTIONAL_HYPHEN}{SOFT_HYPHEN}]", stand_in, "".join(map(chr, units)))
         letters = list(text)
-        for first, last in hidden:
+        for first, last, sprm in changes:
             for at in range(max(first - start, 0) // width, (min(last, stop) - start) // width):
-                if letters[at] >= " ":  # the others give the document its structure
+                if sprm == _RAISING_SPRM:
+                    letters[at] = letters[at].translate(SUPERSCRIPTS if width == 2 else {})
+                elif letters[at] >= " ":  # the others give the document its structure
                     letters[at] = _OPTIONAL_HYPHEN
         texts.append("".join(letters))
         stream[start:stop] = texts[-1].encode(encoding, "surrogatepass")
@@ -95,7 +99,8 @@ def _pieces(stream: bytearray, table: bytes) -> Iterator[_Piece]:
             yield _Piece(place, place + 2 * (last - first), "utf-16-le")
 
 
-def _hidden_ranges(stream: bytearray, table: bytes) -> Iterator[tuple[int, int]]:
+def _changed_ranges(stream: bytearray, table: bytes) -> Iterator[tuple[int, int, int]]:
+    """Those that are hidden or raised, each with the sprm that says so."""
     at, size = struct.unpack_from("<2I", stream, _CHARACTER_RUNS)
     count = size // 8
     for number in struct.unpack_from(f"<{count}I", table, at + 4 * (count + 1)):
@@ -104,18 +109,17 @@ def _hidden_ranges(stream: bytearray, table: bytes) -> Iterator[tuple[int, int]]
         runs = page[-1]
         edges = struct.unpack_from(f"<{runs + 1}I", page)
         for span, half in zip(pairwise(edges), page[4 * (runs + 1) :], strict=False):
-            if half and _hides(page[2 * half + 1 :][: page[2 * half]]):
-                yield span
+            for sprm in _changes(page[2 * half + 1 :][: page[2 * half]]) if half else ():
+                yield *span, sprm
 
 
-def _hides(sprms: bytearray) -> bool:
+def _changes(sprms: bytearray) -> Iterator[int]:
     at = 0
     while at + 2 < len(sprms):
         sprm, operand = struct.unpack_from("<HB", sprms, at)
-        if sprm in _HIDING_SPRMS and operand & 1:
-            return True
+        if sprm in (*_HIDING_SPRMS, _RAISING_SPRM) and operand & 1:
+            yield sprm
         at += 2 + (_OPERAND_SIZES[sprm >> 13] or 1 + operand)
-    return False
 
 
 def _margins(stream: bytearray, text: str) -> Iterator[str]:

@@ -17,6 +17,7 @@ _SAME_LINE = 0.3
 _LINES_BACK = 60  # how far a stray letter may be from its line, in the file's order
 _HYPHEN_AT_LINE_END = re.compile(r"(\w*)[\x02\ufffe]\n?(\w*)")  # as PDFium marks it
 _DROP_CAP = re.compile(r"^([^\W\d_])\n([^\W\d_]+)", re.MULTILINE)
+_NOTE_MARK = re.compile(r"\d(?<=[^\W\d_]\d)\d{0,2}\b")
 _VIETNAMESE_LETTER = re.compile("[ăđĩũơư\u1ea0-\u1ef9]")
 _GLUED = re.compile(r"\b(?=[^\W\d_]*[ăđĩũơư\u1ea0-\u1ef9])[^\W\d_]{4,80}\b")
 _LONGEST_SYLLABLE = 7
@@ -107,7 +108,7 @@ def mend_words(text: str) -> str:
     """What spelling alone can tell: hyphens at line ends, drop caps, and missing spaces."""
     if "\x02" in text or "\ufffe" in text:
         text = _HYPHEN_AT_LINE_END.sub(_joined, text)
-    text = _DROP_CAP.sub(_with_drop_cap, text)
+    text = _NOTE_MARK.sub(_apart, _DROP_CAP.sub(_with_drop_cap, text))
     if any(not word.isascii() and not is_syllable(word) for word in WORD.findall(text)):
         text = _GLUED.sub(lambda word: _unglued(word[0]), text)
     return text
@@ -121,6 +122,17 @@ def _joined(halves: re.Match[str]) -> str:
         first[-1:].islower() and second[:1].islower() and not (is_accented and is_syllable(first))
     )
     return f"{first}{'' if is_one_word else '-'}{second}"
+
+
+def _apart(mark: re.Match[str]) -> str:
+    """A PDF does not say that a note's number is raised, but no accented word ends in one."""
+    before = mark.string[max(mark.start() - _LONGEST_SYLLABLE - 1, 0) : mark.start()]
+    word = re.split(r"\W", before)[-1]
+    return (
+        f" {mark[0]}"
+        if word[1:].islower() and not word.isascii() and is_syllable(word)
+        else mark[0]
+    )
 
 
 def _with_drop_cap(start: re.Match[str]) -> str:

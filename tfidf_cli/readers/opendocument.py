@@ -1,10 +1,12 @@
 """The XML of OpenDocument files."""
 
+import re
 from collections.abc import Iterator
 
 from lxml import etree
 
 from tfidf_cli.errors import UnreadableError
+from tfidf_cli.readers.content import SUPERSCRIPTS
 from tfidf_cli.readers.packages import (
     LOCKED,
     SOFT_HYPHEN,
@@ -43,7 +45,7 @@ def _inline_text(element: Element) -> Iterator[str]:
 
 def preprocess(data: bytes) -> Preprocessed:
     package = open_package(data)
-    body, styles = (_without_hidden(package.xml(name)) for name in ("content.xml", "styles.xml"))
+    body, styles = (_cleaned(package.xml(name)) for name in ("content.xml", "styles.xml"))
     margins = [*styles.iter("{*}header", "{*}footer"), *body.iter("{*}annotation")]
     texts = tuple(text for margin in margins for text in paragraphs(margin))
     etree.strip_elements(body, "{*}annotation", with_tail=False)  # anydoc would put it in a word
@@ -51,13 +53,23 @@ def preprocess(data: bytes) -> Preprocessed:
     return Preprocessed(package.with_parts({"content.xml": xml}), package.title, texts)
 
 
-def _without_hidden(root: Element) -> Element:
-    hidden = {
+def _cleaned(root: Element) -> Element:
+    """Without hidden text, and with notes' marks apart from their words."""
+    hidden = _styles(root, "display", "none")
+    raised = _styles(root, "text-position", "super|[1-9]")
+    for element in list(root.iter("{*}span", "{*}p")) if hidden or raised else ():
+        style = attribute(element, "style-name")
+        if style in hidden:
+            element.clear(keep_tail=True)
+        elif style in raised and element.text:
+            element.text = element.text.translate(SUPERSCRIPTS)
+    return root
+
+
+def _styles(root: Element, text_property: str, pattern: str) -> set[str | None]:
+    return {
         attribute(style, "name")
         for style in root.iter("{*}style")
-        if any(attribute(own, "display") == "none" for own in style.iter("{*}text-properties"))
+        for own in style.iter("{*}text-properties")
+        if re.match(pattern, attribute(own, text_property) or "")
     }
-    for element in list(root.iter("{*}span", "{*}p")) if hidden else ():
-        if attribute(element, "style-name") in hidden:
-            element.clear(keep_tail=True)
-    return root
