@@ -9,6 +9,7 @@ import docx
 import fpdf
 import openpyxl
 import pptx
+import xlsxwriter
 from PIL import Image, ImageDraw, ImageFont
 from viparse.normalize.encodings import CHARMAPS
 
@@ -73,7 +74,7 @@ def in_old_font(text, font):
 
 
 def by_libreoffice(name):
-    """`annotated_docx`, `deck` or `workbook`, as LibreOffice saved it in another format."""
+    """One of the Office files below, as LibreOffice saved it in another format."""
     return lzma.decompress((ROOT / "tests" / "libreoffice" / f"{name}.xz").read_bytes())
 
 
@@ -111,6 +112,22 @@ def workbook():
     book.create_sheet("Riêng").append(["giấu"])
     book["Riêng"].sheet_state = "hidden"
     return saved(book)
+
+
+def noted_docx():
+    paragraph = (document := docx.Document()).add_paragraph("Bồi thường")
+    paragraph.add_run("12").font.superscript = True
+    paragraph.add_run(" đủ")
+    return saved(document)
+
+
+def boxed_workbook():
+    with xlsxwriter.Workbook(buffer := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A8", ["Họ tên", "Bình"])
+        sheet.write_comment("A9", "sắp nghỉ hưu")
+        sheet.insert_textbox("D5", "Nộp trước\nthứ sáu")
+    return buffer.getvalue()
 
 
 def as_zip(files):

@@ -1,4 +1,4 @@
-"""Spreadsheets, a row on each line, with their comments."""
+"""Spreadsheets, a row on each line, with their comments and text boxes."""
 
 import datetime
 import io
@@ -24,7 +24,7 @@ from tfidf_cli.errors import UnreadableError
 from tfidf_cli.readers import opendocument, xls
 from tfidf_cli.readers.cells import Merge
 from tfidf_cli.readers.content import Content, Context, Layout, one_line, table_row
-from tfidf_cli.readers.packages import DAMAGED, LOCKED, Package, attribute, parse
+from tfidf_cli.readers.packages import DAMAGED, LOCKED, Package, attribute, local_name, parse
 
 Row: TypeAlias = tuple[int, list[str]]  # its number, and its cells
 Comments: TypeAlias = dict[str, dict[int, list[str]]]  # by sheet and row
@@ -57,16 +57,17 @@ def read_ods(data: bytes, context: Context) -> Content:
     package, comments = opendocument.open_package(data), Comments()
     tables = (
         package.xml("content.xml").iter("{*}table")
-        if b"annotation" in package.read("content.xml")
+        if re.search(b"annotation|<draw:", package.read("content.xml"))
         else ()
     )
     for table in tables:
         own = comments.setdefault(attribute(table, "name") or "", defaultdict(list))
         number = 1
-        for row in table.iter("{*}table-row"):
-            for comment in row.iter("{*}annotation"):
-                own[number] += opendocument.paragraphs(comment)
-            number += int(attribute(row, "number-rows-repeated") or 1)
+        for row in table.iter("{*}shapes", "{*}table-row"):  # shapes are anchored to the page
+            for box in row.iter("{*}annotation", "{*}custom-shape", "{*}text-box", "{*}rect"):
+                own[number] += opendocument.paragraphs(box)
+            if local_name(row) == "table-row":
+                number += int(attribute(row, "number-rows-repeated") or 1)
     return _read(data, comments, {})
 
 
@@ -133,9 +134,13 @@ def _shown(value: object) -> str:
 
 
 def _with_comments(rows: Iterable[Row], comments: dict[int, list[str]]) -> Iterator[Row]:
+    ahead = sorted(comments.items(), reverse=True)
     for number, cells in rows:
-        yield number, [table_row(cells), *comments.pop(number)] if number in comments else cells
-    yield from sorted(comments.items())
+        while ahead and ahead[-1][0] < number:
+            yield ahead.pop()
+        has_comments = ahead and ahead[-1][0] == number
+        yield number, [table_row(cells), *ahead.pop()[1]] if has_comments else cells
+    yield from reversed(ahead)
 
 
 def _lay_out(name: str, rows: Iterable[Row], layout: Layout) -> None:
@@ -160,6 +165,12 @@ def _comments(package: Package, sheet: str) -> dict[int, list[str]]:
             text = "".join(piece.text or "" for piece in comment.iter("{*}t", "{*}text"))
             if not text.startswith("[Threaded comment]"):
                 by_row[int(re.sub(r"\D", "", comment.get("ref", "")) or 1)].append(text)
+    for anchor in package.xml(parts.get("drawing", "")):
+        etree.strip_elements(anchor, "{*}Fallback")  # a notice for older programs
+        row = int(anchor.findtext(".//{*}from/{*}row") or 0) + 1
+        for paragraph in anchor.iter("{*}p"):
+            if text := "".join(piece.text or " " for piece in paragraph.iter("{*}t", "{*}br")):
+                by_row[row].append(text)
     return dict(by_row)
 
 

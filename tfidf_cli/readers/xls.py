@@ -1,4 +1,4 @@
-"""The comments in an Excel 97 file, which calamine does not read. See [MS-XLS]."""
+"""The comments and text boxes in an Excel 97 file, which calamine does not read. See [MS-XLS]."""
 
 import io
 import struct
@@ -9,7 +9,9 @@ from contextlib import suppress
 import olefile
 
 _SHEET, _END, _OBJECT, _TEXT_OBJECT, _CONTINUE, _NOTE = 0x85, 0x0A, 0x5D, 0x1B6, 0x3C, 0x1C
-_COMMENT_OBJECT = b"\x15\x00\x12\x00\x19\x00"  # how the record of every comment's box starts
+_DRAWING = 0xEC
+_ANY_OBJECT = b"\x15\x00\x12\x00"  # how the record of every object starts
+_ANCHOR = b"\x00\x00\x10\xf0\x12\x00\x00\x00"  # the header of a shape's place on the sheet
 
 
 def comments(data: bytes) -> dict[str, dict[int, list[str]]]:
@@ -17,7 +19,7 @@ def comments(data: bytes) -> dict[str, dict[int, list[str]]]:
     found = {}
     with suppress(OSError, struct.error, IndexError), olefile.OleFileIO(io.BytesIO(data)) as file:
         stream = file.openstream("Workbook").read()
-        for kind, body in _records(stream, 0) if _COMMENT_OBJECT in stream else ():
+        for kind, body in _records(stream, 0) if _ANY_OBJECT in stream else ():
             if kind == _SHEET:
                 (start,) = struct.unpack_from("<I", body)
                 found[_string(body[7:])[: body[6]]] = _comments_from(stream, start)
@@ -25,19 +27,25 @@ def comments(data: bytes) -> dict[str, dict[int, list[str]]]:
 
 
 def _comments_from(stream: bytes, start: int) -> dict[int, list[str]]:
-    """A box's text follows its object record, and notes at the end tie the boxes to cells."""
-    texts, by_row = defaultdict[int, str](str), defaultdict(list)
-    box = length = 0
+    """A box's place, object and text come in turn. Notes at the end tie comments to their cells."""
+    texts, rows = defaultdict[int, str](str), dict[int, int]()
+    box = length = row = 0
     for kind, body in _records(stream, start):
-        if kind == _OBJECT:
+        if kind == _CONTINUE and len(texts[box]) < length:
+            texts[box] += _string(body)
+        elif kind in (_DRAWING, _CONTINUE) and _ANCHOR in body:
+            (row,) = struct.unpack_from("<H", body, body.rindex(_ANCHOR) + len(_ANCHOR) + 6)
+        elif kind == _OBJECT:
             (box,) = struct.unpack_from("<H", body, 6)
+            rows[box], length = row, 0
         elif kind == _TEXT_OBJECT:
             (length,) = struct.unpack_from("<H", body, 10)
-        elif kind == _CONTINUE and len(texts[box]) < length:
-            texts[box] += _string(body)
         elif kind == _NOTE:
-            row, _, _, noted = struct.unpack_from("<4H", body)
-            by_row[row + 1].append(texts[noted])
+            noted_row, _, _, noted = struct.unpack_from("<4H", body)
+            rows[noted] = noted_row
+    by_row = defaultdict[int, list[str]](list)
+    for box in filter(texts.get, rows):
+        by_row[rows[box] + 1] += texts[box].split("\n")
     return dict(by_row)
 
 
