@@ -57,7 +57,7 @@ def repeated_id(transaction: Transaction, number: int, *lines: int) -> InputErro
     first, second = sorted(lines)
     path = _origin(transaction, number)[1]
     unit = "line" if extension(path) in JSON_LINES else "row"
-    is_workbook = extension(path) in (".xlsx", ".xls", ".ods")
+    is_workbook = extension(path) in (".xlsx", ".xlsm", ".xls", ".ods")
     return InputError(
         f"{path}: {unit} {first} and {unit} {second} have the same id, "
         f"'{transaction.document_id(number)}'.",

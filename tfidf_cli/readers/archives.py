@@ -65,13 +65,14 @@ def read_message(data: bytes, context: Context) -> Content:
 
 
 def _lay_out(members: list[Member], context: Context, layout: Layout, shows_names: bool) -> None:
-    wanted = [(place, member) for place, member in enumerate(members) if _is_document(member.name)]
-    _charge(context, [member for _, member in wanted])
+    wanted = [(place, member) for place, member in enumerate(members) if _is_file(member.name)]
+    _charge(context, [member for _, member in wanted if extension(member.name) in FORMATS])
     outer = context.members
     for place, (name, _, read) in wanted:
         context.members = (*outer, place)
         try:
-            content = read_member(read(), name, context)
+            is_readable = extension(name) in FORMATS  # any other is known by its name
+            content = read_member(read(), name, context) if is_readable else Content(b"")
         except NotADocumentError:
             continue
         except _PastLimitError:
@@ -94,10 +95,8 @@ def _lay_out(members: list[Member], context: Context, layout: Layout, shows_name
             layout.include(content._replace(marks=tuple(marks)))
 
 
-def _is_document(name: str) -> bool:
-    return extension(name) in FORMATS and not any(
-        part.startswith(_LITTER) for part in name.split("/")
-    )
+def _is_file(name: str) -> bool:
+    return bool(extension(name)) and not any(part.startswith(_LITTER) for part in name.split("/"))
 
 
 def _charge(context: Context, members: list[Member]) -> None:

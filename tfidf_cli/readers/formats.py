@@ -38,15 +38,15 @@ FORMATS = {
     ".tex": Format("tex.read_tex", 3),
     ".pdf": Format("pdf.read_pdf", 4, True),
     ".doc": Format("word.read_doc", 1, True),
-    ".docx": Format("word.read_docx", 8, True),
+    **dict.fromkeys((".docx", ".docm"), Format("word.read_docx", 8, True)),
     ".odt": Format("word.read_odt", 8, True),
     ".rtf": Format("word.read_rtf", 1, True),
     ".epub": Format("word.read_epub", 4, True),
     ".ppt": Format("ppt.read_ppt", 1, True),
-    ".pptx": Format("slides.read_pptx", 1, True),
+    **dict.fromkeys((".pptx", ".pptm"), Format("slides.read_pptx", 1, True)),
     ".odp": Format("slides.read_odp", 1, True),
     ".xls": Format("sheets.read_xls", 1, True),
-    ".xlsx": Format("sheets.read_xlsx", 8, True),
+    **dict.fromkeys((".xlsx", ".xlsm"), Format("sheets.read_xlsx", 8, True)),
     ".ods": Format("sheets.read_ods", 8, True),
     ".eml": _MESSAGE,
     ".mht": _MESSAGE,
@@ -56,7 +56,7 @@ FORMATS = {
 }
 JSON_LINES = (".jsonl", ".ndjson")
 COLLECTIONS = (*JSON_LINES, ".json", ".parquet")  # read only when they are named
-TABLES = (".csv", ".tsv", ".xls", ".xlsx", ".ods")  # collections, if their columns are named
+TABLES = (".csv", ".tsv", ".xls", ".xlsx", ".xlsm", ".ods")  # collections, if columns are named
 
 _SMALL_TEXT = 16 * limits.MB
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
