@@ -25,6 +25,7 @@ _BLOCKS = _HEADINGS | frozenset(
 _LOOK_AHEAD = 100  # lines
 _CELLS = frozenset(["td", "th"])
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_BLOCK_STYLE = re.compile(r"display\s*:\s*(?:block|flex|grid|list-item|table)", re.IGNORECASE)
 _CONTAINER = re.compile(
     r"<(/?)(?:article|blockquote|center|div|dl|ol|section|table|ul)[\s>]", re.IGNORECASE
 )
@@ -157,8 +158,10 @@ class _Walker:
                 if tag == "-text":
                     text = node.text_content or ""
                     self._text(text.translate(SUPERSCRIPTS) if parent == "sup" else text)
-                elif tag not in _UNSEEN and node.is_element_node and self._open(tag, node):
-                    open_elements.append((tag, node.iter(include_text=True)))
+                elif (
+                    tag not in _UNSEEN and node.is_element_node and (role := self._open(tag, node))
+                ):
+                    open_elements.append((role, node.iter(include_text=True)))
                     break
             else:
                 self._close(parent)
@@ -169,16 +172,15 @@ class _Walker:
         keeps_lines = self._in_pre or self._source is not None
         self._layout.write(text if keeps_lines else _WHITE_SPACE.sub(" ", text))
 
-    def _open(self, tag: str, node: LexborNode) -> bool:
-        """Returns whether the element is visible."""
+    def _open(self, tag: str, node: LexborNode) -> str | None:
+        """Returns the tag that the element is laid out as, if it is visible."""
         attributes = node.attributes
+        style = attributes.get("style") or ""
         is_hidden = attributes.get("hidden", "until-found") != "until-found"
-        if (
-            is_hidden
-            or "data-footnote-backref" in attributes
-            or _HIDDEN_STYLE.search(attributes.get("style") or "")
-        ):
-            return False
+        if is_hidden or "data-footnote-backref" in attributes or _HIDDEN_STYLE.search(style):
+            return None
+        if style and tag not in _BLOCKS and tag not in _CELLS and _BLOCK_STYLE.search(style):
+            tag = "div"
         if tag in _BLOCKS:
             self._layout.end_block(heading=self._in_heading > 0)
             if self._source is not None:
@@ -195,7 +197,7 @@ class _Walker:
             self._numbers[-1] = number + 1
         self._in_pre += tag == "pre"
         self._in_heading += tag in _HEADINGS
-        return True
+        return tag
 
     def _follow(self, source: list[str], tag: str, position: str) -> None:
         """Go to a block's line in the Markdown. Raw HTML has no position, so it is looked for."""
