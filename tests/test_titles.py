@@ -31,10 +31,15 @@ DATE = "Hà Nội, ngày 05 tháng 3 năm 2020"
             "Công văn 402/SYT-NVY về việc tăng cường quản lý chất thải",
             {"kind": "Công văn", "number": "402/SYT-NVY", "date": "2020-03-05"},
         ),
+        (
+            "Thông tư\nSố 12/2000/TT-BTC\nVề việc hoàn thuế\nCăn cứ Luật thuế",
+            "Thông tư 12/2000/TT-BTC về việc hoàn thuế",
+            {"kind": "Thông tư", "number": "12/2000/TT-BTC"},
+        ),
         (f"{MOTTO}\nĐƠN XIN NGHỈ\nKính gửi: Giám đốc\nTheo Quyết định số 5/QĐ-GĐ", "", {}),
         ("Ghi chú\nNghị định 30/2020/NĐ-CP\nSố: 3", "", {}),
     ],
-    ids="decree code letter form mention".split(),
+    ids="decree code letter old form mention".split(),
 )
 @pytest.mark.parametrize("form", [str, nfd])
 def test_an_official_document(text, title, fields, form):

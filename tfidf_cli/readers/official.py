@@ -111,7 +111,8 @@ def official_heading(lines: list[str]) -> Heading | None:
         ):
             date = date or next(filter(None, map(_date, folded[at : at + 8])), None)
             subject = _subject([line[about.end() :], *lines[at + 1 :]])
-            return Heading(_LETTER, number, date, f"về việc {subject[:1].lower()}{subject[1:]}")
+            named = next((_KIND_OF[own] for own in folded[:at] if own in _KIND_OF), _LETTER)
+            return Heading(named, number, date, f"về việc {subject[:1].lower()}{subject[1:]}")
         if simple.startswith(("can cu", "kinh gui", "dieu 1")):
             break
     return None
