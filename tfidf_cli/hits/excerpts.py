@@ -52,6 +52,14 @@ class Excerpt(NamedTuple):
     line: int  # of the document's text, from 1
     forms: Forms
 
+    def shown(self, stop_line: int | None) -> tuple[str, list[Span]]:
+        """Its text and highlights, above a line of the document."""
+        text, highlights = self.text, self.highlights
+        if stop_line is not None:
+            text = "\n".join(text.split("\n")[: stop_line - self.line]).rstrip()
+            highlights = [(a, min(b, len(text))) for a, b in highlights if a < len(text)]
+        return text.replace("\u2029", "\n").replace("\f", " "), highlights
+
 
 NO_EXCERPT = Excerpt("", [], 1, NO_FORMS)
 
@@ -99,7 +107,6 @@ class AnalyzedPieces:
             text, lit = self._lit(extent)
             starts = {own: at for own, at in zip(self._patterns, places, strict=True) if at >= 0}
             forms = Forms(sought, starts, self._speller(text, lit))
-            text = text.replace("\u2029", "\n").replace("\f", " ")
             excerpts.append(Excerpt(*_trimmed(text, joined_spans(lit, self._paired)), line, forms))
         return excerpts
 

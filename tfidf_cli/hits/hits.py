@@ -27,6 +27,7 @@ from tfidf_cli.text.spelling import fold
 
 _AT_A_TIME = 200  # hits, whose analysed texts are held together
 _MOST_PATTERNS = 60  # a whole document as a query is shown by its heaviest terms
+_APART = {Part.MEMBER, Part.SHEET, Part.SLIDE}  # a snippet does not run on into the next
 _PAIR_WORTH = 3  # a pair in a snippet shows more than either of its syllables
 
 
@@ -59,6 +60,7 @@ def _hits(
         file, parts = files[document.file], parts_at(document.outline, excerpt.line)
         location, is_unread = location_of(parts, excerpt.line), document.kind is Kind.UNREAD
         line = document.line_in_file(excerpt.line)
+        ends = (m.line for m in document.outline if m.part in _APART and m.line > excerpt.line)
         if document.is_record and file.has_rows:
             location = location._replace(row=line)
         yield (
@@ -70,7 +72,7 @@ def _hits(
                 score=entry.score,
                 terms=with_meaning(breakdown.terms(column, excerpt.forms), entry.meaning),
                 missing=breakdown.missing(column),
-                snippet=Snippet(excerpt.text, excerpt.highlights, line, location.page),
+                snippet=Snippet(*excerpt.shown(next(ends, None)), line, location.page),
                 page=location.page,
                 stale=None if is_unread and file.stale == "unreadable" else file.stale,
                 fields=file.fields | dict(document.fields),
