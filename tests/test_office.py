@@ -126,3 +126,57 @@ def test_a_saved_pages_menus_are_left_out(indexed):
         {"a.html": f"<div><ul>{menu}</ul></div>{article}", "links.html": f"<ul>{menu}</ul>"}
     )
     assert (names(index.search("thuế")), names(index.search("vàng"))) == (["links"], ["a"])
+
+
+def words_of(data, name):
+    return " ".join(read_content(data, name).text.decode().split())
+
+
+@pytest.mark.parametrize(
+    ("body", "shown"),
+    [
+        (r"gi\u7919? {\deleted xo\u225\'e1 \{2\}}{\v \u7849?n\v0 l\u7841?i}", "giữ lại"),
+        (r"\v an \plain thu {\v {\b dam}}nam", "thu nam"),
+        (r"th\u432?\u7901?ng{\super\fs16 12} 3\super 4\nosupersub 5", "thường¹² 3⁴5"),
+        (r"{\header dau {\b trang}\par}than{\*\annotation xem}bai", "thanbai dau trang xem"),
+        (r"{\shp{\*\shpinst{\shptxt trong hop\par}}}ngoai", "ngoai trong hop"),
+        (r"{\listtext \u272?i\u7873?u 1.\tab}\ls1 Chung\par", "Điều 1. Chung"),
+        (r"a{\pict\bin3 \v}}b \\v c", r"ab \v c"),
+    ],
+)
+def test_an_rtf_file_as_it_is_shown(body, shown):
+    assert words_of(rb"{\rtf1\ansi %b}" % body.encode(), "a.rtf") == shown
+
+
+@pytest.mark.parametrize("name", ["noted.docx", "noted.doc", "noted.odt"])
+def test_a_notes_mark_is_no_part_of_its_word(name):
+    assert words_of(saved_as(name, savers.noted_docx), name) == "Bồi thường¹² đủ"
+
+
+def test_a_notes_mark_in_a_pdf():
+    assert words_of(savers.as_pdf(["Thu lãi12 khu A4, m2"]), "a.pdf") == "Thu lãi 12 khu A4, m2"
+
+
+@pytest.mark.parametrize("name", ["boxed.xlsx", "boxed.xls", "boxed.ods"])
+def test_a_text_box_is_in_the_row_that_it_starts_at(indexed, name):
+    index = indexed({name: saved_as(name, savers.boxed_workbook)})
+    rows = [index.search(query)[0].location.row for query in ("+nộp", "+sáu", "+hưu")]
+    assert rows == [5, 5, 9]
+
+
+def test_an_archive_has_the_names_of_all_its_files(indexed):
+    index = indexed({"a.zip": savers.as_zip({"bản vẽ.dwg": "\0", "b.xlsm": savers.workbook()})})
+    assert index.search("bản vẽ")[0].location.member == "bản vẽ.dwg"
+    assert index.search("Bình")[0].location.member == "b.xlsm"
+
+
+def test_a_snippet_stays_in_its_member(indexed):
+    index = indexed({"a.zip": savers.as_zip({"a.txt": "Nộp thuế.", "b.txt": "Nghỉ phép."})})
+    assert index.search("thuế")[0].snippet.text == "Nộp thuế."
+
+
+def test_a_span_that_is_shown_as_a_block():
+    page = (
+        '<span style="display: block">Họ tên</span><span>Ng</span><span style="color:red">ân</span>'
+    )
+    assert words_of(page.encode(), "a.html") == "Họ tên Ngân"
