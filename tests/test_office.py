@@ -139,7 +139,7 @@ def words_of(data, name):
         (r"\v an \plain thu {\v {\b dam}}nam", "thu nam"),
         (r"th\u432?\u7901?ng{\super\fs16 12} 3\super 4\nosupersub 5", "thường¹² 3⁴5"),
         (r"{\header dau {\b trang}\par}than{\*\annotation xem}bai", "thanbai dau trang xem"),
-        (r"{\shp{\*\shpinst{\shptxt trong hop\par}}}ngoai", "ngoai trong hop"),
+        (r"{\shp{\*\shpinst{\shptxt trong hop\par}}}ngoai", "trong hop ngoai"),
         (r"{\listtext \u272?i\u7873?u 1.\tab}\ls1 Chung\par", "Điều 1. Chung"),
         (r"a{\pict\bin3 \v}}b \\v c", r"ab \v c"),
     ],

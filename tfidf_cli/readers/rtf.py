@@ -1,7 +1,7 @@
 """What anydoc would lose or misread in an RTF file.
 
 It would show hidden and deleted text, drop soft hyphens, spell a list's labels without their
-accents, and leave out text boxes, headers and comments.
+accents, and leave out headers and comments.
 """
 
 import re
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tfidf_cli.readers.content import SUPERSCRIPTS
 from tfidf_cli.readers.packages import STAND_IN
 
-_MARGIN = re.compile(rb"\{(?:\\\*)?\\(?:(?:head|foot)er[lrf]?|annotation|shptxt)(?![a-z])")
+_MARGIN = re.compile(rb"\{(?:\\\*)?\\(?:(?:head|foot)er[lrf]?|annotation)(?![a-z])")
 # Only groups, escapes and the words that change the state matter. The rest is passed on in runs.
 _TOKEN = re.compile(
     rb"[{}]|\\(?:[\\{}-]|'[aA][dD]|"
