@@ -150,7 +150,10 @@ def test_an_article_however_it_is_numbered(indexed, heading, query):
 
 
 @pytest.mark.parametrize("written", [str, nfd])
-@pytest.mark.parametrize("cited", ["theo khoản 1\nĐiều 9 Quy chế này.", "như nêu tại\nĐiều 2."])
+@pytest.mark.parametrize(
+    "cited",
+    ["theo khoản 1\nĐiều 9 Quy chế này.", "như nêu tại\nĐiều 2.", "theo\nPhụ lục I. Ai cũng vậy."],
+)
 def test_a_wrapped_citation_starts_no_article(indexed, cited, written):
     index = indexed({"a": written(f"Điều 1. Thưởng\nXét {cited}\nTrả vào cuối năm.\n")})
     assert index.search("cuối năm")[0].location.section == written("Điều 1. Thưởng")
@@ -167,3 +170,15 @@ def test_a_clause_in_a_heading_style_stays_in_its_article(indexed):
     )
     index = indexed({"a.md": text})
     assert index.show("docs/a.md", "điều 1").matches[0].text.endswith("Nhân viên.")
+
+
+@pytest.mark.parametrize(
+    ("text", "section"),
+    [
+        ("# Nghỉ phép\n\nđích\n\n## Ngày lễ, ngày Tết\n\nkhác", "Nghỉ phép"),
+        ("Điều 1. Phạm vi\n\nkhác\n\n# 2. Cài đặt\n\nđích", "2. Cài đặt"),
+        ("Điều 1\nChấm dứt tồn tại\nĐiều 2\nđích", "Điều 2"),
+    ],
+)
+def test_a_heading_that_only_looks_like_something_else(indexed, text, section):
+    assert indexed({"a.md": text}).search("đích")[0].location.section == section

@@ -77,6 +77,10 @@ def passed_on(ending: str) -> str | None:
     return _date(found[1]) if found else None
 
 
+def has_motto(text: str) -> bool:
+    return bool(re.search(r"doc lap\W+tu do", plain(text)))
+
+
 def is_letterhead(text: str) -> bool:
     return bool(_MOTTO.search(plain(text)) or _NUMBER.match(plain(text)) or _is_dateline(text))
 

@@ -8,7 +8,7 @@ from itertools import repeat, takewhile
 import numpy as np
 
 from tfidf_cli.document import HEADINGS, Mark, Part, advance
-from tfidf_cli.readers.official import is_letterhead
+from tfidf_cli.readers.official import has_motto, is_letterhead
 
 # The quick search is for a line that starts with `==`, or with `Đi` in either of its spellings.
 _LINE_START = rb"[ \t\f]*+(?:==|(?:\xc2\xa0| )*+(?:\xc4\x90|\xc3\x90)[iI][^ ]{3,7}[uU])"
@@ -18,17 +18,19 @@ _ARTICLE = re.compile(
     r"[ĐÐ](?:iều|IỀU)\s+(?:\d+[a-zđ]?|[IVX]+)\s*"
     r"(?:[.:–—-](?!\d)(?P<name>\s*\S)?|$|\)?\s(?P<word>\w+))"
 )
-_LEADS_TO_A_CITATION = re.compile(r"(?i)\b(?:khoản \d+|điểm \w|tại|theo|của|và) *\n\Z")
+_LEADS_TO_A_CITATION = re.compile(
+    r"(?i)\b(?:khoản \d+|điểm \w|(?:định|nêu|ghi) tại|(?<!tiếp )(?<!kèm )theo|của|và) *\n\Z"
+)
 _CITED_LAW = ("Luật", "Bộ", "Nghị", "Thông", "Hiến", "Pháp")
 _MAY_DIVIDE = re.compile(rb"\n(?=[ \t\f]*+(?:C[hH]|M[^ ]{4} |P[hH]))")
 _DIVISION = re.compile(
     r"(?i)(?:chương|mục|phần|phụ lục)\s+(?:thứ \w+|[ivxlc]+|\d+)\s*(?:[.:]\s*(?:\D.*)?)?"
     r"|(?-i:PHỤ LỤC)"
 )
-_CLAUSE = re.compile(r"(?:\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+|[a-zđ]\))\s")
+_CLAUSE = re.compile(r"(?:(?P<number>\d{1,3})[.)]|\d+(?:\.\d+)+\.?|[a-zđ]\))\s")
 _LONGEST_HEADING = 120
 _MOST_NAME_LINES = 4
-_LETTERHEAD_LINES = 12
+_LETTERHEAD_LINES, _LETTERHEAD_BYTES = 12, 2000
 
 
 def outline_of(text: bytes, marks: Sequence[Mark] = ()) -> list[Mark]:
@@ -48,16 +50,22 @@ def outline_of(text: bytes, marks: Sequence[Mark] = ()) -> list[Mark]:
     # A letterhead is often set in heading styles, but it heads no section.
     top = (mark for mark in found.values() if mark.line <= _LETTERHEAD_LINES)
     letterhead = max((mark.line for mark in top if is_letterhead(str(mark.label))), default=0)
+    if letterhead and not has_motto(text[:_LETTERHEAD_BYTES].decode(errors="ignore")):
+        letterhead = 0
     outline += [m for m in found.values() if m.line > letterhead or m.part is Part.ARTICLE]
     return list(_without_clauses(sorted(outline, key=lambda mark: mark.line)))
 
 
 def _without_clauses(outline: list[Mark]) -> Iterator[Mark]:
-    """`1. Đối tượng` in a heading style is still a part of its article."""
-    open_parts: dict[Part, Mark] = {}
+    """`1. Đối tượng` in a heading style is still a part of its article. Clauses count from 1."""
+    open_parts, next_clause = dict[Part, Mark](), 1
     for mark in outline:
         is_in_article = mark.part is Part.HEADING and Part.ARTICLE in open_parts
-        if not (is_in_article and _CLAUSE.match(str(mark.label))):
+        clause = is_in_article and _CLAUSE.match(str(mark.label))
+        if clause and int(clause["number"] or next_clause) == next_clause:
+            next_clause += bool(clause["number"])
+        else:
+            next_clause = 1 if mark.part is Part.ARTICLE else next_clause
             advance(open_parts, mark)
             yield mark
 
@@ -72,11 +80,7 @@ def _found_in(text: bytes) -> list[Mark]:
     offsets = [0] if _AT_TOP.match(text) else []
     offsets += [found.start() + 1 for found in _FURTHER_DOWN.finditer(text)]
     lines = ((offset, _line_at(text, offset)) for offset in offsets)
-    starts = {
-        at: (part, words)
-        for at, words in lines
-        if (part := _part_started_by(words, text[max(at - 20, 0) : at]))
-    }
+    starts = {at: (part, words) for at, words in lines if (part := _part_at(text, at, words))}
     if any(part is Part.ARTICLE for part, _ in starts.values()):
         starts = {at: (Part.HEADING, words) for at, words in _divisions(text)} | starts
     marks, line, counted = [], 1, 0
@@ -89,11 +93,12 @@ def _found_in(text: bytes) -> list[Mark]:
 def _divisions(text: bytes) -> Iterator[tuple[int, str]]:
     """The lines that head a law's chapters and other divisions, each with the whole heading.
 
-    `Chương II` has its name on the same line, or in capitals below.
+    `Chương II` has its name on the same line, or in capitals below. Each of those lines gets a
+    mark, so that the reader's own mark on one does not start another section.
     """
     for start in (found.end() for found in _MAY_DIVIDE.finditer(text)):
         words = _line_at(text, start)
-        if _DIVISION.fullmatch(unicodedata.normalize("NFC", words)):
+        if _DIVISION.fullmatch(unicodedata.normalize("NFC", words)) and not _is_cited(text, start):
             lines = {start: words} | dict(takewhile(_is_name, _filled_lines_below(text, start)))
             yield from zip(lines, repeat(" ".join(lines.values())))
 
@@ -111,17 +116,21 @@ def _is_name(line: tuple[int, str]) -> bool:
     return words.isupper() and not (_DIVISION.fullmatch(words) or _ARTICLE.match(words))
 
 
-def _part_started_by(line: str, before: bytes) -> Part | None:
+def _part_at(text: bytes, offset: int, line: str) -> Part | None:
     if line.startswith("=="):
         return Part.HEADING if line.endswith("==") and len(line) <= _LONGEST_HEADING else None
     if article := _ARTICLE.match(unicodedata.normalize("NFC", line[:40])):
-        if article["name"]:
-            return Part.ARTICLE
-        word, lead = article["word"], unicodedata.normalize("NFC", before.decode(errors="ignore"))
+        word = article["word"]
         may_be_name = word is None or (word[0].isupper() and word not in _CITED_LAW)
-        if may_be_name and not _LEADS_TO_A_CITATION.search(lead):
+        if article["name"] or (may_be_name and not _is_cited(text, offset)):
             return Part.ARTICLE
     return None
+
+
+def _is_cited(text: bytes, offset: int) -> bool:
+    """Whether the line before leads on into this one."""
+    lead = text[max(offset - 30, 0) : offset].decode(errors="ignore")
+    return bool(_LEADS_TO_A_CITATION.search(unicodedata.normalize("NFC", lead)))
 
 
 def _line_at(text: bytes, offset: int) -> str:
