@@ -117,7 +117,8 @@ def workbook():
 def noted_docx():
     paragraph = (document := docx.Document()).add_paragraph("Bồi thường")
     paragraph.add_run("12").font.superscript = True
-    paragraph.add_run(" đủ")
+    lifted = docx.oxml.OxmlElement("w:position", {docx.oxml.ns.qn("w:val"): "2"})
+    paragraph.add_run(" đủ 500").element.get_or_add_rPr().append(lifted)
     return saved(document)
 
 
@@ -126,6 +127,8 @@ def boxed_workbook():
         sheet = book.add_worksheet()
         sheet.write_column("A8", ["Họ tên", "Bình"])
         sheet.write_comment("A9", "sắp nghỉ hưu")
+        (chart := book.add_chart({"type": "line"})).add_series({"values": "=Sheet1!$B$1:$B$2"})
+        sheet.insert_chart("H1", chart)
         sheet.insert_textbox("D5", "Nộp trước\nthứ sáu")
     return buffer.getvalue()
 

@@ -4,7 +4,7 @@ import datetime
 import io
 import re
 import warnings
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any, TypeAlias
@@ -32,6 +32,7 @@ Comments: TypeAlias = dict[str, dict[int, list[str]]]  # by sheet and row
 _WORKBOOK = "xl/workbook.xml"
 _UNNAMED = re.compile(r"(?:sheet|trang[_ ]tính) ?\d*", re.IGNORECASE)
 _LAST_CELL = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+_BOXES = ("annotation", "custom-shape", "text-box", "rect")  # in OpenDocument
 _FEW_CELLS = 1_000_000
 _LEAST_BYTES_A_CELL = 8
 
@@ -54,21 +55,9 @@ def read_xls(data: bytes, context: Context) -> Content:
 
 
 def read_ods(data: bytes, context: Context) -> Content:
-    package, comments = opendocument.open_package(data), Comments()
-    tables = (
-        package.xml("content.xml").iter("{*}table")
-        if re.search(b"annotation|<draw:", package.read("content.xml"))
-        else ()
-    )
-    for table in tables:
-        own = comments.setdefault(attribute(table, "name") or "", defaultdict(list))
-        number = 1
-        for row in table.iter("{*}shapes", "{*}table-row"):  # shapes are anchored to the page
-            for box in row.iter("{*}annotation", "{*}custom-shape", "{*}text-box", "{*}rect"):
-                own[number] += opendocument.paragraphs(box)
-            if local_name(row) == "table-row":
-                number += int(attribute(row, "number-rows-repeated") or 1)
-    return _read(data, comments, {})
+    package = opendocument.open_package(data)
+    has_boxes = re.search(f":(?:{'|'.join(_BOXES)})[ >]".encode(), package.read("content.xml"))
+    return _read(data, _ods_comments(package) if has_boxes else {}, {})
 
 
 def read_excel_2003(data: bytes, context: Context) -> Content:
@@ -134,13 +123,14 @@ def _shown(value: object) -> str:
 
 
 def _with_comments(rows: Iterable[Row], comments: dict[int, list[str]]) -> Iterator[Row]:
-    ahead = sorted(comments.items(), reverse=True)
+    """A row that has a comment may have no cells."""
+    waiting = deque(sorted(comments))
     for number, cells in rows:
-        while ahead and ahead[-1][0] < number:
-            yield ahead.pop()
-        has_comments = ahead and ahead[-1][0] == number
-        yield number, [table_row(cells), *ahead.pop()[1]] if has_comments else cells
-    yield from reversed(ahead)
+        while waiting and waiting[0] <= number:
+            if (noted := waiting.popleft()) < number:
+                yield noted, comments[noted]
+        yield number, [table_row(cells), *comments[number]] if number in comments else cells
+    yield from ((noted, comments[noted]) for noted in waiting)
 
 
 def _lay_out(name: str, rows: Iterable[Row], layout: Layout) -> None:
@@ -172,6 +162,22 @@ def _comments(package: Package, sheet: str) -> dict[int, list[str]]:
             if text := "".join(piece.text or " " for piece in paragraph.iter("{*}t", "{*}br")):
                 by_row[row].append(text)
     return dict(by_row)
+
+
+def _ods_comments(package: Package) -> Comments:
+    comments, by_row, number = Comments(), defaultdict[int, list[str]](list), 1
+    wanted = [f"{{*}}{name}" for name in (*_BOXES, "table-row", "table")]
+    xml = package.zip.open("content.xml")
+    for _, element in etree.iterparse(xml, tag=wanted, resolve_entities=False, huge_tree=True):
+        if local_name(element) == "table":
+            comments[attribute(element, "name") or ""] = by_row
+            by_row, number = defaultdict(list), 1
+        elif local_name(element) == "table-row":
+            number += int(attribute(element, "number-rows-repeated") or 1)
+        else:
+            by_row[number] += opendocument.paragraphs(element)
+        element.clear()
+    return comments
 
 
 def _is_mostly_empty(package: Package, sheet: str) -> bool:

@@ -9,7 +9,7 @@ from contextlib import suppress
 import olefile
 
 _SHEET, _END, _OBJECT, _TEXT_OBJECT, _CONTINUE, _NOTE = 0x85, 0x0A, 0x5D, 0x1B6, 0x3C, 0x1C
-_DRAWING = 0xEC
+_DRAWING, _BEGIN = 0xEC, 0x809
 _ANY_OBJECT = b"\x15\x00\x12\x00"  # how the record of every object starts
 _ANCHOR = b"\x00\x00\x10\xf0\x12\x00\x00\x00"  # the header of a shape's place on the sheet
 
@@ -54,9 +54,13 @@ def _string(body: bytes) -> str:
 
 
 def _records(stream: bytes, at: int) -> Iterator[tuple[int, bytes]]:
+    """Those of one sheet, without those of the charts in it."""
+    depth = 0
     while True:
         kind, size = struct.unpack_from("<HH", stream, at)
-        if kind == _END:
+        depth += (kind == _BEGIN) - (kind == _END)
+        if depth < 1:
             return
-        yield kind, stream[at + 4 : at + 4 + size]
+        if depth == 1:
+            yield kind, stream[at + 4 : at + 4 + size]
         at += 4 + size
