@@ -56,7 +56,7 @@ def preprocess(data: bytes) -> Preprocessed:
 def _cleaned(root: Element) -> Element:
     """Without hidden text, and with notes' marks apart from their words."""
     hidden = _styles(root, "display", "none")
-    raised = _styles(root, "text-position", "super|[1-9]")
+    raised = _styles(root, "text-position", r"super$|(?:super|[1-9]\S*) \d\d%")  # and smaller
     for element in list(root.iter("{*}span", "{*}p")) if hidden or raised else ():
         style = attribute(element, "style-name")
         if style in hidden:
