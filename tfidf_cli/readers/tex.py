@@ -12,15 +12,18 @@ _HEADINGS = frozenset("part chapter section subsection subsubsection".split())
 # How many of a command's arguments are names or settings, and not text.
 _SILENT_ARGUMENTS = {
     **dict.fromkeys(
-        "addcontentsline autoref begin bibitem bibliography bibliographystyle cite citep citet "
+        "autoref begin bibitem bibliography bibliographystyle cite citep citet "
         "color cref documentclass end eqref href hspace include includegraphics "
-        "input label pageref "
-        "pagestyle ref textcolor thispagestyle usepackage vspace".split(),
+        "input label longtable pageref "
+        "pagestyle ref tabular textcolor thispagestyle usepackage vspace".split(),
         1,
     ),
     **dict.fromkeys(
-        "fontsize multicolumn multirow newcommand renewcommand setcounter setlength".split(), 2
+        "fontsize multicolumn multirow newcommand renewcommand setcounter setlength "
+        "tabularx".split(),
+        2,
     ),
+    "addcontentsline": 3,
 }
 _ACCENTS = dict(zip("'`^~\"uhd", "\u0301\u0300\u0302\u0303\u0308\u0306\u0309\u0323", strict=True))
 _SYMBOLS = {"dj": "đ", "DJ": "Đ", "ohorn": "ơ", "uhorn": "ư", "\\": " ", "item": PARAGRAPH_END}
@@ -34,6 +37,7 @@ def read_tex(data: bytes, context: Context) -> Content:
     if begin:
         source = (title[1].replace("\n", " ") if title else "") + "\n" * preamble.count("\n") + body
 
+    source = re.sub(r"\\begin\{(tabularx?|longtable)\}", r"\\\1", source)  # its columns follow
     shown: list[str] = []
     marks = []
     line, depth, to_skip = 1, 0, 0  # `depth` is that of the braces inside a silent argument
