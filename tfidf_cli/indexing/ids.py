@@ -6,7 +6,7 @@ from tfidf_cli.arrays import Ints
 from tfidf_cli.document import NO_FILE
 from tfidf_cli.errors import InputError
 from tfidf_cli.indexing.transaction import Transaction
-from tfidf_cli.readers.formats import JSON_LINES, extension
+from tfidf_cli.readers.formats import JSON_LINES, WORKBOOKS, extension
 from tfidf_cli.store.arrayfile import fingerprints
 from tfidf_cli.store.catalog import Source
 
@@ -57,7 +57,7 @@ def repeated_id(transaction: Transaction, number: int, *lines: int) -> InputErro
     first, second = sorted(lines)
     path = _origin(transaction, number)[1]
     unit = "line" if extension(path) in JSON_LINES else "row"
-    is_workbook = extension(path) in (".xlsx", ".xlsm", ".xls", ".ods")
+    is_workbook = extension(path) in WORKBOOKS
     return InputError(
         f"{path}: {unit} {first} and {unit} {second} have the same id, "
         f"'{transaction.document_id(number)}'.",

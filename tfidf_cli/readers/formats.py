@@ -56,7 +56,8 @@ FORMATS = {
 }
 JSON_LINES = (".jsonl", ".ndjson")
 COLLECTIONS = (*JSON_LINES, ".json", ".parquet")  # read only when they are named
-TABLES = (".csv", ".tsv", ".xls", ".xlsx", ".xlsm", ".ods")  # collections, if columns are named
+WORKBOOKS = (".xls", ".xlsx", ".xlsm", ".ods")
+TABLES = (".csv", ".tsv", *WORKBOOKS)  # collections, if their columns are named
 
 _SMALL_TEXT = 16 * limits.MB
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
