@@ -139,6 +139,8 @@ def words_of(data, name):
         (r"\v an \plain thu {\v {\b dam}}nam", "thu nam"),
         (r"th\u432?\u7901?ng{\super\fs16 12} 3\super 4\nosupersub 5", "thường¹² 3⁴5"),
         (r"{\header dau {\b trang}\par}than{\*\annotation xem}bai", "thanbai dau trang xem"),
+        (r"\b{\header dau}than", "than dau"),
+        (r"\uc0{\header Vi\u7879 t}Nam", "Nam Việt"),
         (r"{\shp{\*\shpinst{\shptxt trong hop\par}}}ngoai", "trong hop ngoai"),
         (r"{\listtext \u272?i\u7873?u 1.\tab}\ls1 Chung\par", "Điều 1. Chung"),
         (r"a{\pict\bin3 \v}}b \\v c", r"ab \v c"),
@@ -150,7 +152,7 @@ def test_an_rtf_file_as_it_is_shown(body, shown):
 
 @pytest.mark.parametrize("name", ["noted.docx", "noted.doc", "noted.odt"])
 def test_a_notes_mark_is_no_part_of_its_word(name):
-    assert words_of(saved_as(name, savers.noted_docx), name) == "Bồi thường¹² đủ"
+    assert words_of(saved_as(name, savers.noted_docx), name) == "Bồi thường¹² đủ 500"
 
 
 def test_a_notes_mark_in_a_pdf():
@@ -165,7 +167,10 @@ def test_a_text_box_is_in_the_row_that_it_starts_at(indexed, name):
 
 
 def test_an_archive_has_the_names_of_all_its_files(indexed):
-    index = indexed({"a.zip": savers.as_zip({"bản vẽ.dwg": "\0", "b.xlsm": savers.workbook()})})
+    index = indexed(
+        {"a.zip": savers.as_zip({"bản vẽ.dwg": "\0", "b.xlsm": savers.workbook(), "Thumbs.db": ""})}
+    )
+    assert index.search("thumbs") == []
     assert index.search("bản vẽ")[0].location.member == "bản vẽ.dwg"
     assert index.search("Bình")[0].location.member == "b.xlsm"
 
@@ -180,3 +185,9 @@ def test_a_span_that_is_shown_as_a_block():
         '<span style="display: block">Họ tên</span><span>Ng</span><span style="color:red">ân</span>'
     )
     assert words_of(page.encode(), "a.html") == "Họ tên Ngân"
+    assert words_of(f"<table><td>{page}<td>5".encode(), "a.html") == "Họ tên Ngân | 5"
+
+
+def test_a_tex_tables_settings_are_no_text():
+    source = r"\addcontentsline{toc}{chapter}{Giá}\begin{tabular}{@{}p{3cm}l} gạo & 5\end{tabular}"
+    assert words_of(source.encode(), "a.tex") == "gạo | 5"

@@ -18,7 +18,7 @@ from tfidf_cli.readers.decoding import decode
 from tfidf_cli.readers.formats import FORMATS, IMAGES, extension, read_member
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # flags of a zip entry
-_LITTER = (".", "~$", "__MACOSX")
+_LITTER = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
 _SHOWN_HEADERS = ("From", "To", "Cc")
 
 

@@ -25,6 +25,7 @@ _BLOCKS = _HEADINGS | frozenset(
 _LOOK_AHEAD = 100  # lines
 _CELLS = frozenset(["td", "th"])
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_SET_APART = "-apart"  # stands for the tag of an element that only its style makes a block
 _BLOCK_STYLE = re.compile(r"display\s*:\s*(?:block|flex|grid|list-item|table)", re.IGNORECASE)
 _CONTAINER = re.compile(
     r"<(/?)(?:article|blockquote|center|div|dl|ol|section|table|ul)[\s>]", re.IGNORECASE
@@ -180,12 +181,12 @@ class _Walker:
         if is_hidden or "data-footnote-backref" in attributes or _HIDDEN_STYLE.search(style):
             return None
         if style and tag not in _BLOCKS and tag not in _CELLS and _BLOCK_STYLE.search(style):
-            tag = "div"
+            tag = _SET_APART
         if tag in _BLOCKS:
             self._layout.end_block(heading=self._in_heading > 0)
             if self._source is not None:
                 self._follow(self._source, tag, attributes.get("data-sourcepos") or "")
-        if tag in ("br", "img") or "data-footnote-ref" in attributes:
+        if tag in ("br", "img", _SET_APART) or "data-footnote-ref" in attributes:
             self._layout.write("\n" if tag == "br" and self._source is None else " ")
         elif tag in ("ol", "ul"):
             start = attributes.get("start") or "1"
@@ -217,6 +218,8 @@ class _Walker:
             self._layout.end_block(heading=self._in_heading > 0)
         elif tag in _CELLS:
             self._layout.end_cell()
+        elif tag == _SET_APART:
+            self._layout.write(" ")
         if tag in ("ol", "ul"):
             self._numbers.pop()
         self._in_pre -= tag == "pre"
