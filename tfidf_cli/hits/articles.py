@@ -1,6 +1,7 @@
 """The text of an article of a law."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -24,13 +25,10 @@ def articles_in(
     """Those with its number, the likeliest first."""
     from tfidf_cli.query.citations import find_articles
 
+    ends = [mark.offset for mark in document.outline if mark.part in _ENDS_AN_ARTICLE]
     for rank, heading in enumerate(find_articles(document, article.number)):
-        ends = (
-            m.offset
-            for m in document.outline
-            if m.part in _ENDS_AN_ARTICLE and m.offset > heading.offset
-        )
-        section = read(heading.offset, next(ends, None))
+        following = bisect_right(ends, heading.offset)
+        section = read(heading.offset, ends[following] if following < len(ends) else None)
         clause = article.clause and re.search(
             rb"(?m)^[ \t\f]*%b[.)]\s" % article.clause.encode(), section
         )

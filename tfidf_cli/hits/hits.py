@@ -106,7 +106,8 @@ def _excerpts(
 
 def _focused(query: Query, number: int, document: Document, source: Source) -> Source:
     """A snippet starts at the article or the document that was asked for, or else anywhere."""
-    for section in articles_in(document, source.text.read, query.article) if query.article else ():
+    sections = query.article and articles_in(document, source.text.read, query.article)
+    if sections and (section := next(sections, None)):
         start = section.clause_start
         line = section.line + section.text.count(b"\n", 0, start)
         return source._replace(offset=section.offset + start, line=line)

@@ -1,12 +1,12 @@
 """A document's stored text, and every place in it that matches a query."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from tfidf_cli.arrays import bounds_of, ranges
-from tfidf_cli.document import Document, Kind, Mark, Part, advance, location_of, parts_at
+from tfidf_cli.document import Document, Kind, Location, Mark, Part, advance, location_of
 from tfidf_cli.hits.articles import Section, articles_in
 from tfidf_cli.hits.files import facts_of
 from tfidf_cli.hits.whole import joined, readable
@@ -51,31 +51,39 @@ def _articles(document: Document, query: Query) -> list[Match]:
     if not query.article:
         return []
     sections = articles_in(document, lambda *span: document.text[slice(*span)], query.article)
-    return [_article(document, own) for own in sorted(sections, key=lambda own: own.offset)]
+    locate, in_order = _locator(document), sorted(sections, key=lambda own: own.offset)
+    return [Match(*_lit_article(document, own), *locate(own.line)) for own in in_order]
 
 
-def _article(document: Document, section: Section) -> Match:
+def _lit_article(document: Document, section: Section) -> tuple[str, list[Span]]:
     whole, before = (
         readable(document, own) for own in (section.text, section.text[: section.clause_start])
     )
     lit = re.compile(r"\s*(\S+)" if before else r"\s*([ĐđÐ]\w+\s+\w+)").match(whole, len(before))
-    location = location_of(parts_at(document.outline, section.line), section.line)
-    highlights = [lit.span(1)] if lit else []
-    return Match(whole.rstrip(), highlights, document.line_in_file(section.line), location)
+    return whole.rstrip(), [lit.span(1)] if lit else []
+
+
+def _locator(document: Document) -> Callable[[int], tuple[int, Location]]:
+    """Gives a line's number in the file, and its location. Lines must be asked for in order."""
+    ahead, open_parts = list(reversed(document.outline)), dict[Part, Mark]()
+
+    def locate(line: int) -> tuple[int, Location]:
+        while ahead and ahead[-1].line <= line:
+            advance(open_parts, ahead.pop())
+        return document.line_in_file(line), location_of(open_parts, line)
+
+    return locate
 
 
 def _places(matcher: Matcher, document: Document, query: Query) -> list[Match]:
     blocks = list(sentence_blocks(document.body))
     patterns, matches = Patterns(_patterns(matcher, blocks, query)), []
-    ahead, open_parts = list(reversed(document.outline)), dict[Part, Mark]()
+    locate = _locator(document)
     is_paged = any(mark.part is Part.PAGE for mark in document.outline)
     lines_before = -(document.title.count("\n") + 2) if document.is_record else 0
     for block in blocks:
         for line, text, highlights in _lit_lines(matcher, block, patterns, is_paged):
-            line = max(line + lines_before, 1)
-            while ahead and ahead[-1].line <= line:
-                advance(open_parts, ahead.pop())
-            place = document.line_in_file(line), location_of(open_parts, line)
+            place = locate(max(line + lines_before, 1))
             matches += [Match(*window, *place) for window in _windows(text, highlights)]
         lines_before += block.count(b"\n")
     return matches
