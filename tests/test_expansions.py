@@ -54,6 +54,9 @@ def forms(hit):
         ("2021-02-03", "3.2.2021"),
         ("tháng 2/2021", "tháng 02 năm 2021"),
         ("chương 14", "Chương XIV"),
+        ("vùng 2", "Vùng II"),
+        ("50m2", "50 m²"),
+        ("1 lần", "một lần"),
         ("quy iii", "quý 3"),
         ("tt78", "Thông tư số 78/2021/TT-BTC"),
     ],
@@ -64,7 +67,7 @@ def test_another_form_is_found_whole(indexed, query, text):
     assert (names(found), hit.missing) == (["p"], [])
     assert found.interpreted[0].typed == query.lstrip("+")
     assert marked(hit.snippet)
-    if "bằng" not in query:
+    if found.interpreted[0].why != "synonym":
         assert names(index.search(f'"{query}"')) == ["p"]
         assert names(index.search(f'nhé -"{query}"')) == []
 
@@ -77,9 +80,7 @@ def test_another_form_is_found_whole(indexed, query, text):
         ("2.450.000", "mục 2. Có 450.000 và 12.450.000"),
         ('"2.450"', "2.450.000"),
         ("5000000", "1,5 triệu"),
-        ("2 triệu rưỡi", "2.000.000"),
         ('"3 triệu 1 tháng"', "3.100.000 tháng"),
-        ("3 nghìn tỷ", "3000"),
         ("5000000", "1,5 triệu cho 5 người"),
         ('"3/2/2021"', "3/2/2020 và 9/2/2021"),
         ("0912345678", "0912 345 999 và 0988 345 678"),
@@ -92,6 +93,12 @@ def test_another_form_is_found_whole(indexed, query, text):
 )
 def test_a_look_alike_is_not_found(indexed, query, text):
     assert indexed({"p": text} | FILLER).search(query) == []
+
+
+@pytest.mark.parametrize("query", ["4k 120", "3 tỷ 300 người", "10 nghìn tỷ lệ"])
+def test_what_follows_an_amount_is_not_always_part_of_it(indexed, query):
+    index = indexed({"p": "4.120 và 3.300.000.000 và 10.000.000.000.000"})
+    assert index.search(query).interpreted == []
 
 
 def test_a_pair_does_not_both_gain_and_lose_accents(indexed):

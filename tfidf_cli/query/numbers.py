@@ -23,7 +23,8 @@ _SCALES = {
 }
 _CURRENCY = ("đ", "đồng", "vnđ", "vnd")
 _UNITS = "kg g mg mcg km m cm mm m2 m3 ha ml l lít tấn kw kwh kv cc gb mb h".split()
-_COUNTED = ("quý", "chương", "phần", "mục", "khóa", "thế kỷ")  # with Roman numerals
+# With Roman numerals.
+_COUNTED = ("quý", "chương", "phần", "mục", "khóa", "thế kỷ", "vùng", "hạng", "cấp", "loại")
 _SPELLED = {fold(word): word for word in (*_SCALES, *_CURRENCY, *_UNITS, *_COUNTED)}
 _SPELLED["ty"] = "tỷ"  # `fold` makes it `ti`, but not beside digits
 _YEARS = range(1900, 2100)
@@ -38,7 +39,7 @@ def _any_of(words: Iterable[str]) -> str:
     return "|".join(map(fold, words))
 
 
-_SCALE = f"{_any_of(_SCALES)}|ty"
+_SCALE = rf"(?:{_any_of(_SCALES)}|ty)(?!(?<=ti) le\b)"  # `tỷ lệ` is a ratio
 _START, _END = r"(?<!\w)(?<!\d[.,])", r"(?!\w|[.,]\d)"
 _DAY, _MONTH = r"(?P<day>0?[1-9]|[12]\d|3[01])", r"(?P<month>0?[1-9]|1[0-2])"
 _YEAR, _ON = r"(?P<year>[12]\d{3})", "(?P<on>ngay )?"
@@ -141,7 +142,7 @@ _KINDS: list[tuple[str, str, Callable[[re.Match[str]], list[str]]]] = [
         "number",
         # The 1 of `3 triệu 1 tháng` is no part of the amount.
         rf"(?P<whole>\d{{1,3}}) ?(?P<scale>{_SCALE})(?: ruoi|"
-        rf"(?: (?=[1-9]\d0\b|[1-9]$|\d+ ?(?:{_SCALE})\b))?"
+        rf"(?:(?<!k) (?=(?:\d|\d\d0)(?:$| dong\b)|\d+ ?{_SCALE}\b))?"
         rf"(?P<part>\d{{1,3}})(?: ?(?P<lower>{_SCALE}))?)",
         _spoken_amounts,
     ),
@@ -151,7 +152,8 @@ _KINDS: list[tuple[str, str, Callable[[re.Match[str]], list[str]]]] = [
     ("telephone number", r"(?:0|84[ .]?)(?P<rest>[1-9](?:\)?[ .-]?\d){8,9})", _telephones),
     (
         "numeral",
-        rf"(?P<word>{_any_of(_COUNTED)}) (?P<value>[1-3]\d|[1-9]|{_any_of(ROMAN[1:])})",
+        rf"(?P<word>{_any_of(_COUNTED)}) (?P<value>[1-3]\d|[1-9]|{_any_of(ROMAN[1:])})"
+        rf"(?! (?:{_SCALE}|{_any_of(_UNITS)})\b)",
         _numerals,
     ),
     (
@@ -173,7 +175,7 @@ def number_readings(text: FoldedText) -> Iterator[Reading]:
             # Another accenting is another word: `quỹ 5` is no quarter, and `5 trẻ` no million.
             if len(forms) > 1 and text.agrees(found, forms[1:]) and found.span() not in taken:
                 taken.add(found.span())
-                # The parts of a number mean nothing apart.
+                # The groups of a number's digits mean nothing apart.
                 is_whole = re.search(r"\d[.,-]\d|\d \d|\d/\d+/\d", found[0])
-                kept = 0.0 if is_whole or spellings is _spoken_amounts else KEPT
+                kept = 0.0 if is_whole else KEPT
                 yield Reading(start, stop, list(dict.fromkeys(forms)), reason, kept)

@@ -49,7 +49,7 @@ def has_any(
 def has_form(snapshot: Snapshot, matcher: Matcher, form: str, documents: Ints) -> Flags:
     """Digits can be found in raw bytes, so at most the text around them need be analysed."""
     pattern, holds = phrase_pattern(phrase_of(form), True), np.zeros(len(documents), bool)
-    if not (numbers := re.findall(rb"\d+", form.encode())):
+    if not (numbers := re.findall(rb"(?<![m\d])\d+", form.encode())):  # `m2` may be `m²`
         return has_any(snapshot, matcher, [pattern], documents, reads_headings=True)
     as_it_is = f" {form}".encode()
     reach = _BYTES_A_SYLLABLE * len(pattern.syllables)
