@@ -86,6 +86,8 @@ def test_the_user_is_told(indexed, tfidf):
         ("chuyển trường ntn", "chuyển trường như thế nào"),
         ("đặt cocj là j", "đặt cọc là gì"),
         ("đặt cọc bn tiền", "đặt cọc bao nhiêu tiền"),
+        ("dat coc bn ngay", "dat coc bao nhiêu ngay"),
+        ("hoàn cọc trc đc k", "hoàn cọc trước được không"),
         ("covid19", "covid 19"),
         ("OMEGA3", "omega 3"),
     ],
@@ -96,7 +98,17 @@ def test_a_text_message_gives_the_hits_of_its_full_spelling(indexed, typed, mean
 
 
 @pytest.mark.parametrize(
-    "query", ["máy hàn dc", "động cơ dc nhỏ", "nhà DC nhỏ", "điểm j", "ko tao", "ko@x.vn"]
+    "query",
+    [
+        "nguồn dc 12v",
+        "đc nhà",
+        "vitamin k",
+        "động cơ dc nhỏ",
+        "nhà DC nhỏ",
+        "điểm j",
+        "ko tao",
+        "ko@x.vn",
+    ],
 )
 def test_what_only_looks_like_chat_is_left_alone(indexed, query):
     index = indexed(TEXTS | {"s": "Động cơ DC. Điểm j. Đảo Ko Tao."})

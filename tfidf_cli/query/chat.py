@@ -7,36 +7,41 @@ from tfidf_cli.query.clauses import Query
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import MIXED_PAIRS
 from tfidf_cli.query.slips import Correction
+from tfidf_cli.text.spelling import unaccent
 
 CHAT = "chat spelling"
-_IN_FULL = {
-    "ko": "không",
-    "ntn": "như thế nào",
-    "đc": "được",
-    "dc": "được",
-    "j": "gì",
-    "bn": "bao nhiêu",
-}
-# These also mean other things, as `bn` does a patient. Each needs such neighbours, or more chat.
-_CONTEXTS = {
-    "dc": r"\S dc \S",
-    "j": r"\b(?:là|la|những|nhung|cái|cai|làm|lam|cần|can) j\b",
-    "bn": r"\b(?:là|la) bn\b|\bbn (?:giờ|ngày|tuần|tháng|năm|tuổi|lần|tiền|%)",
+_ANYWHERE = ""
+_DUOC = r"\b(?:co|ko|khong|se|chi|moi|da) dc\b|\bdc (?:ko?|khong|bn|bao|may|gi|j)\b"
+# Each in full, and what the query must have for it to be meant, without accents. Elsewhere `dc`
+# may be a current, and `bn` a patient.
+_SPELLINGS = {
+    "ko": ("không", _ANYWHERE),
+    "ntn": ("như thế nào", _ANYWHERE),
+    "trc": ("trước", _ANYWHERE),
+    "bnhieu": ("bao nhiêu", _ANYWHERE),
+    "dc": ("được", _DUOC),
+    "đc": ("được", _DUOC),
+    "k": ("không", r"\b(?:duoc|dc|phai|dung|hay) k\W*$"),
+    "j": ("gì", r"\b(?:la|nhung|cai|lam|can|duoc|dc) j\b"),
+    "bn": (
+        "bao nhiêu",
+        r"\b(?:la|duoc|dc) bn\b|\bbn (?:gio|ngay|tuan|thang|tuoi|lan|%|(?:nam|tien)\W*$)",
+    ),
 }
 
 
 def chat_corrections(query: Query, dictionary: Dictionary) -> list[Correction]:
-    """A word stays if some document has it beside the same neighbour, as in `động cơ dc`."""
+    """A word stays if some document has it beside the same neighbour, as in `đảo ko tao`."""
     syllables = query.terms.syllables
-    if _IN_FULL.keys().isdisjoint(syllables):
+    if _SPELLINGS.keys().isdisjoint(syllables):
         return []
-    places = [at for at, own in enumerate(syllables) if own in _IN_FULL and _is_word(query, at)]
-    corrections = []
-    for place in places:
-        typed, pairs = syllables[place], list(_pairs_around(query, place))
-        is_chat = len(places) > 1 or re.search(_CONTEXTS.get(typed, ""), query.scored_text)
-        if is_chat and not any(map(dictionary.counts(MIXED_PAIRS, pairs).get, pairs)):
-            corrections.append(Correction(place, _IN_FULL[typed].split(), CHAT))
+    corrections, plain = [], unaccent(query.scored_text.lower())
+    for place, typed in enumerate(syllables):
+        if typed in _SPELLINGS and _is_word(query, place):
+            (in_full, context), pairs = _SPELLINGS[typed], list(_pairs_around(query, place))
+            counts = dictionary.counts(MIXED_PAIRS, pairs)
+            if re.search(context, plain) and not any(map(counts.get, pairs)):
+                corrections.append(Correction(place, in_full.split(), CHAT))
     return corrections
 
 

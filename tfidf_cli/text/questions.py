@@ -13,11 +13,15 @@ _HOW_MANY = [
     *(f"mấy {unit}" for unit in "giờ ngày tuần tháng năm tuổi lần loại".split()),
 ]
 _COURTESIES = [
-    *"ạ, nhỉ, nhé, ơi, cho hỏi, xin hỏi".split(", "),
-    *(f"cho {asker} hỏi" for asker in "tôi mình em e anh chị cháu".split()),
+    *"ạ, nhỉ, cho hỏi, xin hỏi".split(", "),
+    *(
+        f"cho {who} {verb}"
+        for who in "tôi mình em e anh chị cháu".split()
+        for verb in ("hỏi", "xin")
+    ),
 ]
 # Without accents these are also `não`, `đầu`, `dầu`, `máy` and so on.
-_AMBIGUOUS = ("nao", "dau", "may", "o dau", "a", "nhi", "nhe", "oi", "cho hoi")
+_AMBIGUOUS = ("nao", "dau", "may", "o dau", "a", "nhi", "cho hoi")
 _ASKING = [*_PHRASES, *_COURTESIES]
 
 _BY_FIRST_SYLLABLE: defaultdict[str, list[list[str]]] = defaultdict(list)
