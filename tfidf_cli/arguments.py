@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, TypeAlias, TypedDict, TypeVar, Unpack
 
+import numpy as np
+
 from tfidf_cli import limits
 from tfidf_cli.errors import Option, UsageError
 from tfidf_cli.query.families import term_set
@@ -172,7 +174,7 @@ def flat(paths: Iterable[Doc | Iterable[Doc]]) -> list[str]:
 
 
 def name_of(doc: Doc) -> str:
-    return os.fspath(doc) if isinstance(doc, os.PathLike) else str(doc)
+    return str(doc) if isinstance(doc, int | np.integer) else os.fspath(doc)
 
 
 def query_texts(queries: Iterable[str]) -> Iterable[str]:
