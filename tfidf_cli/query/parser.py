@@ -21,6 +21,7 @@ from tfidf_cli.query.thesaurus import SYNONYM
 from tfidf_cli.results import Interpretation
 from tfidf_cli.text.analyzer import SYLLABLE, Analyzer, Terms
 from tfidf_cli.text.chunks import encode
+from tfidf_cli.text.questions import question_places
 from tfidf_cli.text.spans import Span, syllable_spans
 from tfidf_cli.text.spelling import has_accents
 
@@ -116,7 +117,7 @@ class Parser(NamedTuple):
             conditions.append(self._condition(query.text, group, syntax))
             _check_wordings(wordings := wordings + len(conditions[-1].alternatives))
         if self.needs_all:
-            conditions += _every_word(query, syntax)
+            conditions += _every_word(query, syntax, is_mixed=bool(self.interpreter))
         return query._replace(
             conditions=[own for own in conditions if own.alternatives],
             expansions=[own for own in query.expansions if _applies(own.reading, query, syntax)],
@@ -190,19 +191,26 @@ def _check_wordings(count: int) -> None:
         )
 
 
-def _every_word(query: Query, syntax: Syntax) -> list[Condition]:
+def _every_word(query: Query, syntax: Syntax, is_mixed: bool) -> list[Condition]:
     """A condition for each word that no operator speaks for. Words that `OR` joins share one."""
     conditions: list[Condition] = []
+    asking = question_places(query.terms.syllables) if is_mixed else set()
+    has_subject = len(asking) < len(query.terms.syllables)
     previous_stop = None
     for clauses, run in query.word_runs():
         start, stop = clauses[0].span[0], clauses[-1].span[1]
-        if syntax.speaks_for(start, stop):
+        if syntax.speaks_for(start, stop) or (has_subject and asking.issuperset(run)):
             previous_stop = None
             continue
         if previous_stop is not None and any(previous_stop <= at < start for at in syntax.ors):
             conditions[-1].alternatives.extend(wordings_of(query, run))
         else:
-            conditions.append(Condition(Occur.MUST, wordings_of(query, run)))
+            named = [
+                own.documents
+                for own in query.references
+                if own.reading.start <= run.start and run.stop <= own.reading.stop
+            ]
+            conditions.append(Condition(Occur.MUST, wordings_of(query, run), named))
         previous_stop = stop
     return conditions
 
