@@ -59,6 +59,17 @@ def test_a_law_that_is_not_there_is_not_claimed(indexed, query):
     assert not any("law named" in term for term in terms)
 
 
+@pytest.mark.parametrize("query", ["điều 7 nghị định 100/2019", "điều 7 blds", "điều 7 luật bhxh"])
+def test_the_article_of_another_law_is_no_answer(indexed, query):
+    index = indexed(FILES | {"u": "Bộ luật dân sự và luật bảo hiểm xã hội"})
+    assert not any("heading" in term.term for hit in index.search(query) for term in hit.terms)
+
+
+@pytest.mark.parametrize("query", ["p.txt", "đ7 luật thư viện", "cho em hỏi trả sách là gì ạ"])
+def test_what_a_query_names_or_only_asks_is_not_required(indexed, query):
+    assert indexed(FILES).paths(query)[0].endswith("p.txt")
+
+
 @pytest.mark.parametrize("passages", [False, True])
 def test_a_law_is_named_without_its_number(indexed, passages):
     assert indexed(FILES, passages=passages).search("luật thư viện")[0].path.endswith("p.txt")
@@ -78,6 +89,7 @@ def test_a_heading_beats_a_mention_in_a_snippet(indexed):
         ("BangGiaDien", "bảng giá điện"),
         ("Banggiadien", "bảng giá điện"),
         ("BangGiaDien", "BangGiaDien"),
+        ("bang-gia-dien", "cho em xin file bảng giá điện ạ"),
         ("bang_gia_dien", "bang_gia_dien.txt"),
     ],
 )

@@ -14,7 +14,14 @@ from tfidf_cli.query.clauses import DOCUMENT_NUMBER, OWN_NUMBER, Article, Query,
 from tfidf_cli.query.dictionary import Dictionary, united
 from tfidf_cli.query.families import MIXED_OPENING, MIXED_PAIRS
 from tfidf_cli.query.folded import FoldedText
-from tfidf_cli.query.names import LAW, names_of, reference, short_names, squeezed_wordings
+from tfidf_cli.query.names import (
+    LAW,
+    long_wordings,
+    names_of,
+    reference,
+    short_names,
+    squeezed_wordings,
+)
 from tfidf_cli.query.numbers import ROMAN
 from tfidf_cli.query.thesaurus import KEPT
 from tfidf_cli.text.analyzer import SYLLABLE
@@ -116,7 +123,7 @@ def find_articles(document: Document, number: str) -> list[Mark]:
 
 def _article_numerals(number: str) -> list[str]:
     """Contracts write `Điều 05` and `Điều V`."""
-    roman = ROMAN[int(number) :][:1] if number.isdigit() and number != "0" else []
+    roman = [ROMAN[int(number)]] if number.isdigit() and 0 < int(number) < len(ROMAN) else []
     return list(dict.fromkeys([number, number.zfill(2), *roman]))
 
 
@@ -145,8 +152,8 @@ class Resolver:
         wordings, years = squeezed_wordings(query), set(_YEAR.findall(text.folded))
         is_named = among(numbers, np.concatenate(numbered))
         is_named |= np.array([_is_named(own, wordings, years) for own in headers], bool)
-        if law := LAW.search(text.folded):  # the same article of another law is no answer
-            has_it &= is_named | self._may_be_about(numbers, headers, law[1].split())
+        if subject := _subject(query, text):  # the same article of another law is no answer
+            has_it &= is_named | self._may_be_about(numbers, headers, subject)
         places = text.places(cited)
         references += reference(query, places, "its heading", numbers[has_it])
         references += reference(query, places, "in the law named", numbers[has_it & is_named])
@@ -171,6 +178,14 @@ class Resolver:
         numbers = united(list(lists.values()))[0]
         headers = self._snapshot.headers(numbers)
         return numbers[[any(map(number.names, _own_numbers(own))) for own in headers]]
+
+
+def _subject(query: Query, text: FoldedText) -> list[str]:
+    """What the law that a query names must open with: its number, or the start of its name."""
+    if numbers := [found["number"] for found, _ in _numbers_in(text) if found["kind"]]:
+        return numbers[:1]
+    laws = filter(None, (LAW.search(fold(own)) for own in long_wordings(query)))
+    return next((law[1].split() for law in laws), [])
 
 
 def _own_numbers(document: Document) -> list[_Number]:

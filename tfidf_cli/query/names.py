@@ -16,12 +16,14 @@ from tfidf_cli.query.forms import phrase_of
 from tfidf_cli.query.paths import PastedPath
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import SYLLABLE, Terms
+from tfidf_cli.text.questions import question_places
 from tfidf_cli.text.spans import lowered
 from tfidf_cli.text.spelling import fold, normalize, unaccent
 
 _WEIGHT = 25.0  # enough to pass any document that only mentions the thing
 _LONGEST_NAME = 30  # syllables
 _MOST_WORDINGS = 20
+_A_FILE = frozenset(["file", "tệp"])
 _SHORTEST_NAME = 5  # letters
 LAW = re.compile(r"(?<!phap )(?<!ki )\bluat (?!nay\b)([a-z]+ [a-z]+)")
 
@@ -52,7 +54,7 @@ def _with_named(snapshot: Snapshot, query: Query, numbers: Ints) -> Query:
         wording.removeprefix("bo") if wording.startswith("boluat") else wording
         for wording in squeezed_wordings(query)
     }
-    names = [syllables, *(form.syllables for form in _whole_forms(query))]
+    names = [syllables, *(form.syllables for form in _other_names(query))]
     is_name = np.array([any(_has_name(own, name, wordings) for name in names) for own in headers])
     if path := PastedPath.of(query.scored_text):
         is_name |= path.best_among([own.whole_id for own in headers])
@@ -94,15 +96,23 @@ def _name_clues(query: Query) -> tuple[list[list[str]], str]:
     ]
     laws = [own.split() for own in (" ".join(syllables), *forms) if LAW.search(fold(own))]
     groups = [pairs, *([fold(" ".join(law[-2:]))] for law in laws)]
-    groups += [list(map(fold, form.pairs())) for form in _whole_forms(query)]
+    groups += [list(map(fold, form.pairs())) for form in _other_names(query)]
     return list(filter(None, groups)), unaccent("".join(syllables) if pairs else syllables[0])
 
 
-def _whole_forms(query: Query) -> list[Terms]:
-    """The other forms of a query that is one thing, as `TP HCM` is."""
-    whole = 0, len(query.terms.syllables)
-    readings = (own.reading for own in query.expansions if own.reading[:2] == whole)
-    return [phrase_of(form) for own in readings for form in own.forms if form[0].isalpha()]
+def _other_names(query: Query) -> list[Terms]:
+    """The query without what leads up to a name, and the forms of one such as `TP HCM`."""
+    syllables, paired, _ = query.terms
+    asking = question_places(syllables)
+    places = [at for at, own in enumerate(syllables) if at not in asking and own not in _A_FILE]
+    if not places:
+        return []
+    start, stop = places[0], places[-1] + 1
+    readings = (own.reading for own in query.expansions if own.reading[:2] == (start, stop))
+    names = [phrase_of(form) for own in readings for form in own.forms if form[0].isalpha()]
+    if _A_FILE.intersection(syllables[:start]):
+        names.append(Terms(syllables[start:stop], paired[start:stop], []))
+    return names
 
 
 def _has_name(document: Document, syllables: list[str], wordings: set[str]) -> bool:
@@ -138,7 +148,11 @@ def _is_alike(first: str, second: str) -> bool:
 
 
 def squeezed_wordings(query: Query) -> list[str]:
-    """The query without accents or spaces: as typed, and with the long forms of its words."""
+    return list(map(_squeezed, long_wordings(query)))
+
+
+def long_wordings(query: Query) -> list[str]:
+    """The query as typed, and with the long forms of its words."""
     syllables = query.terms.syllables
     variants = (
         [*syllables[:start], form, *syllables[stop:]]
@@ -146,7 +160,7 @@ def squeezed_wordings(query: Query) -> list[str]:
         for form in forms
         if " " in form and form.replace(" ", "").isalpha()
     )
-    return [_squeezed(" ".join(own)) for own in (syllables, *islice(variants, _MOST_WORDINGS))]
+    return [" ".join(own) for own in (syllables, *islice(variants, _MOST_WORDINGS))]
 
 
 def short_names(document: Document) -> list[str]:
