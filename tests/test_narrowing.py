@@ -271,3 +271,9 @@ def test_a_fields_name_needs_no_accents_unless_that_is_ambiguous(tmp_path):
     assert [hit.id for hit in index.search(where="nhom=x")] == ["a"]
     with pytest.raises(TfidfError, match="several fields"):
         index.search(where="ma=1")
+
+
+@pytest.mark.parametrize("option", ["--count", "-l", "--all"])
+def test_the_user_is_told_that_every_word_is_needed(indexed, tfidf, option):
+    indexed({"a": "thuế", "b": "phí"})
+    assert "No document has every word." in tfidf("search", "thuế phí", option).err

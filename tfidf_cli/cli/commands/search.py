@@ -114,7 +114,10 @@ def command(
         "sort": sort,
         **parts,
     }
-    how |= {"all": needs_all, "copies": copies or ("fold" if is_for_reading else "list")}
+    how |= {
+        "all": needs_all or counts or lists,
+        "copies": copies or ("fold" if is_for_reading else "list"),
+    }
     how |= {"snippets": snippets, "full_text": full_text}
     how |= {"rerank": rerank, "rerank_model": rerank_model, "rerank_depth": rerank_depth}
     how |= {} if k is None else {"k": k}
@@ -155,12 +158,15 @@ def command(
 
 def _found_nothing(index: "Index", query: str | None, how: dict[str, Any]) -> int:
     within, where = how["within"], how["where"]
+    needs_all = (how["all"] or how["sort"]) and len((query or "").split()) > 1
     if how["offset"]:
         say(f"There are no hits after the first {how['offset']:,}.")
     elif within and not index.count(within=within):
         say("Nothing matches within --in. Check that the glob matches an indexed path.")
     elif where and not (query and _admits_any(index, how)):
         say("No document passes --where. 'tfidf info' shows the fields and their values.")
+    elif needs_all:
+        say(f"No document{' that the filters admit' if within or where else ''} has every word.")
     else:
         say("Nothing that the filters admit matches." if within or where else "Nothing matches.")
     has_changed = not how["offset"] and index.has_changed()
