@@ -86,7 +86,7 @@ def test_the_user_is_told(indexed, tfidf):
         ("chuyển trường ntn", "chuyển trường như thế nào"),
         ("đặt cocj là j", "đặt cọc là gì"),
         ("đặt cọc bn tiền", "đặt cọc bao nhiêu tiền"),
-        ("dat coc bn ngay", "dat coc bao nhiêu ngay"),
+        ("dat coc bn ngay", "dat coc bao nhieu ngay"),
         ("hoàn cọc trc đc k", "hoàn cọc trước được không"),
         ("covid19", "covid 19"),
         ("OMEGA3", "omega 3"),

@@ -7,7 +7,7 @@ from tfidf_cli.query.clauses import Query
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import MIXED_PAIRS
 from tfidf_cli.query.slips import Correction
-from tfidf_cli.text.spelling import unaccent
+from tfidf_cli.text.spelling import has_accents, unaccent
 
 CHAT = "chat spelling"
 _ANYWHERE = ""
@@ -41,7 +41,8 @@ def chat_corrections(query: Query, dictionary: Dictionary) -> list[Correction]:
             (in_full, context), pairs = _SPELLINGS[typed], list(_pairs_around(query, place))
             counts = dictionary.counts(MIXED_PAIRS, pairs)
             if re.search(context, plain) and not any(map(counts.get, pairs)):
-                corrections.append(Correction(place, in_full.split(), CHAT))
+                spelled = in_full if any(map(has_accents, syllables)) else unaccent(in_full)
+                corrections.append(Correction(place, spelled.split(), CHAT))
     return corrections
 
 
