@@ -40,6 +40,7 @@ def test_the_kind_tells_equal_numbers_apart(indexed):
     [
         ("điều 7 luật thư viện", "p", "Điều 7. Trả sách", "Điều 7"),
         ("khoan 2 dieu 7 luat the thao", "q", "Điều 7. Thi đấu", "2. Được"),
+        ("điều 7,luật thư viện", "p", "Điều 7. Trả sách", "Điều 7"),
         ("k2 đ7 luật thể thao 2018", "q", "Điều 7. Thi đấu", "2. Được"),
         ("nđ 93 điều 7 khoản 1", "r", "Điều 7. Nộp thẻ", "1. Phải"),
     ],

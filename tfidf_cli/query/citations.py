@@ -56,7 +56,7 @@ _TYPED_NUMBER = re.compile(
 _NUMBER_IN_NAME = re.compile(_NUMBER.replace("GAP", "[/ .-]"))
 _ARTICLE = re.compile(
     r"\b(?:(?:khoan |k\.?)(?P<clause>\d+),? (?:cua )?)?(?:dieu ?|(?P<short>d\.?))"
-    r"0*(?P<number>\d+[a-z]?)(?:(?:,? khoan |\.)(?P<later_clause>\d\d?))?\b(?![.,]\w)"
+    r"0*(?P<number>\d{1,4}[a-z]?)(?:(?:,? khoan |\.)(?P<later_clause>\d\d?))?\b(?![.,]\d|\.\w+\.)"
 )
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _PAGE_NUMBER = re.compile(r"(?:\.{3}|…|[^\W\d] )\s*\d{1,3}$")
