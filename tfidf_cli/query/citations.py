@@ -107,14 +107,16 @@ def find_articles(document: Document, number: str) -> list[Mark]:
     A decision and the rules that it issues each count from 1. A line in a table of contents ends
     in a page number.
     """
-    heading = re.compile(rf"dieu\s*(?:{'|'.join(_article_numerals(number))})\b(?!\.\d)")
+    numeral = re.compile("|".join(_article_numerals(number)), re.IGNORECASE)
+    heading = re.compile(rf"dieu\s*(?:{numeral.pattern})\b(?!\.\d)")
     heads = [mark for mark in document.outline if mark.part in HEADINGS]
     if document.is_record:
         heads.insert(0, Mark(Part.ARTICLE, 1, document.title))
     lengths = {}
     for mark, following in pairwise([*heads, None]):
         label = str(mark and mark.label)
-        if mark and label[:1] in "ĐÐđDd" and heading.match(fold(lowered(label[:20]))):
+        opening = label[:20]  # folding is slow, so its numeral is looked for first
+        if mark and numeral.search(opening) and heading.match(fold(lowered(opening))):
             lines = following.line - mark.line if following else np.inf
             if not _PAGE_NUMBER.search(label) or 2 < lines < np.inf:
                 lengths[mark] = min(lines, 3)
