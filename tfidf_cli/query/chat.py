@@ -1,12 +1,12 @@
 """The spellings of text messages, such as `dc ko` for `được không`."""
 
 import re
-from collections.abc import Iterator
 
 from tfidf_cli.query.clauses import Query
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import MIXED_PAIRS
 from tfidf_cli.query.slips import Correction
+from tfidf_cli.text.analyzer import Terms
 from tfidf_cli.text.spelling import has_accents, unaccent
 
 CHAT = "chat spelling"
@@ -38,9 +38,8 @@ def chat_corrections(query: Query, dictionary: Dictionary) -> list[Correction]:
     corrections, plain = [], unaccent(query.scored_text.lower())
     for place, typed in enumerate(syllables):
         if typed in _SPELLINGS and _is_word(query, place):
-            (in_full, context), pairs = _SPELLINGS[typed], list(_pairs_around(query, place))
-            counts = dictionary.counts(MIXED_PAIRS, pairs)
-            if re.search(context, plain) and not any(map(counts.get, pairs)):
+            in_full, context = _SPELLINGS[typed]
+            if re.search(context, plain) and not _is_attested(query, place, dictionary):
                 spelled = in_full if any(map(has_accents, syllables)) else unaccent(in_full)
                 corrections.append(Correction(place, spelled.split(), CHAT))
     return corrections
@@ -53,8 +52,8 @@ def _is_word(query: Query, place: int) -> bool:
     return not before.strip() and rest.rstrip("?!.,") == query.terms.syllables[place]
 
 
-def _pairs_around(query: Query, place: int) -> Iterator[str]:
+def _is_attested(query: Query, place: int, dictionary: Dictionary) -> bool:
     syllables, paired, _ = query.terms
-    for first in range(max(place - 1, 0), min(place + 1, len(syllables) - 1)):
-        if paired[first]:
-            yield f"{syllables[first]} {syllables[first + 1]}"
+    around = slice(max(place - 1, 0), place + 2)
+    pairs = Terms(syllables[around], paired[around], []).pairs()
+    return any(map(dictionary.counts(MIXED_PAIRS, pairs).get, pairs))
