@@ -191,3 +191,10 @@ def test_a_span_that_is_shown_as_a_block():
 def test_a_tex_tables_settings_are_no_text():
     source = r"\addcontentsline{toc}{chapter}{Giá}\begin{tabular}{@{}p{3cm}l} gạo & 5\end{tabular}"
     assert words_of(source.encode(), "a.tex") == "gạo | 5"
+
+
+def test_an_ods_file_with_comments_that_is_cut_short():
+    package = sheets.Package(savers.by_libreoffice("book.ods"))
+    data = package.with_parts({"content.xml": package.read("content.xml")[:-40]})
+    with pytest.raises(TfidfError, match="damaged"):
+        read_content(data, "a.ods")

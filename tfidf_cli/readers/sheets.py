@@ -57,7 +57,11 @@ def read_xls(data: bytes, context: Context) -> Content:
 def read_ods(data: bytes, context: Context) -> Content:
     package = opendocument.open_package(data)
     has_boxes = re.search(f":(?:{'|'.join(_BOXES)})[ >]".encode(), package.read("content.xml"))
-    return _read(data, _ods_comments(package) if has_boxes else {}, {})
+    try:
+        comments = _ods_comments(package) if has_boxes else {}
+    except etree.XMLSyntaxError:
+        raise UnreadableError(*DAMAGED) from None
+    return _read(data, comments, {})
 
 
 def read_excel_2003(data: bytes, context: Context) -> Content:
