@@ -8,7 +8,7 @@ from functools import cache
 from tfidf_cli.indexing.jobs import unreachable
 from tfidf_cli.indexing.paths import below, is_under, readable
 from tfidf_cli.indexing.sources import around, inherited
-from tfidf_cli.readers.formats import COLLECTIONS, FORMATS, IMAGES, extension
+from tfidf_cli.readers.formats import COLLECTIONS, FORMATS, IMAGES, LITTER, extension
 from tfidf_cli.readers.globs import matcher
 from tfidf_cli.readers.walking import Listing, walk
 from tfidf_cli.results import Skipped
@@ -16,8 +16,6 @@ from tfidf_cli.store.catalog import Source, SourceKind
 from tfidf_cli.store.files import READERS_VERSION, FileState
 from tfidf_cli.store.layout import MARKER, is_index
 from tfidf_cli.system.filesystem import is_absent, mount_point, stamp
-
-_LITTER = (".DS_Store", "desktop.ini", "Thumbs.db")  # an empty folder may have these
 
 
 class Scan:
@@ -100,7 +98,7 @@ def is_unplugged(source: Source, index_folder: str) -> bool:
     folder = os.path.dirname(source.path) if is_file else source.path
     try:
         with os.scandir(folder) as entries:
-            is_empty = all(entry.path == index_folder or entry.name in _LITTER for entry in entries)
+            is_empty = all(entry.path == index_folder or entry.name in LITTER for entry in entries)
     except (FileNotFoundError, NotADirectoryError):
         return True
     except OSError:

@@ -15,10 +15,10 @@ from tfidf_cli.document import Part
 from tfidf_cli.errors import NotADocumentError, UnreadableError, on_command_line, worded
 from tfidf_cli.readers.content import Content, Context, Layout, one_line, utf8
 from tfidf_cli.readers.decoding import decode
-from tfidf_cli.readers.formats import FORMATS, IMAGES, extension, read_member
+from tfidf_cli.readers.formats import FORMATS, IMAGES, LITTER, extension, read_member
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # flags of a zip entry
-_LITTER = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
+_LITTER = (".", "~$", "__MACOSX", *LITTER)
 _SHOWN_HEADERS = ("From", "To", "Cc")
 
 

@@ -54,6 +54,7 @@ FORMATS = {
     ".zip": Format("archives.read_zip", 8, True),
     **dict.fromkeys(IMAGES, _IMAGE),
 }
+LITTER = (".DS_Store", "desktop.ini", "Thumbs.db")  # what a system leaves in any folder
 JSON_LINES = (".jsonl", ".ndjson")
 COLLECTIONS = (*JSON_LINES, ".json", ".parquet")  # read only when they are named
 WORKBOOKS = (".xls", ".xlsx", ".xlsm", ".ods")
