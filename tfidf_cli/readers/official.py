@@ -33,7 +33,8 @@ def plain(text: str) -> str:
 
 _KIND_OF = {plain(kind): kind for kind in _KINDS}
 _KIND = re.compile(rf"({'|'.join(_KIND_OF)})\b")
-_MOTTO = re.compile(r"cong hoa xa hoi|doc lap\W+tu do|dang cong san")
+_SLOGAN = re.compile(r"doc lap\W+tu do")  # the motto's second line, which is no topic's name
+_MOTTO = re.compile(f"cong hoa xa hoi|{_SLOGAN.pattern}|dang cong san")
 _NUMBER = re.compile(
     r"(?:^|(?<=luat )|(?<=quyet )|(?<=lenh ))so\b\s*[:.]?[\s.…]*"
     r"(\d+[a-z]?(?:\s*[/-]\s*[a-z\d&]+)*\s*[/-]\s*[a-z][a-z\d&]*(?:-[a-z\d]+)*)"
@@ -78,7 +79,7 @@ def passed_on(ending: str) -> str | None:
 
 
 def has_motto(text: str) -> bool:
-    return bool(re.search(r"doc lap\W+tu do", plain(text)))
+    return bool(_SLOGAN.search(plain(text)))
 
 
 def is_letterhead(text: str) -> bool:
