@@ -69,6 +69,44 @@ def test_passages_pages_records_and_a_removed_path(fixture):
     assert (answers(), index.info().format) == (before, FORMAT)
 
 
+def check_format_3(index):
+    hits, sources = answers()
+    assert hits == [  # as release 0.2.0 gave them
+        ("files/scan.pdf", 2.375916, "scan", 2, 2),
+        ("A2", 0.118635, "A2", 3, None),
+        ("A1", 0.114796, "A1", 2, None),
+        *((f"r{number}", 0.111197, f"Hỏi {number}", 1, None) for number in range(1, 7)),
+        ("files/ghi-chu.md", 0.107816, "Ghi chú", 3, None),
+        ("passages/quy-che.txt#1", 0.101637, "quy-che › Điều 1. Lương", 2, None),
+        ("passages/quy-che.txt#3", 0.101637, "quy-che › Điều 2. Thưởng", 4, None),
+        ("dai#3", 0.098806, "dai#3", 1, None),
+        ("files/nghi-dinh.txt", 0.098213, "Nghị định 7/2024/NĐ-CP Về thuế nhà", 9, None),
+        ("dai#1", 0.096128, "dai#1", 1, None),
+    ]
+    assert sources == [
+        ("files", 3, [], []),
+        ("passages", 2, ["--passages"], []),
+        ("gia.csv", 2, ["--text-field Tên", "--id-field Mã"], []),
+        ("(records)", 8, ["--passages", "--passage-size 12"], []),
+    ]
+    assert [record["id"] for record in index.records()] == "r1 r2 r3 r4 r5 r6 dai".split()
+    assert index.get("r1").fields == {"team": "pub", "tags": ["a", 1]}
+    assert index.paths(where=["Giá>300000", "Ngày=2024-03"]) == ["A1"]
+    assert index.count(where="kind=nghi dinh") == 1
+    assert index.count("bãi bỏ") == 0  # its record has a tombstone
+    assert index.search('"nop thue dat"')[0].ocr
+    assert index.search("hong")[0].unread
+    assert index.search("sưu").interpreted[0].as_ == ["thuế"]
+
+
+def test_format_3_with_files_a_table_records_tombstones_passages_and_a_scan():
+    index = copy_of("format-3")
+    check_format_3(index)
+    assert index.add()[:5] == (15, 0, 0, 0, 15)
+    assert index.info().format == FORMAT
+    check_format_3(index)
+
+
 class Killed(BaseException):
     pass
 
