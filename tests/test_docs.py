@@ -55,9 +55,9 @@ def test_the_reference_is_complete():
         assert f"`tfidf {name}".strip() in reference
         flags = (flag for option in command.params for flag in option.opts + option.secondary_opts)
         assert [f for f in flags if f[0] == "-" and not re.search(f"`{f}[ `]", reference)] == []
-    assert [
-        name for name in vars(Index) if name[0] != "_" and f"`{name}(" not in page("python.md")
-    ] == []
+    methods = [name for name in dir(Index) if name[0] != "_"]
+    assert "search" in methods
+    assert [name for name in methods if f"`{name}(" not in page("python.md")] == []
 
 
 def test_scikit_learns_figures_for_the_worked_example():
