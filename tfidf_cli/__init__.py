@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from tfidf_cli.text.segmenter import segment, tokenize
     from tfidf_cli.vectorizer import Vectorizer
 
-__version__ = "0.1.0"
+__version__ = "0.3.0.dev0"
 __all__ = ["Hit", "Hits", "Index", "TfidfError", "Vectorizer", "segment", "tokenize"]
 
 # Loaded on first use, so that `--help` and shell completion do not wait for numpy.
