@@ -146,3 +146,10 @@ def test_a_newer_format_is_left_alone(example, tfidf):
     for command in (["search", "x"], ["index", "docs"], ["index", "--repair"]):
         assert "newer version" in tfidf(*command).err
     assert sorted(os.listdir(".tfidf")) == before
+
+
+def test_format_1_has_no_fields_and_says_so(tfidf):
+    copy_of("format-1-mixed")
+    status, _, err = tfidf("search", "--where", "kind=luat")
+    assert (status, "Run 'tfidf index' first" in err) == (2, True)
+    assert tfidf("search", "--where", "type=pdf", "--count").out == "3\n"

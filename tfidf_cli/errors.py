@@ -75,6 +75,10 @@ class UsageError(TfidfError, ValueError):
     """An option, query or name is not valid."""
 
 
+class UnknownFieldError(UsageError):
+    """No document has a field."""
+
+
 class InputError(TfidfError):
     """A file or folder cannot be used."""
 

@@ -18,7 +18,7 @@ from tfidf_cli.indexing.transaction import Transaction
 from tfidf_cli.readers.formats import FORMATS, JSON_LINES, extension
 from tfidf_cli.readers.records import Slice, split_collection
 from tfidf_cli.store.arrayfile import fingerprints
-from tfidf_cli.store.catalog import Settings, SourceKind
+from tfidf_cli.store.catalog import Source, SourceKind
 from tfidf_cli.store.documents import DELETED
 from tfidf_cli.store.files import FileRow, FileState
 from tfidf_cli.system.filesystem import content_hash, is_absent
@@ -73,7 +73,7 @@ class Reconciliation:
                 transaction.notes.append(f"{source.path} is gone, and is no longer a source.")
         transaction.sources = [
             source._replace(mount=scan.mounts.get(source.name, source.mount))
-            for source in transaction.sources
+            for source in self._sources.values()
             if source.name not in dropped
         ]
         transaction.commit()
@@ -109,33 +109,33 @@ class Reconciliation:
                 yield item(state.size * FORMATS[extension(path)].effort + _OPENING_A_FILE)
                 continue
             try:
-                parts, readings[name] = self._table_parts(path, source.settings)
+                parts, readings[name] = self._table_parts(path, source)
                 yield from [item(part.size, part) for part in parts]
             except OSError as error:
                 reading = unreachable(error)
                 readings[name] = reading._replace(keeps_text=reading.is_transient and start < stop)
 
-    def _table_parts(
-        self, path: str, settings: Settings
-    ) -> tuple[Sequence[Slice | Spooled], Reading]:
+    def _table_parts(self, path: str, source: Source) -> tuple[Sequence[Slice | Spooled], Reading]:
         """Workers read JSON Lines for themselves. Any other table must be read from its start."""
         if extension(path) in JSON_LINES:
             slices, content = split_collection(path)
             return slices, Reading(content)
-        from tfidf_cli.readers.tables import read_table
+        from tfidf_cli.readers.tables import Findings, read_table
 
-        warnings: list[str] = []
+        settings, findings = source.settings, Findings([], set())
         with open(path, "rb") as file:
             content = content_hash(file)
-        records = read_table(path, columns_of(settings), settings.encoding, warnings.append)
+        records = read_table(path, columns_of(settings), settings.encoding, findings)
         try:
-            return spool(records, self._transaction.folder), Reading(
-                content, warnings=tuple(warnings)
-            )
+            parts = spool(records, self._transaction.folder)
         except OSError as error:  # a full disk must not pass for an unreadable table
             raise ChangedError(
                 f"Cannot index {path}: {error.strerror}.", "Fix that and try again."
             ) from None
+        self._sources[source.name] = source._replace(
+            month_first=tuple(sorted(findings.month_first))
+        )
+        return parts, Reading(content, warnings=tuple(findings.notes))
 
     def _record(self, names: list[str], readings: dict[str, Reading]) -> None:
         """Enter the files that were read in the file table."""

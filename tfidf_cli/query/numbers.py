@@ -9,6 +9,8 @@ from itertools import product
 from tfidf_cli.query.clauses import Reading
 from tfidf_cli.query.folded import FoldedText
 from tfidf_cli.query.thesaurus import KEPT
+from tfidf_cli.text import dates
+from tfidf_cli.text.numerals import CURRENCY, read_number
 from tfidf_cli.text.spelling import fold
 
 _SCALES = {
@@ -21,11 +23,10 @@ _SCALES = {
     "tr": 6,
     "tỷ": 9,
 }
-_CURRENCY = ("đ", "đồng", "vnđ", "vnd")
 _UNITS = "kg g mg mcg km m cm mm m2 m3 ha ml l lít tấn kw kwh kv cc gb mb h".split()
 # With Roman numerals.
 _COUNTED = ("quý", "chương", "phần", "mục", "khóa", "thế kỷ", "vùng", "hạng", "cấp", "loại")
-_SPELLED = {fold(word): word for word in (*_SCALES, *_CURRENCY, *_UNITS, *_COUNTED)}
+_SPELLED = {fold(word): word for word in (*_SCALES, *CURRENCY, *_UNITS, *_COUNTED)}
 _SPELLED["ty"] = "tỷ"  # `fold` makes it `ti`, but not beside digits
 _YEARS = range(1900, 2100)
 _PHONE_GROUPS = ((4, 3), (3, 3), (3, 4), (4, 4), (5, 3))  # the rest is the last group
@@ -41,10 +42,6 @@ def _any_of(words: Iterable[str]) -> str:
 
 _SCALE = rf"(?:{_any_of(_SCALES)}|ty)(?!(?<=ti) le\b)"  # `tỷ lệ` is a ratio
 _START, _END = r"(?<!\w)(?<!\d[.,])", r"(?!\w|[.,]\d)"
-_DAY, _MONTH = r"(?P<day>0?[1-9]|[12]\d|3[01])", r"(?P<month>0?[1-9]|1[0-2])"
-_YEAR, _ON = r"(?P<year>[12]\d{3})", "(?P<on>ngay )?"
-_GROUPED = re.compile(r"([1-9]\d{0,2}(?P<mark>[., ])\d{3}(?:(?P=mark)\d{3})*)(?:[.,](\d+))?")
-_PLAIN = re.compile(r"(\d+)(?:[.,](\d+))?")
 
 
 def _padded(digits: str) -> list[str]:
@@ -89,12 +86,8 @@ def _numerals(found: re.Match[str]) -> list[str]:
 
 
 def _amounts(found: re.Match[str]) -> list[str]:
-    figures, unit = found["figures"], found["unit"] and _SPELLED[found["unit"]]
-    if grouped := _GROUPED.fullmatch(figures):
-        value = Decimal(f"{grouped[1].replace(grouped['mark'], '')}.{grouped[3] or 0}")
-    elif plain := _PLAIN.fullmatch(figures):
-        value = Decimal(f"{plain[1]}.{plain[2] or 0}")
-    else:
+    value, unit = read_number(found["figures"]), found["unit"] and _SPELLED[found["unit"]]
+    if value is None:
         return []
     if found["scale"]:
         value = value.scaleb(_SCALES[_SPELLED[found["scale"]]])
@@ -119,7 +112,7 @@ def _spoken_amounts(found: re.Match[str]) -> list[str]:
 def _spellings(value: Decimal) -> list[str]:
     forms = _figures(value)
     if value >= 1000:
-        forms += [form + currency for form in forms for currency in _CURRENCY]
+        forms += [form + currency for form in forms for currency in CURRENCY]
         for word, power in _SCALES.items():
             scaled = value.scaleb(-power)
             if 1 <= scaled < (1000 if power < 9 else 10**6) and scaled == round(scaled, 2):
@@ -136,8 +129,8 @@ def _figures(value: Decimal) -> list[str]:
 
 
 _KINDS: list[tuple[str, str, Callable[[re.Match[str]], list[str]]]] = [
-    ("date", rf"{_ON}{_DAY}(?: thang |[/.-]){_MONTH}(?:,? nam |[/.-]){_YEAR}", _dates),
-    ("date", rf"{_ON}{_DAY}/{_MONTH}/(?P<year>\d\d)(?!/)", _dates),
+    ("date", dates.DAY_FIRST, _dates),
+    ("date", dates.SHORT_YEAR, _dates),
     (
         "number",
         # The 1 of `3 triệu 1 tháng` is no part of the amount.
@@ -146,9 +139,9 @@ _KINDS: list[tuple[str, str, Callable[[re.Match[str]], list[str]]]] = [
         rf"(?P<part>\d{{1,3}})(?: ?(?P<lower>{_SCALE}))?)",
         _spoken_amounts,
     ),
-    ("date", rf"{_YEAR}-{_MONTH}-{_DAY}", _dates),
-    ("date", rf"thang {_MONTH}(?: nam |[/-]){_YEAR}", _dates),
-    ("date", rf"(?P<on>ngay ){_DAY}(?: thang |/){_MONTH}", _dates),
+    ("date", dates.YEAR_FIRST, _dates),
+    ("date", dates.MONTH_OF_YEAR, _dates),
+    ("date", dates.DAY_OF_MONTH, _dates),
     ("telephone number", r"(?:0|84[ .]?)(?P<rest>[1-9](?:\)?[ .-]?\d){8,9})", _telephones),
     (
         "numeral",
@@ -160,7 +153,7 @@ _KINDS: list[tuple[str, str, Callable[[re.Match[str]], list[str]]]] = [
         "number",
         r"(?<!dieu )(?<!khoan (?=\d\b))"
         r"(?P<figures>\d{1,3}(?: \d{3}){2,4}|\d{1,15}(?:[.,]\d{1,6}){0,5})"
-        rf"(?: ?(?P<scale>{_SCALE})| ?(?P<unit>{_any_of(_UNITS)})|{_any_of(_CURRENCY)})?",
+        rf"(?: ?(?P<scale>{_SCALE})| ?(?P<unit>{_any_of(_UNITS)})|{_any_of(CURRENCY)})?",
         _amounts,
     ),
 ]

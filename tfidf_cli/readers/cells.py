@@ -1,67 +1,92 @@
 """The type of a table's column, from all its cells, since one alone may be ambiguous."""
 
 import re
-from collections.abc import Callable, Iterable
-from typing import Any, TypeAlias
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from decimal import Decimal
+from typing import Any, NamedTuple, TypeAlias
 
-from tfidf_cli.text.values import read_period
+from tfidf_cli.text.dates import read_period
+from tfidf_cli.text.numerals import readings
 
 Merge: TypeAlias = tuple[tuple[int, int], tuple[int, int]]  # the row and column of two corners
 
-# Numbers by their thousands separator. With a leading zero, or past 15 digits, it is a code.
-_NUMBERS = {
-    group: re.compile(
-        rf"-?(?:0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}(?:[{group} \xa0]\d{{3}}){{1,4}})"
-        rf"(?:[{point}]\d+)?(?:E[-+]\d\d)?",
-        re.ASCII,
-    )
-    for group, point in (",.", ".,")
-}
-_CODE = re.compile(r"0[\d ]+|\d{16,}")
-_DATE = re.compile(r"(\d\d?)([-/.])(\d\d?)(\2\d{4}.*)")
-_IN_DONG = re.compile(r"(-?\d[\d.,\s]*?)\s*(?:₫|đ|đồng|vn[dđ])", re.IGNORECASE)
+_CODE = re.compile(r"0[\d ]+|\d{16,}")  # one of these makes all its column text
+_NO_NUMBER = re.compile(r"\+|-?0\d|\d+[eE]\d")  # a telephone, a section such as `01.2`, a model
 _BOOLEANS = {"true": True, "false": False}
 
 
-def cell_reader(cells: Iterable[Any], warn: Callable[[str], None]) -> Callable[[Any], Any]:
-    """What turns each of a column's cells into its value. Only text needs turning."""
-    texts = {_without_currency(cell) for cell in cells if type(cell) is str}
-    with_digits = [text for text in texts if text[-1:].isdigit()]
-    thousands = None if any(map(_CODE.fullmatch, with_digits)) else _thousands(with_digits, warn)
-    days = [(int(found[1]), int(found[3])) for found in map(_DATE.match, with_digits) if found]
-    is_month_first = any(second > 12 for _, second in days) and all(
-        first <= 12 for first, _ in days
-    )
+class TypedColumn(NamedTuple):
+    values: dict[str, Any]  # of the cells that are written as text, but mean something else
+    is_month_first: bool
+    notes: list[str]  # on what was ambiguous
 
-    def read(cell: Any) -> Any:
-        if type(cell) is not str:
-            return int(cell) if type(cell) is float and cell.is_integer() else cell
-        text = _without_currency(cell)
-        if not text[-1:].isdigit():
-            return _BOOLEANS.get(text.lower(), text or None)
-        if thousands and _NUMBERS[thousands].fullmatch(text):
-            number = float("".join(text.replace(thousands, "").split()).replace(",", "."))
-            return int(number) if number.is_integer() else number
-        period = read_period(_DATE.sub(r"\3\2\1\4", text) if is_month_first else text)
-        if period and period.unit not in ("year", "month"):
-            return period.start.isoformat().removesuffix("T00:00:00")
-        return cell.strip()
-
-    return read
+    def read(self, cell: Any) -> Any:
+        if type(cell) is str:
+            return self.values.get(text := cell.strip(), text or None)
+        return int(cell) if type(cell) is float and cell.is_integer() else cell
 
 
-def _without_currency(cell: str) -> str:
-    """Excel saves `2000000` in a currency format as `2.000.000 ₫`."""
-    amount = _IN_DONG.fullmatch(text := cell.strip())
-    return amount[1] if amount else text
+def typed_column(cells: Iterable[Any]) -> TypedColumn:
+    texts = list(dict.fromkeys(cell.strip() for cell in cells if type(cell) is str))
+    truths = {text: _BOOLEANS[text.lower()] for text in texts if text.lower() in _BOOLEANS}
+    numbers, notes = _numbers(texts)
+    dates, is_month_first, more_notes = _dates([text for text in texts if text not in numbers])
+    return TypedColumn(truths | numbers | dates, is_month_first, notes + more_notes)
 
 
-def _thousands(texts: list[str], warn: Callable[[str], None]) -> str:
-    """The separator under which more cells are numbers. `25.000` alone is taken for thousands."""
-    fitting = {group: set(filter(pattern.fullmatch, texts)) for group, pattern in _NUMBERS.items()}
-    if len(fitting[","]) != len(fitting["."]):
-        return max(fitting, key=lambda group: len(fitting[group]))
-    example = min((text for text in fitting["."] if re.search("[.,]", text)), default="")
-    if example in fitting[","]:
-        warn(f"{example} is read as {re.sub('[.,]', '', example)}")
-    return "." if "." in example else ","
+def _numbers(texts: Collection[str]) -> tuple[dict[str, float], list[str]]:
+    """They are read in the notation that more of them fit. If both do, thousands win."""
+    if any(map(_CODE.fullmatch, texts)):
+        return {}, []
+    fitting = {text: readings(text) for text in texts if not _NO_NUMBER.match(text)}
+    votes = Counter(mark for values in fitting.values() for mark in values)
+    mark, notes = max(",.", key=votes.__getitem__), []
+    doubtful = [text for text, values in fitting.items() if len(set(values.values())) > 1]
+    if doubtful and votes[","] == votes["."]:
+        values = fitting[example := min(doubtful)]
+        mark = max(values, key=lambda mark: abs(values[mark]))
+        notes.append(f"{example} is read as {_as_number(values[mark])}")
+    exact = {text: values[mark] for text, values in fitting.items() if mark in values}
+    if twins := _twins(exact):
+        return {}, [f"{' and '.join(twins)} would be one number, so the column is text"]
+    return {text: _as_number(value) for text, value in exact.items()}, notes
+
+
+def _twins(exact: Mapping[str, Decimal]) -> tuple[str, str] | None:
+    """Two cells whose fractions differ although their values do not, such as `1.1` and `1.10`."""
+    first_with: dict[float, str] = {}
+    for text, value in exact.items():
+        first = first_with.setdefault(float(value), text)
+        is_percentage = "%" in first + text
+        if str(exact[first]) != str(value) and value != int(value) and not is_percentage:
+            return first, text
+    return None
+
+
+def _as_number(value: Decimal) -> float:
+    return int(value) if value == int(value) else float(value)
+
+
+def _dates(texts: Collection[str]) -> tuple[dict[str, str], bool, list[str]]:
+    """Their ISO forms, and whether the month comes first. It does only if a cell proves it."""
+    candidates = [text for text in texts if text[-1:].isdigit() or text.endswith("Z")]
+    day_first = _iso_forms(candidates, month_first=False)
+    month_first = _iso_forms([text for text in candidates if not text[:4].isdigit()], True)
+    proves_months = not month_first.keys() <= day_first.keys()
+    proves_days = any(re.match(r"1[3-9]\D|[23]\d\D", text) for text in day_first)
+    if proves_months and not proves_days:
+        return day_first | month_first, True, []
+    doubtful = [text for text, iso in month_first.items() if day_first.get(text, iso) != iso]
+    if doubtful and not proves_days:
+        return day_first, False, [f"{doubtful[0]} is read as {day_first[doubtful[0]]}"]
+    return day_first, False, []
+
+
+def _iso_forms(texts: Iterable[str], month_first: bool) -> dict[str, str]:
+    periods = ((text, read_period(text, month_first)) for text in texts)
+    return {
+        text: period.start.isoformat().removesuffix("T00:00:00")
+        for text, period in periods
+        if period and period.has_day
+    }

@@ -4,10 +4,11 @@ Its layout is fixed by decree: the issuer and the number beside the national mot
 and below them the kind in capitals and the subject. A letter has no kind, but a `V/v` line.
 """
 
-import datetime
 import re
 import unicodedata
 from typing import NamedTuple
+
+from tfidf_cli.text import dates
 
 _KINDS = (
     "Bộ luật, Luật, Hiến pháp, Pháp lệnh, Lệnh, Nghị quyết liên tịch, Nghị quyết, Nghị định, "
@@ -41,7 +42,7 @@ _NUMBER = re.compile(
 )
 _BLANK_NUMBER = re.compile(r"so ?:[\s.…]*/")  # it is filled in by hand
 _BLANK = re.compile(r"…|\.{3}")
-_DATE = re.compile(r"\bngay[\s.…]*(\d\d?)[\s.…]*thang[\s.…]*(\d\d?)[\s.…]*nam\s*(\d{4})\W*$")
+_DATE = re.compile(rf"\b(?=ngay){dates.DAY_FIRST}\W*$")
 _ABOUT = re.compile(r"\W*(?:v/[vw]?|v\.v|ve viec)(?!\w)[\s:.-]*")
 # What follows the subject: the grounds, an addressee, an article, or the title of who signs.
 _AFTER_SUBJECT = re.compile(
@@ -131,11 +132,9 @@ def _is_kind_line(line: str, length: int) -> bool:
 
 
 def _date(line: str) -> str | None:
-    try:
-        found = _DATE.search(line)
-        return str(datetime.date(*map(int, found.groups()[::-1]))) if found else None
-    except ValueError:
-        return None
+    """The one that ends a line, unless it is that of the document that a form came with."""
+    period = (found := _DATE.search(line)) and "kem theo" not in line and dates.period_of(found)
+    return str(period.start.date()) if period else None
 
 
 def _subject(lines: list[str]) -> str:

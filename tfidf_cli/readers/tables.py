@@ -3,15 +3,14 @@
 import csv
 import io
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
 from tfidf_cli import limits
 from tfidf_cli.errors import InputError, Option, UnreadableError
 from tfidf_cli.extras import require
-from tfidf_cli.readers.cells import Merge, cell_reader
+from tfidf_cli.readers.cells import Merge, typed_column
 from tfidf_cli.readers.columns import Columns, Record, RecordMaker, find_key, id_text, json_value
 from tfidf_cli.readers.decoding import in_unicode, read_bytes, to_utf8
 from tfidf_cli.readers.delimited import SEPARATORS
@@ -30,8 +29,15 @@ class Sheet(NamedTuple):
     merges: Sequence[Merge] = ()
 
 
+class Findings(NamedTuple):
+    """What reading a table finds out, besides its records."""
+
+    notes: list[str]
+    month_first: set[str]  # the columns in which dates are written so
+
+
 def read_table(
-    path: str, columns: Columns, encoding: str | None, warn: Callable[[str], None]
+    path: str, columns: Columns, encoding: str | None, findings: Findings
 ) -> Iterator[Record]:
     try:
         if extension(path) == ".parquet":
@@ -39,7 +45,7 @@ def read_table(
         elif extension(path) == ".json":
             yield from (repaired(own, encoding) for own in _json(path, columns, encoding))
         else:
-            yield from _sheets(path, columns, encoding, warn)
+            yield from _sheets(path, columns, encoding, findings)
     except UnreadableError as error:
         raise error.of(path) from None
 
@@ -85,7 +91,7 @@ def _json(path: str, columns: Columns, encoding: str | None) -> Iterator[Record]
 
 
 def _sheets(
-    path: str, columns: Columns, encoding: str | None, warn: Callable[[str], None]
+    path: str, columns: Columns, encoding: str | None, findings: Findings
 ) -> Iterator[Record]:
     data, wanted = read_bytes(path), columns.text or ["text"]
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -100,15 +106,17 @@ def _sheets(
         raise _no_header(path, sheets, wanted)
     for sheet in sheets:
         if sheet.rows and headers[sheet.name] is None:
-            warn(f"the sheet '{sheet.name}' has no column '{wanted[0]}', and is left out")
+            findings.notes.append(
+                f"the sheet '{sheet.name}' has no column '{wanted[0]}', and is left out"
+            )
     for sheet in tables:
         where = f"{path}, sheet {sheet.name}, row" if len(tables) > 1 else f"{path}, row"
-        for record in _records(sheet, headers[sheet.name] or 0, columns, where, warn):
+        for record in _records(sheet, headers[sheet.name] or 0, columns, where, findings):
             yield record._replace(sheet=sheet.name)
 
 
 def _records(
-    sheet: Sheet, header_at: int, columns: Columns, where: str, warn: Callable[[str], None]
+    sheet: Sheet, header_at: int, columns: Columns, where: str, findings: Findings
 ) -> Iterator[Record]:
     header, rows = sheet.rows[header_at], sheet.rows[header_at + 1 :]
     names = _column_names(header)
@@ -118,11 +126,14 @@ def _records(
     id_name = maker.id_key(dict.fromkeys(names), header_at + 1)
     _fill_merged(sheet, header_at, names.index(id_name) if id_name else None)
     body = [row for row in rows if row != header]  # a printed table repeats it on each page
-    readers = {
-        name: cell_reader((row[at] for row in body if at < len(row)), partial(_warn_of, warn, name))
+    typed = {
+        name: typed_column(row[at] for row in body if at < len(row))
         for at, name in enumerate(names)
         if name in field_names
     }
+    for name, column in typed.items():
+        findings.notes.extend(f"in the column '{name}', {note}" for note in column.notes)
+        findings.month_first.update([name] * column.is_month_first)
     for number, cells in enumerate(rows, header_at + 2):
         if cells != header and any(str(cell).strip() for cell in cells):
             if any(cell.strip() for cell in cells[len(header) :]):
@@ -130,7 +141,7 @@ def _records(
                 raise maker.error(number, cause, "Put quotes around a cell that has a separator.")
             stripped = (cell.strip() if type(cell) is str else cell for cell in cells)
             row = dict(zip(names, chain(stripped, repeat("")), strict=False))
-            fields = {name: json_value(read(row[name])) for name, read in readers.items()}
+            fields = {name: json_value(column.read(row[name])) for name, column in typed.items()}
             kept = {name: value for name, value in fields.items() if value is not None}
             yield maker.record(row, number)._replace(fields=kept)
 
@@ -143,10 +154,6 @@ def _fill_merged(sheet: Sheet, header_at: int, id_column: int | None) -> None:
             for at in range(top + 1, min(bottom + 1, len(sheet.rows))):
                 if is_filled[at]:
                     sheet.rows[at][column] = sheet.rows[top][column]
-
-
-def _warn_of(warn: Callable[[str], None], column: str, doubt: str) -> None:
-    warn(f"in the column '{column}', {doubt}")
 
 
 def _column_names(header: Sequence[Any]) -> list[str]:

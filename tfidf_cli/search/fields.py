@@ -8,18 +8,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from enum import IntEnum
 from functools import partial
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Array, Floats, Ints, bounds_of, join
-from tfidf_cli.errors import UsageError
+from tfidf_cli.arrays import Array, Flags, Floats, Ints, bounds_of, join
+from tfidf_cli.errors import Command, UnknownFieldError, UsageError
 from tfidf_cli.results import FieldInfo
 from tfidf_cli.store.documents import Documents
 from tfidf_cli.store.snapshot import Snapshot
+from tfidf_cli.text.dates import read_period
 from tfidf_cli.text.numbering import Numbering
-from tfidf_cli.text.spelling import unaccent
-from tfidf_cli.text.values import alphabetical, read_number, read_period
+from tfidf_cli.text.numerals import read_number
+from tfidf_cli.text.spelling import alphabetical, unaccent
 
 OF_FILES = ("type", "modified", "size")
 OF_OFFICIAL_DOCUMENTS = ("kind", "number", "date")
@@ -28,6 +30,7 @@ _EPOCH = datetime(1970, 1, 1)
 _LARGEST_EXACT = 1 << 53  # a float would round a larger whole number, so that is text
 _WORTH_A_CACHE_FILE = 2000  # documents
 _EXAMPLES = 3
+_LATEST_TIME = 32_000_000_000  # Windows knows no clock past the year 3000
 
 
 class Type(IntEnum):
@@ -46,7 +49,8 @@ class Column(NamedTuple):
     documents: Ints
     values: Ints
     types: Ints
-    keys: Floats  # a number, or a date in seconds of local time
+    keys: Floats  # a number, or a date in seconds by its own clock
+    zones: Floats  # seconds by which that clock is ahead of UTC; NaN if no zone was written
     texts: list[str]
 
     @property
@@ -57,15 +61,31 @@ class Column(NamedTuple):
             + 4 * sum(map(len, self.texts[:100])) * (len(self.texts) // 100 + 1)
         )
 
-    def holds(self, is_wanted: Array, max_doc: int) -> Array:
-        """Which documents have any of some values of the table."""
-        holds = np.zeros(max_doc, bool)
-        holds[self.documents[is_wanted[self.values]]] = True
-        return holds
+    def instants(self) -> Floats:
+        """The keys, with dates in UTC. One that has no zone is in this machine's."""
+        keys, is_local = self.keys - np.nan_to_num(self.zones), np.isnan(self.zones)
+        is_local &= self.types == Type.DATE
+        keys[is_local] -= _local_offsets(keys[is_local].astype(int))
+        return keys
+
+    def of_documents(self, is_kept: Flags) -> "Column":
+        """Those of some documents, with no value that only others have."""
+        entries = is_kept[self.documents]
+        is_held = np.zeros(len(self.types), bool)
+        is_held[self.values[entries]] = True
+        return Column(
+            self.documents[entries],
+            (is_held.cumsum() - 1)[self.values[entries]],
+            self.types[is_held],
+            self.keys[is_held],
+            self.zones[is_held],
+            list(compress(self.texts, is_held.tolist())),
+        )
 
 
 def seconds(moment: datetime) -> float:
-    return (moment - _EPOCH).total_seconds()
+    """Since 1970, by the moment's own clock."""
+    return (moment.replace(tzinfo=None) - _EPOCH).total_seconds()
 
 
 def as_text(value: object) -> str:
@@ -73,16 +93,28 @@ def as_text(value: object) -> str:
 
 
 def column(snapshot: Snapshot, typed: str, known: dict[tuple[str, str], Column]) -> Column:
-    """A field's values in the live documents. Its name may differ in case, or lack accents."""
+    """A field's values in the live documents."""
+    return named_column(snapshot, typed, known)[1]
+
+
+def named_column(
+    snapshot: Snapshot, typed: str, known: dict[tuple[str, str], Column]
+) -> tuple[str, Column]:
+    """A field's true name, and its values. What was typed may differ in case, or lack accents."""
+    if typed.lower() not in OF_FILES and any(segment.is_outdated for segment in snapshot.segments):
+        raise UsageError(
+            f"An older tfidf built this index, and stored no fields such as '{typed}'.",
+            ["Run ", Command("index"), " first."],
+        )
     found = _column(snapshot, typed, known)
     if len(found.documents) or typed in _standard_names(snapshot):
-        return found
+        return typed, found
     names = list(dict.fromkeys([*_standard_names(snapshot), *_stored_names(snapshot)]))
     wanted = as_text(typed).lower()
     for spelled in (str, unaccent):
         if alike := [name for name in names if spelled(as_text(name).lower()) == wanted]:
-            return _column(snapshot, _only(alike, typed), known)
-    raise UsageError(
+            return (name := _only(alike, typed)), _column(snapshot, name, known)
+    raise UnknownFieldError(
         f"No document has the field '{typed}'.",
         f"Use one of: {', '.join(names)}." if names else "The index has no fields.",
     )
@@ -96,7 +128,8 @@ def _only(names: list[str], typed: str) -> str:
 
 def merits(field: Column, max_doc: int, descending: bool) -> Floats:
     """The higher, the earlier. A list counts by its best member, and no value comes last."""
-    keys, is_text = field.keys.copy(), field.types >= Type.TEXT
+    has_zones = not np.isnan(field.zones).all()
+    keys, is_text = field.instants() if has_zones else field.keys.copy(), field.types >= Type.TEXT
     texts = [field.texts[at] for at in is_text.nonzero()[0].tolist()]
     places = {text: place for place, text in enumerate(sorted(set(texts), key=alphabetical))}
     keys[is_text] = list(map(places.__getitem__, texts))
@@ -179,11 +212,11 @@ def _column(snapshot: Snapshot, name: str, known: dict[tuple[str, str], Column])
         if (key := (names.postings, name)) not in known:
             compute = partial(_stored_arrays, segment, name)
             if len(segment) >= _WORTH_A_CACHE_FILE and segment.has_fields:
-                read = snapshot.cached(f"field {key!a}", compute)
+                read = snapshot.cached(f"field {key!a} as {Column._fields}", compute)
             else:
                 read = compute().__getitem__
-            documents, values, types, keys, texts = (read(own).copy() for own in Column._fields)
-            known[key] = Column(documents, values, types, keys, json.loads(texts.tobytes()))
+            documents, values, types, keys, zones, texts = (read(n).copy() for n in Column._fields)
+            known[key] = Column(documents, values, types, keys, zones, json.loads(texts.tobytes()))
         own = known[key]
         is_live = segment.live[own.documents]
         parts.append(
@@ -212,24 +245,34 @@ def _from_values(held: list[_Held]) -> Column:
     return Column(
         np.array([document for document, _, _ in held], np.intp),
         values,
-        np.array([kind for kind, _, _ in table], np.int8),
-        np.array([key for _, key, _ in table], float),
-        [text for _, _, text in table],
+        np.array([value.type for value in table], np.int8),
+        np.array([value.key for value in table], float),
+        np.array([value.zone for value in table], float),
+        [value.text for value in table],
     )
 
 
-def _typed(value: object, is_label: bool) -> tuple[Type, float, str]:
+class _Value(NamedTuple):
+    type: Type
+    text: str
+    key: float = 0
+    zone: float = np.nan
+
+
+def _typed(value: object, is_label: bool) -> _Value:
     if type(value) is float or (type(value) is int and abs(value) <= _LARGEST_EXACT):
-        return Type.NUMBER, value, ""
+        return _Value(Type.NUMBER, "", value)
     text = as_text(value)
     if is_label:
-        return Type.LABEL, 0, text
+        return _Value(Type.LABEL, text)
     if text[:1].isdigit() or text[:1] in "+-.":
         if (number := read_number(text)) is not None:
-            return Type.NUMERAL, number, text
+            return _Value(Type.NUMERAL, text, float(number))
         if period := read_period(text):
-            return Type.DATE, seconds(period.start), text
-    return Type.TEXT, 0, text
+            zone = period.start.utcoffset()
+            offset = np.nan if zone is None else zone.total_seconds()
+            return _Value(Type.DATE, text, seconds(period.start), offset)
+    return _Value(Type.TEXT, text)
 
 
 def _of_files(snapshot: Snapshot, name: str) -> Iterator[Column]:
@@ -241,22 +284,28 @@ def _of_files(snapshot: Snapshot, name: str) -> Iterator[Column]:
         distinct = Numbering[str]()
         endings = distinct.number([own.rpartition(".")[2] for own in snapshot.files.texts("name")])
         texts = [ending.lower() for ending in distinct.keys]
-        yield Column(
-            documents, endings[rows], np.full(len(texts), Type.LABEL), np.zeros(len(texts)), texts
-        )
+        yield _of_one_type(documents, endings[rows], Type.LABEL, np.zeros(len(texts)), texts)
         return
     keys, kind = snapshot.files.file.whole(name), Type.NUMBER
     if name == "modified":
-        keys, kind = _local(np.maximum(keys // 10**9, 0)), Type.DATE
-    yield Column(documents, rows, np.full(len(keys), kind), keys.astype(float), [""] * len(keys))
+        times = np.maximum(keys // 10**9, 0)
+        keys, kind = times + _local_offsets(times), Type.DATE
+    yield _of_one_type(documents, rows, kind, keys.astype(float), [""] * len(keys))
 
 
-def _local(times: Ints) -> Ints:
-    """Clocks change on the hour, so one look at each hour gives every offset."""
-    hours, hour_of = np.unique(times // 3600, return_inverse=True)
+def _of_one_type(
+    documents: Ints, values: Ints, kind: Type, keys: Floats, texts: list[str]
+) -> Column:
+    return Column(
+        documents, values, np.full(len(keys), kind), keys, np.full(len(keys), np.nan), texts
+    )
+
+
+def _local_offsets(times: Ints) -> Ints:
+    """By how much this machine's clock is ahead of UTC. Clocks change only on the hour."""
+    hours, hour_of = np.unique(times.clip(0, _LATEST_TIME) // 3600, return_inverse=True)
     offsets = np.array([time.localtime(3600 * hour).tm_gmtoff for hour in hours.tolist()], int)
-    local: Ints = times + offsets[hour_of]
-    return local
+    return offsets.take(hour_of)
 
 
 def _joined(parts: list[Column]) -> Column:
@@ -266,5 +315,6 @@ def _joined(parts: list[Column]) -> Column:
         join((part.values + start for part, start in zip(parts, starts, strict=False)), np.intp),
         join((part.types for part in parts), np.int8),
         join((part.keys for part in parts), float),
+        join((part.zones for part in parts), float),
         [text for part in parts for text in part.texts],
     )

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from tfidf_cli.arrays import Floats
-from tfidf_cli.errors import Option, UsageError
+from tfidf_cli.errors import Option, UnknownFieldError, UsageError
 from tfidf_cli.search.scope import Scope
 from tfidf_cli.search.searcher import Ranked, Request, Searcher, Variant
 
@@ -77,7 +77,7 @@ def _by_words(
 
         try:
             field = fields.column(snapshot, plan.order.field, searcher.columns)
-        except UsageError as error:
+        except UnknownFieldError as error:
             raise UsageError(
                 error.cause, f"{error.remedy} Add :desc to start from the highest."
             ) from None

@@ -18,7 +18,7 @@ from tfidf_cli.store import format1
 from tfidf_cli.store.layout import CATALOG, SPARE_CATALOG, is_index
 from tfidf_cli.system.filesystem import patiently
 
-FORMAT = 3
+FORMAT = 4
 
 
 class Settings(NamedTuple):
@@ -57,6 +57,7 @@ class Source(NamedTuple):
     forgotten: tuple[str, ...] = ()  # paths below it that were removed
     mount: str = ""  # the top of the drive that it was last seen on
     kind: SourceKind = SourceKind.FILES
+    month_first: tuple[str, ...] = ()  # a table's columns in which dates are written so
 
     @property
     def top(self) -> str:
@@ -199,6 +200,7 @@ def _source(fields: dict[str, Any]) -> Source:
         forgotten=tuple(fields["forgotten"]),
         mount=fields["mount"],
         kind=SourceKind(fields["kind"]),
+        month_first=tuple(fields.get("month_first", ())),
     )
 
 

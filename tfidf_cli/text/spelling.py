@@ -31,6 +31,8 @@ _USUALLY_Y = frozenset("hy hỷ kỳ ký kỷ kỹ kỵ ly lý mỹ ty tỷ".spl
 _LOOK_ALIKES = str.maketrans("ÐðƉƢƣǍǎ", "ĐđĐƯưĂă")
 _CYRILLIC_TWINS = str.maketrans("аеіорсухАВЕІКМНОРСТХ", "aeiopcyxABEIKMHOPCTX")
 
+# Tones come last in a dictionary. `ă`, `â` and `đ` are letters of their own, in that order.
+_LETTER_ORDER = str.maketrans({"đ": "d\u0302", "\u0306": "\u0301", **dict.fromkeys(TONES)})
 _ANY_VOWEL = "".join([_VOWELS, _VOWELS.upper(), *_TONED])
 UNUSUAL = re.compile(f"[^\0-\x7fđĐ{_ANY_VOWEL}]")
 # All other chunks are in the standard spelling already.
@@ -172,3 +174,8 @@ def _standard_syllable(syllable: str) -> str:
         carrier = (len(vowels) - 1) // 2  # hòa, ngoài
     toned = vowels[: carrier + 1] + tone + vowels[carrier + 1 :]
     return unicodedata.normalize("NFC", onset + toned + coda)
+
+
+def alphabetical(text: str) -> tuple[str, str]:
+    """A key that sorts as a Vietnamese dictionary does."""
+    return unicodedata.normalize("NFD", text.lower()).translate(_LETTER_ORDER), text
