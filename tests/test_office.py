@@ -11,7 +11,7 @@ from tests import savers
 from tests.helpers import names
 from tfidf_cli import TfidfError, limits
 from tfidf_cli.document import Location
-from tfidf_cli.readers import sheets
+from tfidf_cli.readers import sheets, sparse
 from tfidf_cli.readers.formats import read_content
 
 
@@ -59,7 +59,7 @@ def test_a_stray_cell_in_the_far_corner(indexed):
     book = openpyxl.load_workbook(io.BytesIO(savers.workbook()))
     book["Tháng 2"]["XFD1048576"] = "lạc"
     data = savers.saved(book)
-    assert sheets._is_mostly_empty(sheets.Package(data), "xl/worksheets/sheet2.xml")
+    assert sparse.is_mostly_empty(sparse.Package(data), "xl/worksheets/sheet2.xml")
     index = indexed({"a.xlsx": data})
     assert [index.search(word)[0].location.row for word in ("Bình", "lạc")] == [9, 1_048_576]
 

@@ -25,29 +25,40 @@ from tfidf_cli.readers import opendocument, xls
 from tfidf_cli.readers.cells import Merge
 from tfidf_cli.readers.content import Content, Context, Layout, one_line, table_row
 from tfidf_cli.readers.packages import DAMAGED, LOCKED, Package, attribute, local_name, parse
+from tfidf_cli.readers.sparse import Compacted, compacted, is_mostly_empty
 
 Row: TypeAlias = tuple[int, list[str]]  # its number, and its cells
 Comments: TypeAlias = dict[str, dict[int, list[str]]]  # by sheet and row
 
 _WORKBOOK = "xl/workbook.xml"
 _UNNAMED = re.compile(r"(?:sheet|trang[_ ]tính) ?\d*", re.IGNORECASE)
-_LAST_CELL = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _BOXES = ("annotation", "custom-shape", "text-box", "rect")  # in OpenDocument
-_FEW_CELLS = 1_000_000
-_LEAST_BYTES_A_CELL = 8
 
 
 def read_xlsx(data: bytes, context: Context) -> Content:
     package = Package(data)
+    comments = {name: _comments(package, part) for name, part in _sheet_parts(package).items()}
+    data, sparse = _compacted(package)
+    return _read(data, comments, {name: sheet.numbers for name, sheet in sparse.items()})
+
+
+def _sheet_parts(package: Package) -> dict[str, str]:
     parts = {key: name for key, _, name in package.related(_WORKBOOK)}
-    comments: Comments = {}
-    compacted, numbers = {}, {}
-    for sheet in package.xml(_WORKBOOK).iter("{*}sheet"):
-        name, part = sheet.get("name", ""), parts.get(attribute(sheet, "id") or "", "")
-        comments[name] = _comments(package, part)
-        if _is_mostly_empty(package, part):
-            compacted[part], numbers[name] = _without_gaps(package, part)
-    return _read(package.with_parts(compacted), comments, numbers)
+    return {
+        sheet.get("name", ""): parts.get(attribute(sheet, "id") or "", "")
+        for sheet in package.xml(_WORKBOOK).iter("{*}sheet")
+    }
+
+
+def _compacted(package: Package) -> tuple[bytes, dict[str, Compacted]]:
+    """A workbook that is safe to open, and those of its sheets that were changed for that."""
+    parts = _sheet_parts(package)
+    sparse = {
+        name: compacted(package, part, name)
+        for name, part in parts.items()
+        if is_mostly_empty(package, part)
+    }
+    return package.with_parts({parts[name]: sheet.xml for name, sheet in sparse.items()}), sparse
 
 
 def read_xls(data: bytes, context: Context) -> Content:
@@ -89,12 +100,18 @@ def _read(data: bytes, comments: Comments, numbers: Mapping[str, list[int]]) -> 
 
 def grids(data: bytes) -> Iterator[tuple[str, list[list[Any]], list[Merge]]]:
     """Each sheet's name, its cells' values from its first row, and its merged cells."""
+    data, sparse = _compacted(Package(data)) if data.startswith(b"PK") else (data, {})
     with _opened(data) as (book, names):
         for name in names:
             sheet, merges = book.get_sheet_by_name(name), []
             with suppress(MergedCellsNotSupported):  # OpenDocument
                 merges = sheet.merged_cell_ranges
-            yield name, sheet.to_python(skip_empty_area=False), merges
+            rows = sheet.to_python(skip_empty_area=False)
+            if name in sparse:
+                filled, empty = dict(zip(sparse[name].numbers, rows, strict=False)), list[Any]()
+                rows = [filled.get(number + 1, empty) for number in range(max(filled, default=0))]
+                merges = sparse[name].merges
+            yield name, rows, merges
 
 
 @contextmanager
@@ -182,27 +199,3 @@ def _ods_comments(package: Package) -> Comments:
             by_row[number] += opendocument.paragraphs(element)
         element.clear()
     return comments
-
-
-def _is_mostly_empty(package: Package, sheet: str) -> bool:
-    """calamine makes room for a sheet's whole rectangle, which one stray cell can make vast."""
-    if sheet not in package.names:
-        return False
-    with package.zip.open(sheet) as xml:
-        last = _LAST_CELL.search(xml.read(4096))
-    if not last:
-        return False
-    columns = sum((letter - ord("@")) * 26**place for place, letter in enumerate(last[1][::-1]))
-    most_filled = package.zip.getinfo(sheet).file_size // _LEAST_BYTES_A_CELL
-    return bool(columns * int(last[2]) > max(most_filled, _FEW_CELLS))
-
-
-def _without_gaps(package: Package, sheet: str) -> tuple[bytes, list[int]]:
-    """A sheet whose cells have no addresses, and so close up; and its rows' true numbers."""
-    rows, numbers = [], [0]
-    for _, row in etree.iterparse(package.zip.open(sheet), tag="{*}row", resolve_entities=False):
-        numbers.append(int(row.attrib.pop("r", numbers[-1] + 1)))
-        etree.strip_attributes(row, "r")
-        rows.append(etree.tostring(row, encoding="utf-8"))
-        row.clear()
-    return b"".join([b"<worksheet><sheetData>", *rows, b"</sheetData></worksheet>"]), numbers[1:]
