@@ -92,14 +92,14 @@ class RecordMaker:
 
     def record(self, row: Mapping[Any, Any], number: int) -> Record:
         id_key, title_key, text_keys, others = self._layout(row, number)
-        texts = [self._text(row[key], key, number) for key in text_keys]
+        texts = [self._text(self._decoded(row, key, number), key, number) for key in text_keys]
         fields = NO_FIELDS
         if others:
             values = ((str(key), json_value(row[key])) for key in others)
             fields = {name: value for name, value in values if value is not None}
         return Record(
-            None if id_key is None else self._id(row[id_key], number),
-            "" if title_key is None else _title(row[title_key]),
+            None if id_key is None else self._id(self._decoded(row, id_key, number), number),
+            "" if title_key is None else _title(self._decoded(row, title_key, number)),
             texts[0] if len(texts) == 1 else "\n\n".join(filter(None, texts)),
             number,
             fields,
@@ -154,6 +154,15 @@ class RecordMaker:
         choices = ", ".join(map(str, keys[:_MOST_CHOICES])) or "nothing"
         return self.error(number, f"'{name}' is missing; it has {choices}", remedy)
 
+    def _decoded(self, row: Mapping[Any, Any], key: Any, number: int) -> Any:
+        """Some programs store their strings as bytes."""
+        try:
+            return row[key].decode() if type(row[key]) is bytes else row[key]
+        except UnicodeDecodeError:
+            raise self.error(
+                number, f"'{key}' holds bytes that are not UTF-8", "Store that column as text."
+            ) from None
+
     def _text(self, value: object, key: object, number: int) -> str:
         if type(value) is str:
             return value
@@ -190,6 +199,11 @@ def id_text(value: object) -> str:
     )
 
 
+def as_written(row: dict[Any, Any], narrow_floats: Iterable[Any]) -> dict[Any, Any]:
+    """Dataframes hand over a float32 as a double, so that `4.7` would be `4.699999809`."""
+    return row | {key: np.float32(row[key]) for key in narrow_floats if type(row[key]) is float}
+
+
 def _title(value: object) -> str:
     return value if type(value) is str else "" if isinstance(value, dict | list) else id_text(value)
 
@@ -200,6 +214,8 @@ def json_value(value: Any, levels: int = limits.FIELD_NESTING) -> Any:
         return value
     if isinstance(value, np.datetime64):
         value = value.astype("datetime64[us]")
+    if isinstance(value, np.float32):
+        value = float(str(value))  # its shortest digits, and not those of its nearest double
     if isinstance(value, np.generic | np.ndarray):
         return json_value(value.tolist(), levels)
     if type(value).__name__ in _MISSING or isinstance(value, bytes):

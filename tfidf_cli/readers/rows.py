@@ -7,10 +7,8 @@ from xxhash import xxh3_64_hexdigest
 
 from tfidf_cli import limits
 from tfidf_cli.errors import UsageError
-from tfidf_cli.readers.columns import Columns, Defaults, Record, RecordMaker
+from tfidf_cli.readers.columns import Columns, Defaults, Record, RecordMaker, as_written
 from tfidf_cli.readers.content import utf8
-
-_AT_A_TIME = 1000
 
 
 def records_of(data: Any, columns: Columns, rows_by_id: dict[str, int]) -> Iterator[Record]:
@@ -47,18 +45,21 @@ def _rows(data: Any) -> Iterable[object]:
     if isinstance(data, str | Mapping):
         return [data]
     if hasattr(data, "iter_rows"):  # polars
-        return (row for row in data.iter_rows(named=True))
+        narrow = [name for name, kind in data.schema.items() if str(kind) == "Float32"]
+        return (as_written(row, narrow) for row in data.iter_rows(named=True))
     if hasattr(data, "to_batches"):  # pyarrow
-        return (row for batch in data.to_batches(_AT_A_TIME) for row in batch.to_pylist())
+        from tfidf_cli.readers.parquet import ROWS_AT_A_TIME, arrow_rows
+
+        return arrow_rows(data.to_batches(ROWS_AT_A_TIME), "The table")
     if hasattr(data, "itertuples"):  # pandas, whose index counts as a column if it has a name
         labels = [
             name for name in data.index.names if name is not None and name not in data.columns
         ]
         frame = data.reset_index(labels) if labels else data
         names = list(frame.columns)
-        return (
-            dict(zip(names, row, strict=True)) for row in frame.itertuples(index=False, name=None)
-        )
+        narrow = [name for name, kind in frame.dtypes.items() if str(kind).lower() == "float32"]
+        rows = frame.itertuples(index=False, name=None)
+        return (as_written(dict(zip(names, row, strict=True)), narrow) for row in rows)
     if not isinstance(data, Iterable):
         raise UsageError(
             f"Records cannot come from {type(data).__name__}.",
