@@ -9,9 +9,13 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.helpers import nfd, write_files
 from tfidf_cli import Index
+from tfidf_cli.readers.delimited import rows_in
+from tfidf_cli.readers.sheets import grids
 
 HEADER = ["Mã", "Câu hỏi", "Trả lời", "Ngày", "Giá", "Số máy"]
 ROWS = [
@@ -212,3 +216,105 @@ def test_an_amount_in_dong_is_a_number(tfidf, tmp_path):
     )
     assert tfidf("index", "t.csv", "--text-field", "text").status == 0
     assert [own[2]["Giá"] for own in records(*"abcd")] == [2_000_000, 1500, 300, "2 đôi"]
+
+
+STRAY_QUOTES = {
+    "t.csv": 'id,text,giá\n1,"TV 32 inch,100\n2,Loa,200\n3,"Quạt, đứng",300\n',
+    "t.tsv": 'id\ttext\tgiá\n1\t"TV 32 inch\t100\n2\tLoa\t200\n3\tQuạt 24"\t300\n',
+    "one-line.csv": 'id,text,giá\n1,"TV 32 inch,"100"\n2,Loa,200\n3,Quạt,300\n',
+    "open.csv": 'id,text,giá\n1,"TV 32 inch,100\n2,Loa,200\n3,Quạt,300\n',
+}
+
+
+@pytest.mark.parametrize("name", STRAY_QUOTES)
+def test_a_stray_quote_swallows_no_row(tfidf, tmp_path, name):
+    write_files(tmp_path, {name: STRAY_QUOTES[name]})
+    status, _, err = tfidf("index", name, "--text-field", "text")
+    assert (status, f"{name}, row 2: a quote" in err) == (2, True)
+    (whole := Index("whole")).add(name)
+    assert [whole.search(word)[0].location.row for word in ("inch", "loa", "quạt")] == [2, 3, 4]
+
+
+cell_texts = st.text(alphabet='ab ,;"\n', max_size=8).map(lambda text: f"x{text}x")
+
+
+@given(st.lists(st.lists(cell_texts, min_size=3, max_size=3), min_size=1, max_size=4))
+def test_rows_that_the_csv_module_wrote_are_read_back(rows):
+    refused = []
+    lines = io.StringIO(delimited(rows, ";"))
+    read = list(rows_in(lines, ";", lambda number, cause: refused.append(number)))
+    looks_like_rows = any(cell.count(";") > 1 and "\n" in cell for row in rows for cell in row)
+    assert (read == rows and not refused) or looks_like_rows
+
+
+def test_quotes_that_a_person_typed_are_no_error(tfidf, tmp_path):
+    write_files(tmp_path, {"t.csv": 'id,text,x\n1,"Sao Mai" mới\n2,"một, hai\nba, bốn" ,5\n'})
+    assert tfidf("index", "t.csv", "--text-field", "text").status == 0
+    assert [text for *_, text in records("1", "2")] == ["Sao Mai mới", "một, hai\nba, bốn"]
+
+
+@pytest.mark.parametrize("save", [delimited, workbook])
+def test_rows_of_units_and_totals_are_no_records(tmp_path, save):
+    rows = [["id", "text", "Giá"], ["-", "", "(đồng)"], ["a", "Công", 5], ["", "Tổng cộng:", 12]]
+    write_files(tmp_path, {"t.csv": save([*rows, ["b", "Tổng", "liên hệ"], ["Total", "", 17]])})
+    assert Index(".tfidf").add("t.csv", text_field="text").notes == [
+        f"t.csv: row {number} holds {kind}, and is no record."
+        for number, kind in ((4, "totals"), (6, "totals"), (2, "units"))
+    ]
+    assert [fields for _, _, fields, _ in records("a", "b")] == [{"Giá": 5}, {"Giá": "liên hệ"}]
+
+
+@pytest.mark.parametrize("address", ["XFD5000", "CZ1048576"])
+def test_a_stray_cell_far_from_a_table(address):
+    book = openpyxl.Workbook()
+    for row in (
+        ["id", None, "Nhóm", "text"],
+        ["a", None, "x", "một"],
+        [],
+        ["b", None, None, "hai"],
+    ):
+        book.active.append(row)
+    book.active.merge_cells("C2:C4")
+    book.active[address] = "lạc"
+    book.save("t.xlsx")
+    ((_, rows, _),) = grids(Path("t.xlsx").read_bytes())
+    assert sum(map(len, rows)) == 4 * 4
+    Index(".tfidf").add("t.xlsx", text_field="text")
+    hits = Index(".tfidf").search("một hai")
+    assert [(hit.id, hit.fields, hit.location.row) for hit in hits] == [
+        ("a", {"Nhóm": "x"}, 2),
+        ("b", {"Nhóm": "x"}, 4),
+    ]
+
+
+def arrow_table(**columns):
+    arrow = pytest.importorskip("pyarrow")
+    return arrow.table({name: arrow.array(*column) for name, column in columns.items()})
+
+
+@pytest.mark.parametrize("way", ["file", "arrow", "pandas", "polars"])
+def test_narrow_floats_and_bytes_are_read_as_written(way):
+    table = arrow_table(id=([b"k1"],), text=(["quán ăn".encode()],), r=([4.7], "float32"))
+    index = Index(".tfidf")
+    if way == "file":
+        pytest.importorskip("pyarrow.parquet").write_table(table, "t.parquet")
+        index.add("t.parquet")
+    elif way == "polars":
+        index.upsert(pytest.importorskip("polars").from_arrow(table))
+    else:
+        index.upsert(table if way == "arrow" else table.to_pandas())
+    assert records("k1") == [("k1", "", {"r": 4.7}, "quán ăn")]
+    assert index.count(where="r=4.7") == 1
+
+
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [
+        ({"text": ([b"\xff"],)}, "row 1: 'text' holds bytes that are not UTF-8"),
+        ({"text": (["a"],), "due": ([4_000_000], "date32")}, "the column 'due' has a value"),
+    ],
+)
+def test_a_parquet_column_that_cannot_be_read_is_named(tfidf, column, message):
+    pytest.importorskip("pyarrow.parquet").write_table(arrow_table(**column), "t.parquet")
+    status, _, err = tfidf("index", "t.parquet")
+    assert (status, message in err) == (2, True)

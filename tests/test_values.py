@@ -44,7 +44,7 @@ number_columns = st.builds(
     ),
     st.sampled_from(".,"),
     st.booleans(),
-    st.sampled_from(["", " ₫", "đ", " VND", "%"]),
+    st.sampled_from(["", " ₫", "đ", " VND"]),
 )
 date_columns = st.builds(
     lambda days, layout: [layout.format(day) for day in days],
@@ -88,6 +88,7 @@ def test_a_cell_typed_as_it_stands_finds_its_row(cells):
         (["0.5", "1.125", "1125"], {"x": 1.125}, "1"),
         (["5%", "10%", "12,5%"], "x>=10%", "12"),
         (["5%", "10%"], "x=0.1", "1"),
+        (["1.125%", "2%"], "x=1.125%", "0"),
         (["1.1", "1.10", "1.2"], "x=1.10", "1"),
         (["03/15/2024", "04/02/2024"], "x>=04/01/2024", "1"),
         (["03/15/2024", "04/02/2024"], "x=15/03/2024", "0"),

@@ -1,18 +1,27 @@
-"""The type of a table's column, from all its cells, since one alone may be ambiguous."""
+"""What a table's cells mean. A whole column decides, since one cell may be ambiguous."""
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from decimal import Decimal
+from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
+from tfidf_cli.readers.official import plain
 from tfidf_cli.text.dates import read_period
 from tfidf_cli.text.numerals import readings
+from tfidf_cli.text.spans import lowered
 
 Merge: TypeAlias = tuple[tuple[int, int], tuple[int, int]]  # the row and column of two corners
 
 _CODE = re.compile(r"0[\d ]+|\d{16,}")  # one of these makes all its column text
 _NO_NUMBER = re.compile(r"\+|-?0\d|\d+[eE]\d")  # a telephone, a section such as `01.2`, a model
+_TOTAL = re.compile(r"(?:tổng(?: cộng| số| tiền)?|tong cong|cộng|(?:grand |sub-?)?totals?) ?:?")
+_UNIT = re.compile(
+    r"[(\[].{1,20}[)\]]|[-–%₫$€]|(?:(?:nghin|ngan|trieu|ty) )?(?:d|dong|vnd|usd|eur)"
+    r"|[kcm]?m[23²³]?|[km]?g|m?l|lit|tan|ha|kwh?|cai|chiec|nguoi|gio|ngay|thang|nam"
+)
+_ROWS_UNDER_UNITS = 5
 _BOOLEANS = {"true": True, "false": False}
 
 
@@ -35,8 +44,38 @@ def typed_column(cells: Iterable[Any]) -> TypedColumn:
     return TypedColumn(truths | numbers | dates, is_month_first, notes + more_notes)
 
 
+def rows_about_the_table(rows: Mapping[int, Sequence[Any]]) -> dict[int, str]:
+    """The numbers of the rows that hold totals, or units under the header, each with which."""
+    found = {number: "totals" for number, row in rows.items() if _has_totals(row)}
+    top = list(islice(rows.values(), 1 + _ROWS_UNDER_UNITS))
+    if top and _has_units(top[0], top[1:]):
+        found[min(rows)] = "units"
+    return found
+
+
+def _has_totals(row: Sequence[Any]) -> bool:
+    """Its first cell says so, and all the others are figures."""
+    filled = (cell for cell in row if str(cell).strip())
+    if not _TOTAL.fullmatch(lowered(str(next(filled)).strip()[:20])):
+        return False
+    figures = list(filled)
+    return bool(figures) and all(map(_is_figure, figures))
+
+
+def _has_units(row: Sequence[Any], below: Sequence[Sequence[Any]]) -> bool:
+    """Every cell is a unit, a dash or a note in brackets, and one of them heads figures."""
+    filled = {at: plain(str(cell).strip()) for at, cell in enumerate(row) if str(cell).strip()}
+    return all(map(_UNIT.fullmatch, filled.values())) and any(
+        _is_figure(other[at]) for other in below for at in filled if at < len(other)
+    )
+
+
+def _is_figure(cell: Any) -> bool:
+    return type(cell) in (int, float) or bool(readings(str(cell).strip()))
+
+
 def _numbers(texts: Collection[str]) -> tuple[dict[str, float], list[str]]:
-    """They are read in the notation that more of them fit. If both do, thousands win."""
+    """They are read in the notation that more of them fit, or else in the likelier one."""
     if any(map(_CODE.fullmatch, texts)):
         return {}, []
     fitting = {text: readings(text) for text in texts if not _NO_NUMBER.match(text)}
@@ -45,7 +84,8 @@ def _numbers(texts: Collection[str]) -> tuple[dict[str, float], list[str]]:
     doubtful = [text for text, values in fitting.items() if len(set(values.values())) > 1]
     if doubtful and votes[","] == votes["."]:
         values = fitting[example := min(doubtful)]
-        mark = max(values, key=lambda mark: abs(values[mark]))
+        likelier = min if example.endswith("%") else max
+        mark = likelier(values, key=lambda mark: abs(values[mark]))
         notes.append(f"{example} is read as {_as_number(values[mark])}")
     exact = {text: values[mark] for text, values in fitting.items() if mark in values}
     if twins := _twins(exact):

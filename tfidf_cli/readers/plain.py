@@ -10,6 +10,7 @@ from tfidf_cli import limits
 from tfidf_cli.document import Mark, Part
 from tfidf_cli.readers.content import PARAGRAPH_END, Content, Context, table_row, utf8
 from tfidf_cli.readers.decoding import decode, utf8_blocks
+from tfidf_cli.readers.delimited import rows_in
 
 _CUE = re.compile(r"^(?:\d+ *\n)? *\d+:\d\d:\d\d[,.]\d+ *-->.*$", re.MULTILINE)
 _SUBTITLE_STYLE = re.compile(r"</?(?:[biu]|font)\b[^<>\n]*>|\{\\[^{}\n]*\}", re.IGNORECASE)
@@ -30,7 +31,7 @@ def read_csv(data: bytes, context: Context) -> Content:
         text.write(b"\n")
     csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
     lines = chain.from_iterable(map(io.StringIO, chain([head], blocks)))
-    rows = csv.reader(lines, delimiter=_separator(head[:100_000]), skipinitialspace=True)
+    rows = rows_in(lines, _separator(head[:100_000]), lambda number, cause: None)
     line = 1 + text.tell()
     marks.append(Mark(Part.ROW, line, 1))
     for number, row in enumerate(rows, 1):

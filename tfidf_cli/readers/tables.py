@@ -9,18 +9,15 @@ from typing import Any, NamedTuple
 
 from tfidf_cli import limits
 from tfidf_cli.errors import InputError, Option, UnreadableError
-from tfidf_cli.extras import require
-from tfidf_cli.readers.cells import Merge, typed_column
+from tfidf_cli.readers.cells import Merge, rows_about_the_table, typed_column
 from tfidf_cli.readers.columns import Columns, Record, RecordMaker, find_key, id_text, json_value
 from tfidf_cli.readers.decoding import in_unicode, read_bytes, to_utf8
-from tfidf_cli.readers.delimited import SEPARATORS
+from tfidf_cli.readers.delimited import SEPARATORS, rows_in
 from tfidf_cli.readers.formats import extension
 from tfidf_cli.readers.records import json_record, not_json, parse_exactly, parse_record, repaired
 from tfidf_cli.system.isolation import Helper
 
 _TITLE_ROWS = 50  # above a header
-_END = "\0the end"  # a last line, which an unclosed quote would swallow
-_ROWS_AT_A_TIME = 1000
 
 
 class Sheet(NamedTuple):
@@ -41,29 +38,15 @@ def read_table(
 ) -> Iterator[Record]:
     try:
         if extension(path) == ".parquet":
-            yield from (repaired(own, encoding) for own in _parquet(path, columns))
+            from tfidf_cli.readers.parquet import read_parquet
+
+            yield from (repaired(own, encoding) for own in read_parquet(path, columns))
         elif extension(path) == ".json":
             yield from (repaired(own, encoding) for own in _json(path, columns, encoding))
         else:
             yield from _sheets(path, columns, encoding, findings)
     except UnreadableError as error:
         raise error.of(path) from None
-
-
-def _parquet(path: str, columns: Columns) -> Iterator[Record]:
-    parquet, arrow = require("pyarrow.parquet", "parquet"), require("pyarrow", "parquet")
-    maker = RecordMaker(columns, f"{path}, row")
-    with open(path, "rb") as file:
-        try:
-            batches = parquet.ParquetFile(file).iter_batches(_ROWS_AT_A_TIME)
-            for number, row in enumerate(
-                chain.from_iterable(own.to_pylist() for own in batches), 1
-            ):
-                row.pop("__index_level_0__", None)  # pandas' row numbers
-                yield maker.record(row, number)
-        except (arrow.ArrowException, OSError):
-            raise UnreadableError("it is damaged, or is not Parquet", "save it again") from None
-    maker.check_all_seen()
 
 
 def _json(path: str, columns: Columns, encoding: str | None) -> Iterator[Record]:
@@ -125,25 +108,32 @@ def _records(
     maker.check_all_seen()
     id_name = maker.id_key(dict.fromkeys(names), header_at + 1)
     _fill_merged(sheet, header_at, names.index(id_name) if id_name else None)
-    body = [row for row in rows if row != header]  # a printed table repeats it on each page
+    # A printed table repeats its header on each page.
+    numbered = {
+        number: row
+        for number, row in enumerate(rows, header_at + 2)
+        if row != header and any(str(cell).strip() for cell in row)
+    }
+    for number, kind in rows_about_the_table(numbered).items():
+        findings.notes.append(f"row {number} holds {kind}, and is no record")
+        del numbered[number]
     typed = {
-        name: typed_column(row[at] for row in body if at < len(row))
+        name: typed_column(row[at] for row in numbered.values() if at < len(row))
         for at, name in enumerate(names)
         if name in field_names
     }
     for name, column in typed.items():
         findings.notes.extend(f"in the column '{name}', {note}" for note in column.notes)
         findings.month_first.update([name] * column.is_month_first)
-    for number, cells in enumerate(rows, header_at + 2):
-        if cells != header and any(str(cell).strip() for cell in cells):
-            if any(cell.strip() for cell in cells[len(header) :]):
-                cause = f"it has {len(cells)} cells, and the header has {len(header)}"
-                raise maker.error(number, cause, "Put quotes around a cell that has a separator.")
-            stripped = (cell.strip() if type(cell) is str else cell for cell in cells)
-            row = dict(zip(names, chain(stripped, repeat("")), strict=False))
-            fields = {name: json_value(column.read(row[name])) for name, column in typed.items()}
-            kept = {name: value for name, value in fields.items() if value is not None}
-            yield maker.record(row, number)._replace(fields=kept)
+    for number, cells in numbered.items():
+        if any(cell.strip() for cell in cells[len(header) :]):
+            cause = f"it has {len(cells)} cells, and the header has {len(header)}"
+            raise maker.error(number, cause, "Put quotes around a cell that has a separator.")
+        stripped = (cell.strip() if type(cell) is str else cell for cell in cells)
+        row = dict(zip(names, chain(stripped, repeat("")), strict=False))
+        fields = {name: json_value(column.read(row[name])) for name, column in typed.items()}
+        kept = {name: value for name, value in fields.items() if value is not None}
+        yield maker.record(row, number)._replace(fields=kept)
 
 
 def _fill_merged(sheet: Sheet, header_at: int, id_column: int | None) -> None:
@@ -193,24 +183,23 @@ def _delimited(text: str, wanted: Sequence[str], path: str) -> Sheet:
     if text[:4].lower() == "sep=":  # Excel's hint, which it does not show
         text = text.partition("\n")[2]
 
-    def parsed(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-        return csv.reader(lines, delimiter=separator, skipinitialspace=True)
-
     def merit(separator: str) -> tuple[bool, int, int]:
-        top = list(islice(parsed(io.StringIO(text[: limits.MB]), separator), _TITLE_ROWS))
+        lines = io.StringIO(text[: limits.MB])
+        top = list(
+            islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), _TITLE_ROWS)
+        )
         at = _header_at(top, wanted)
         widths = Counter(map(len, top))
         if at is None:
             return False, max((count for width, count in widths.items() if width > 1), default=0), 0
         return True, len(top[at]), widths[len(top[at])]
 
-    *rows, last = parsed(chain(io.StringIO(text), [_END]), max(SEPARATORS, key=merit))
-    if last != [_END]:
+    def refuse(number: int, cause: str) -> None:
         raise InputError(
-            f"{path}, row {len(rows) + 1}: a quote is never closed.",
-            "Close it, or save the table again.",
+            f"{path}, row {number}: {cause}.", "Close or delete it, or save the table again."
         )
-    return Sheet("", rows)
+
+    return Sheet("", list(rows_in(io.StringIO(text), max(SEPARATORS, key=merit), refuse)))
 
 
 def _workbook(data: bytes, encoding: str | None) -> list[Sheet]:

@@ -184,8 +184,9 @@ def _number(field: Column, test: Test, wanted: Wanted, context: _Context) -> Dec
 def _meant(field: Column, test: Test, wanted: Wanted, small: Decimal, large: Decimal) -> Decimal:
     """`1.250` is 1250, unless the field has small fractions and nothing as large as a thousand."""
     numbers = field.keys[field.types <= Type.NUMERAL]
-    is_small = np.abs(numbers) < 1000
-    if not (is_small & (numbers % 1 != 0)).any():
+    as_typed = (numbers * (100 if wanted.text.endswith("%") else 1)).round(9)
+    is_small = np.abs(as_typed) < 1000
+    if not (is_small & (as_typed % 1 != 0)).any():
         return large
     if is_small.all():
         return small
@@ -195,7 +196,7 @@ def _meant(field: Column, test: Test, wanted: Wanted, small: Decimal, large: Dec
     lead = f"{test.field}{test.operator}"
     raise UsageError(
         f"'{test.field}' holds both fractions and thousands, so '{wanted.text}' is ambiguous.",
-        f"Write '{lead}{large}' or '{lead}{small}0'.",
+        f"Write '{lead}{large:f}' or '{lead}{small:f}0'.",
     )
 
 

@@ -31,10 +31,9 @@ def readings(text: str) -> dict[str, Decimal]:
         if found := notation.fullmatch(parts["figures"]):
             whole = re.sub(r"\D", "", found["whole"]) or "0"
             values[mark] = Decimal(f"{sign}{whole}.{found['part'] or ''}{exponent}")
-    if not parts["percent"]:
-        return values
-    smallest = min(values.values(), key=abs, default=None)  # `1.125%` is not in the thousands
-    return {mark: value.scaleb(-2) for mark, value in values.items() if value == smallest}
+    return (
+        {mark: value.scaleb(-2) for mark, value in values.items()} if parts["percent"] else values
+    )
 
 
 def read_number(text: str) -> Decimal | None:
