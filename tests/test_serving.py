@@ -4,6 +4,7 @@ import gc
 import os
 import pickle
 import subprocess
+import sys
 import threading
 import tracemalloc
 import weakref
@@ -112,3 +113,44 @@ def test_many_segments_need_few_open_files(indexed, monkeypatch):
     assert indexed({f"f{at}": f"thuế {at}" for at in range(50)}).info().segments == 50
     command = ["sh", "-c", 'ulimit -n 32 && exec "$@"', "sh", *COMMAND, "search", "thuế", "--count"]
     assert subprocess.run(command, capture_output=True).stdout == b"50\n"
+
+
+FORKING = """
+import faulthandler, os, signal, threading
+from tfidf_cli import Index, tokenize
+
+index = Index("index")
+
+def work(number):
+    index.upsert({"id": number % 5, "text": f"mật khẩu {number} BHXH"})
+    assert index.search(f"mat khau 1.500.{number % 900 + 100} BHXH")
+    tokenize("mật khẩu")
+
+def forever():
+    for number in range(10**6):
+        work(number)
+
+threading.Thread(target=forever, daemon=True).start()
+for number in range(20):
+    threading.Event().wait(0.013)
+    if not (child := os.fork()):
+        faulthandler.register(signal.SIGALRM, chain=True)
+        signal.alarm(30)
+        work(number)
+        os._exit(0)
+    if os.waitpid(child, 0)[1]:
+        os._exit(1)
+os._exit(0)
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+def test_a_child_forked_beside_a_busy_thread_works():
+    assert subprocess.run([sys.executable, "-c", FORKING]).returncode == 0
+
+
+def test_an_update_leaves_the_collector_of_its_host_on(tmp_path):
+    states = []
+    folder = write_files(tmp_path / "docs", {"a": "một"})
+    Index("index").add(folder, progress=lambda done, total: states.append(gc.isenabled()))
+    assert states == [True]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -80,7 +79,6 @@ class Building(Handle):
                 sources.check_usable(path, target)
         with (
             _cluster(executor, scheduler, jobs) as cluster,
-            _without_collections(),
             self._updating(at_least_one("jobs", jobs), progress, on_wait, repair) as transaction,
         ):
             transaction.cluster = cluster
@@ -94,7 +92,7 @@ class Building(Handle):
         from tfidf_cli.indexing import sources, update
 
         targets = sources.resolve(flat(paths), self._sources(required=True))
-        with _without_collections(), self._updating(jobs, on_wait=on_wait) as transaction:
+        with self._updating(jobs, on_wait=on_wait) as transaction:
             return _from_here(update.remove(transaction, targets))
 
     def upsert(
@@ -263,18 +261,6 @@ def _cluster(
             [Option("executor"), " does not go with ", Option("scheduler"), "."], "Give one."
         )
     return nullcontext(cluster_of(executor, jobs))
-
-
-@contextmanager
-def _without_collections() -> Iterator[None]:
-    """An update makes tuples for every file, and no cycles to find among them."""
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_collecting:
-            gc.enable()
 
 
 def _from_here(report: Report) -> Report:

@@ -1,7 +1,6 @@
 """What every method of an `Index` shares: its folder, its searchers and its lock."""
 
 import os
-import threading
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -10,6 +9,7 @@ from tfidf_cli import limits
 from tfidf_cli.arguments import PathLike, at_least_one
 from tfidf_cli.search.pool import SearcherPool
 from tfidf_cli.store.location import nearest_index
+from tfidf_cli.system.forks import Lock
 
 
 class Handle:
@@ -27,7 +27,7 @@ class Handle:
         self.path = Path(os.path.realpath(os.path.expanduser(path or nearest_index())))
         self._read_only, self._cache_mb = read_only, at_least_one("cache_mb", cache_mb)
         self._pool = SearcherPool(self.path, cache_mb * limits.MB, may_write=not read_only)
-        self._writers = threading.Lock()
+        self._writers = Lock()
 
     def __reduce__(self) -> tuple[object, ...]:
         return partial(type(self), read_only=self._read_only, cache_mb=self._cache_mb), (self.path,)

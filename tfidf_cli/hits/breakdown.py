@@ -1,6 +1,5 @@
 """A score as a person reads it: by the query's own words, spelled as they were typed."""
 
-from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -13,6 +12,7 @@ from tfidf_cli.query.families import REFERENCES
 from tfidf_cli.results import TermScore
 from tfidf_cli.search.contributions import Contributions
 from tfidf_cli.search.searcher import Request
+from tfidf_cli.system.forks import cached_property
 from tfidf_cli.text.analyzer import SYLLABLE
 
 MEANING = "(meaning)"  # a model's part of a score

@@ -4,7 +4,6 @@ import os
 import sys
 import time
 import traceback
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,6 +19,7 @@ from tfidf_cli.store.layout import new_name
 from tfidf_cli.store.recognised import RecognisedPages
 from tfidf_cli.store.snapshot import open_model
 from tfidf_cli.store.writer import Writer
+from tfidf_cli.system.forks import cached_property
 from tfidf_cli.text import analyzer
 from tfidf_cli.text.model import Model, compile_model, load_model
 from tfidf_cli.text.spelling import normalize_all

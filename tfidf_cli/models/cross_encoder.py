@@ -1,6 +1,5 @@
 """Scores a question against texts, by reading each pair together."""
 
-import threading
 import unicodedata
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,9 +14,10 @@ from tfidf_cli.errors import ModelError
 from tfidf_cli.models.bert import Bert
 from tfidf_cli.models.files import WEIGHTS, damaged, find_files
 from tfidf_cli.system import machine
+from tfidf_cli.system.forks import Lock
 
 _MOST_TOKENS = 512
-_loading = threading.Lock()
+_loading = Lock()
 
 
 class CrossEncoder:

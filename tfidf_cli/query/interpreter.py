@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Sequence
-from functools import cached_property, partial
+from functools import partial
 from itertools import combinations
 
 from tfidf_cli.query.clauses import DOCUMENT_NUMBER, Expansion, Query, Reading
@@ -13,6 +13,7 @@ from tfidf_cli.query.forms import Confirm, FormFinder, is_spelled_by, phrase_of
 from tfidf_cli.query.learning import Learner
 from tfidf_cli.query.prefixes import prefix_expansion
 from tfidf_cli.query.thesaurus import KEPT, SYNONYM, Thesaurus, thesaurus_with
+from tfidf_cli.system.forks import cached_property
 from tfidf_cli.text.spans import lowered
 from tfidf_cli.text.spelling import has_accents
 

@@ -1,12 +1,12 @@
 """Finding a query's syllables in stored text, for phrases and snippets."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Growing, Ints, among, sizes_of
 from tfidf_cli.search.patterns import Codes, Matches, Patterns, links_of
+from tfidf_cli.system.forks import cached_property
 from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.numbering import Numbering
 from tfidf_cli.text.spelling import fold_all

@@ -1,6 +1,5 @@
 """Searchers on the latest commit of one index, each lent to one thread at a time."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +10,7 @@ from tfidf_cli.search.searcher import Searcher
 from tfidf_cli.store.catalog import no_index, read_catalog_bytes
 from tfidf_cli.store.moves import open_catalog
 from tfidf_cli.store.snapshot import Snapshot
+from tfidf_cli.system.forks import Lock
 from tfidf_cli.text import analyzer
 
 
@@ -21,7 +21,7 @@ class SearcherPool:
         self, folder: Path, cache_bytes: int = limits.CACHE_BYTES, may_write: bool = True
     ) -> None:
         self._folder, self._may_write, self.cache_bytes = folder, may_write, cache_bytes
-        self._lock = threading.Lock()
+        self._lock = Lock()
         self._latest: tuple[bytes, Snapshot] | None = None  # with its catalog as stored
         self._idle: list[Searcher] = []  # the most recently used comes last
 

@@ -1,7 +1,7 @@
 """What a scheme is prepared from: one family of terms across one snapshot."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from tfidf_cli.arrays import Array, Ints
 from tfidf_cli.query.families import Family
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.store.vocabulary import Vocabulary
+from tfidf_cli.system.forks import cached_property
 from tfidf_cli.weighting.scheme import Counts
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints, narrow
+from tfidf_cli.system.forks import cached_property
 
 
 class ListedTerm(NamedTuple):

@@ -4,7 +4,6 @@ import json
 import time
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
-from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +18,7 @@ from tfidf_cli.store import format1
 from tfidf_cli.store.arrayfile import ArrayFile, Strings, fingerprints, to_bytes, write_arrays
 from tfidf_cli.store.catalog import SegmentNames
 from tfidf_cli.store.text import StoredText, compress
+from tfidf_cli.system.forks import cached_property
 
 DELETED = 0  # in place of a line number
 _PARTS = {part.value: part for part in Part}  # quicker than calling the class

@@ -1,7 +1,6 @@
 """A segment's postings: for each term of each field, its documents and raw counts."""
 
 from collections import defaultdict
-from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -20,6 +19,7 @@ from tfidf_cli.errors import REPAIR, StalePostingsError
 from tfidf_cli.store.arrayfile import ArrayFile
 from tfidf_cli.store.lexicon import Lexicon
 from tfidf_cli.store.sketches import Sketch, sketches_in
+from tfidf_cli.system.forks import cached_property
 
 MAX_DOCUMENTS = 1 << 16  # in a segment, so that a posting takes three bytes
 _DOCUMENT, _COUNT = np.uint16, np.uint8

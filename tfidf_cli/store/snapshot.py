@@ -7,7 +7,6 @@ postings list and no statistic.
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -32,6 +31,7 @@ from tfidf_cli.store.layout import new_name, spare_name
 from tfidf_cli.store.postings import Postings
 from tfidf_cli.store.sketches import Sketch
 from tfidf_cli.store.text import StoredText
+from tfidf_cli.system.forks import cached_property
 
 Item = TypeVar("Item")
 

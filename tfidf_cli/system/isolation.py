@@ -9,13 +9,13 @@ import os
 import pickle
 import signal
 import sys
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, TYPE_CHECKING, Any, Self, TypeVar
 
 from tfidf_cli import limits
 from tfidf_cli.errors import ReaderFailedError, UnreadableError
+from tfidf_cli.system.forks import Lock
 
 if TYPE_CHECKING:  # the helper imports this module too, and should start quickly
     from concurrent.futures import Future, ThreadPoolExecutor
@@ -26,7 +26,7 @@ Reply = tuple[bool, Any]  # whether the call returned, and its result or its err
 
 _POLL_SECONDS = 0.1
 _READY = b"ready\n"
-_IN_PROCESS = threading.RLock()  # PDFium allows one caller at a time
+_IN_PROCESS = Lock()  # PDFium allows one caller at a time
 _SERVE = "from tfidf_cli.system.isolation import serve; serve()"
 
 

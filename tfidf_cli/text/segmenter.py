@@ -1,6 +1,6 @@
 """Word segmentation of text in its own spelling: `tfidf tokenize` and `segment()`."""
 
-import threading
+import os
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, partial
@@ -8,6 +8,7 @@ from functools import cache, partial
 import numpy as np
 
 from tfidf_cli.arrays import Growing, bounds_of, ranges, sizes_of
+from tfidf_cli.system.forks import Lock
 from tfidf_cli.text.chunks import LINE_BREAK, MAX_REMEMBERED, Chunker, Pieces, blocks, encode
 from tfidf_cli.text.crf import TOKEN, Tagger
 from tfidf_cli.text.model import Model, compile_model
@@ -59,12 +60,13 @@ class Segmenter:
 
 
 @cache
-def _shared() -> tuple[Segmenter, threading.Lock]:
-    return Segmenter(compile_model()), threading.Lock()
+def _shared(process: int) -> tuple[Segmenter, Lock]:
+    """One for each process, as a fork may catch another thread half-way through its tables."""
+    return Segmenter(compile_model()), Lock()
 
 
 def tokenize_utf8(data: bytes) -> bytes:
-    segmenter, lock = _shared()
+    segmenter, lock = _shared(os.getpid())
     with lock:
         return b"".join(segmenter.tokenize(data))
 

@@ -1,12 +1,12 @@
 """Okapi BM25, with Lucene's idf."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
 
 from tfidf_cli.arrays import Floats, Ints
+from tfidf_cli.system.forks import cached_property
 from tfidf_cli.weighting.calculation import (
     COUNT,
     MEASURE,
