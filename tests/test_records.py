@@ -124,7 +124,11 @@ def test_a_record_comes_back_as_it_was_given(tfidf):
         "id": "7",
         "title": "Hỏi",
         "text": text,
-        "field_text": "khác",
+        "_tfidf": {
+            "fields": {"text": "khác"},
+            "passage_size": 10,
+            "passages": [11, 53, 50, 50, 50],
+        },
         **fields,
     }
     hit = index.search("dài", full_text=True)[0]
@@ -268,3 +272,29 @@ def test_a_long_number_equals_only_itself():
     index.upsert({"id": str(step), "text": "a", "n": 2**53 + step} for step in range(3))
     for step in range(3):
         assert [hit.id for hit in index.search(where={"n": 2**53 + step})] == [str(step)]
+
+
+def test_a_backup_restores_the_same_records_and_hits(tfidf):
+    index, long = Index(".tfidf"), "Khai thuế theo quý nếu doanh thu còn thấp. " * 5
+    index.upsert({"sku": "whole", "id": 5, "field_id": 6, "_id": 7, "text": long}, id="sku")
+    index.upsert({"sku": "small", "text": long}, passage_size=12)
+    index.upsert({"sku": "large", "text": long}, passage_size=30)
+    copy = Index("copy")
+    copy.upsert(map(json.loads, tfidf("records").out.splitlines()))
+    assert copy.get("whole").fields == {"id": 5, "field_id": 6, "_id": 7}
+    for each in (index, copy):
+        each.upsert({"id": "later", "text": long})
+    assert list(copy.records()) == list(index.records())
+    assert copy.search("thuế", 99) == index.search("thuế", 99)
+    (whole := Index("whole")).upsert(index.records(), passages=False)
+    assert len(whole) == 4 < len(index)
+
+
+def test_upsert_remembers_its_columns():
+    index, row = Index("index"), {"sku": "A1", "name": "Bàn", "about": "gỗ sồi"}
+    index.upsert(row, id="sku", title="name", text="about")
+    assert index.upsert(row | {"about": "gỗ lim"})[1:] == (0, 1)
+    assert list(index.records()) == [{"id": "A1", "title": "Bàn", "text": "gỗ lim"}]
+    assert index.upsert(list(index.records()))[1:] == (0, 1)
+    with pytest.raises(TfidfError, match="both 'id' and 'sku'"):
+        index.upsert(row | {"id": 9})

@@ -8,6 +8,7 @@ import numpy as np
 
 from tfidf_cli.arrays import batches, run_bounds
 from tfidf_cli.document import NO_FILE, Document, Kind, Mark, Part, advance, label_at
+from tfidf_cli.store.catalog import Settings
 from tfidf_cli.store.snapshot import Snapshot
 
 _BYTES_AT_A_TIME = 4 << 20
@@ -64,10 +65,22 @@ def owned_records(snapshot: Snapshot) -> Iterator[dict[str, Any]]:
         edges = bounds[part.start : part.stop + 1] - bounds[part.start]
         documents = snapshot.documents(numbers[bounds[part.start] : bounds[part.stop]])
         for start, stop in pairwise(edges.tolist()):
-            whole = joined(documents[start:stop])
-            own = {"id": whole.id, "title": whole.title, "text": whole.text.decode()}
-            fields = {
-                f"field_{name}" if name in (*own, "_id") else name: value
-                for name, value in whole.fields.items()
-            }
-            yield own | fields
+            yield _backup_of(documents[start:stop], snapshot.catalog.owned or Settings())
+
+
+def _backup_of(passages: Sequence[Document], settings: Settings) -> dict[str, Any]:
+    from tfidf_cli.readers.columns import BACKUP_KEY
+    from tfidf_cli.readers.passages import DEFAULT_SIZE
+
+    whole = joined(passages)
+    record = {"id": whole.id, "title": whole.title, "text": whole.text.decode()}
+    reserved = {*record, "_id", BACKUP_KEY}
+    in_order = sorted(passages, key=lambda passage: passage.place)
+    backup = {
+        "fields": {name: value for name, value in whole.fields.items() if name in reserved},
+        "passages": len(passages) > 1 and [len(passage.text.decode()) for passage in in_order],
+        "passage_size": settings.passages and (settings.passage_size or DEFAULT_SIZE),
+    }
+    fields = {name: value for name, value in whole.fields.items() if name not in reserved}
+    said = {name: value for name, value in backup.items() if value}
+    return record | fields | ({BACKUP_KEY: said} if said else {})

@@ -52,18 +52,25 @@ def file_documents(content: Content, name: str, file: int, source: Source) -> It
 
 def record_documents(record: Record, name: str, file: int, source: Source) -> list[Document]:
     """A record whole, or its passages if it is too long for one."""
-    key, title, text, line, fields, sheet = record
-    outline = [Mark(Part.SHEET, 1, sheet)] if sheet else []
-    key = key or ":".join(filter(None, [name, sheet, str(line)]))
+    outline = [Mark(Part.SHEET, 1, record.sheet)] if record.sheet else []
+    key = record.id or ":".join(filter(None, [name, record.sheet, str(record.line)]))
+    text = encode(record.text)
     whole = Document(
-        Kind.RECORD, source.prefix + key, title, "", file, line, encode(text), fields, outline
+        Kind.RECORD,
+        source.prefix + key,
+        record.title,
+        "",
+        file,
+        record.line,
+        text,
+        record.fields,
+        outline,
     )
-    if not source.settings.passages or len(text) < 2 * _size(source):
+    may_be_long = source.settings.passages and len(record.text) >= 2 * _size(source)
+    if not (may_be_long or record.passage_starts):
         return [whole]
     passages = list(
-        split_passages(
-            whole.text, outline_of(whole.text, outline), _size(source), spares_short=True
-        )
+        split_passages(text, outline_of(text, outline), _size(source), True, record.passage_starts)
     )
     if len(passages) == 1:
         return [whole]

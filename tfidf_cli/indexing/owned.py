@@ -1,6 +1,6 @@
 """Records that exist only in the index. No refresh, repair or upgrade touches them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,10 @@ from tfidf_cli.arrays import Flags, among
 from tfidf_cli.document import NO_FILE
 from tfidf_cli.errors import REPAIR, DamagedIndexError, InputError
 from tfidf_cli.indexing.ids import check_ids
-from tfidf_cli.indexing.jobs import FileInput
+from tfidf_cli.indexing.jobs import FileInput, columns_of
 from tfidf_cli.indexing.spool import spool
 from tfidf_cli.indexing.transaction import Transaction
-from tfidf_cli.readers.columns import Columns
+from tfidf_cli.readers.columns import Columns, Record
 from tfidf_cli.readers.rows import records_of
 from tfidf_cli.results import Upserted
 from tfidf_cli.store.arrayfile import fingerprints
@@ -24,9 +24,16 @@ def upsert(
     transaction: Transaction, data: Any, columns: Columns, changes: Mapping[str, Any]
 ) -> Upserted:
     _check_whole(transaction)
-    transaction.owned = (transaction.owned or Settings())._replace(**changes)
-    source, rows_by_id = OWNED._replace(settings=transaction.owned), dict[str, int]()
-    parts = spool(records_of(data, columns, rows_by_id), transaction.folder)
+    before, rows_by_id = transaction.owned or Settings(), dict[str, int]()
+    transaction.owned = before._replace(
+        text_field=tuple(columns.text) or before.text_field,
+        title_field=columns.title or before.title_field,
+        id_field=columns.id or before.id_field,
+        **changes,
+    )
+    records = records_of(data, columns, columns_of(before), rows_by_id)
+    parts = spool(_with_passages_settled(transaction, records, bool(changes)), transaction.folder)
+    source = OWNED._replace(settings=transaction.owned)
     replaced, updated = _owned_with(transaction, list(rows_by_id))
     transaction.build(
         [
@@ -36,6 +43,18 @@ def upsert(
     )
     _commit_without(transaction, replaced)
     return Upserted(list(rows_by_id), len(rows_by_id) - updated, updated)
+
+
+def _with_passages_settled(
+    transaction: Transaction, records: Iterable[Record], is_chosen: bool
+) -> Iterator[Record]:
+    """A backup brings its passages and their setting, unless the caller has chosen others."""
+    for record in records:
+        if record.passage_size and not is_chosen and transaction.owned:
+            transaction.owned = transaction.owned._replace(
+                passages=True, passage_size=record.passage_size
+            )
+        yield record._replace(passage_starts=()) if is_chosen else record
 
 
 def delete(transaction: Transaction, ids: Sequence[str]) -> int:

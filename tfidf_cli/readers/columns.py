@@ -15,6 +15,8 @@ from tfidf_cli.document import NO_FIELDS, Fields
 from tfidf_cli.errors import InputError, Option, Phrase
 from tfidf_cli.readers.official import plain
 
+# In a backup, the key for what a record's other keys cannot say.
+BACKUP_KEY = "_tfidf"
 _MOST_LAYOUTS = 1000
 _MOST_CHOICES = 30
 _MISSING = ("NAType", "NaTType")  # pandas' own
@@ -27,6 +29,9 @@ class Record(NamedTuple):
     line: int  # or row
     fields: Fields = NO_FIELDS
     sheet: str = ""
+    # From a backup: where it was cut, in bytes, and the size to which its index cut new records.
+    passage_starts: Sequence[int] = ()
+    passage_size: int | None = None
 
 
 class Columns(NamedTuple):
@@ -44,6 +49,7 @@ class Defaults(NamedTuple):
     id: Sequence[str] = ("_id", "id")
     text: Sequence[str] = ("text",)
     text_option: str | None = "text_field"
+    remembered: Columns = Columns()  # those that were last named
 
 
 class _Layout(NamedTuple):
@@ -97,6 +103,8 @@ class RecordMaker:
         if others:
             values = ((str(key), json_value(row[key])) for key in others)
             fields = {name: value for name, value in values if value is not None}
+            if isinstance(backup := fields.pop(BACKUP_KEY, None), dict):
+                fields |= backup["fields"] if isinstance(backup.get("fields"), dict) else {}
         return Record(
             None if id_key is None else self._id(self._decoded(row, id_key, number), number),
             "" if title_key is None else _title(self._decoded(row, title_key, number)),
@@ -125,13 +133,21 @@ class RecordMaker:
         def found(names: Iterable[str]) -> list[Any]:
             return [key for name in names if (key := find_key(name, keys)) is not None]
 
-        text, title, named_id, kept = self._columns
+        def recalled(remembered: Iterable[str], usual: Iterable[str], option: str) -> list[Any]:
+            earlier, standard = found(filter(None, remembered)), found(usual)[:1]
+            if earlier and standard and standard[0] not in earlier:
+                raise self.error(
+                    number,
+                    f"it has both '{standard[0]}' and '{earlier[0]}', the last {option}",
+                    ["Say which it is with ", Option(option), "."],
+                )
+            return earlier or standard
+
+        (text, title, named_id, kept), before = self._columns, self._defaults.remembered
         self._first = self._first or (number, keys)
         self._unseen = [name for name in self._unseen if not found([name])]
-        texts, ids = (
-            found(text) if text else found(self._defaults.text)[:1],
-            found([named_id] if named_id else self._defaults.id)[:1],
-        )
+        texts = found(text) if text else recalled(before.text, self._defaults.text, "text")
+        ids = found([named_id]) if named_id else recalled([before.id], self._defaults.id, "id")
         if not texts:
             option = self._defaults.text_option
             remedy: Phrase = (
@@ -142,7 +158,8 @@ class RecordMaker:
             raise self._lacking((text or self._defaults.text)[0], number, keys, remedy)
         if named_id and not ids:
             raise self._lacking(named_id, number, keys, "Add it, or name one of those.")
-        titles = found([title]) if title else [key for key in found(["title"]) if key not in texts]
+        titles = found([title]) if title else recalled([before.title], ["title"], "title")
+        titles = [key for key in titles if title or key not in texts]
         others = (
             [key for key in keys if key not in (*texts, *ids, *titles)]
             if kept is None

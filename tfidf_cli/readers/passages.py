@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -41,11 +41,11 @@ class Passage(NamedTuple):
 
 
 def split_passages(
-    text: bytes, outline: Outline, size: int, spares_short: bool = False
+    text: bytes, outline: Outline, size: int, spares_short: bool = False, starts: Sequence[int] = ()
 ) -> Iterator[Passage]:
     """Together they are the whole text. With `spares_short`, one that fits stays in one piece."""
     cutter = _Cutter(text, outline, size)
-    starts = [0] if spares_short and cutter.total <= size else cutter.starts()
+    starts = starts or ([0] if spares_short and cutter.total <= size else cutter.starts())
     ahead, open_parts = deque(outline), dict[Part, Mark]()
     line, on_line = 1, 0
     for start, stop in pairwise([*starts, len(text)]):

@@ -1,19 +1,22 @@
 """A program's own data as records: dictionaries, strings or a dataframe."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import accumulate, pairwise
 from typing import Any
 
 from xxhash import xxh3_64_hexdigest
 
 from tfidf_cli import limits
 from tfidf_cli.errors import UsageError
-from tfidf_cli.readers.columns import Columns, Defaults, Record, RecordMaker, as_written
+from tfidf_cli.readers.columns import BACKUP_KEY, Columns, Defaults, Record, RecordMaker, as_written
 from tfidf_cli.readers.content import utf8
 
 
-def records_of(data: Any, columns: Columns, rows_by_id: dict[str, int]) -> Iterator[Record]:
+def records_of(
+    data: Any, columns: Columns, remembered: Columns, rows_by_id: dict[str, int]
+) -> Iterator[Record]:
     """Each gets an id, which is entered in `rows_by_id`. Rows count from 0, as Python does."""
-    maker = RecordMaker(columns, "Row", Defaults(text_option="text"))
+    maker = RecordMaker(columns, "Row", Defaults(text_option="text", remembered=remembered))
     for number, row in enumerate(_rows(data)):
         if isinstance(row, str):
             record = Record(None, "", str(row), number)
@@ -21,6 +24,8 @@ def records_of(data: Any, columns: Columns, rows_by_id: dict[str, int]) -> Itera
             record = maker.record(row, number)
             if record.id is None and maker.id_key(row, number) is not None:
                 raise maker.error(number, "its id is empty", "Give it one.")
+            if BACKUP_KEY in row:
+                record = _restored(record, row[BACKUP_KEY], maker)
         else:
             raise maker.error(
                 number, f"it is of type {type(row).__name__}", "Give a dict or a string."
@@ -38,6 +43,22 @@ def records_of(data: Any, columns: Columns, rows_by_id: dict[str, int]) -> Itera
                 number, f"its id, '{key}', is also that of row {first}", "Give each record its own."
             )
     maker.check_all_seen()
+
+
+def _restored(record: Record, backup: object, maker: RecordMaker) -> Record:
+    """With the passages that it had. A text that was edited since is cut anew."""
+    if not isinstance(backup, Mapping | None):
+        raise maker.error(record.line, f"'{BACKUP_KEY}' is kept for backups", "Rename that key.")
+    backup = backup or {}
+    size, lengths = backup.get("passage_size"), backup.get("passages") or [len(record.text)]
+    if not all(type(length) is int and length >= 0 for length in (*lengths, size or 0)):
+        raise maker.error(record.line, f"its '{BACKUP_KEY}' is damaged", "Delete that key.")
+    if size is None and len(lengths) == 1:
+        return record
+    pieces = (record.text[start:stop] for start, stop in pairwise([0, *accumulate(lengths[:-1])]))
+    starts = [0, *accumulate(len(utf8(piece)) for piece in pieces)]
+    is_unchanged = sum(lengths) == len(record.text) and all(lengths[1:])
+    return record._replace(passage_starts=starts * is_unchanged, passage_size=size)
 
 
 def _rows(data: Any) -> Iterable[object]:
