@@ -318,3 +318,19 @@ def test_a_parquet_column_that_cannot_be_read_is_named(tfidf, column, message):
     pytest.importorskip("pyarrow.parquet").write_table(arrow_table(**column), "t.parquet")
     status, _, err = tfidf("index", "t.parquet")
     assert (status, message in err) == (2, True)
+
+
+@pytest.mark.parametrize("broken", ["id,text\n1,hai\n1,ba\n", 'id,text\n1,"hai\n', "mã\n1\n"])
+def test_a_broken_table_keeps_its_last_good_state_and_holds_nothing_up(tfidf, tmp_path, broken):
+    write_files(tmp_path, {"t.csv": "id,text\n1,một\n", "docs/a": "mật", "docs/b": "mở"})
+    tfidf("index", "docs", "t.csv", "--text-field", "text")
+    write_files(tmp_path, {"t.csv": broken, "new.jsonl": "{"})
+    Path("docs/a.txt").unlink()
+    status, out, err = tfidf("index")
+    assert (status, "Error: " in err, "t.csv" in err) == (2, True, True)
+    assert "removed docs/a.txt" in out
+    assert [hit.id for hit in Index().search("mật một")] == ["1"]
+    assert tfidf("index", "new.jsonl").status == 2
+    assert [source.name for source in Index().info().sources] == ["docs", "t.csv"]
+    write_files(tmp_path, {"t.csv": "id,text\n1,hai\n"})
+    assert (tfidf("index").status, Index().get("1").text) == (0, "hai")

@@ -4,8 +4,9 @@ The options and commands that they name are data, because the command line and P
 them differently: `-k` and `k`, or `tfidf index --repair` and `Index.add(repair=True)`.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeAlias
 
 
 class Option(NamedTuple):
@@ -89,6 +90,26 @@ class UnknownDocumentError(InputError, KeyError):
 
 class ChangedError(InputError):
     """A file changed while it was being read."""
+
+
+class TableError(InputError):
+    """A table of records cannot be read. It keeps its last good state, and all else is updated."""
+
+    def __init__(self, cause: Phrase, remedy: Phrase = "", table: str = "") -> None:
+        super().__init__(cause, remedy)
+        self.table = table  # the name of its source
+        self.report: Any = None  # what the update did without it
+
+
+@contextmanager
+def blamed_on(table: str) -> Iterator[None]:
+    """Bad input that is met inside is that table's, unless it was being saved."""
+    try:
+        yield
+    except ChangedError:
+        raise
+    except InputError as error:
+        raise TableError(error.cause, error.remedy, table) from None
 
 
 class UnreadableError(InputError):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from tfidf_cli.api.handle import Handle
 from tfidf_cli.arguments import Names, PathLike, Paths, at_least_one, flat, optional
-from tfidf_cli.errors import BusyError, NoIndexError, Option, TfidfError, UsageError
+from tfidf_cli.errors import BusyError, NoIndexError, Option, TableError, TfidfError, UsageError
 from tfidf_cli.results import Info, Report, Skipped, Upserted
 from tfidf_cli.store.catalog import Source
 from tfidf_cli.system.filesystem import from_here
@@ -50,6 +50,7 @@ class Building(Handle):
         """Add folders or files, and bring the index up to date with them.
 
         With no paths, refresh everything. Settings are remembered, and `None` keeps them.
+        A table that cannot be read is a `TableError`, after all else has been updated.
         The work runs on an `executor`, or on the Dask cluster of a `scheduler`, if one is given.
         """
         from tfidf_cli.indexing import sources, update
@@ -83,7 +84,11 @@ class Building(Handle):
         ):
             transaction.cluster = cluster
             follow_synonyms(transaction, None if synonyms is None else os.fspath(synonyms))
-            return _from_here(update.add(transaction, targets, changes, ocr_jobs, ocr_progress))
+            try:
+                return _from_here(update.add(transaction, targets, changes, ocr_jobs, ocr_progress))
+            except TableError as error:
+                error.report = error.report and _from_here(error.report)
+                raise
 
     def remove(
         self, *paths: Paths, jobs: int = 1, on_wait: Callable[[str], None] = lambda message: None
@@ -202,7 +207,7 @@ class Building(Handle):
                 continue
             except (TfidfError, OSError) as error:
                 on_error(error)
-                return None
+                return error.report if isinstance(error, TableError) else None
 
     def _sources(self, required: bool) -> Sequence[Source]:
         from tfidf_cli.store.spares import surviving_catalog

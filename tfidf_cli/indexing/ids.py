@@ -4,7 +4,7 @@ import numpy as np
 
 from tfidf_cli.arrays import Ints
 from tfidf_cli.document import NO_FILE
-from tfidf_cli.errors import InputError
+from tfidf_cli.errors import InputError, TableError
 from tfidf_cli.indexing.transaction import Transaction
 from tfidf_cli.readers.formats import JSON_LINES, WORKBOOKS, extension
 from tfidf_cli.store.arrayfile import fingerprints
@@ -42,10 +42,12 @@ def check_ids(transaction: Transaction, lines: Ints) -> None:
     if in_one_file.any() and files[first] != NO_FILE:
         raise repeated_id(transaction, first, int(lines[first]), int(lines[second]))
     if NO_FILE in (files[first], files[second]):
-        raise InputError(
+        other = second if files[first] == NO_FILE else first
+        raise TableError(
             f"The id '{transaction.document_id(second)}' would belong both to a record that the "
             "index owns and to another document.",
             "Give one of them another id.",
+            "" if files[other] == NO_FILE else _origin(transaction, other)[0].name,
         )
     both = [_origin(transaction, number)[0] for number in (first, second)]
     if both[0] == both[1]:
@@ -53,15 +55,16 @@ def check_ids(transaction: Transaction, lines: Ints) -> None:
     raise SharedIdsError(max(both, key=transaction.sources.index))
 
 
-def repeated_id(transaction: Transaction, number: int, *lines: int) -> InputError:
+def repeated_id(transaction: Transaction, number: int, *lines: int) -> TableError:
     first, second = sorted(lines)
-    path = _origin(transaction, number)[1]
+    source, path = _origin(transaction, number)
     unit = "line" if extension(path) in JSON_LINES else "row"
     is_workbook = extension(path) in WORKBOOKS
-    return InputError(
+    return TableError(
         f"{path}: {unit} {first} and {unit} {second} have the same id, "
         f"'{transaction.document_id(number)}'.",
         "Give each record its own" + (", also across sheets." if is_workbook else "."),
+        source.name,
     )
 
 

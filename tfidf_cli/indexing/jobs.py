@@ -14,6 +14,7 @@ from tfidf_cli.errors import (
     NotADocumentError,
     ReaderFailedError,
     UnreadableError,
+    blamed_on,
     on_command_line,
 )
 from tfidf_cli.indexing.builder import LONG_DOCUMENT, write_segments
@@ -115,7 +116,8 @@ class _Job:
             if isinstance(item, StoredInput):
                 yield from _stored(item, self._workspace.folder)
             elif item.part:
-                yield from self._new(item, self._records(item, item.part))
+                with blamed_on(item.name):
+                    yield from self._new(item, self._records(item, item.part))
             else:
                 yield from self._file(item)
             advance(item.effort)

@@ -8,7 +8,7 @@ import numpy as np
 
 from tfidf_cli.arrays import Ints, among
 from tfidf_cli.document import NO_FILE
-from tfidf_cli.errors import ChangedError
+from tfidf_cli.errors import ChangedError, blamed_on
 from tfidf_cli.indexing.ids import check_ids, repeated_id
 from tfidf_cli.indexing.jobs import FileInput, Input, Reading, columns_of, unreachable
 from tfidf_cli.indexing.paths import is_under
@@ -109,7 +109,8 @@ class Reconciliation:
                 yield item(state.size * FORMATS[extension(path)].effort + _OPENING_A_FILE)
                 continue
             try:
-                parts, readings[name] = self._table_parts(path, source)
+                with blamed_on(name):
+                    parts, readings[name] = self._table_parts(path, source)
                 yield from [item(part.size, part) for part in parts]
             except OSError as error:
                 reading = unreachable(error)

@@ -42,6 +42,11 @@ class Scan:
     def unsupported(self) -> dict[str, int]:
         return dict(sum(self._unsupported.values(), Counter()).most_common())
 
+    def leave_alone(self, name: str) -> None:
+        """Whatever the index has of a file then stays as it is."""
+        self.files.pop(name, None)
+        self.out_of_reach.add(name)
+
     def has_table_changed(self, sources: Sequence[Source]) -> bool:
         """Whether a table of records has changed since this scan."""
         return any(

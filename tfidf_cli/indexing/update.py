@@ -11,7 +11,9 @@ from tfidf_cli.errors import (
     DamagedIndexError,
     InputError,
     Option,
+    TableError,
     UsageError,
+    on_command_line,
 )
 from tfidf_cli.indexing import sources
 from tfidf_cli.indexing.ids import SharedIdsError
@@ -24,7 +26,7 @@ from tfidf_cli.indexing.transaction import Transaction
 from tfidf_cli.readers.formats import COLLECTIONS, FORMATS
 from tfidf_cli.results import Report
 from tfidf_cli.store.arrayfile import fingerprints
-from tfidf_cli.store.catalog import Source
+from tfidf_cli.store.catalog import Source, SourceKind
 from tfidf_cli.system.filesystem import is_absent
 
 _RETRIES = 2
@@ -38,17 +40,27 @@ def add(
     ocr_threads: int,
     ocr_progress: Progress,
 ) -> Report:
-    """Follow new paths, and refresh the sources that hold them. With no paths, refresh all."""
+    """Follow new paths, and refresh the sources that hold them. With no paths, refresh all.
+
+    A table that cannot be read holds nothing else up. Its error is raised after the commit.
+    """
     reporter = Reporter(transaction)
-    scan = _refresh(transaction, paths, changes)
+    scan, broken = _refresh(transaction, paths, changes)
     if any(row.waiting for row in transaction.rows.values()):
         from tfidf_cli.indexing.recognition import recognise_waiting
 
         recognise_waiting(transaction, scan, ocr_threads, ocr_progress)
-    return reporter.report(scan)
+    if not broken:
+        return reporter.report(scan)
+    first, *others = broken
+    transaction.notes += [error.message(on_command_line) for error in others]
+    first.report = reporter.report(scan)
+    raise first
 
 
-def _refresh(transaction: Transaction, paths: Sequence[str], changes: Mapping[str, Any]) -> Scan:
+def _refresh(
+    transaction: Transaction, paths: Sequence[str], changes: Mapping[str, Any]
+) -> tuple[Scan, list[TableError]]:
     _resolve_sources(transaction)
     transaction.sources = sources.follow_renames(
         transaction.sources, paths, transaction.rows.values(), transaction.notes
@@ -64,11 +76,13 @@ def _refresh(transaction: Transaction, paths: Sequence[str], changes: Mapping[st
     if any(s.settings.ocr for s in transaction.sources if not paths or s.path in given):
         _require_tesseract(transaction)
 
-    retries = _RETRIES
+    retries, broken = _RETRIES, dict[str, TableError]()
     while True:
         given = set(paths)
         tops = {source.top for source in transaction.sources if not paths or source.path in given}
         scan = _scan(transaction, [source for source in transaction.sources if source.top in tops])
+        for name in broken:
+            scan.leave_alone(name)
         filled = {name.partition("/")[0] for name in scan.files} if new else ()
         for source in transaction.sources:
             if source.path in new and source.top not in filled:
@@ -76,14 +90,20 @@ def _refresh(transaction: Transaction, paths: Sequence[str], changes: Mapping[st
         rows, segments = dict(transaction.rows), dict(transaction.segments)
         try:
             Reconciliation(transaction, scan).run(purge=transaction.is_repair)
-            return scan
+            return scan, list(broken.values())
         except InputError as error:
+            transaction.rows, transaction.segments = rows, segments
             # What looks malformed may be a collection that was being saved.
-            if not retries or not (
+            if retries and (
                 isinstance(error, ChangedError) or scan.has_table_changed(transaction.sources)
             ):
+                retries -= 1
+            elif isinstance(error, TableError) and _can_go_on(transaction, scan, error.table):
+                broken[error.table] = error
+                transaction.fields.pop(error.table, None)
+                transaction.sources = _with_table_as(known, error.table, transaction.sources)
+            else:
                 raise
-            transaction.rows, transaction.segments, retries = rows, segments, retries - 1
         except SharedIdsError as error:
             transaction.rows, transaction.segments = rows, segments
             later = error.later
@@ -94,6 +114,23 @@ def _refresh(transaction: Transaction, paths: Sequence[str], changes: Mapping[st
                 f"{later.path} repeats ids of another source, so its ids start with '{prefix}'."
             )
             paths = [*paths, later.path] if paths else []
+
+
+def _can_go_on(transaction: Transaction, scan: Scan, table: str) -> bool:
+    """Whether anything but a broken table is left to update."""
+    is_table = any(s.name == table and s.kind is SourceKind.TABLE for s in transaction.sources)
+    others = (transaction.rows.keys() | scan.files.keys()) - {table}
+    is_damaged = transaction.lost_rows or transaction.lost_text  # then every source is needed
+    return is_table and table in scan.files and bool(others) and not is_damaged
+
+
+def _with_table_as(before: Mapping[str, Source], table: str, now: list[Source]) -> list[Source]:
+    """The sources, with one of them back at its earlier settings, or gone if it is new."""
+    return [
+        before[source.path]._replace(name=table) if source.name == table else source
+        for source in now
+        if source.name != table or source.path in before
+    ]
 
 
 def remove(transaction: Transaction, paths: Sequence[str]) -> Report:

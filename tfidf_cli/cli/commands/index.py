@@ -11,8 +11,9 @@ from tfidf_cli.cli import options as o
 from tfidf_cli.cli.options import expand_wildcards
 from tfidf_cli.cli.output import say
 from tfidf_cli.cli.status import show_update
-from tfidf_cli.errors import TfidfError, on_command_line
+from tfidf_cli.errors import TableError, TfidfError, on_command_line
 from tfidf_cli.extras import require
+from tfidf_cli.results import Report
 
 _REMEMBERED = "Remembered for each path"
 _PROGRESS_FROM = 1 << 20  # less work than this is over before a bar could be read
@@ -102,7 +103,7 @@ def command(
     if not index_path and folder != (above := nearest_index()):
         say(f"The index at {above} is for other paths, so {folder} is used. See --index.")
     target = o.open_index(str(folder))
-    with _progress_bars() as show:
+    with _reporting(as_json, goes_on=watch) as reports, _progress_bars() as show:
         report = target.add(
             *paths,
             jobs=o.processes(jobs),
@@ -127,13 +128,29 @@ def command(
             ocr_progress=lambda done, total: show(f"OCR: {done:,} of {total:,} pages", done, total),
             on_wait=say,
         )
-    show_update(report, as_json)
+        reports.append(report)
     if watch:
         sys.stdout.flush()
         say("Watching for changes. Press Ctrl-C to stop.")
         for report in target.watch(jobs=o.processes(jobs), on_error=_warn):
             show_update(report, as_json)
             sys.stdout.flush()
+
+
+@contextmanager
+def _reporting(as_json: bool, goes_on: bool) -> Iterator[list[Report]]:
+    """Shows what an update did, also if it had to leave out a broken table."""
+    reports: list[Report] = []
+    try:
+        yield reports
+    except TableError as error:
+        if error.report:
+            show_update(error.report, as_json)
+        if not (error.report and goes_on):
+            raise
+        _warn(error)
+    else:
+        show_update(reports[0], as_json)
 
 
 def _warn(error: Exception) -> None:
