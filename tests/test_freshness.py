@@ -1,7 +1,10 @@
+import os
 import queue
 import shutil
 import sys
 import threading
+import time
+from pathlib import Path
 
 import pytest
 from filelock import FileLock
@@ -89,3 +92,50 @@ def test_the_look_gives_up_on_a_drive_that_hangs(example, monkeypatch):
     monkeypatch.setattr(freshness, "_differs", lambda snapshot: released.wait(PATIENCE))
     assert example.has_changed(0.01) is None
     released.set()
+
+
+def wait_for(index, word):
+    deadline = time.monotonic() + PATIENCE
+    while not index.count(word):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names and links")
+@pytest.mark.parametrize("trouble", ["name", "loop"])
+def test_watching_outlasts_what_the_watcher_cannot_see(indexed, watching, monkeypatch, trouble):
+    monkeypatch.setenv("WATCHFILES_FORCE_POLLING", str(trouble == "loop"))
+    index = indexed({"a": "một"})
+    next_event = watching(index)
+    write_files(Path("docs"), {"b": "hai"})
+    next_event()
+    if trouble == "name":
+        Path(os.fsdecode(b"docs/\xff.txt")).write_text("ba")
+    else:
+        os.symlink("..", "docs/loop")
+        os.symlink("self", "docs/self")
+    time.sleep(1)
+    write_files(Path("docs"), {"c": "bốn"})
+    wait_for(index, "bốn")
+
+
+def test_polling_finds_the_second_save_of_one_second(indexed, watching, monkeypatch):
+    monkeypatch.setenv("WATCHFILES_FORCE_POLLING", "1")
+    index, second = indexed({"a": "một"}), (int(time.time()) + 100) * 10**9
+    watching(index)
+    time.sleep(2.5)
+    for tenth, word in enumerate(["hai", "bốn"], 1):
+        Path("next").write_text(word, "utf-8")
+        os.utime("next", ns=(second, second + tenth * 10**8))
+        os.replace("next", "docs/a.txt")
+        wait_for(index, word)
+
+
+def test_other_sources_are_followed_while_a_table_is_broken(indexed, watching, tmp_path):
+    index = indexed({"a": "một"})
+    index.add(path := write_jsonl(tmp_path / "c.jsonl", [{"id": 1, "text": "hai"}]))
+    watching(index)
+    write_jsonl(path, [{"id": 1, "text": "ba"}, {"id": 1, "text": "năm"}])
+    write_files(tmp_path / "docs", {"b": "bốn"})
+    wait_for(index, "bốn")
+    assert index.get(1).text == "hai"

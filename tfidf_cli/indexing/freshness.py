@@ -1,11 +1,14 @@
 """Whether the sources have changed: once and within a time limit, or as it happens."""
 
+import math
 import os
 import stat
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import partial
+from typing import Any
 
 from tfidf_cli.extras import require
 from tfidf_cli.indexing.paths import is_under
@@ -16,6 +19,8 @@ from tfidf_cli.system.filesystem import stamp
 from tfidf_cli.system.patience import within
 
 _QUIET_MS, _LONGEST_BURST_MS = 200, 1000
+_RETRY_SECONDS = 1
+_POLLED_CLOCK_SECONDS = 1  # polling sees whole seconds, and so misses a second save within one
 _TICK_MS = 500  # between looks at what no notification tells: a folder or a drive that returns
 
 
@@ -41,31 +46,44 @@ def changes(
 
     Folders send notifications. A single file is looked at on each tick, as saving replaces it.
     """
-    watchfiles = require("watchfiles", "watch")
-    while not (stop and stop.is_set()):
-        folders, files = _look(paths())
-        bursts = watchfiles.watch(
-            *folders or [index_folder],
-            watch_filter=partial(_matters, list(folders), os.path.join(index_folder, "")),
-            step=_QUIET_MS,
-            debounce=_LONGEST_BURST_MS,
-            rust_timeout=_TICK_MS,
-            yield_on_timeout=True,
-            stop_event=stop,
-            ignore_permission_denied=True,
-        )
-        with suppress(FileNotFoundError), closing(bursts):  # a folder may have gone just now
-            for place, burst in enumerate(bursts):
-                folders_now, files_now = _look(paths())
-                # A folder that was deleted and made again may have its old number, but no watch.
-                was_deleted = any(
-                    path in folders and kind.name == "deleted" for kind, path in burst
-                )
-                if folders_now != folders or was_deleted:
-                    break
-                if burst or not place or files_now != files:
-                    files = files_now
-                    yield
+    watchfiles, stop = require("watchfiles", "watch"), stop or threading.Event()
+    while not stop.is_set():
+        try:
+            yield from _until_a_folder_changes(watchfiles, paths, index_folder, stop)
+        except (OSError, RuntimeError):
+            # It gives up at a name that is not UTF-8 or a loop of links, which a scan does not.
+            if not stop.wait(_RETRY_SECONDS):
+                yield
+
+
+def _until_a_folder_changes(
+    watchfiles: Any, paths: Callable[[], Sequence[str]], index_folder: str, stop: threading.Event
+) -> Iterator[None]:
+    folders, files = _look(paths())
+    bursts = watchfiles.watch(
+        *folders or [index_folder],
+        watch_filter=partial(_matters, list(folders), os.path.join(index_folder, "")),
+        step=_QUIET_MS,
+        debounce=_LONGEST_BURST_MS,
+        rust_timeout=_TICK_MS,
+        yield_on_timeout=True,
+        stop_event=stop,
+        ignore_permission_denied=True,
+    )
+    second_look = math.inf
+    with closing(bursts):
+        for place, burst in enumerate(bursts):
+            folders_now, files_now = _look(paths())
+            # A folder that was deleted and made again may have its old number, but no watch.
+            was_deleted = any(path in folders and kind.name == "deleted" for kind, path in burst)
+            if folders_now != folders or was_deleted:
+                return
+            if burst or not place or files_now != files:
+                files, second_look = files_now, time.monotonic() + _POLLED_CLOCK_SECONDS
+                yield
+            elif time.monotonic() >= second_look:
+                second_look = math.inf
+                yield
 
 
 def _matters(folders: list[str], index_folder: str, change: object, path: str) -> bool:
