@@ -203,3 +203,23 @@ def test_an_extract_starts_no_earlier_than_its_section(indexed, model):
     reranking = index.explain("nghi may thang", rerank_model=model).reranking
     assert reranking.query == "nghỉ mấy tháng"
     assert reranking.documents[0].text.startswith("a\nĐiều 2. Hai Nghỉ sáu tháng")
+
+
+class WebFilter(Hub):
+    def do_GET(self):
+        self.send_error(403)
+
+    do_HEAD = do_GET  # noqa: N815
+
+
+def test_a_web_filter_is_not_taken_for_a_missing_model(example, tmp_path):
+    with ThreadingHTTPServer(("127.0.0.1", 0), WebFilter) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        address = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": str(tmp_path)}
+        own = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
+        command = [*COMMAND, "search", "quên", "--rerank-model", "a/tiny"]
+        done = subprocess.run(
+            command, env=own | address | {"NO_PROXY": "*"}, capture_output=True, text=True
+        )
+        hub.shutdown()
+    assert "refused with status 403, perhaps by a proxy or a web filter" in done.stderr

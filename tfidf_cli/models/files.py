@@ -141,15 +141,13 @@ def _failure(repository: str, error: Exception) -> ModelError:
         return ModelError(
             f"{repository} is a gated model.", "Ask for access on its page, and set HF_TOKEN."
         )
-    if isinstance(error, RepositoryNotFoundError | RevisionNotFoundError) or status in (
-        401,
-        403,
-        404,
-    ):
+    if isinstance(error, RepositoryNotFoundError | RevisionNotFoundError) or status == 404:
         return ModelError(
             f"There is no folder {repository}, and the hub offers no such model.", _ANOTHER
         )
     cause = str(error).strip().partition("\n")[0].rstrip(".")[:200] or type(error).__name__
+    if status in (401, 403, 407):
+        cause = f"the request was refused with status {status}, perhaps by a proxy or a web filter"
     return ModelError(
         f"Cannot download {repository}: {cause}.",
         [
