@@ -157,3 +157,13 @@ def test_pages_go_to_an_executor(indexed):
     with ThreadPoolExecutor(2) as executor:
         index = indexed({"a.pdf": SCAN}, executor=executor, ocr=True)
     assert index.search('"tap huan"')[0].page == 2
+
+
+@with_tesseract
+@pytest.mark.skipif(os.name == "nt", reason="it needs a link")
+def test_tesseract_is_found_where_one_user_installed_it(tmp_path, monkeypatch):
+    (folder := tmp_path / "Programs" / "Tesseract-OCR").mkdir(parents=True)
+    (folder / "tesseract").symlink_to(ocr.find_tesseract())
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setenv("LOCALAPPDATA", str(tmp_path))
+    assert ocr.find_tesseract() == str(folder / "tesseract")

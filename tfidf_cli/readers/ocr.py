@@ -35,10 +35,19 @@ class _Word(NamedTuple):
     text: str
 
 
+# Where its installer puts it for all users, and for one: a variable, and the folders below that.
+_WINDOWS_FOLDERS = [
+    ("PROGRAMFILES", "Tesseract-OCR"),
+    ("PROGRAMFILES(X86)", "Tesseract-OCR"),
+    ("LOCALAPPDATA", "Programs", "Tesseract-OCR"),
+    ("LOCALAPPDATA", "Tesseract-OCR"),
+]
+
+
 def find_tesseract() -> str | None:
     """The program, if it is installed with Vietnamese. On Windows it is often off the path."""
-    usual = os.path.join(os.environ.get("PROGRAMFILES", os.sep), "Tesseract-OCR")
-    folders = [*os.get_exec_path(), *([usual] if os.name == "nt" else [])]
+    usual = (os.path.join(os.environ.get(top, ""), *below) for top, *below in _WINDOWS_FOLDERS)
+    folders = [*os.get_exec_path(), *usual]
     # Not `shutil.which("tesseract")`, which on Windows looks in the current folder first.
     name = "tesseract.exe" if os.name == "nt" else "tesseract"
     program = next(
