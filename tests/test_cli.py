@@ -212,3 +212,12 @@ def test_completion_knows_the_schemes():
     }
     done = subprocess.run(COMMAND, capture_output=True, text=True, env=os.environ | words)
     assert done.stdout.split() == ["sklearn"]
+
+
+def test_a_locale_without_accents(indexed):
+    indexed({"sổ tay": "quên mật khẩu"})
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = subprocess.run(
+        [*COMMAND, "search", "mật khẩu", "-l"], env=ascii_only, capture_output=True
+    )
+    assert done.stdout.decode().strip() == os.path.join("docs", "sổ tay.txt")

@@ -8,6 +8,9 @@ from typing import NoReturn
 
 
 def main() -> NoReturn:
+    # In such a locale, no Vietnamese argument or file name would survive.
+    if sys.getfilesystemencoding() == "ascii" and "utf8" not in sys._xoptions:
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # Most commands are over in a tenth of a second, so skip what a short process does not need:
     # linear-algebra threads, collections during imports, and freeing every object at the end.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
