@@ -81,3 +81,13 @@ def test_formulas_and_weights_are_the_codes_own():
 def test_links_lead_somewhere(path):
     targets = re.findall(r"\]\((?!http)([^)#]+)", path.read_text("utf-8"))
     assert [target for target in targets if not (path.parent / target).exists()] == []
+
+
+def test_the_recipe_for_mannings_textbook_gives_its_figure(tfidf):
+    """Example 6.4 of the book has dfs of 5, 50, 10 and 1 in a thousand, and a cosine of 0.8."""
+    others = ["auto"] * 4 + ["best"] * 50 + ["car"] * 9
+    texts = ["car insurance auto insurance", *others, *["other"] * (999 - len(others))]
+    Index(".tfidf").upsert({"id": at, "text": text} for at, text in enumerate(texts))
+    (recipe,) = re.findall(r"Manning.*`(.*)`", page("weighting.md"))
+    hit = tfidf("search", "best car insurance", *recipe.split(), "--json").json["hits"][0]
+    assert (hit["id"], round(hit["score"], 4)) == ("0", 0.8014)
