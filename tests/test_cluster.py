@@ -5,7 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -132,3 +132,29 @@ def test_no_scheduler(sources, monkeypatch):
         for address in ("", f"tcp://127.0.0.1:{silent.getsockname()[1]}"):
             with pytest.raises(TfidfError, match="No Dask scheduler answers"):
                 Index("index").add(sources, scheduler=address)
+
+
+class Unstoppable(Executor):
+    """Its first job fails. As on Dask, the others can be cancelled and still run later."""
+
+    def __init__(self):
+        self.jobs = []
+
+    def submit(self, task):
+        future = Future()
+        if task.func is not remote.run_checked:
+            future.set_result(task())
+        elif not self.jobs:
+            future.set_exception(RuntimeError("lost"))
+        self.jobs += [task] * (task.func is remote.run_checked)
+        return future
+
+
+def test_a_task_that_outlives_a_failed_build_writes_nothing(example, sources):
+    before, executor = sorted(os.listdir(example.path)), Unstoppable()
+    with pytest.raises(TfidfError, match="lost"):
+        example.add(sources, executor=executor, jobs=2)
+    _, job = executor.jobs[-1].args  # it had passed its checks
+    with pytest.raises(FileNotFoundError):
+        job()
+    assert sorted(os.listdir(example.path)) == before

@@ -358,3 +358,17 @@ def test_deleted_text_is_gone(indexed, is_deleted_first):
         assert SECRET not in repr(shown)
     index.remove(f"docs/{SECRET}.txt")
     assert [path.stem for path in traces("*")] == ["catalog"] * 2 * (not is_deleted_first)
+
+
+def test_a_commit_empties_the_drives_cache_where_fsync_does_not(example, monkeypatch):
+    fcntl, steps, replace = pytest.importorskip("fcntl"), [], os.replace
+
+    def noted_replace(source, target):
+        steps.append(Path(target).name)
+        replace(source, target)
+
+    monkeypatch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
+    monkeypatch.setattr(fcntl, "fcntl", lambda descriptor, command: steps.append(command))
+    monkeypatch.setattr(os, "replace", noted_replace)
+    example.upsert("mới")
+    assert steps[-3:] == [51, "catalog.json", 51]

@@ -43,6 +43,7 @@ class Workspace(NamedTuple):
     folder: Path
     model: Model
     pages: tuple[str, ...]  # the files of text from OCR
+    output: Path  # where new segments are written
 
 
 class FileInput(NamedTuple):
@@ -93,7 +94,7 @@ def run_job(
 ) -> Outcome:
     with Helper(is_needed=not is_in_helper) as helper:
         job = _Job(workspace, helper)
-        segments = write_segments(job.documents(inputs, advance), workspace.folder, workspace.model)
+        segments = write_segments(job.documents(inputs, advance), workspace.output, workspace.model)
     job.outcome.segments.extend(segments)
     return job.outcome
 
@@ -173,9 +174,9 @@ class _Job:
         if size < LONG_DOCUMENT or not self._helper.is_apart:
             return documents
         # So much text may exhaust memory while it is analysed.
-        folder, model, _ = self._workspace
+        output, model = self._workspace.output, self._workspace.model
         self.outcome.segments.extend(
-            self._helper.call(size, write_segments, documents, folder, model)
+            self._helper.call(size, write_segments, documents, output, model)
         )
         return []
 

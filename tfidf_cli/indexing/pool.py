@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from tfidf_cli.indexing.builder import SEGMENT_BYTES
 from tfidf_cli.indexing.jobs import FileInput, Input, Outcome, Workspace, run_job
+from tfidf_cli.store.layout import new_name, spare_name
 
 if TYPE_CHECKING:
     from tfidf_cli.indexing.remote import Cluster
@@ -62,12 +63,15 @@ def _run_on_cluster(
         workspace.folder,
         list({item.source.name: item.path for item in files}.values())[:_WITNESSES],
     )
-    outcomes, effort = {}, 0
-    for place, outcome in results(
-        cluster, needs, (partial(run_job, job, workspace) for job in jobs)
-    ):
+    # A task may outlive a failed build and its lock. The folder that it writes to is then gone.
+    (output := workspace.folder / new_name("new")).mkdir(mode=0o700)
+    outcomes, effort, apart = {}, 0, workspace._replace(output=output)
+    for place, outcome in results(cluster, needs, (partial(run_job, job, apart) for job in jobs)):
         outcomes[place] = outcome
         done(effort := effort + sum(item.effort for item in jobs[place]))
+    for names in (names for outcome in outcomes.values() for names in outcome.segments):
+        for name in (names.documents, spare_name(names.documents), *names.all_postings):
+            (output / name).rename(workspace.folder / name)
     return [outcomes[place] for place in range(len(jobs))]
 
 

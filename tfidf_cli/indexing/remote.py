@@ -157,9 +157,6 @@ def results(
         while pending:
             for future in wait(pending, 0.2, FIRST_COMPLETED).done:
                 yield pending.pop(future), result_of(future)
-    except Exception:
-        wait([future for future in pending if not future.cancel()])  # they are writing to the index
-        raise
     finally:
         for future in pending:
             future.cancel()

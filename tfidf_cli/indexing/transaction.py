@@ -97,7 +97,7 @@ class Transaction:
             return []
         outcomes = run_jobs(
             inputs,
-            Workspace(self.folder, self._model(), tuple(self.pages)),
+            Workspace(self.folder, self._model(), tuple(self.pages), self.folder),
             self._processes,
             self._progress,
             self.cluster,

@@ -2,6 +2,8 @@
 
 import errno
 import os
+import shutil
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -27,7 +29,15 @@ from tfidf_cli.store.layout import (
 
 LOCK_WAIT_SECONDS = 60
 # How network drives and WSL say that they do not offer a call.
-_UNSUPPORTED = (errno.EINVAL, errno.ENOTSUP, errno.ENOSYS, errno.EACCES, errno.EPERM, errno.EBADF)
+_UNSUPPORTED = (
+    errno.EINVAL,
+    errno.ENOTSUP,
+    errno.ENOSYS,
+    errno.EACCES,
+    errno.EPERM,
+    errno.EBADF,
+    errno.ENOTTY,
+)
 
 
 class Writer:
@@ -68,7 +78,7 @@ class Writer:
             ours = DATA_FILE.fullmatch(name)
             if ours and name not in named and (caches_too or ours[1] != "cache"):
                 try:
-                    (self.folder / name).unlink(missing_ok=True)
+                    _delete(self.folder / name)
                 except PermissionError:  # Windows keeps a file that a search has mapped
                     self.undeleted.append(name)
 
@@ -105,6 +115,7 @@ class Writer:
             try:
                 with _where_supported():
                     os.fsync(descriptor)
+                    _empty_drive_cache(descriptor)
             finally:
                 os.close(descriptor)
 
@@ -133,6 +144,15 @@ def writing(folder: Path, on_wait: Callable[[str], None], verify: bool = False) 
             _discard_if_unused(folder)
 
 
+def _empty_drive_cache(descriptor: int) -> None:
+    """On macOS, `fsync` hands writes to the drive, which may still store them in any order."""
+    if sys.platform != "win32":
+        import fcntl
+
+        if full_sync := getattr(fcntl, "F_FULLFSYNC", None):
+            fcntl.fcntl(descriptor, full_sync)
+
+
 def _acquire(folder: Path, on_wait: Callable[[str], None]) -> FileLock:
     lock = FileLock(folder / LOCK, mode=0o600)
     try:
@@ -158,9 +178,16 @@ def _discard_if_unused(folder: Path) -> None:
             for name in os.listdir(folder):
                 if name in FIXED_NAMES or DATA_FILE.fullmatch(name):
                     with suppress(OSError):
-                        (folder / name).unlink()
+                        _delete(folder / name)
         (folder / LOCK).unlink(missing_ok=True)  # Windows would not delete it while it was held
         folder.rmdir()
+
+
+def _delete(path: Path) -> None:
+    if path.is_dir():  # renamed first, so that a task that still runs can add nothing to it
+        shutil.rmtree(path.rename(path.with_name(new_name("new"))), ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def _claim(folder: Path) -> None:
