@@ -1,6 +1,16 @@
-import pytest
+import re
+import unicodedata
 
-from tests.helpers import names, nfd
+import docx
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests import savers
+from tests.helpers import collection, names, nfd
+from tfidf_cli import Index
+from tfidf_cli.document import Document, Kind
+from tfidf_cli.search.body import are_copies, dissections
 
 HEADINGS = [
     "Điều 1. Phạm vi",
@@ -119,3 +129,77 @@ def test_a_letterhead_in_one_cell_and_a_laws_closing_date(indexed):
     index = indexed({"a": heading + law, "b": law.replace("\nMức", "\n\uf0b7 Mức")})
     assert len(folded(index)) == 1
     assert names(index.search(where=["number=5/2019/QH14", "date=20/11/2019"])) == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("uống 1-2 viên", "uống 12 viên"),
+        ("uống 1/2 viên", "uống 1,2 viên"),
+        ("lãi (500) triệu", "lãi 500 triệu"),
+        ("lãi (5%) nữa", "lãi 5% nữa"),
+        ("lãi –500 triệu", "lãi 500 triệu"),
+        ("lãi .5 triệu", "lãi 5 triệu"),
+        ("lúc 12:30 nhé", "lúc 1230 nhé"),
+        ("Bên B\nLê Văn Mẫu", "Bên B\nLê Văn Mẫu Hai"),
+    ],
+)
+def test_a_sign_belongs_to_its_figure(indexed, first, second):
+    assert len(folded(indexed({"a": TEXT + first, "b": TEXT + second}))) == 2
+
+
+def test_a_group_never_holds_two_that_differ(indexed):
+    first, second = (f"CÔNG TY TNHH {name}\n{TEXT}" for name in ("MỘT", "HAI"))
+    groups = folded(indexed({"a": TEXT, "b": first, "c": second, "d": first.upper()}))
+    assert sorted(map(sorted, groups)) == [
+        ["docs/a.txt", "docs/b.txt", "docs/d.txt"],
+        ["docs/c.txt"],
+    ]
+
+
+def test_records_that_differ_in_a_field_are_not_copies():
+    index = Index("index")
+    index.upsert({"id": at, "text": TEXT, "price": price} for at, price in enumerate([5, 5, 6]))
+    assert folded(index) == [["0", "1"], ["2"]]
+
+
+def test_a_footer_counts_in_word_and_on_pages(indexed):
+    def word_file(footer):
+        document = docx.Document()
+        for line in TEXT.splitlines():
+            document.add_paragraph(line)
+        document.sections[0].footer.paragraphs[0].text = footer
+        return savers.saved(document)
+
+    files = {"a": COPIES["headers"], "b.docx": word_file("Sao Mai - lưu hành nội bộ")}
+    groups = folded(indexed(files | {"c.docx": word_file("Sao Hôm - lưu hành nội bộ")}))
+    assert sorted(map(sorted, groups)) == [["docs/a.txt", "docs/b.docx"], ["docs/c.docx"]]
+
+
+@pytest.mark.parametrize("kind", ["all", "company", "parties", "headers", "title as header"])
+def test_changing_any_word_or_figure_keeps_a_document_apart(kind):
+    """Every word is replaced in turn by one of its own shape, and each of the body is removed."""
+    original, changed = COPIES[kind], set()
+    for word in re.finditer(r"\w+", original):
+        before, after = original[: word.start()], original[word.end() :]
+        others = [str(int(word[0]) + 1)] if word[0].isdigit() else ["Khác", "KHÁC", "khác", "7"]
+        changed |= {before + other + after for other in others}
+        if (before.rpartition("\n")[2] + word[0] + after.partition("\n")[0]) in CLAUSES:
+            changed.add(before + after)
+    assert len(changed) > 300
+    parts = dissections(as_document(original))
+    assert [text for text in changed if are_copies(parts, dissections(as_document(text)))] == []
+
+
+def as_document(text):
+    return Document(Kind.FILE, "a", "a", "a", 1, 1, text.encode())
+
+
+@settings(max_examples=40)
+@given(st.sampled_from(sorted(COPIES)), st.data())
+def test_a_search_does_not_fold_a_changed_word(kind, data):
+    original = unicodedata.normalize("NFC", COPIES[kind])
+    word = data.draw(st.sampled_from(list(re.finditer(r"\w+", original))))
+    other = data.draw(st.sampled_from(["Khác", "KHÁC", "khác", "77"]))
+    with collection([original, original[: word.start()] + other + original[word.end() :]]) as index:
+        assert len(folded(index)) == 2

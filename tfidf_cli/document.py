@@ -1,5 +1,6 @@
 """A document: its kind, its fields, its text, and an outline of places in that text."""
 
+import json
 from collections.abc import Mapping, Sequence
 from enum import IntEnum, StrEnum
 from typing import Any, NamedTuple, TypeAlias
@@ -107,6 +108,11 @@ class Document(NamedTuple):
         """Its title, and the names of its file and folders."""
         names = self.name.replace(SPELLING_END, NAME_END).split(NAME_END)
         return _valid(NAME_END.join(dict.fromkeys([self.title, *names])))
+
+    @property
+    def compared_fields(self) -> bytes:
+        """What a copy must have besides the text: a record's price is a figure like any other."""
+        return json.dumps(self.fields, sort_keys=True).encode() if self.is_record else b""
 
     @property
     def file_names(self) -> list[str]:

@@ -7,8 +7,9 @@ first rule out nearly all documents, and only those that look alike have their b
 from array import array
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
+from typing import TYPE_CHECKING
 
 import numpy as np
 from xxhash import xxh3_64_intdigest, xxh3_128_intdigest
@@ -18,6 +19,9 @@ from tfidf_cli.arrays import batches
 from tfidf_cli.document import Document
 from tfidf_cli.search.searcher import Ranked
 from tfidf_cli.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from tfidf_cli.search.body import Dissection
 
 _LOOK_AHEAD = 20  # hits below the last one shown, or the last copy, that may be further copies
 _SAMPLE = 64  # hashes
@@ -58,8 +62,8 @@ class _Finder:
         self._by_sample = defaultdict[int, list[int]](list)
         self._samples: dict[int, Sequence[int]] = {}
         self._by_bytes: dict[int, int] = {}
-        self._by_key: dict[Hashable, list[int]] = {}
-        self._facts: dict[int, dict[str, object]] = {}  # of those whose bodies are known
+        self._by_body = defaultdict[int, list[int]](list)  # the first documents of groups
+        self._groups: dict[int, list[list[Dissection]]] = {}  # by the first, its members' parts
         self._huge = defaultdict[int, list[int]](list)  # by size
 
     def originals(self, numbers: Sequence[int]) -> list[int]:
@@ -79,17 +83,17 @@ class _Finder:
     def _original(self, number: int, document: Document) -> int:
         if not document.text.strip():
             return number
-        digest = xxh3_128_intdigest(document.body)
+        digest = _digest(document)
         if digest not in self._by_bytes:
-            self._by_bytes[digest] = self._by_body(number, document)
+            self._by_bytes[digest] = self._by_wording(number, document)
         return self._by_bytes[digest]
 
-    def _by_body(self, number: int, document: Document) -> int:
+    def _by_wording(self, number: int, document: Document) -> int:
         sample = _sample(document.body)
         listed = dict.fromkeys(chain.from_iterable(filter(None, map(self._by_sample.get, sample))))
         alike = [own for own in listed if _are_alike(sample, self._samples[own])]
         for other in alike:
-            if other not in self._facts:
+            if other not in self._groups:
                 self._enter(other, self._snapshot.documents([other])[0])
         original = self._enter(number, document) if alike else number
         if original == number:
@@ -100,25 +104,32 @@ class _Finder:
         return original
 
     def _enter(self, number: int, document: Document) -> int:
-        from tfidf_cli.search.body import body_of
+        """It joins the first group of which every member is a copy of it, or else starts one."""
+        from tfidf_cli.search.body import are_copies, dissections
 
-        keys, facts = body_of(document)
-        self._facts[number] = facts
-        for other in (other for key in keys for other in self._by_key.get(key, ())):
-            if all(self._facts[other].get(name, own) == own for name, own in facts.items()):
-                return other
-        for key in keys:
-            self._by_key.setdefault(key, []).append(number)
+        parts = dissections(document)
+        bodies = {dissection.body for dissection in parts}
+        for first in (first for body in bodies for first in self._by_body[body]):
+            if all(are_copies(parts, member) for member in self._groups[first]):
+                self._groups[first].append(parts)
+                return first
+        self._groups[number] = [parts]
+        for body in bodies:
+            self._by_body[body].append(number)
         return number
 
     def _identical(self, number: int, size: int) -> int:
         def digest(own: int) -> int:
-            return xxh3_128_intdigest(self._snapshot.documents([own])[0].body)
+            return _digest(self._snapshot.documents([own])[0])
 
         others = self._huge[size]
         original = next((other for other in others if digest(other) == digest(number)), number)
         others += [number] * (original == number)
         return original
+
+
+def _digest(document: Document) -> int:
+    return xxh3_128_intdigest(document.body + document.compared_fields)
 
 
 def _are_alike(first: Sequence[int], second: Sequence[int]) -> bool:
