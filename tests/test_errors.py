@@ -46,3 +46,37 @@ def test_the_advice_for_an_outside_file_can_be_followed(example, tfidf, tmp_path
         assert tfidf(command, "new.txt", "--encoding", "utf-16-le").status == 0
     write_files(tmp_path, {"old": savers.in_old_font("đổi mật khẩu phần cài đặt", "vni")})
     assert names(example.similar("old.txt"))[0] == "d1"
+
+
+def test_options_are_obeyed(example):
+    assert (example.count("quên mật khẩu"), example.count("quên mật khẩu", all=False)) == (1, 2)
+    assert len(example.paths("quên mật khẩu", all=False)) == 2
+    query = ["mật khẩu -quên"]
+    assert [len(*example.search_many(query, plain=plain)) for plain in (True, False)] == [2, 1]
+
+
+@pytest.mark.parametrize("blank", ["", "  "])
+def test_an_empty_search_box_lists_what_passes(example, blank):
+    assert len(example.search(blank, plain=True, where="type=txt")) == 3
+    assert example.search(blank, plain=True) == []
+
+
+@pytest.mark.parametrize(
+    ("method", "arguments", "message"),
+    [
+        ("search", {"query": "quên", "sort": ["size", "type"]}, "Give one field"),
+        ("search", {"query": ["quên"]}, "Give it as a string"),
+        ("search", {"query": "quên", "k": "3"}, "Give a whole number"),
+        ("search", {"where": [{"type": "txt"}]}, "is not a test"),
+        ("similar", {"doc": ["docs/d1.txt"]}, "is no id or path"),
+    ],
+)
+def test_a_wrong_type_says_what_to_write(example, method, arguments, message):
+    with pytest.raises(TfidfError, match=message):
+        getattr(example, method)(**arguments)
+
+
+@pytest.mark.parametrize("ranking", [["x", "docs/d1.txt"], {"docs/d1.txt": 1.5, "x": 2}])
+def test_another_systems_run_may_be_a_dictionary(example, ranking):
+    runs = example.evaluate({"q": "đổi"}, {"q": {"docs/d1.txt": 1}}, run={"q": ranking}).runs
+    assert [run.measures["mrr"] for run in runs] == [1, 0.5]

@@ -103,7 +103,7 @@ def test_what_follows_an_amount_is_not_always_part_of_it(indexed, query):
 
 def test_a_pair_does_not_both_gain_and_lose_accents(indexed):
     index = indexed({"p": "quản lý di tích", "o": "quản di lý tích"} | FILLER)
-    assert len({hit.score for hit in index.search("ly dị", exact=True)}) == 1
+    assert len({hit.score for hit in index.search("ly dì", exact=True)}) == 1
 
 
 @settings(max_examples=40)

@@ -4,6 +4,7 @@ pytest.importorskip("langchain_tests")
 
 from langchain_tests.integration_tests import RetrieversIntegrationTests
 
+from tfidf_cli import Index
 from tfidf_cli.langchain import TfidfRetriever
 
 
@@ -35,5 +36,20 @@ async def test_a_document_has_its_text_fields_and_location(indexed):
         "Điều 2. Thuế\nMười phần trăm.",
     )
     assert document.metadata["location"] == {"section": "Điều 2. Thuế"}
-    (record,) = await retriever.ainvoke("thuế", where="team=a")
+    (record,) = await TfidfRetriever(index=index).ainvoke("thuế", where="team=a")
     assert record.metadata["team"] == record.metadata["fields"]["team"] == "a"
+
+
+def test_a_calls_filter_only_narrows():
+    index = Index("index")
+    index.upsert(
+        {"id": at, "text": "báo cáo", "team": team, "year": 2023 + at % 2}
+        for at, team in enumerate(["pub", "pub", "hr", "hr"])
+    )
+    for retriever in (
+        TfidfRetriever(index=index, where={"team": "pub"}),
+        TfidfRetriever(index=index, search_kwargs={"where": "team=pub"}),
+        TfidfRetriever(index=index.view(where="team=pub")),
+    ):
+        assert [own.id for own in retriever.invoke("báo cáo", where={"year": 2024})] == ["1"]
+        assert len(retriever.invoke("báo cáo", where=None)) == 2

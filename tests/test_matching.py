@@ -84,7 +84,7 @@ def test_the_set_of_hits(indexed, documents, query, hits):
     [
         ("tình nhân cũ", "nhân tình cũ", "tình nhân"),
         ("chia sẻ tệp", "chia đôi tệp", "chia sẽ"),
-        ("anh ấy đi cơ quan", "anh ấy đi có quán", "cơ quan"),
+        ("anh ấy đi cơ quan", "anh ấy đi có quan", "cơ quan"),
         ("Thông tư 23/2014/TT-BTC", "Thông tư 14/2023/TT-BTC", "23/2014/tt-btc"),
         ("Điều 8. Phạt 9 triệu", "Điều 9. Phạt 8 triệu", "dieu 8"),
     ],

@@ -58,9 +58,28 @@ async def test_an_agent_searches_reads_and_cites(indexed, tmp_path):
         assert "Use one of: type" in await call("search", query="thuế", where="x=1")
         for tool in ("show", "similar", "explain"):
             for path in (str(secret), "private/s.txt"):
-                assert "No document in the index" in await call(tool, id=path, query="thuế")
+                query = {} if tool == "similar" else {"query": "thuế"}
+                assert "No document in the index" in await call(tool, id=path, **query)
         assert sorted(os.listdir(index.path)) == before
 
         index.upsert({"id": "new", "text": "vừa thêm"})
         assert (await call("info"))["documents"] == 10
         assert (await call("show", id="new"))["text"] == "vừa thêm"
+
+
+async def test_an_agent_cannot_leave_its_view_or_lose_a_filter(indexed):
+    index = indexed({"open/a": "thuế nhà", "open/b.md": "thuế đất", "secret/c": "thuế lương"})
+    arguments = ["-m", "tfidf_cli", "mcp", "--in", "docs/open/", "--where", "type=txt"]
+    server = mcp.StdioServerParameters(
+        command=sys.executable, args=arguments, cwd=index.path.parent
+    )
+    async with mcp.Client(server) as client:
+
+        async def text(tool, **arguments):
+            return (await client.call_tool(tool, arguments)).content[0].text
+
+        hits = json.loads(await text("search", query="thuế", within=[], where=[]))["hits"]
+        assert [hit["id"] for hit in hits] == ["docs/open/a.txt"]
+        assert json.loads(await text("search", query="thuế", where="type=md"))["hits"] == []
+        assert "No document" in await text("show", id="docs/secret/c.txt")
+        assert "search has no 'filter'" in await text("search", query="thuế", filter="type=pdf")

@@ -32,7 +32,7 @@ def test_each_clause_keeps_what_was_typed(help_centre):
         (nfd("mật khẩu"), ["mật", "khẩu"]),
         ("1.500đ", ["1", "500đ"]),
     ]
-    assert [(occur.value, wordings[0].syllables) for occur, wordings, _ in query.conditions] == [
+    assert [(own.occur.value, own.alternatives[0].syllables) for own in query.conditions] == [
         ("required", ["mật", "khẩu"]),
         ("excluded", ["ví"]),
     ]

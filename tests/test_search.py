@@ -151,7 +151,7 @@ def test_in_takes_paths_as_a_shell_does(indexed, tmp_path, monkeypatch):
 def test_a_word_found_in_part_says_so(indexed):
     index = indexed({"p": "mật ong", "q": "Thái Nguyên, cộng sản", "r": "thai sản"})
     assert index.search("mật khẩu")[0].missing == ["khẩu"]
-    assert index.search("thai sản")[1].terms[0].form == "thái … sản"
+    assert index.search("thai san")[1].terms[0].form == "thái … sản"
 
 
 @pytest.mark.parametrize("nothing", [[], (), ""])

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tfidf_cli.api import Index
+    from tfidf_cli.api import Index, View
     from tfidf_cli.errors import TfidfError
     from tfidf_cli.hits.listing import Hits
     from tfidf_cli.results import Hit
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from tfidf_cli.vectorizer import Vectorizer
 
 __version__ = "0.3.0.dev0"
-__all__ = ["Hit", "Hits", "Index", "TfidfError", "Vectorizer", "segment", "tokenize"]
+__all__ = ["Hit", "Hits", "Index", "TfidfError", "Vectorizer", "View", "segment", "tokenize"]
 
 # Loaded on first use, so that `--help` and shell completion do not wait for numpy.
 _HOMES = {
@@ -21,6 +21,7 @@ _HOMES = {
     "Index": "api",
     "TfidfError": "errors",
     "Vectorizer": "vectorizer",
+    "View": "api",
     "segment": "text.segmenter",
     "tokenize": "text.segmenter",
 }

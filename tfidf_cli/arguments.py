@@ -79,7 +79,11 @@ def plan_of(
     rerank_depth: int | None = None,
     **parts: Unpack[Parts],
 ) -> Plan:
-    if offset < 0:
+    if sort is not None and not isinstance(sort, str):
+        raise UsageError(
+            [Option("sort"), f" cannot be {sort!r:.60}."], "Give one field, as in 'date:desc'."
+        )
+    if _whole_number("offset", offset) < 0:
         raise UsageError([Option("offset"), f" cannot be {offset}."], "Give 0 or more.")
     (variant,) = variants_of(scheme, terms, parts, exact)
     if sort is not None and (rerank or rerank_model or rerank_depth):
@@ -174,6 +178,8 @@ def flat(paths: Iterable[Doc | Iterable[Doc]]) -> list[str]:
 
 
 def name_of(doc: Doc) -> str:
+    if not isinstance(doc, int | np.integer | str | os.PathLike):
+        raise UsageError(f"{doc!r:.60} is no id or path.", "Give one, as a string.")
     return str(doc) if isinstance(doc, int | np.integer) else os.fspath(doc)
 
 
@@ -194,6 +200,12 @@ def _query_text(number: int, query: object) -> str:
 
 
 def at_least_one(name: str, value: int) -> int:
-    if value < 1:
+    if _whole_number(name, value) < 1:
         raise UsageError([Option(name), f" cannot be {value}."], "Give at least 1.")
     return min(value, EVERY_HIT)
+
+
+def _whole_number(name: str, value: int) -> int:
+    if not isinstance(value, int | np.integer):
+        raise UsageError([Option(name), f" cannot be {value!r:.60}."], "Give a whole number.")
+    return value

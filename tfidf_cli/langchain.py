@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from tfidf_cli.api import Index
+from tfidf_cli.api import Index, View
 from tfidf_cli.extras import require
 from tfidf_cli.results import Hit, as_json
 
@@ -18,19 +18,19 @@ from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import run_in_executor
 from pydantic import ConfigDict, Field, field_validator
 
-_SEARCH_OPTIONS = ("k", "where", "rerank", "rerank_model", "rerank_depth")
+_SEARCH_OPTIONS = ("k", "rerank", "rerank_model", "rerank_depth")
 
 
 class TfidfRetriever(BaseRetriever):
     """Each document has a hit's whole text, so index long files with `passages=True`.
 
-    `index` is an `Index` or its folder. The other attributes go to `Index.search`, and so
-    do the keywords of `invoke`. A question is plain text.
+    `index` is an `Index`, a view or a folder. The other attributes go to `Index.search`, and so
+    do the keywords of `invoke`, whose filters can only narrow. A question is plain text.
     """
 
     model_config = ConfigDict(arbitrary_types_allowed=True, extra="forbid")
 
-    index: Index
+    index: View
     k: int = 4
     where: Any = None
     rerank: bool = False
@@ -40,20 +40,22 @@ class TfidfRetriever(BaseRetriever):
 
     @field_validator("index", mode="before")
     @classmethod
-    def _opened(cls, index: Any) -> Index:
-        return index if isinstance(index, Index) else Index(index)
+    def _opened(cls, index: Any) -> View:
+        return index if isinstance(index, View) else Index(index)
 
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Any
     ) -> list[Document]:
-        usual: dict[str, Any] = {name: getattr(self, name) for name in _SEARCH_OPTIONS} | {
-            "plain": True,
-            "full_text": True,
-        }
+        usual: dict[str, Any] = {name: getattr(self, name) for name in _SEARCH_OPTIONS}
+        usual |= {"plain": True, "full_text": True} | self.search_kwargs
+        where, within = usual.pop("where", None), usual.pop("within", None)
+        source = self.index
+        if self.where is not None:
+            source = source.view(where=self.where)
+        if where is not None or within is not None:
+            source = source.view(where=where, within=within)
         options.pop("verbose", None)  # LangChain's own
-        return list(
-            map(_document, self.index.search(query, **usual | self.search_kwargs | options))
-        )
+        return list(map(_document, source.search(query, **usual | options)))
 
     async def _aget_relevant_documents(
         self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, **options: Any

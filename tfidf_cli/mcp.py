@@ -8,7 +8,7 @@ from itertools import accumulate, islice
 from typing import TYPE_CHECKING, Annotated, Any
 
 from tfidf_cli import __version__
-from tfidf_cli.api import Index
+from tfidf_cli.api import View
 from tfidf_cli.arguments import RerankOptions
 from tfidf_cli.errors import Command, Option, TfidfError, in_python, on_command_line
 from tfidf_cli.extras import require
@@ -46,7 +46,7 @@ Within = Annotated[str | list[str] | None, Field(description='Globs for ids, suc
 class Tools:
     """Each docstring is what the agent reads."""
 
-    def __init__(self, index: Index, rerank: Rerank | None) -> None:
+    def __init__(self, index: View, rerank: Rerank | None) -> None:
         self._index = index
         self._reranking = (
             RerankOptions(rerank_model=rerank.model, rerank_depth=rerank.depth)
@@ -75,8 +75,8 @@ class Tools:
         hits = self._index.search(
             query or None,
             k + 1,
-            where=where,
-            within=within,
+            where=where or None,
+            within=within or None,
             sort=sort,
             offset=offset,
             copies="fold",
@@ -109,13 +109,14 @@ class Tools:
             stop = offset + _PAGE_CHARACTERS
             reply |= {"text": stored.text[offset:stop], "characters": len(stored.text)}
             return reply | {"next_offset": stop if stop < len(stored.text) else None}
+        shown = self._index.show(id, query)
         matches = [
             {
                 "text": own.text[start : start + _PAGE_CHARACTERS],
                 "line": own.line,
                 "location": as_json(own.location),
             }
-            for own in self._index.show(id, query).matches or ()
+            for own in shown.matches or ()
             for start in range(0, len(own.text), _PAGE_CHARACTERS)
         ]
         page = matches[offset : offset + _PAGE_MATCHES]
@@ -129,6 +130,7 @@ class Tools:
         ]
         stop = offset + len(page)
         return reply | {
+            "interpreted": _clipped(as_json(shown.interpreted or [])),
             "matches": page,
             "total": len(matches),
             "next_offset": stop if stop < len(matches) else None,
@@ -137,14 +139,20 @@ class Tools:
     def similar(self, id: Id, k: K = 5, where: Where = None) -> dict[str, Any]:
         """Find the documents that are most like one."""
         self._index.get(id)  # anything else might be taken for a file's path
-        return {"hits": list(map(_brief, self._index.similar(id, min(k, _MOST_HITS), where=where)))}
+        return {
+            "hits": list(
+                map(_brief, self._index.similar(id, min(k, _MOST_HITS), where=where or None))
+            )
+        }
 
     def explain(self, query: str, id: Id | None = None, where: Where = None) -> dict[str, Any]:
         """What each word adds to the scores of the top hits, or to that of one document."""
         docs = [] if id is None else [id]
         for key in docs:
             self._index.get(key)
-        explanation = self._index.explain(query, 5, docs=docs, where=where, **self._reranking)
+        explanation = self._index.explain(
+            query, 5, docs=docs, where=where or None, **self._reranking
+        )
         documents = [
             {
                 "id": own.id,
@@ -165,14 +173,27 @@ class Tools:
         return {"documents": info.documents, "sources": _clipped(sources), "fields": fields}
 
 
-def build_server(index: Index, rerank: Rerank | None = None) -> MCPServer:
+class _Server(MCPServer):
+    """It refuses an unknown argument, which the SDK would drop although it may be a filter."""
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], *more: Any, **named: Any
+    ) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema.get("properties", {})
+            if tool.name == name and (unknown := sorted(arguments.keys() - known.keys())):
+                raise ToolError(
+                    f"{name} has no '{unknown[0]}'. It takes: {', '.join(known) or 'nothing'}."
+                )
+        return await super().call_tool(name, arguments, *more, **named)
+
+
+def build_server(index: View, rerank: Rerank | None = None) -> MCPServer:
     if rerank:  # now, so that no agent's call waits for a download
         from tfidf_cli.models.cross_encoder import load
 
         load(rerank.model)
-    server: MCPServer = MCPServer(
-        "tfidf", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
-    )
+    server = _Server("tfidf", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     tools, annotations = (
         Tools(index, rerank),
         ToolAnnotations(read_only_hint=True, open_world_hint=False),

@@ -1,11 +1,14 @@
 """What the API returns. The commands' JSON has the same fields."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from tfidf_cli.document import Location
 
+Item = TypeVar("Item")
+
+_MOST_FORMS_TOLD = 4
 _SCALARS = frozenset([str, int, float, bool])
 
 
@@ -39,6 +42,7 @@ class Hit(NamedTuple):
     unread: str | None = None  # why the file could not be read, if it is found only by its name
     copies: list[str] | None = None  # the ids that were folded into it, if copies are folded
     text: str | None = None  # all of it, if that was asked for
+    record: bool | None = None  # true if it is a record, or a passage of one
 
     def to_dict(self) -> dict[str, Any]:
         """As the command's JSON has it."""
@@ -51,6 +55,28 @@ class Interpretation(NamedTuple):
     typed: str
     as_: list[str]
     why: str
+
+    def as_told(self) -> tuple[str, str]:
+        """What became of the words, and why."""
+        more = len(self.as_) - _MOST_FORMS_TOLD
+        forms = " | ".join(self.as_[:_MOST_FORMS_TOLD]) + (
+            f" and {more:,} more" if more > 0 else ""
+        )
+        return f"{self.typed} → {forms} ", f"({self.why})"
+
+
+class Listed(list[Item]):
+    """A list that also says how its query was understood."""
+
+    def __init__(self, items: Iterable[Item] = (), interpreted: Iterable[Interpretation] = ()):
+        super().__init__(items)
+        self.interpreted = list(interpreted)
+
+
+class Count(int):
+    """A number of documents that also says how its query was understood."""
+
+    interpreted: Sequence[Interpretation] = ()
 
 
 class Match(NamedTuple):
@@ -73,6 +99,7 @@ class Stored(NamedTuple):
     matches: list[Match] | None = None  # if there was a query
     stale: str | None = None
     unread: str | None = None
+    interpreted: list[Interpretation] | None = None  # if the query was corrected or expanded
 
     def to_dict(self) -> dict[str, Any]:
         return dict(as_json(self))

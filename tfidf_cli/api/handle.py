@@ -1,13 +1,12 @@
 """What every method of an `Index` shares: its folder, its searchers and its lock."""
 
 import os
-from functools import partial
 from pathlib import Path
 from typing import Self
 
 from tfidf_cli import limits
 from tfidf_cli.arguments import PathLike, at_least_one
-from tfidf_cli.search.pool import SearcherPool
+from tfidf_cli.search.pool import Lender, SearcherPool
 from tfidf_cli.store.location import nearest_index
 from tfidf_cli.system.forks import Lock
 
@@ -26,17 +25,14 @@ class Handle:
         """
         self.path = Path(os.path.realpath(os.path.expanduser(path or nearest_index())))
         self._read_only, self._cache_mb = read_only, at_least_one("cache_mb", cache_mb)
-        self._pool = SearcherPool(self.path, cache_mb * limits.MB, may_write=not read_only)
+        self._pool = Lender(SearcherPool(self.path, cache_mb * limits.MB, may_write=not read_only))
         self._writers = Lock()
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return partial(type(self), read_only=self._read_only, cache_mb=self._cache_mb), (self.path,)
-
     def __repr__(self) -> str:
-        return f"Index({str(self.path)!r})"
+        return f"{type(self).__name__}({str(self.path)!r})"
 
     def __len__(self) -> int:
-        return self._pool.snapshot().num_docs
+        return int(self._pool.snapshot().readable.sum())
 
     def __bool__(self) -> bool:
         return True

@@ -23,7 +23,7 @@ from tfidf_cli.arguments import (
 )
 from tfidf_cli.hits.hits import hits
 from tfidf_cli.hits.listing import Hits
-from tfidf_cli.results import Stored, Suggestion
+from tfidf_cli.results import Count, Listed, Stored, Suggestion
 from tfidf_cli.search import plan as planned
 from tfidf_cli.weighting.options import Parts
 
@@ -100,12 +100,17 @@ class Searching(Handle):
         scheme: str = "bm25",
         terms: str = "mixed",
         **options: Unpack[SearchOptions],
-    ) -> int:
-        """How many documents have every word of the query."""
-        options["all"] = True
-        plan = plan_of(k, scheme, terms, **options)
+    ) -> Count:
+        """How many documents have every word of the query, or any with `all=False`.
+
+        No slip is corrected. The number's `interpreted` has the other forms that counted.
+        """
+        plan = _for_counting(k, scheme, terms, options)
         with self._pool.lend() as searcher:
-            return planned.count(searcher, planned.prepare(searcher, query, plan), plan)
+            request = planned.prepare(searcher, query, plan)
+            total = Count(planned.count(searcher, request, plan))
+        total.interpreted = request.query.interpreted()
+        return total
 
     def paths(
         self,
@@ -114,15 +119,15 @@ class Searching(Handle):
         scheme: str = "bm25",
         terms: str = "mixed",
         **options: Unpack[SearchOptions],
-    ) -> list[str]:
+    ) -> Listed[str]:
         """The files that have every word of the query, best first. A record is given by its id."""
         from tfidf_cli.hits.files import paths_of
 
-        options["all"] = True
-        plan = plan_of(k, scheme, terms, **options)
+        plan = _for_counting(k, scheme, terms, options)
         with self._pool.lend() as searcher:
-            (ranking,) = planned.rank(searcher, [planned.prepare(searcher, query, plan)], plan)
-            return paths_of(searcher.snapshot, ranking)
+            request = planned.prepare(searcher, query, plan)
+            (ranking,) = planned.rank(searcher, [request], plan)
+            return Listed(paths_of(searcher.snapshot, ranking), request.query.interpreted())
 
     def search_many(
         self,
@@ -134,8 +139,8 @@ class Searching(Handle):
         jobs: int = 1,
         **options: Unpack[SearchOptions],
     ) -> Iterator[Hits]:
-        """The hits of each plain-text query, as they become ready."""
-        return self._run_batch(queries, plan_of(k, scheme, terms, **options), jobs, hits)
+        """The hits of each query, as they become ready. Here `plain` is the default."""
+        return self._run_batch(queries, _for_batch(k, scheme, terms, options), jobs, hits)
 
     def map_hits(
         self,
@@ -153,7 +158,7 @@ class Searching(Handle):
 
         if jobs > 1:
             check_sendable(convert)
-        plan = plan_of(k, scheme, terms, **options)
+        plan = _for_batch(k, scheme, terms, options)
         return self._run_batch(queries, plan, jobs, partial(converted, convert, hits))
 
     def rank_many(
@@ -165,11 +170,11 @@ class Searching(Handle):
         *,
         jobs: int = 1,
         **options: Unpack[SearchOptions],
-    ) -> Iterator[list[tuple[str, float]]]:
+    ) -> Iterator[Listed[tuple[str, float]]]:
         """Like `search_many`, but only ids and scores, which is much faster."""
         from tfidf_cli.search.batch import scores
 
-        return self._run_batch(queries, plan_of(k, scheme, terms, **options), jobs, scores)
+        return self._run_batch(queries, _for_batch(k, scheme, terms, options), jobs, scores)
 
     def get(self, id: str | int) -> Stored:
         """The record, passage or file with an id. If there is none, it raises a `KeyError`."""
@@ -209,18 +214,22 @@ class Searching(Handle):
         where: Where | None = None,
         exact: bool = True,
         plain: bool = False,
+        all: bool = False,
     ) -> list[Suggestion]:
         """The words of a query that the index does not know, each with near ones.
 
-        Without `exact`, those that a search would correct or expand are left out.
+        Without `exact`, those that a search would correct or expand are left out. With `all`,
+        it would correct none.
         """
         from tfidf_cli.query.suggest import suggestions
 
         (variant,) = variants_of("bm25", terms, {}, exact)
         with self._pool.lend() as searcher:
             scope = searcher.admitted(scope_of(within, where))
-            (parsed,) = searcher.parser(variant, scope).parse_many([query], plain)
-            return suggestions(searcher.dictionary_of(scope), parsed, variant.terms)
+            parser = searcher.parser(variant._replace(may_guess=not all), scope)
+            (parsed,) = parser.parse_many([query], plain)
+            withheld = parser.withheld(parsed, plain)
+            return suggestions(searcher.dictionary_of(scope), parsed, variant.terms, withheld)
 
     def similar(
         self,
@@ -260,3 +269,14 @@ class Searching(Handle):
 
         texts = query_texts(queries)
         return run_batch(self._pool, texts, plan, build_result, at_least_one("jobs", jobs))
+
+
+def _for_counting(k: int | None, scheme: str, terms: str, options: SearchOptions) -> planned.Plan:
+    options.setdefault("all", True)
+    plan = plan_of(k, scheme, terms, **options)
+    return plan._replace(variant=plan.variant._replace(may_guess=False))
+
+
+def _for_batch(k: int, scheme: str, terms: str, options: SearchOptions) -> planned.Plan:
+    options.setdefault("plain", True)
+    return plan_of(k, scheme, terms, **options)

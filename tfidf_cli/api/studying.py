@@ -94,7 +94,7 @@ class Studying(Handle):
     ) -> Comparison:
         """Explain the top 10, or `docs`, under every combination of several schemes and terms."""
         from tfidf_cli.explain.explain import compare
-        from tfidf_cli.explain.explanation import View
+        from tfidf_cli.explain.explanation import Detail
         from tfidf_cli.search.lookup import numbers_of
 
         second_stage = rerank_of(rerank, rerank_model, rerank_depth)
@@ -103,7 +103,7 @@ class Studying(Handle):
             for own in variants_of(scheme, terms, parts, exact, stop_words)
         ]
         top, names = at_least_one("k", 10 if k is None else k), listed(docs)
-        view = View(full, k or (max(len(names), 3) if names else None), bool(names))
+        view = Detail(full, k or (max(len(names), 3) if names else None), bool(names))
         with self._pool.lend() as searcher:
             scope = searcher.admitted(scope_of(within, where))
             chosen = numbers_of(searcher.snapshot, names, scope)
@@ -164,7 +164,7 @@ class Studying(Handle):
         scheme: Names = "bm25",
         terms: Names = "mixed",
         *,
-        run: Paths = (),
+        run: Paths | Mapping[str, Mapping[str, float] | Sequence[str]] = (),
         worst: int = 0,
         exact: bool = False,
         rerank: bool = False,
@@ -177,12 +177,13 @@ class Studying(Handle):
     ) -> Evaluation:
         """Measure every combination of the schemes, terms, `k1` and `b`, at each cut-off `k`.
 
-        The queries and judgements are files or dictionaries. Each `run` is another system's file.
+        The queries and judgements are files or dictionaries. Each `run` is another system's file,
+        or there is one dictionary from each query to its documents, in order or with their scores.
         """
         from tfidf_cli.evaluation.evaluate import evaluate
         from tfidf_cli.evaluation.judgements import read_judgements
         from tfidf_cli.evaluation.queries import read_queries
-        from tfidf_cli.evaluation.runs import read_run
+        from tfidf_cli.evaluation.runs import read_run, run_of
 
         second_stage = rerank_of(rerank, rerank_model, rerank_depth)
         variants = dict.fromkeys(
@@ -196,7 +197,10 @@ class Studying(Handle):
             grades = {key: _by_name(own) for key, own in _by_name(qrels).items()}
         else:
             grades = read_judgements(qrels)
-        others = {path: read_run(path) for path in flat([run])}
+        if isinstance(run, Mapping):
+            others = {"run": run_of(run)}
+        else:
+            others = {path: read_run(path) for path in flat([run])}
         return evaluate(
             self._pool,
             texts,

@@ -6,7 +6,7 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from tfidf_cli.errors import UsageError
 from tfidf_cli.report.formats import Described, check_format
 from tfidf_cli.report.text import INVISIBLE, safe
-from tfidf_cli.results import as_json
+from tfidf_cli.results import Interpretation, as_json
 
 if TYPE_CHECKING:
     from tfidf_cli.hits.listing import Hits
@@ -47,6 +47,12 @@ def _percent_encoded(character: str) -> str:
 def say(message: str, label: str = "") -> None:
     """A line on standard error."""
     print(f"{label}: {safe(message)}" if label else safe(message), file=sys.stderr)
+
+
+def say_interpreted(interpreted: Sequence[Interpretation]) -> None:
+    """For output that has no room for it."""
+    for interpretation in interpreted:
+        say("".join(interpretation.as_told()))
 
 
 def check_output(is_json: bool, format_name: str | None) -> None:

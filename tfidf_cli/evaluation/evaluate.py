@@ -16,7 +16,7 @@ from tfidf_cli.report.blocks import Block
 from tfidf_cli.report.formats import displayed
 from tfidf_cli.search.batch import run_batch, scores
 from tfidf_cli.search.plan import Plan
-from tfidf_cli.search.pool import SearcherPool
+from tfidf_cli.search.pool import Lender
 from tfidf_cli.search.searcher import Variant
 
 SIGNIFICANCE = 0.05
@@ -60,7 +60,7 @@ class Evaluation(NamedTuple):
 
 
 def evaluate(
-    pool: SearcherPool,
+    pool: Lender,
     queries: Mapping[str, str],
     judgements: Judgements,
     variants: Sequence[Variant],

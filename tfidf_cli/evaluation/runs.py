@@ -3,9 +3,10 @@
 import math
 import os
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
-from tfidf_cli.errors import InputError
+from tfidf_cli.errors import InputError, UsageError
 from tfidf_cli.readers.decoding import read_lines
 from tfidf_cli.readers.delimited import SEPARATORS, cells, filled_lines
 
@@ -40,6 +41,23 @@ def read_run(path: str | os.PathLike[str]) -> Rankings:
             f"{path} has no rankings.", "Write rows of: query Q0 document rank score name."
         )
     return {query: sorted(own, key=own.__getitem__) for query, own in standings.items()}
+
+
+def run_of(given: Mapping[str, Mapping[str, float] | Sequence[str]]) -> Rankings:
+    """From each query's documents, in order or with their scores."""
+    rankings = {}
+    for query, found in given.items():
+        if isinstance(found, Mapping):
+            found = sorted(found, key=found.__getitem__, reverse=True)
+        if not isinstance(found, list | tuple) or not all(isinstance(d, str | int) for d in found):
+            raise UsageError(
+                f"The run has {found!r:.60} for the query {query!r}.",
+                "Give a list of ids, or a dictionary from ids to scores.",
+            )
+        rankings[str(query)] = list(map(str, found))
+    if not any(rankings.values()):
+        raise UsageError("The run has no rankings.", "Give each query's documents.")
+    return {query: ranking for query, ranking in rankings.items() if ranking}
 
 
 def _row(row: list[str]) -> tuple[str, str, tuple[float, float]] | None:

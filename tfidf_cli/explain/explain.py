@@ -1,6 +1,7 @@
 """Builds explanations. The scores in them are the scorer's own."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -8,15 +9,16 @@ from tfidf_cli.arrays import Flags, Floats, Ints
 from tfidf_cli.explain.explanation import (
     Alternative,
     Comparison,
+    Detail,
     Explained,
     Explanation,
     FamilySteps,
     Read,
     Reranking,
-    View,
 )
 from tfidf_cli.explain.families import family_steps
 from tfidf_cli.hits.breakdown import breakdown_of, with_meaning
+from tfidf_cli.search.scorer import WeightedQuery
 from tfidf_cli.search.searcher import Ranked, Request, Searcher, Variant
 from tfidf_cli.search.topk import DECIMALS
 from tfidf_cli.system.filesystem import from_here
@@ -32,10 +34,11 @@ def compare(
     chosen: Sequence[int],
     k: int,
     is_plain: bool,
-    view: View,
+    view: Detail,
 ) -> Comparison:
     """Explain the chosen documents, or else all that are in any variant's top `k`."""
     requests = [searcher.request(text, variant, scope, is_plain) for variant in variants]
+    requests = [_without_outside_terms(request, scope) for request in requests]
     ranked = [_ranked(searcher, request, 1 if chosen else k) for request in requests]
     numbers = list(
         dict.fromkeys(chosen or [entry.number for top, _ in ranked for entry in top[:k]])
@@ -54,6 +57,19 @@ def compare(
     }
     differences = {part: values for part, values in table.items() if len(set(values)) > 1}
     return Comparison(text, differences, explanations, explanations[0].documents)
+
+
+def _without_outside_terms(request: Request, scope: Flags | None) -> Request:
+    """A term that no admitted document has need not be shown, unless it is in the query's norm."""
+    if scope is None or not request.variant.scheme.counts_idf_once:
+        return request
+    weighted = []
+    for scorer, terms, weights in request.weighted:
+        is_held = [term.is_in(scope) for term in terms]
+        weighted.append(
+            WeightedQuery(scorer, list(compress(terms, is_held)), list(compress(weights, is_held)))
+        )
+    return request._replace(weighted=weighted)
 
 
 def _ranked(searcher: Searcher, request: Request, k: int) -> tuple[list[Ranked], Reranking | None]:

@@ -95,7 +95,7 @@ class Reranking(NamedTuple):
     documents: list[Read]  # in their new order
 
 
-class View(NamedTuple):
+class Detail(NamedTuple):
     """How much of an explanation is drawn. It holds every figure regardless."""
 
     is_full: bool = False
@@ -117,7 +117,7 @@ class Explanation(NamedTuple):
     notes: list[str]
     interpreted: list[Interpretation]
     alternatives: list[Alternative]
-    view: View = View()
+    view: Detail = Detail()
     reranking: Reranking | None = None
 
     def describe(self) -> Iterator[Block]:

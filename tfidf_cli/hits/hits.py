@@ -80,6 +80,7 @@ def _hits(
                 ocr=Part.OCR in parts or None,
                 unread=file.problem if is_unread else None,
                 text=readable(document, sources[column].read()) if plan.gives_text else None,
+                record=document.is_record or None,
                 copies=None if entry.copies is None else list(entry.copies),
             )
         )
@@ -154,13 +155,19 @@ def _patterns(
         held = counts > 0
         shown = np.flatnonzero(held.any(axis=1))
         for row in shown[(-weights[shown]).argsort(kind="stable")[:_MOST_PATTERNS]].tolist():
-            text = weighted.terms[row].text
+            text = (term := weighted.terms[row]).text
             syllables = tuple(
-                SYLLABLE.findall(fold(text) if text in weighted.scorer.mistoned else text)
+                SYLLABLE.findall(fold(text) if weighted.scorer.is_mistoned(term) else text)
             )
             adjacent = text.replace("_", "").replace(" ", "").isalnum()
             folds = family.folds_accents
-            pattern = Pattern(syllables, (adjacent,) * len(syllables), folds, folds and " " in text)
+            pattern = Pattern(
+                syllables,
+                (adjacent,) * len(syllables),
+                folds,
+                folds and " " in text,
+                as_typed=request.query.as_typed,
+            )
             # A term that scores nothing still deserves a snippet.
             found.append((float(weights[row]) + 1e-4, pattern, held[row]))
     everything = sum(weight for weight, _, _ in found) + 1

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, SupportsIndex, overload
 
 from tfidf_cli.report.formats import displayed
-from tfidf_cli.results import Hit, Interpretation, as_json
+from tfidf_cli.results import Hit, Interpretation, Listed, as_json
 
 if TYPE_CHECKING:
     from tfidf_cli.report.blocks import Block
 
 
 @displayed
-class Hits(list[Hit]):
-    """It also says how its query was understood."""
+class Hits(Listed[Hit]):
+    """It also has its query, and says how that was understood."""
 
     def __init__(
         self,
@@ -20,8 +20,8 @@ class Hits(list[Hit]):
         interpreted: Iterable[Interpretation] = (),
         query: str | None = None,
     ) -> None:
-        super().__init__(hits)
-        self.interpreted, self.query = list(interpreted), query
+        super().__init__(hits, interpreted)
+        self.query = query
 
     @overload
     def __getitem__(self, place: SupportsIndex, /) -> Hit: ...

@@ -18,7 +18,6 @@ from tfidf_cli.search.patterns import Pattern, Patterns
 from tfidf_cli.search.searcher import Searcher
 from tfidf_cli.text.analyzer import Terms, sentence_blocks
 from tfidf_cli.text.chunks import LINE_BREAK
-from tfidf_cli.text.questions import question_places
 from tfidf_cli.text.spans import Span, joined_spans, syllable_spans
 
 _CONTEXT = 120  # characters on each side, within the line
@@ -44,6 +43,7 @@ def stored(
         and (_articles(document, query) or _places(searcher.matcher, document, query)),
         stale=None if is_unread and file.stale == "unreadable" else file.stale,
         unread=file.problem if is_unread else None,
+        interpreted=(query and query.interpreted()) or None,
     )
 
 
@@ -77,7 +77,12 @@ def _locator(document: Document) -> Callable[[int], tuple[int, Location]]:
 
 def _places(matcher: Matcher, document: Document, query: Query) -> list[Match]:
     blocks = list(sentence_blocks(document.body))
-    patterns, matches = Patterns(_patterns(matcher, blocks, query)), []
+    patterns, matches = (
+        Patterns(
+            own._replace(as_typed=query.as_typed) for own in _patterns(matcher, blocks, query)
+        ),
+        [],
+    )
     locate = _locator(document)
     is_paged = any(mark.part is Part.PAGE for mark in document.outline)
     lines_before = -(document.title.count("\n") + 2) if document.is_record else 0
@@ -103,7 +108,7 @@ def _patterns(matcher: Matcher, blocks: Sequence[bytes], query: Query) -> list[P
     phrases = [own for c in query.conditions if c.occur is Occur.MUST for own in c.alternatives]
     quoted = {syllable for phrase in phrases for syllable in phrase.syllables}
     syllables, paired, _ = query.terms
-    asking = question_places(syllables)
+    asking = query.asking
     runs = [
         run
         for _, run in query.word_runs()

@@ -26,7 +26,6 @@ _CYAN, _GREEN, _RED, _YELLOW = (Style(color=own) for own in ("cyan", "green", "r
 _INDENT = " " * 4
 _MOST_TERMS = 6
 _MOST_MISSING = 6
-_MOST_FORMS = 4
 _MOST_COPIES = 4
 _BAR_WIDTH = 8
 WIDEST = 110  # longer lines are hard to read
@@ -49,7 +48,7 @@ _BARE_PARAGRAPH_END = re.compile(r"(?<=[^\W_])[ \t]*\n\s*\n\s*")
 
 
 def hit_table(hits: Sequence[Hit], interpreted: Sequence[Interpretation]) -> Iterator[Block]:
-    yield from (Line(_shown("".join(_interpretation(own)))) for own in interpreted)
+    yield from (Line(_shown("".join(own.as_told()))) for own in interpreted)
     top = max((hit.score for hit in hits), default=0) or 1
     rows: list[Row] = [
         [
@@ -72,7 +71,7 @@ def draw_hits(
     hits: Sequence[Hit], interpreted: Sequence[Interpretation], out: Console, heading: str = ""
 ) -> None:
     blocks = [[_text(heading, _BOLD)]] if heading else []
-    if told := list(map(_interpretation, interpreted)):
+    if told := [own.as_told() for own in interpreted]:
         blocks.append(_joined("\n", ([_text(a, _YELLOW), _text(b, _DIM)] for a, b in told)))
     width = max(min(out.width, WIDEST) - len(_INDENT), 20)
     for place, block in enumerate(chain(blocks, (_block(hit, out, width) for hit in hits))):
@@ -106,12 +105,6 @@ def _joined(gap: str, lines: Iterable[_Line]) -> _Line:
     return [segment for line in lines for segment in (Segment(gap), *line)][1:]
 
 
-def _interpretation(interpretation: Interpretation) -> tuple[str, str]:
-    typed, forms, why = interpretation
-    more = f" and {len(forms) - _MOST_FORMS:,} more" if len(forms) > _MOST_FORMS else ""
-    return f"{typed} → {' | '.join(forms[:_MOST_FORMS])}{more} ", f"({why})"
-
-
 def _headline(hit: Hit, width: int) -> _Line:
     rank, score = f"{hit.rank:>2}. ", f"  {hit.score:.3f}" if hit.terms or hit.missing else ""
     title, room = _shown(" ".join(hit.title.split())), width + len(_INDENT) - len(rank + score)
@@ -132,7 +125,7 @@ def _location(hit: Hit) -> _Line:
 
 def _where(hit: Hit) -> str:
     """A line number is given only where an editor would open the file at it."""
-    is_record = not {"type", "modified", "size"} <= hit.fields.keys()
+    is_record = bool(hit.record)
     has_lines = (
         has_line_numbers(hit.path) and not hit.unread and not (is_record and hit.location.row)
     )

@@ -1,14 +1,13 @@
 """A query as the terms that each family is asked for, with their boosts."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, compress, pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
 from tfidf_cli.query.clauses import Expansion, Query
-from tfidf_cli.query.families import FORMS, REFERENCES, Family
-from tfidf_cli.text.questions import question_places
+from tfidf_cli.query.families import AS_TYPED, FORMS, REFERENCES, Family
 
 
 class Bag(NamedTuple):
@@ -33,6 +32,13 @@ class Bags:
         """The terms of a family that brings its own postings."""
         own = {FORMS: self.query.expansions, REFERENCES: self.query.references}.get(family, ())
         return {expansion.term: expansion for expansion in own if len(expansion.documents)}
+
+    def keys(self, family: Family) -> Iterable[str]:
+        """The terms of its bag as they are looked up."""
+        terms, as_typed = self.bag(family).counts, self.query.as_typed
+        if not as_typed:
+            return terms
+        return (" ".join([AS_TYPED * (s in as_typed) + s for s in t.split(" ")]) for t in terms)
 
     def bag(self, family: Family) -> Bag:
         if family.is_derived:
@@ -85,7 +91,7 @@ def _occurrence_boosts(query: Query, question_boost: float) -> dict[str, list[fl
             words += [max(syllables[slice(*run)])] * len(own.words)
         # A pair at the edge of an expansion keeps its weight, unless it would split a number.
         pairs = [max(both) if min(both) else 0.0 for both in compress(pairwise(syllables), paired)]
-    if question_boost != 1 and (asking := question_places(texts)):
+    if question_boost != 1 and (asking := query.asking):
         only_asks = {texts[place] for place in asking}.issuperset
         for place in asking:
             syllables[place] *= question_boost

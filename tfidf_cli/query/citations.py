@@ -107,16 +107,15 @@ def find_articles(document: Document, number: str) -> list[Mark]:
     A decision and the rules that it issues each count from 1. A line in a table of contents ends
     in a page number.
     """
-    numeral = re.compile("|".join(_article_numerals(number)), re.IGNORECASE)
-    heading = re.compile(rf"dieu\s*(?:{numeral.pattern})\b(?!\.\d)")
+    numerals = "|".join(_article_numerals(number))
+    heading = re.compile(rf"[dđð]i[eêềèế]u\s*(?:{numerals})\b(?!\.\d)")
     heads = [mark for mark in document.outline if mark.part in HEADINGS]
     if document.is_record:
         heads.insert(0, Mark(Part.ARTICLE, 1, document.title))
     lengths = {}
     for mark, following in pairwise([*heads, None]):
         label = str(mark and mark.label)
-        opening = label[:20]  # folding is slow, so its numeral is looked for first
-        if mark and numeral.search(opening) and heading.match(fold(lowered(opening))):
+        if mark and heading.match(lowered(label[:20])):
             lines = following.line - mark.line if following else np.inf
             if not _PAGE_NUMBER.search(label) or 2 < lines < np.inf:
                 lengths[mark] = min(lines, 3)
@@ -141,10 +140,12 @@ class Resolver:
             numbered.append(numbered_as(number))
             references += reference(query, text.places(found), OWN_NUMBER, numbered[-1])
         cited = _ARTICLE.search(text.folded)
-        if not cited or (cited["short"] and "đ" not in text.spelled(cited)):
+        if not cited or (cited["short"] and not re.search(r"đ\.?\d", text.spelled(cited))):
             return query._replace(references=references)
 
-        article = Article(cited["number"], cited["clause"] or cited["later_clause"])
+        lettered = cited["number"].replace("d", "đ")  # Điều 5đ follows Điều 5d
+        numeral = lettered if lettered in text.spelled(cited) else cited["number"]
+        article = Article(numeral, cited["clause"] or cited["later_clause"])
         mentions = self._dictionary.lists(
             MIXED_PAIRS, [f"điều {own}" for own in _article_numerals(article.number)]
         )
@@ -159,7 +160,7 @@ class Resolver:
         places = text.places(cited)
         references += reference(query, places, "its heading", numbers[has_it])
         references += reference(query, places, "in the law named", numbers[has_it & is_named])
-        if not has_it.any():
+        if not self._snapshot.live[numbers[has_it]].any():
             return query._replace(references=references)
         return query._replace(references=references, article=article)
 

@@ -34,6 +34,8 @@ class Condition(NamedTuple):
     occur: Occur
     alternatives: list[Terms]  # any of them satisfies it; the first is what was typed
     named: Sequence[Ints] = ()  # documents that satisfy it by being what it names
+    as_typed: frozenset[str] = frozenset()
+    interpreted: Sequence[Interpretation] = ()  # if it is excluded, and so no part of the query
 
 
 class Reading(NamedTuple):
@@ -76,14 +78,18 @@ class Query(NamedTuple):
     article: Article | None = None
     corrections: Sequence[Interpretation] = ()
     typed: str | None = None
+    asking: frozenset[int] = frozenset()  # the places of the syllables that only ask
+    as_typed: frozenset[str] = frozenset()  # syllables that are meant to have no accents
+    full_names: Sequence[range] = ()  # of people, by their syllables' places
 
     def clause_bounds(self) -> list[int]:
         """Where each clause starts among the syllables, and where the last one stops."""
         return [0, *accumulate(len(clause.terms.syllables) for clause in self.clauses)]
 
     def word_runs(self) -> Iterator[tuple[list[Clause], range]]:
-        """Each word, or the words that one expansion covers, with their syllables' places."""
+        """Each word, full name, or run of words that an expansion covers, with its places."""
         inside = {at for _, own, *_ in self.expansions for at in range(own.start + 1, own.stop)}
+        inside.update(at for name in self.full_names for at in name[1:])
         edges = self.clause_bounds()
         cuts = (at for at, edge in enumerate(edges) if edge not in inside)
         for first, last in pairwise(cuts):
@@ -132,7 +138,7 @@ class Query(NamedTuple):
             typed = self.written(start, stop)
             if others := [form for form in forms if form != lowered(typed)]:
                 found.append(Interpretation(typed, others, reason))
-        return found
+        return found + [told for condition in self.conditions for told in condition.interpreted]
 
 
 EVERYTHING = Query("", [], Terms([], [], []), [], "")  # in place of no query

@@ -44,11 +44,20 @@ class Dictionary:
                     found[term] = documents[start:stop], counts[start:stop]
         return found
 
-    def frequencies(self, family: Family, terms: Iterable[str]) -> dict[str, int]:
-        """The df of those terms that some live document holds, whatever the scope."""
+    def frequencies(
+        self, family: Family, terms: Iterable[str], in_whole_index: bool = False
+    ) -> dict[str, int]:
+        """The df of those terms that some live document holds, whatever the scope.
+
+        In a view, hidden documents count only `in_whole_index`.
+        """
         frequencies: dict[str, int] = {}
         for found, lists in self.postings(family, list(dict.fromkeys(terms))):
-            held = zip(found, sizes_of(lists.bounds).tolist(), strict=True)
+            df = sizes_of(lists.bounds)
+            if self.snapshot.is_restricted:
+                visible = sizes_of(lists.keep(self.snapshot.live.take(lists.documents)).bounds)
+                df = df * (visible > 0) if in_whole_index else visible
+            held = zip(found, df.tolist(), strict=True)
             frequencies |= {term: df for term, df in held if df}
         return frequencies
 

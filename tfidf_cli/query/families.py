@@ -10,6 +10,8 @@ from tfidf_cli.text.numbering import Numbering
 from tfidf_cli.text.spelling import bare, fold, has_accents
 from tfidf_cli.weighting.options import choose
 
+AS_TYPED = "\0"  # before a syllable without accents that matches no other accenting
+
 
 class Family(NamedTuple):
     """Terms that share one df table, one document length and one norm."""
@@ -41,11 +43,16 @@ class Family(NamedTuple):
             return self._keys(terms, None)
         syllables = Numbering[str]()  # pairs share most of theirs
         members = syllables.number(" ".join(terms).split(" "))
-        plain = list(map(bare, syllables.keys)) if self.folds_accents else None
+        spellings = (key.removeprefix(AS_TYPED) for key in syllables.keys)
+        plain = list(map(bare, spellings)) if self.folds_accents else None
         return self._keys(syllables.keys, plain).take(members)
 
     def _keys(self, terms: Sequence[str], plain: list[str] | None) -> TermKeys:
-        whole_group = [self.folds_accents and not has_accents(term) for term in terms]
+        whole_group = [
+            self.folds_accents and not (has_accents(term) or term.startswith(AS_TYPED))
+            for term in terms
+        ]
+        terms = [term.removeprefix(AS_TYPED) for term in terms]
         return TermKeys.of(terms, list(map(fold, terms)), whole_group, plain)
 
 

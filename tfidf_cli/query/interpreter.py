@@ -41,7 +41,7 @@ class Interpreter:
         return Learner(self.dictionary, self._finder)
 
     def readings(
-        self, queries: Sequence[Query], is_exact: bool, is_phrase: bool
+        self, queries: Sequence[Query], is_exact: bool, is_phrase: bool, may_guess: bool
     ) -> list[list[Reading]]:
         """Every reading of each query. They may overlap, and the index may have none of them."""
         found = [_number_readings(query) for query in queries]
@@ -50,7 +50,7 @@ class Interpreter:
         for own, query in zip(found, queries, strict=True):
             listed = self.thesaurus.readings(query, is_phrase)
             own += [each for each in listed if self._is_meant(query, each)]
-        learnt = self._learner.readings(queries, found)
+        learnt = self._learner.readings(queries, found, may_guess)
         return [_merged([*own, *more]) for own, more in zip(found, learnt, strict=True)]
 
     def expand(
@@ -59,8 +59,9 @@ class Interpreter:
         stars: Sequence[Container[int]],
         is_exact: bool,
         is_phrase: bool = False,
+        may_guess: bool = False,
     ) -> list[Query]:
-        readings = self.readings(queries, is_exact, is_phrase)
+        readings = self.readings(queries, is_exact, is_phrase, may_guess)
         self._finder.load(f for own in readings for reading in own for f in reading.forms)
         expanded = []
         for query, own, own_stars in zip(queries, readings, stars, strict=True):

@@ -18,7 +18,7 @@ from tfidf_cli.text.spelling import fold, initials, normalize_all
 from tfidf_cli.text.syllables import may_be_syllable
 
 DEFINED, INITIALS = "defined in the collection", "initials of a frequent term"
-_LONGEST = 8  # letters
+_FEWEST_GUESSED, _LONGEST = 4, 8  # letters
 _MOST_DOCUMENTS, _MOST_BYTES = 12, 2 << 20  # that are read for one definition
 _BEFORE = 400  # bytes that may hold the long form
 _DEFINITION = re.compile(
@@ -40,7 +40,7 @@ class Learner:
         self._runs: dict[str, dict[str, tuple[float, int]]] = {}  # by short form, with shapes
 
     def readings(
-        self, queries: Sequence[Query], listed: Sequence[list[Reading]]
+        self, queries: Sequence[Query], listed: Sequence[list[Reading]], may_guess: bool
     ) -> list[list[Reading]]:
         """What is defined, both ways; and by initials, the short forms that are not `listed`."""
         runs = [list(self._initials_of_runs(query)) for query in queries]
@@ -54,7 +54,11 @@ class Learner:
 
         found = []
         for query, own_runs, own_places, others in zip(queries, runs, places, listed, strict=True):
-            readings = [own for place in own_places for own in self._expanded(query, place, others)]
+            readings = [
+                own
+                for place in own_places
+                for own in self._expanded(query, place, others, may_guess)
+            ]
             for short, start, stop in own_runs:
                 long = self._definitions.get(short)
                 if long and fold(long) == fold(" ".join(query.terms.syllables[start:stop])):
@@ -79,13 +83,21 @@ class Learner:
                 if stop - start > 2 and letters[start:stop].isalpha():
                     yield letters[start:stop], start, stop
 
-    def _expanded(self, query: Query, place: int, listed: list[Reading]) -> Iterator[Reading]:
+    def _expanded(
+        self, query: Query, place: int, listed: list[Reading], may_guess: bool
+    ) -> Iterator[Reading]:
         short = query.terms.syllables[place]
         covering = [own for own in listed if own.start <= place < own.stop]
         if long := self._definitions[short]:
             if not any(long in own.forms for own in covering):
                 yield Reading(place, place + 1, [short, long], DEFINED, KEPT_BY_SHORT)
-        elif covering or _RARE_INITIAL.search(short) or PastedPath.of(query.scored_text):
+        elif (
+            not may_guess
+            or len(short) < _FEWEST_GUESSED
+            or covering
+            or _RARE_INITIAL.search(short)
+            or PastedPath.of(query.scored_text)
+        ):
             return
         elif long := self._likeliest_run(query, place):
             yield Reading(place, place + 1, [short, long], INITIALS, KEPT_BY_SHORT)

@@ -16,7 +16,6 @@ from tfidf_cli.query.forms import phrase_of
 from tfidf_cli.query.paths import PastedPath
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import SYLLABLE, Terms
-from tfidf_cli.text.questions import question_places
 from tfidf_cli.text.spans import lowered
 from tfidf_cli.text.spelling import fold, normalize, unaccent
 
@@ -57,7 +56,8 @@ def _with_named(snapshot: Snapshot, query: Query, numbers: Ints) -> Query:
     names = [syllables, *(form.syllables for form in _other_names(query))]
     is_name = np.array([any(_has_name(own, name, wordings) for name in names) for own in headers])
     if path := PastedPath.of(query.scored_text):
-        is_name |= path.best_among([own.whole_id for own in headers])
+        ids = zip(headers, snapshot.live[numbers], strict=True)
+        is_name |= path.best_among([own.whole_id * bool(is_live) for own, is_live in ids])
     is_part = np.array([_is_in_name(own, syllables) for own in headers]) & ~is_name
     whole = 0, len(syllables)
     found = reference(query, whole, "its name", numbers[is_name])
@@ -103,7 +103,7 @@ def _name_clues(query: Query) -> tuple[list[list[str]], str]:
 def _other_names(query: Query) -> list[Terms]:
     """The query without what leads up to a name, and the forms of one such as `TP HCM`."""
     syllables, paired, _ = query.terms
-    asking = question_places(syllables)
+    asking = query.asking
     places = [at for at, own in enumerate(syllables) if at not in asking and own not in _A_FILE]
     if not places:
         return []

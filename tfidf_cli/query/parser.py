@@ -1,6 +1,6 @@
 """From what was typed to a `Query`. Many are parsed together, since the analyzer likes batches."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from itertools import product
 from math import prod
@@ -14,6 +14,7 @@ from tfidf_cli.query.compounds import with_known_words
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import MIXED_WORDS
 from tfidf_cli.query.interpreter import Interpreter
+from tfidf_cli.query.learning import INITIALS
 from tfidf_cli.query.paths import PastedPath
 from tfidf_cli.query.slips import Correction, Mender
 from tfidf_cli.query.syntax import Group, Syntax, check_length, split_operators
@@ -21,6 +22,7 @@ from tfidf_cli.query.thesaurus import SYNONYM
 from tfidf_cli.results import Interpretation
 from tfidf_cli.text.analyzer import SYLLABLE, Analyzer, Terms
 from tfidf_cli.text.chunks import encode
+from tfidf_cli.text.persons import full_names
 from tfidf_cli.text.questions import question_places
 from tfidf_cli.text.spans import Span, syllable_spans
 from tfidf_cli.text.spelling import has_accents
@@ -32,17 +34,22 @@ class Parser(NamedTuple):
     interpreter: Interpreter | None  # None for the textbook terms
     is_exact: bool = False
     needs_all: bool = False  # every word is required
+    may_guess: bool = True  # at slips and initials, in the words that are not required
 
     def parse(self, text: str, is_plain: bool = False) -> Query:
-        (query,) = self.parse_many([text], is_plain)
-        if not query.syllable_spans and not is_plain:
+        return self.parse_all([text], is_plain)[0]
+
+    def parse_all(self, texts: Sequence[str], is_plain: bool) -> list[Query]:
+        """Unless `is_plain`, one with nothing to search for is an error."""
+        queries = self.parse_many(texts, is_plain)
+        for query in (query for query in queries if not (query.syllable_spans or is_plain)):
             excludes = any(condition.occur is Occur.MUST_NOT for condition in query.conditions)
             raise UsageError(
                 "The query has nothing to search for.",
                 "Give at least one word or number"
                 + (" that is not excluded." if excludes else "."),
             )
-        return query
+        return queries
 
     def parse_many(self, texts: Sequence[str], is_plain: bool = True) -> list[Query]:
         """With `is_plain`, operators are text, and no string is an error."""
@@ -51,16 +58,24 @@ class Parser(NamedTuple):
         ]
         syntaxes = [self._syntax(text, is_plain) for text in texts]
         queries = self._analyse(texts, syntaxes)
-        if self.interpreter and not self.is_exact:
-            self._mend(self.interpreter, queries, syntaxes, is_plain)
+        may_guess = self.may_guess and not (self.is_exact or self.needs_all)
+        if self.interpreter and may_guess:
+            self._mend(queries, syntaxes, is_plain)
         if self.interpreter:
             stars = [syntax.stars for syntax in syntaxes]
-            queries = self.interpreter.expand(queries, stars, self.is_exact)
+            queries = self.interpreter.expand(queries, stars, self.is_exact, may_guess=may_guess)
             queries = self.interpreter.resolve(queries)
         return [
             self._with_conditions(query, syntax) if syntax.groups or self.needs_all else query
             for query, syntax in zip(queries, syntaxes, strict=True)
         ]
+
+    def withheld(self, query: Query, is_plain: bool) -> dict[str, str]:
+        """What each syllable that a parsed query still has wrong would be corrected to."""
+        if not self.interpreter:
+            return {}
+        (slips,) = self._slips([query], [self._syntax(query.text, is_plain)])
+        return {query.terms.syllables[slip.place]: " ".join(slip.syllables) for slip in slips}
 
     def _syntax(self, text: str, is_plain: bool) -> Syntax:
         return Syntax(text, []) if is_plain else split_operators(text, bool(self.interpreter))
@@ -70,12 +85,37 @@ class Parser(NamedTuple):
         analysed = self.analyzer.terms(list(map(encode, scored)))
         if self.interpreter:
             analysed = self._recut_unaccented(analysed)
-        return [
-            Query(text, word_clauses(terms, spans), terms, spans, own, typed=text)
-            for text, own, terms, spans in zip(
-                texts, scored, analysed, map(syllable_spans, scored), strict=True
-            )
-        ]
+        return list(map(self._query, texts, scored, analysed))
+
+    def _query(self, text: str, scored: str, terms: Terms) -> Query:
+        spans, is_word = syllable_spans(scored), self.analyzer.is_word
+        query = Query(text, word_clauses(terms, spans), terms, spans, scored, typed=text)
+        if not self.interpreter:
+            return query
+        return query._replace(
+            asking=question_places(terms.syllables, scored, spans),
+            as_typed=_meant_bare(terms, is_word),
+            full_names=list(full_names(terms, scored, spans, is_word)),
+        )
+
+    def _slips(
+        self, queries: Sequence[Query], syntaxes: Sequence[Syntax]
+    ) -> list[list[Correction]]:
+        """The likeliest correction of each mistyped syllable, in order."""
+        assert self.interpreter
+        mender = Mender(self.dictionary, self.interpreter.dictionary)
+        doubts = {
+            at: places
+            for at, unknown in enumerate(mender.unknown(queries))
+            if (places := _doubtful(self.interpreter, queries[at], unknown, syntaxes[at]))
+        }
+        found = mender.corrections([queries[at] for at in doubts], list(doubts.values()))
+        slips = dict(zip(doubts, found, strict=True))
+        both = (
+            [*slips.get(at, ()), *chat_corrections(query, self.dictionary)]
+            for at, query in enumerate(queries)
+        )
+        return [sorted({slip.place: slip for slip in own}.values()) for own in both]
 
     def _recut_unaccented(self, queries: list[Terms]) -> list[Terms]:
         places = [at for at, own in enumerate(queries) if not any(map(has_accents, own.syllables))]
@@ -85,22 +125,13 @@ class Parser(NamedTuple):
         )
         return [recut.get(at, query) for at, query in enumerate(queries)]
 
-    def _mend(
-        self, interpreter: Interpreter, queries: list[Query], syntaxes: list[Syntax], is_plain: bool
-    ) -> None:
+    def _mend(self, queries: list[Query], syntaxes: list[Syntax], is_plain: bool) -> None:
         """Replace each query that has slips, and its syntax, by those of its mended text."""
-        mender = Mender(self.dictionary, interpreter.dictionary)
-        doubts = {
-            at: places
-            for at, unknown in enumerate(mender.unknown(queries))
-            if (places := _doubtful(interpreter, queries[at], unknown, syntaxes[at]))
-        }
-        found = mender.corrections([queries[at] for at in doubts], list(doubts.values()))
-        slips, mended = dict(zip(doubts, found, strict=True)), {}
-        for at, query in enumerate(queries):
-            both = [*slips.get(at, ()), *chat_corrections(query, self.dictionary)]
-            if by_place := {correction.place: correction for correction in both}:
-                mended[at] = _mended(query, syntaxes[at], sorted(by_place.values()))
+        mended = {}
+        for at, slips in enumerate(self._slips(queries, syntaxes)):
+            spans, is_required = queries[at].syllable_spans, syntaxes[at].speaks_for
+            if free := [slip for slip in slips if not is_required(*spans[slip.place])]:
+                mended[at] = _mended(queries[at], free)
         texts = [text for text, _ in mended.values()]
         new_syntaxes = [self._syntax(text, is_plain) for text in texts]
         for at, syntax, query in zip(
@@ -117,7 +148,7 @@ class Parser(NamedTuple):
             conditions.append(self._condition(query.text, group, syntax))
             _check_wordings(wordings := wordings + len(conditions[-1].alternatives))
         if self.needs_all:
-            conditions += _every_word(query, syntax, is_mixed=bool(self.interpreter))
+            conditions += _every_word(query, syntax)
         return query._replace(
             conditions=[own for own in conditions if own.alternatives],
             expansions=[own for own in query.expansions if _applies(own.reading, query, syntax)],
@@ -139,13 +170,29 @@ class Parser(NamedTuple):
         paths = [own for own in phrases if PastedPath.of(own.text)]
         resolved = self.interpreter.resolve(paths) if self.interpreter and paths else []
         named = [own.documents for path in resolved for own in path.references]
-        return Condition(group.occur, wordings, named)
+        as_typed = frozenset[str]().union(*(phrase.as_typed for phrase in phrases))
+        told = [told for phrase in phrases for told in phrase.interpreted()]
+        return Condition(
+            group.occur, wordings, named, as_typed, told * (group.occur is Occur.MUST_NOT)
+        )
 
 
 def _applies(reading: Reading, query: Query, syntax: Syntax) -> bool:
-    """A phrase means its own words, so a built-in synonym of them would only mislead."""
+    """A phrase means its own words, so a built-in synonym or a guess would only mislead."""
     start, stop = query.syllable_spans[reading.start][0], query.syllable_spans[reading.stop - 1][1]
-    return not (reading.reason == SYNONYM and reading.forms and syntax.speaks_for(start, stop))
+    is_loose = reading.reason in (SYNONYM, INITIALS) and reading.forms
+    return not (is_loose and syntax.speaks_for(start, stop))
+
+
+def _meant_bare(terms: Terms, is_word: Callable[[list[str]], bool]) -> frozenset[str]:
+    """Where accents are typed, `nay` in `hiện nay` is no `này`: it makes a word as it is."""
+    if not any(map(has_accents, terms.syllables)):
+        return frozenset()
+    in_words, elsewhere = set[str](), set[str]()
+    for syllables in (word.split("_") for word in terms.words):
+        if bare := [syllable for syllable in syllables if not has_accents(syllable)]:
+            (in_words if len(syllables) > 1 and is_word(syllables) else elsewhere).update(bare)
+    return frozenset(in_words - elsewhere)
 
 
 def _doubtful(
@@ -160,19 +207,13 @@ def _doubtful(
     ]
 
 
-def _mended(
-    query: Query, syntax: Syntax, corrections: list[Correction]
-) -> tuple[str, list[Interpretation]]:
+def _mended(query: Query, corrections: list[Correction]) -> tuple[str, list[Interpretation]]:
     """The text with its corrections. Neighbouring ones of one kind are told as one."""
     text, told = query.text, list[Interpretation]()
-    spans = (span for group in syntax.groups for span in group.spans)
-    unquoted = [span for span in spans if " " not in text[slice(*span)]]
     following = None
     for place, syllables, reason in reversed(corrections):
         (start, stop), typed = query.syllable_spans[place], query.written(place, place + 1)
-        # Outside quotes, a space would end an operator's reach.
-        is_operand = any(first <= start < last for first, last in unquoted)
-        mended = ("-" if is_operand else " ").join(syllables)
+        mended = " ".join(syllables)
         mended = mended.capitalize() if typed[0].isupper() else mended
         text = text[:start] + mended + text[stop:]
         if following == (place + 1, reason):
@@ -191,10 +232,10 @@ def _check_wordings(count: int) -> None:
         )
 
 
-def _every_word(query: Query, syntax: Syntax, is_mixed: bool) -> list[Condition]:
+def _every_word(query: Query, syntax: Syntax) -> list[Condition]:
     """A condition for each word that no operator speaks for. Words that `OR` joins share one."""
     conditions: list[Condition] = []
-    asking = question_places(query.terms.syllables) if is_mixed else set()
+    asking = query.asking
     has_subject = len(asking) < len(query.terms.syllables)
     previous_stop = None
     for clauses, run in query.word_runs():
@@ -210,7 +251,7 @@ def _every_word(query: Query, syntax: Syntax, is_mixed: bool) -> list[Condition]
                 for own in query.references
                 if own.reading.start <= run.start and run.stop <= own.reading.stop
             ]
-            conditions.append(Condition(Occur.MUST, wordings_of(query, run), named))
+            conditions.append(Condition(Occur.MUST, wordings_of(query, run), named, query.as_typed))
         previous_stop = stop
     return conditions
 

@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from collections.abc import Mapping
 from difflib import SequenceMatcher
 
 from tfidf_cli.query.clauses import Query
@@ -9,14 +10,17 @@ from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import EXACT_SYLLABLES, MIXED_PAIRS, TermSet
 from tfidf_cli.results import Suggestion
 from tfidf_cli.text.analyzer import SYLLABLE
-from tfidf_cli.text.questions import question_places
 from tfidf_cli.text.spelling import fold
+from tfidf_cli.text.syllables import may_be_syllable
 from tfidf_cli.text.typos import from_telex, one_edit_away
 
 _MOST_WORDS, _MOST_NEAR, _LONGEST_WORD = 10, 3, 30
 
 
-def suggestions(dictionary: Dictionary, query: Query, terms: TermSet) -> list[Suggestion]:
+def suggestions(
+    dictionary: Dictionary, query: Query, terms: TermSet, corrections: Mapping[str, str]
+) -> list[Suggestion]:
+    """`corrections` are those that a search would make if it were free to, by syllable."""
     syllables, typed = query.terms.syllables, query.spellings()
     families = [family for family in terms.families if family.fields[0].unit == "syllable"]
     unknown = list(dict.fromkeys(syllables))
@@ -27,15 +31,17 @@ def suggestions(dictionary: Dictionary, query: Query, terms: TermSet) -> list[Su
         if len(documents):  # the index knows these in another form
             unknown = [syllable for syllable in unknown if syllable not in syllables[start:stop]]
     if len(unknown) < len(set(syllables)):
-        asking = {syllables[place] for place in question_places(syllables)}
+        asking = {syllables[place] for place in query.asking}
         unknown = [syllable for syllable in unknown if syllable not in asking]
 
     if terms.name == "words" and not unknown:
         return _parts_of_unknown_words(dictionary, query.terms.words, terms)
-    return [
-        Suggestion(typed.get(word, word), _nearest(dictionary, word, syllables)[:_MOST_NEAR])
-        for word in unknown[:_MOST_WORDS]
-    ]
+    found = []
+    for word in unknown[:_MOST_WORDS]:
+        near = [corrections.get(word), *_nearest(dictionary, word, syllables)]
+        distinct = list(filter(None, dict.fromkeys(near)))
+        found.append(Suggestion(typed.get(word, word), distinct[:_MOST_NEAR]))
+    return found
 
 
 def _parts_of_unknown_words(
@@ -50,24 +56,30 @@ def _parts_of_unknown_words(
 
 
 def _nearest(dictionary: Dictionary, word: str, syllables: list[str]) -> list[str]:
-    """Known syllables at most one slip away. One that stands beside the same neighbour is best."""
+    """Known syllables at most one slip away, which some document has beside the same neighbour.
+
+    With no neighbour to tell, a word that may be right as it is gets only its own accentings.
+    """
     telex = from_telex(word[:_LONGEST_WORD])
     may_slip = 1 < len(word) <= _LONGEST_WORD and not word.isdigit()
     groups = {fold(word), fold(telex), *(one_edit_away(fold(word)) if may_slip else ())}
     spellings = dictionary.accentings(sorted(groups))
     counts = dictionary.counts(EXACT_SYLLABLES, spellings)
-    df = dictionary.frequencies(EXACT_SYLLABLES, filter(counts.__getitem__, spellings))
+    df = {spelling: counts[spelling] for spelling in spellings if counts[spelling]}
     if telex in df:
         return [telex]
 
     at = syllables.index(word)
     before, after = syllables[max(at - 1, 0) : at], syllables[at + 1 : at + 2]
     contexts = {
-        near: [fold(f"{left} {near}") for left in before]
-        + [fold(f"{near} {right}") for right in after]
+        near: [f"{left} {near}" for left in before] + [f"{near} {right}" for right in after]
         for near in df
     }
     pairs = dictionary.counts(MIXED_PAIRS, (pair for own in contexts.values() for pair in own))
+    if before or after:
+        df = {near: df[near] for near in df if any(map(pairs.get, contexts[near]))}
+    elif may_be_syllable(word):
+        df = {near: df[near] for near in df if fold(near) == word}
     merit = {
         near: _likeness(word, near)
         + 0.01 * math.log(df[near])

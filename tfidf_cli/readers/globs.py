@@ -75,8 +75,8 @@ def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
 
 
 def matches(pattern: str, paths: Iterable[str]) -> Iterator[bool]:
-    """`matcher` of one pattern, for very many paths that are folded already."""
-    line = fold(pattern.replace(os.sep, "/")).removeprefix("./")
+    """`matcher` of one pattern, for very many paths. Letter case counts."""
+    line = pattern.replace(os.sep, "/").removeprefix("./")
     expression = re.compile("|".join(map(_with_contents, _readings(line))), re.DOTALL)
     if line.startswith("!"):
         return (False for _ in paths)

@@ -1,4 +1,4 @@
-"""Many plain-text queries, a block at a time, in this process or in several."""
+"""Many queries, a block at a time, in this process or in several."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import TypeAlias, TypeVar
 
 from tfidf_cli.errors import Option, UsageError
-from tfidf_cli.search.plan import Plan, rank
-from tfidf_cli.search.pool import SearcherPool
+from tfidf_cli.results import Listed
+from tfidf_cli.search.plan import Plan, prepare_many, rank
+from tfidf_cli.search.pool import Lender, SearcherPool
+from tfidf_cli.search.scope import Scope
 from tfidf_cli.search.searcher import Ranked, Request, Searcher
 
 Built = TypeVar("Built")
@@ -19,13 +21,13 @@ _BLOCK = 400  # queries that are analysed and weighed together,
 _BLOCK_CELLS = 30_000_000  # or fewer, so that queries × documents stays below this
 _WORTH_A_PROCESS = 300
 
-_pool: SearcherPool  # in a worker
+_pool: Lender  # in a worker
 
 
 def scores(
     searcher: Searcher, request: Request, ranking: list[Ranked], plan: Plan
-) -> list[tuple[str, float]]:
-    return [(entry.id, entry.score) for entry in ranking]
+) -> Listed[tuple[str, float]]:
+    return Listed(((entry.id, entry.score) for entry in ranking), request.query.interpreted())
 
 
 def check_sendable(convert: object) -> None:
@@ -57,7 +59,7 @@ def converted(
 
 
 def run_batch(
-    pool: SearcherPool,
+    pool: Lender,
     queries: Iterable[str],
     plan: Plan,
     build_result: ResultBuilder[Result],
@@ -68,12 +70,12 @@ def run_batch(
     if plan.variant.rerank:  # the model has every core already, and each result is slow to come
         return _in_process(pool, queries, plan, build_result, 1)
     if isinstance(queries, Sequence) and (jobs := min(jobs, len(queries) // _WORTH_A_PROCESS)) > 1:
-        return _in_workers(folder, queries, plan, build_result, jobs)
+        return _in_workers((folder, pool.views), queries, plan, build_result, jobs)
     return _in_process(pool, queries, plan, build_result)
 
 
 def _in_process(
-    pool: SearcherPool,
+    pool: Lender,
     queries: Iterable[str],
     plan: Plan,
     build_result: ResultBuilder[Result],
@@ -86,17 +88,15 @@ def _in_process(
             iter(queries),
         )
         while texts := list(islice(queries, size)):
-            if searcher.cached_bytes > pool.cache_bytes:
+            if searcher.cached_bytes > pool.pool.cache_bytes:
                 searcher.forget()
-            scope = searcher.admitted(plan.scope)
-            parsed = searcher.parser(plan.variant, scope).parse_many(texts)
-            requests = searcher.prepare(parsed, plan.variant, scope)
+            requests = prepare_many(searcher, texts, plan)
             for request, ranking in zip(requests, rank(searcher, requests, plan), strict=True):
                 yield build_result(searcher, request, ranking, plan)
 
 
 def _in_workers(
-    folder: Path,
+    place: tuple[Path, tuple[Scope, ...]],
     queries: Sequence[str],
     plan: Plan,
     build_result: ResultBuilder[Result],
@@ -108,13 +108,14 @@ def _in_workers(
     edges = [len(queries) * part // count for part in range(count + 1)]
     blocks = (queries[start:stop] for start, stop in pairwise(edges))
     work = partial(_work, plan=plan, build_result=build_result)
-    for results in map_in_workers(work, blocks, jobs, _open, folder):
+    for results in map_in_workers(work, blocks, jobs, _open, place):
         yield from results
 
 
-def _open(folder: Path) -> None:
+def _open(place: tuple[Path, tuple[Scope, ...]]) -> None:
     global _pool
-    _pool = SearcherPool(folder)
+    folder, views = place
+    _pool = Lender(SearcherPool(folder), views)
 
 
 def _work(queries: Sequence[str], plan: Plan, build_result: ResultBuilder[Result]) -> list[Result]:

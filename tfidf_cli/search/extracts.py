@@ -25,7 +25,7 @@ WINDOW = 150  # syllables
 _MOST_PATTERNS = 60
 _LONGEST_SENTENCE = 40  # runs between spaces; a longer one is taken in pieces
 _LONGEST_EXTRACT = 4000  # characters, for text with few spaces
-_SENTENCE = re.compile(rb"\s*(?:(?:\S*+(?<![.!?;])[ \t]+){,%d}\S+)" % _LONGEST_SENTENCE)
+_SENTENCE = re.compile(rb"\s*+(?:(?:\S++(?<![.!?;])[ \t]++(?=\S)){,%d}\S++|\Z)" % _LONGEST_SENTENCE)
 
 
 class _Window(NamedTuple):

@@ -109,12 +109,16 @@ def named_column(
     found = _column(snapshot, typed, known)
     if len(found.documents) or typed in _standard_names(snapshot):
         return typed, found
-    names = list(dict.fromkeys([*_standard_names(snapshot), *_stored_names(snapshot)]))
-    wanted = as_text(typed).lower()
+    names, wanted = _names(snapshot), as_text(typed).lower()
     for spelled in (str, unaccent):
         if alike := [name for name in names if spelled(as_text(name).lower()) == wanted]:
             return (name := _only(alike, typed)), _column(snapshot, name, known)
-    raise UnknownFieldError(
+    raise _unknown(snapshot, typed)
+
+
+def _unknown(snapshot: Snapshot, typed: str) -> UnknownFieldError:
+    names = _names(snapshot)
+    return UnknownFieldError(
         f"No document has the field '{typed}'.",
         f"Use one of: {', '.join(names)}." if names else "The index has no fields.",
     )
@@ -126,7 +130,23 @@ def _only(names: list[str], typed: str) -> str:
     return names[0]
 
 
-def merits(field: Column, max_doc: int, descending: bool) -> Floats:
+def sort_merits(
+    snapshot: Snapshot,
+    typed: str,
+    descending: bool,
+    scope: Flags | None,
+    known: dict[tuple[str, str], Column],
+) -> Floats:
+    try:
+        return _merits(column(snapshot, typed, known), snapshot.max_doc, descending)
+    except UnknownFieldError:
+        error = _unknown(snapshot if scope is None else snapshot.restricted(scope), typed)
+        raise UsageError(
+            error.cause, f"{error.remedy} Add :desc to start from the highest."
+        ) from None
+
+
+def _merits(field: Column, max_doc: int, descending: bool) -> Floats:
     """The higher, the earlier. A list counts by its best member, and no value comes last."""
     has_zones = not np.isnan(field.zones).all()
     keys, is_text = field.instants() if has_zones else field.keys.copy(), field.types >= Type.TEXT
@@ -168,11 +188,14 @@ def _written(field: Column, value: int) -> str:
 
 
 def _standard_names(snapshot: Snapshot) -> tuple[str, ...]:
-    return (*OF_FILES, *OF_OFFICIAL_DOCUMENTS) if snapshot.catalog.has_files else ()
+    has_files = snapshot.catalog.has_files and not (
+        snapshot.is_restricted and snapshot.is_record[snapshot.live].all()
+    )
+    return (*OF_FILES, *OF_OFFICIAL_DOCUMENTS) if has_files else ()
 
 
-def _stored_names(snapshot: Snapshot) -> list[str]:
-    return list(_all_stored(snapshot, ()))
+def _names(snapshot: Snapshot) -> list[str]:
+    return list(_all_stored(snapshot, _standard_names(snapshot)))
 
 
 _Held = tuple[int, object, bool]  # a document, one of its values, and whether that is a label
@@ -182,7 +205,7 @@ def _all_stored(snapshot: Snapshot, first: Sequence[str]) -> dict[str, list[_Hel
     by_name = defaultdict[str, list[_Held]](list, {name: [] for name in first})
     for segment, base in zip(snapshot.segments, snapshot.bases.tolist(), strict=False):
         for row, fields, is_file in _rows(segment):
-            for name, value in _members(fields):
+            for name, value in _members(fields) if snapshot.live[base + row] else ():
                 by_name[name].append((base + row, value, is_file and name != "date"))
     return by_name
 
@@ -218,7 +241,7 @@ def _column(snapshot: Snapshot, name: str, known: dict[tuple[str, str], Column])
             documents, values, types, keys, zones, texts = (read(n).copy() for n in Column._fields)
             known[key] = Column(documents, values, types, keys, zones, json.loads(texts.tobytes()))
         own = known[key]
-        is_live = segment.live[own.documents]
+        is_live = snapshot.live[own.documents + base]
         parts.append(
             own._replace(documents=own.documents[is_live] + base, values=own.values[is_live])
         )

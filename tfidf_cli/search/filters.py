@@ -11,7 +11,7 @@ import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints
 from tfidf_cli.query.clauses import Condition, Occur
-from tfidf_cli.query.families import Family, TermSet
+from tfidf_cli.query.families import AS_TYPED, Family, TermSet
 from tfidf_cli.search.matching import Matcher
 from tfidf_cli.search.patterns import Pattern, phrase_pattern
 from tfidf_cli.search.phrases import has_any
@@ -77,7 +77,9 @@ class Filter:
     def _condition(self, condition: Condition) -> _Condition:
         is_mixed = self._terms.folds_accents
         patterns = list(
-            dict.fromkeys(phrase_pattern(own, is_mixed) for own in condition.alternatives)
+            dict.fromkeys(
+                phrase_pattern(own, is_mixed, condition.as_typed) for own in condition.alternatives
+            )
         )
         may_hold, is_sure = np.zeros((2, self._snapshot.max_doc), bool)
         for pattern in patterns:
@@ -108,10 +110,12 @@ class Filter:
             return not others and self._has_term((WORDS,), first, pattern)
         if not all(pattern.paired[: len(others)]):
             return False
-        return len(others) < 2 or self._has_term((WORDS,), "_".join(pattern.syllables), pattern)
+        exact = pattern._replace(folds_accents=pattern.folds_accents and not pattern.as_typed)
+        return len(others) < 2 or self._has_term((WORDS,), "_".join(pattern.syllables), exact)
 
     def _has_term(self, fields: Sequence[Field], term: str, pattern: Pattern) -> Flags:
         has_term = np.zeros(self._snapshot.max_doc, bool)
+        term = " ".join(AS_TYPED * (own in pattern.as_typed) + own for own in term.split(" "))
         for field in fields:
             keys = Family("", (field,), folds_accents=pattern.folds_accents).keys(field, [term])
             for _, lists in self._snapshot.inverted.postings(

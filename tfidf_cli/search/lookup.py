@@ -82,11 +82,19 @@ def unknown(
         if alike
         else f"Ids look like {min(ids, default='this')}."
     )
-    if scope is None and not is_id and "\0" not in name and os.path.isfile(name):
+    if (
+        scope is None
+        and not snapshot.is_restricted
+        and not is_id
+        and "\0" not in name
+        and os.path.isfile(name)
+    ):
         return InputError(
             f"{name} is not in the index.", ["Give its path to ", Command("index"), "."]
         )
-    where = "in the index" if scope is None else "that the filters admit"
+    where = (
+        "in the index" if scope is None and not snapshot.is_restricted else "that the filters admit"
+    )
     what = "id" if is_id else "id or path"
     return UnknownDocumentError(f"No document {where} has the {what} '{name}'.", hint)
 

@@ -1,5 +1,6 @@
 """Finding a query's syllables in stored text, for phrases and snippets."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -56,7 +57,22 @@ class AnalyzedTexts:
         opens, closes = np.array(digits_at_ends).take(found.patterns, axis=0).T
         lasts = found.places + patterns.lengths.take(found.patterns) - 1
         is_inside = opens & among(found.places - 1, self._number_links)
-        return found.keep(~(is_inside | closes & among(lasts, self._number_links)))
+        is_inside |= closes & among(lasts, self._number_links)
+        for at in (opens & closes & (lasts > found.places)).nonzero()[0].tolist():
+            is_inside[at] |= self._has_more_groups(found.places.item(at), lasts.item(at))
+        return found.keep(~is_inside)
+
+    def _has_more_groups(self, first: int, last: int) -> bool:
+        """Whether digits in groups with spaces between go on, as in `1 500 000 000`."""
+
+        def groups_on(place: int) -> bool:
+            return bool(self.syllables.paired[place]) and bool(
+                re.fullmatch(r"\d{1,3} \d{3}", f"{self.spelled(place)} {self.spelled(place + 1)}")
+            )
+
+        return (groups_on(last - 1) and groups_on(last)) or (
+            groups_on(first) and groups_on(first - 1)
+        )
 
     def holds(self, patterns: Patterns) -> Flags:
         """For each text, whether any of the patterns is in it."""

@@ -19,10 +19,15 @@ class Pattern(NamedTuple):
     folds_accents: bool  # one without accents matches every accenting
     allows_bare: bool = False  # one with accents also matches text that has none
     has_whole_numbers: bool = False  # `1.500` does not match within `1.500.000`
+    as_typed: frozenset[str] = frozenset()  # syllables without accents that match only themselves
 
 
-def phrase_pattern(phrase: Terms, is_mixed: bool) -> Pattern:
-    return Pattern(tuple(phrase.syllables), tuple(phrase.paired), is_mixed, False, is_mixed)
+def phrase_pattern(
+    phrase: Terms, is_mixed: bool, as_typed: frozenset[str] = frozenset()
+) -> Pattern:
+    return Pattern(
+        tuple(phrase.syllables), tuple(phrase.paired), is_mixed, False, is_mixed, as_typed
+    )
 
 
 class Codes(NamedTuple):
@@ -59,9 +64,9 @@ class Patterns:
         self._bounds = bounds_of(self.lengths)
         place_of: dict[str, int] = {}  # among the distinct spellings
         exact, plain, takes_any, links = [], [], [], []
-        for syllables, paired, folds_accents, allows_bare, _ in self.each:
+        for syllables, paired, folds_accents, allows_bare, _, as_typed in self.each:
             for syllable, must_pair in zip(syllables, paired, strict=True):
-                is_accented = has_accents(syllable)
+                is_accented = has_accents(syllable) or syllable in as_typed
                 other = bare(syllable) if allows_bare and is_accented else syllable
                 exact.append(place_of.setdefault(syllable, len(place_of)))
                 plain.append(place_of.setdefault(other, len(place_of)))

@@ -59,7 +59,8 @@ def has_form(snapshot: Snapshot, matcher: Matcher, form: str, documents: Ints) -
     marks, owners, extracts = re.findall(rb"[()]", as_it_is), [], []  # no term holds these
     for owner, (_, body) in enumerate(_texts(snapshot, [pattern], documents)):
         for text in body:
-            if (at := text.find(as_it_is)) >= 0 and _FORM_END.match(text, at + len(as_it_is)):
+            at = -1 if re.search(r"\d \d", form) else text.find(as_it_is)
+            if at >= 0 and _FORM_END.match(text, at + len(as_it_is)):
                 holds[owner] = True
                 break
             for found in in_order.finditer(text):

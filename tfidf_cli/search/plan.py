@@ -5,7 +5,8 @@ from functools import partial
 from typing import NamedTuple
 
 from tfidf_cli.arrays import Floats
-from tfidf_cli.errors import Option, UnknownFieldError, UsageError
+from tfidf_cli.errors import Option, UsageError
+from tfidf_cli.query.clauses import EVERYTHING
 from tfidf_cli.search.scope import Scope
 from tfidf_cli.search.searcher import Ranked, Request, Searcher, Variant
 
@@ -38,7 +39,7 @@ class Plan(NamedTuple):
 
 def prepare(searcher: Searcher, text: str | None, plan: Plan) -> Request:
     """One query. Without one, every document in the scope is a hit."""
-    if text is None and plan.scope.is_everything:
+    if text is None and searcher.admitted(plan.scope) is None:
         raise UsageError(
             "There is nothing to search for.",
             [
@@ -51,7 +52,19 @@ def prepare(searcher: Searcher, text: str | None, plan: Plan) -> Request:
         )
     if text is None and plan.variant.rerank:
         raise UsageError([Option("rerank", True), " needs a query."], "Give one.")
-    return searcher.request(text, plan.variant, searcher.admitted(plan.scope), plan.is_plain)
+    if text is not None and not isinstance(text, str):
+        raise UsageError(f"The query is {text!r:.60}.", "Give it as a string.")
+    return prepare_many(searcher, [text or ""], plan)[0]
+
+
+def prepare_many(searcher: Searcher, texts: Sequence[str], plan: Plan) -> list[Request]:
+    """Beside a filter, a blank query lists all that passes, as an empty search box should."""
+    scope = searcher.admitted(plan.scope)
+    lists = [scope is not None and not text.strip() for text in texts]
+    typed = [text for text, is_blank in zip(texts, lists, strict=True) if not is_blank]
+    parsed = iter(searcher.parser(plan.variant, scope).parse_all(typed, plan.is_plain))
+    queries = [EVERYTHING if is_blank else next(parsed) for is_blank in lists]
+    return searcher.prepare(queries, plan.variant, scope)
 
 
 def rank(searcher: Searcher, requests: Sequence[Request], plan: Plan) -> list[list[Ranked]]:
@@ -73,15 +86,10 @@ def _by_words(
 ) -> list[list[Ranked]]:
     snapshot, merits = searcher.snapshot, None
     if plan.order:
-        from tfidf_cli.search import fields
+        from tfidf_cli.search.fields import sort_merits
 
-        try:
-            field = fields.column(snapshot, plan.order.field, searcher.columns)
-        except UnknownFieldError as error:
-            raise UsageError(
-                error.cause, f"{error.remedy} Add :desc to start from the highest."
-            ) from None
-        merits = fields.merits(field, snapshot.max_doc, plan.order.descending)
+        scope = searcher.admitted(plan.scope)
+        merits = sort_merits(snapshot, *plan.order, scope, searcher.columns)
     if plan.folds_copies:
         from tfidf_cli.search.copies import folded
 

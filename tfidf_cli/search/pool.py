@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import reduce
 from pathlib import Path
+from typing import NamedTuple
 
 from tfidf_cli import limits
 from tfidf_cli.errors import Command, DamagedIndexError, InputError, StalePostingsError, UsageError
+from tfidf_cli.search.scope import Scope
 from tfidf_cli.search.searcher import Searcher
 from tfidf_cli.store.catalog import no_index, read_catalog_bytes
 from tfidf_cli.store.moves import open_catalog
@@ -84,3 +87,27 @@ class SearcherPool:
             )
         earlier = self._latest[1] if self._latest else None
         return Snapshot(self._folder, catalog, earlier, self._may_write)
+
+
+class Lender(NamedTuple):
+    """Lends a pool's searchers, each narrowed to what some views all admit."""
+
+    pool: SearcherPool
+    views: tuple[Scope, ...] = ()
+
+    def through(self, views: tuple[Scope, ...]) -> "Lender":
+        return Lender(self.pool, self.views + views)
+
+    def clear(self) -> None:
+        self.pool.clear()
+
+    def snapshot(self) -> Snapshot:
+        if not self.views:
+            return self.pool.snapshot()
+        with self.lend() as searcher:
+            return searcher.snapshot
+
+    @contextmanager
+    def lend(self) -> Iterator[Searcher]:
+        with self.pool.lend() as searcher:
+            yield reduce(Searcher.narrowed, self.views, searcher)

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Floats, Ints, bounds_of, join, narrow, owners, sizes_of
+from tfidf_cli.arrays import Flags, Floats, Ints, bounds_of, join, narrow, owners, sizes_of
 from tfidf_cli.query.bags import Bags
 from tfidf_cli.query.dictionary import Dictionary
-from tfidf_cli.query.families import Family
+from tfidf_cli.query.families import AS_TYPED, Family
 from tfidf_cli.search.statistics import FamilyStatistics
 from tfidf_cli.search.term import DenseTerm, ListedTerm, Term, Weigher, dense_row
 from tfidf_cli.store.postings import PostingLists
@@ -48,7 +48,8 @@ class Scorer:
         self._max_doc = snapshot.max_doc
         self._weigher = Weigher(self.scheme.local_weights, self.scheme.bound)
         self._loaded_bytes = 48 * snapshot.max_doc  # for lengths and norms
-        self.mistoned: set[str] = set()  # pairs that are matched under another tone
+        self._mistoned: dict[str, Term | None] = {}
+        self._mistoned_ids: set[int] = set()
 
     @property
     def cached_bytes(self) -> int:
@@ -61,11 +62,11 @@ class Scorer:
     def new_texts(self, counts: Counts, lengths: Ints) -> NewTexts:
         return NewTexts(self.statistics.num_docs, self.statistics.mean_length, lengths, counts)
 
-    def weigh(self, queries: Sequence[Bags]) -> list[WeightedQuery]:
+    def weigh(self, queries: Sequence[Bags], visible: Flags | None = None) -> list[WeightedQuery]:
         """All the queries' terms are put end to end, and weighted as one array."""
         bags = [query.bag(self.family) for query in queries]
-        texts = [text for bag in bags for text in bag.counts]
-        found = self._derived(queries) if self.family.is_derived else self._stored(texts)
+        keys = [key for query in queries for key in query.keys(self.family)]
+        found = self._derived(queries) if self.family.is_derived else self._stored(keys, visible)
         known = np.fromiter(map(bool, found), bool).nonzero()[0]
         terms = [term for term in found if term]
 
@@ -96,26 +97,39 @@ class Scorer:
         place_of = {key: place for place, key in enumerate(distinct)}
         return [terms[place_of[own.term, id(own.documents)]] for own in asked]
 
-    def _stored(self, texts: list[str]) -> Sequence[Term | None]:
-        self._load(texts)
-        return [self._terms[text] for text in texts]
-
-    def _load(self, texts: list[str]) -> None:
-        loaded: dict[str, Term | None] = dict.fromkeys(t for t in texts if t not in self._terms)
-        loaded |= self._read(list(loaded), misses=0)
+    def _stored(self, keys: list[str], visible: Flags | None) -> Sequence[Term | None]:
+        """A term that only hidden documents have is like one that the index lacks."""
+        found = self._held(keys, self._terms, 0, visible)
         if self.family.folds_accents and self.family.fields[0].of_pairs:
             # A pair that no document has may be a compound with one wrong tone.
-            unknown = [text for text, term in loaded.items() if not term and has_accents(text)]
-            loaded |= (near := self._read(unknown, misses=1))
-            self.mistoned |= near.keys()
-        self._terms |= loaded
-        self._loaded_bytes += _BYTES_A_TERM * len(loaded)
+            places = [at for at, term in enumerate(found) if not term and has_accents(keys[at])]
+            near = self._held([keys[at] for at in places], self._mistoned, 1, visible)
+            for at, term in zip(places, near, strict=True):
+                found[at] = term
+        return found
 
-    def _read(self, texts: list[str], misses: int) -> dict[str, Term]:
+    def is_mistoned(self, term: Term) -> bool:
+        """Whether it is a pair that is matched under another tone."""
+        return id(term) in self._mistoned_ids
+
+    def _held(
+        self, keys: list[str], known: dict[str, Term | None], misses: int, visible: Flags | None
+    ) -> list[Term | None]:
+        if new := [key for key in dict.fromkeys(keys) if key not in known]:
+            known |= dict.fromkeys(new) | (terms := self._read(new, misses))
+            self._loaded_bytes += _BYTES_A_TERM * len(new)
+            self._mistoned_ids.update(map(id, terms.values()) if misses else ())
+        found = [known[key] for key in keys]
+        if visible is None:
+            return found
+        return [term if term and term.is_in(visible) else None for term in found]
+
+    def _read(self, keys: list[str], misses: int) -> dict[str, Term]:
         terms: dict[str, Term] = {}
-        for group, lists in self._dictionary.postings(self.family, texts, misses, self.common_df):
-            own = self._terms_of(group, lists, self._weigher)
-            terms |= {term.text: term for term in own.values()}
+        for group, lists in self._dictionary.postings(self.family, keys, misses, self.common_df):
+            texts = [key.replace(AS_TYPED, "") for key in group]
+            found = self._terms_of(texts, lists, self._weigher)
+            terms |= {group[at]: term for at, term in found.items()}
         self._loaded_bytes += sum(term.nbytes for term in terms.values())
         return terms
 

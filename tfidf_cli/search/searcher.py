@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from copy import copy
 from functools import partial
 from itertools import islice, repeat
 from typing import NamedTuple, Protocol
@@ -10,6 +11,7 @@ import numpy as np
 
 from tfidf_cli import limits
 from tfidf_cli.arrays import Flags, Floats, Ints, join
+from tfidf_cli.errors import UnknownFieldError
 from tfidf_cli.query.bags import Bags
 from tfidf_cli.query.clauses import EVERYTHING, Query
 from tfidf_cli.query.dictionary import Dictionary
@@ -28,6 +30,8 @@ from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.model import Model, load_model
 from tfidf_cli.weighting.scheme import Scheme
 
+_RECENT_VIEWS = 64
+
 
 class Rerank(NamedTuple):
     model: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
@@ -42,6 +46,7 @@ class Variant(NamedTuple):
     is_exact: bool = False  # no abbreviations, synonyms or corrections
     needs_all: bool = False  # every word must appear
     rerank: Rerank | None = None
+    may_guess: bool = True  # at slips and initials; never for a count or a list
 
 
 class Request(NamedTuple):
@@ -78,6 +83,8 @@ class Searcher:
     ) -> None:
         """It takes over the caches of an `earlier` one, but for those that a commit outdates."""
         self.snapshot, self.dictionary = snapshot, Dictionary(snapshot)
+        self.visible: Flags | None = None  # in a view
+        self._whole, self._views = snapshot, dict[Scope, Searcher]()
         if earlier and earlier.snapshot.model is snapshot.model:
             self.model: Model = earlier.model
             self.matcher: Matcher = earlier.matcher
@@ -96,32 +103,65 @@ class Searcher:
     def cached_bytes(self) -> int:
         """An estimate that errs on the high side."""
         parts: list[_Cache] = [
-            self.dictionary,
             self.matcher,
             self.runs,
             *self._scorers.values(),
-            *self._interpreters.values(),
             *self.columns.values(),
         ]
+        return sum(part.cached_bytes for part in parts) + self._unshared_bytes()
+
+    def _unshared_bytes(self) -> int:
+        """What it keeps for its own documents, and its views for theirs."""
+        parts: list[_Cache] = [self.dictionary, *self._interpreters.values()]
+        flags = 2 + len(self._scopes) + 2 * len(self._interpreters)
         return (
             sum(part.cached_bytes for part in parts)
-            + (len(self._scopes) + 2 * len(self._interpreters)) * self.snapshot.max_doc
+            + flags * self.snapshot.max_doc
+            + sum(view._unshared_bytes() for view in self._views.values())
         )
 
     def forget(self) -> None:
-        vars(self).update(vars(Searcher(self.snapshot, None, self._cache_bytes)))
+        self._scorers.clear()
+        self.columns.clear()
+        self.matcher, self.runs = Matcher(Analyzer(self.model)), RecentRuns(self._cache_bytes // 3)
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self.dictionary = Dictionary(self.snapshot, self.visible)
+        self._scopes, self._interpreters, self._views = {}, {}, {}
+
+    def narrowed(self, view: Scope) -> "Searcher":
+        """One that knows only the documents of a view. It shares this one's weights."""
+        if (searcher := self._views.pop(view, None)) is None:
+            try:
+                visible = in_scope(self.snapshot, view, self.columns)
+            except UnknownFieldError as error:  # its remedy lists the fields of hidden documents
+                raise UnknownFieldError(error.cause, "Correct the view's filter.") from None
+            searcher = copy(self)
+            searcher.snapshot, searcher.visible = self.snapshot.restricted(visible), visible
+            searcher._start_afresh()
+        self._views[view] = searcher
+        if len(self._views) > _RECENT_VIEWS:
+            del self._views[next(iter(self._views))]
+        return searcher
 
     def admitted(self, scope: Scope) -> Flags | None:
         """None stands for every document."""
         if scope.is_everything:
-            return None
+            return self.visible
+        if self.visible is not None:
+            scope = scope._replace(exact_from=os.getcwd())
         key = scope, os.getcwd() if scope.globs else ""
         if key not in self._scopes:
             self._scopes[key] = in_scope(self.snapshot, scope, self.columns)
         return self._scopes[key]
 
     def dictionary_of(self, scope: Flags | None) -> Dictionary:
-        return self.dictionary if scope is None else Dictionary(self.snapshot, scope)
+        return (
+            self.dictionary
+            if scope is None or scope is self.visible
+            else Dictionary(self.snapshot, scope)
+        )
 
     def parser(self, variant: Variant, scope: Flags | None = None) -> Parser:
         return Parser(
@@ -130,16 +170,17 @@ class Searcher:
             self._interpreter(scope) if variant.terms.is_blend else None,
             variant.is_exact,
             variant.needs_all,
+            variant.may_guess,
         )
 
     def scorers(self, variant: Variant) -> list[Scorer]:
         return [self._scorer(family, variant.scheme) for family in variant.terms.families]
 
     def request(
-        self, text: str | None, variant: Variant, scope: Flags | None = None, is_plain: bool = False
+        self, text: str, variant: Variant, scope: Flags | None = None, is_plain: bool = False
     ) -> Request:
-        """Parse one query, and prepare it. No query at all matches the whole scope."""
-        query = EVERYTHING if text is None else self.parser(variant, scope).parse(text, is_plain)
+        """Parse one query, and prepare it."""
+        query = self.parser(variant, scope).parse(text, is_plain)
         return self.prepare([query], variant, scope)[0]
 
     def prepare(
@@ -147,7 +188,7 @@ class Searcher:
     ) -> list[Request]:
         """Load the postings of the queries' terms, and weigh them. `scope` limits the hits."""
         bags = [Bags(query, variant.terms.question_boost) for query in queries]
-        by_family = [scorer.weigh(bags) for scorer in self.scorers(variant)]
+        by_family = [scorer.weigh(bags, self.visible) for scorer in self.scorers(variant)]
         requests = [
             Request(query, variant, own, weighted, self._filter(query, variant.terms, scope))
             for query, own, *weighted in zip(queries, bags, *by_family, strict=True)
@@ -191,6 +232,7 @@ class Searcher:
         return topk.scores_of(request.weighted, size, np.arange(size))
 
     def _interpreter(self, scope: Flags | None) -> Interpreter:
+        scope = self.visible if scope is None else scope
         key = None if scope is None else np.packbits(scope).tobytes()
         if key not in self._interpreters:
             # Not a bound method: in a cycle, a searcher would keep its files open after `close`.
@@ -200,10 +242,11 @@ class Searcher:
 
     def _scorer(self, family: Family, scheme: Scheme) -> Scorer:
         if (family, scheme) not in self._scorers:
-            self._scorers[family, scheme] = Scorer(self.snapshot, family, scheme)
+            self._scorers[family, scheme] = Scorer(self._whole, family, scheme)
         return self._scorers[family, scheme]
 
     def _filter(self, query: Query, terms: TermSet, scope: Flags | None) -> Filter | None:
+        scope = self.visible if scope is None else scope
         if not query.conditions and scope is None:
             return None
         return Filter(self.snapshot, self.matcher, query.conditions, terms, scope)

@@ -30,6 +30,9 @@ class ListedTerm(NamedTuple):
         counts: Ints = self.counts.take(places, mode="clip") * is_held
         return counts
 
+    def is_in(self, documents: Flags) -> bool:
+        return bool(documents.take(self.documents).any())
+
     def mark(self, holders: Flags) -> None:
         holders[self.documents] = True
 
@@ -61,6 +64,9 @@ class DenseTerm:
     def max_impact(self) -> float:
         bound = self._weigher.bound
         return float(self._listed().impacts.max()) if bound is None else self.scale * bound
+
+    def is_in(self, documents: Flags) -> bool:
+        return bool(np.logical_and(self._row, documents).any())
 
     def mark(self, holders: Flags) -> None:
         holders |= self._row > 0

@@ -20,11 +20,19 @@ def inventory(snapshot: Snapshot) -> Info:
         held[file.row.state.source] += count
     if held[OWNED.name]:
         sources[OWNED.name] = OWNED._replace(settings=snapshot.catalog.owned or Settings())
+    rows = list(snapshot.files.rows().values())
+    if snapshot.is_restricted:  # a source's settings name files too
+        rows = [file.row for file in files]
+        sources = {
+            name: source._replace(settings=Settings(), forgotten=())
+            for name, source in sources.items()
+            if name in held
+        }
     return Info(
         location=str(snapshot.folder),
         format=snapshot.catalog.format,
-        documents=snapshot.num_docs,
-        syllables=int(snapshot.inverted.lengths(SYLLABLES).sum()),
+        documents=int(snapshot.readable.sum()),
+        syllables=int(snapshot.inverted.lengths(SYLLABLES)[snapshot.live].sum()),
         segments=len(snapshot.segments),
         bytes=sum(file.size for file in snapshot.array_files())
         + sum(path.stat().st_size for path in snapshot.spares() if path.exists()),
@@ -34,7 +42,7 @@ def inventory(snapshot: Snapshot) -> Info:
         ],
         skipped=sorted(
             Skipped(from_here(sources[row.state.source].locate(row.state.path)), row.problem)
-            for row in snapshot.files.rows().values()
+            for row in rows
             if row.is_skipped
         ),
     )

@@ -7,6 +7,7 @@ postings list and no statistic.
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -87,6 +88,15 @@ class Snapshot:
         self.num_docs = int(np.count_nonzero(self.readable))
         self.num_names = int(np.count_nonzero(self.live))  # counting files that were not read
         self.inverted = InvertedIndex(self.parts, self.live)
+        self.is_restricted = False
+
+    def restricted(self, visible: Flags) -> "Snapshot":
+        """The same statistics and postings, with only some documents live."""
+        restricted = copy(self)
+        restricted.live, restricted.readable = self.live & visible, self.readable & visible
+        restricted.is_restricted = True
+        vars(restricted).pop("distinct_files", None)
+        return restricted
 
     def array_files(self) -> list[ArrayFile]:
         postings = (part.postings.file for part in self.parts)

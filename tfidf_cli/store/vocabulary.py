@@ -64,6 +64,15 @@ class Vocabulary:
         for entries, lists in self._entries():
             yield self._terms[entries].repeat(sizes_of(lists.bounds)), lists.documents, lists.counts
 
+    def held_by(self, documents: Flags | None) -> Ints:
+        """The terms of some documents, or of all."""
+        if documents is None:
+            return np.arange(len(self))
+        is_held = np.zeros(len(self), bool)
+        for terms, holders, _ in self.scan():
+            is_held[terms[documents.take(holders)]] = True
+        return is_held.nonzero()[0]
+
     def strings(self, terms: Ints) -> list[str]:
         """The text of the given terms. A pair has a space in it."""
         entries = self._first_entries[terms]

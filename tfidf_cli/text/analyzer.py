@@ -80,6 +80,10 @@ class Analyzer:
     def _tagger(self) -> Tagger:
         return Tagger(self._model, lowercase_all_caps=True)
 
+    def is_word(self, syllables: list[str]) -> bool:
+        """Whether some syllables, with just these accents, are a compound of the language."""
+        return self._tagger.is_listed(syllables)
+
     def terms(self, texts: Sequence[bytes]) -> list[Terms]:
         """The terms of queries and other texts that are wanted as strings."""
         results = [Terms([], [], []) for _ in texts]

@@ -96,6 +96,15 @@ class Tagger:
         ):
             table.extend(more)
 
+    def is_listed(self, syllables: list[str]) -> bool:
+        """Whether the model's word list has a word of two or three lower-case syllables."""
+        key = 0
+        for syllable in syllables:
+            key = key << SYLLABLE_BITS | self._syllable_ids.get(syllable, 0)
+        words = self._model.pairs if len(syllables) == 2 else self._model.triples
+        at = int(words.searchsorted(key)) if len(syllables) in (2, 3) else len(words)
+        return at < len(words) and words.item(at) == key
+
     def joins(self, tokens: Ints) -> Flags:
         """Whether each token joins the one before. The stream starts and ends in line breaks."""
         joined = self._viterbi(self._evidence(tokens))

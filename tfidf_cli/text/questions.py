@@ -1,8 +1,10 @@
 """The words that make a sentence a question, and that its answer rarely holds."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
-from tfidf_cli.text.spelling import unaccent
+from tfidf_cli.text.spans import Span
+from tfidf_cli.text.spelling import has_accents, unaccent
 
 _PHRASES = (
     "gì, nào, đâu, mấy, là gì, là ai, của ai, do ai, bao nhiêu, bao lâu, bao giờ, khi nào, ở đâu, "
@@ -29,16 +31,24 @@ for _phrase in sorted({*_ASKING, *map(unaccent, _ASKING)}.difference(_AMBIGUOUS)
     _BY_FIRST_SYLLABLE[_phrase.split()[0]].append(_phrase.split())
 
 
-def question_places(syllables: list[str]) -> set[int]:
-    """The places of the syllables that only ask."""
-    return {
-        place
+def question_places(syllables: list[str], text: str, spans: Sequence[Span]) -> frozenset[int]:
+    """The places of the syllables that only ask. `spans` say where each is in the `text`."""
+    runs = (
+        range(start, start + len(phrase))
         for start, syllable in enumerate(syllables)
         if syllable in _BY_FIRST_SYLLABLE
         for phrase in _BY_FIRST_SYLLABLE[syllable]
         if syllables[start : start + len(phrase)] == phrase
-        for place in range(start, start + len(phrase))
-    }
+    )
+    return frozenset(at for run in runs if _asks(run, syllables, text, spans) for at in run)
+
+
+def _asks(run: range, syllables: list[str], text: str, spans: Sequence[Span]) -> bool:
+    """`La Gi` is a town: by its capitals, or as the rest of the query has accents."""
+    is_capitalised = run[-1] > 0 and text[slice(*spans[run[-1]])].istitle()
+    if " ".join(syllables[run.start : run.stop]) in _ASKING:
+        return not is_capitalised or text.istitle() or text[: spans[run[-1]][0]].strip()[-1] in ".?"
+    return not is_capitalised and not any(map(has_accents, syllables))
 
 
 def accented_questions(syllables: list[str]) -> dict[int, str]:

@@ -110,8 +110,8 @@ def _in_range(df: Ints, num_docs: int, limits: Limits) -> Flags:
     low, high = (
         own * num_docs if isinstance(own, float) else own for own in (limits.min_df, limits.max_df)
     )
-    kept: Flags = (df >= low) & (df <= high)
-    if len(df) and not kept.any():
+    kept: Flags = (df >= max(low, 1)) & (df <= high)
+    if df.any() and not kept.any():
         raise UsageError(
             "No term is left.", ["Lower ", Option("min_df"), ", or raise ", Option("max_df"), "."]
         )

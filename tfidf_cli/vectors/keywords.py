@@ -85,7 +85,7 @@ def text_weights(searcher: Searcher, variant: Variant, text: Terms) -> list[tupl
     weighted: list[tuple[TermRow, float]] = []
     for scorer in body_scorers(searcher, variant):
         counted = Counter(scorer.family.counted_terms(text))
-        frequencies = searcher.dictionary.frequencies(scorer.family, counted)
+        frequencies = searcher.dictionary.frequencies(scorer.family, counted, in_whole_index=True)
         terms = [term for term in counted if term in frequencies]
         f, df = (np.array([table[term] for term in terms], int) for table in (counted, frequencies))
         idf, counts = scorer.scheme.idfs(df), Counts(f, np.zeros(len(f), int), df)

@@ -39,7 +39,7 @@ def text_of(
     if numbers:
         documents = searcher.snapshot.documents(numbers)
         text = (joined(documents) if len(documents) > 1 else documents[0]).body
-    elif os.path.lexists(name):
+    elif not searcher.snapshot.is_restricted and os.path.lexists(name):  # it may be a hidden one
         text = _read(name, encoding)
     else:
         raise unknown(searcher.snapshot, name, scope)

@@ -41,6 +41,10 @@ class Matrix:
         terms, documents, counts = (join((part[at] for part in parts), np.int32) for at in range(3))
         del parts
         df = join((vocabulary.df for vocabulary in vocabularies), np.intp)
+        if searcher.visible is not None:
+            kept = searcher.visible.take(documents)
+            terms, documents, counts = terms[kept], documents[kept], counts[kept]
+            df *= np.bincount(terms, minlength=len(df)) > 0
 
         def spell(chosen: Ints) -> list[str]:
             return [

@@ -49,9 +49,16 @@ class Overview(NamedTuple):
 
 def overview(searcher: Searcher, variant: Variant, chosen: Sequence[int], k: int) -> Overview:
     snapshot, parts = searcher.snapshot, list(vocabularies(searcher, variant))
+    held = [vocabulary.held_by(searcher.visible) for _, vocabulary in parts]
     commonest, rarest = (
         sorted(
-            (row for s, v in parts for row in term_rows(s, v, highest(sign * v.df, k))),
+            (
+                row
+                for (scorer, vocabulary), terms in zip(parts, held, strict=True)
+                for row in term_rows(
+                    scorer, vocabulary, terms[highest(sign * vocabulary.df[terms], k)]
+                )
+            ),
             key=lambda row: (-sign * row.df, not row.term[0].isalpha(), row.term),
         )[:k]
         for sign in (1, -1)
@@ -70,7 +77,7 @@ def overview(searcher: Searcher, variant: Variant, chosen: Sequence[int], k: int
         terms=variant.terms.name,
         parts=variant.scheme.parts(),
         collection_size=snapshot.num_docs,
-        vocabulary_size=sum(len(vocabulary) for _, vocabulary in parts),
+        vocabulary_size=sum(map(len, held)),
         mean_length=sum(
             scorer.statistics.mean_length for scorer in body_scorers(searcher, variant)
         ),

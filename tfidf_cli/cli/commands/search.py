@@ -14,6 +14,7 @@ from tfidf_cli.cli.output import (
     print_json,
     print_with_query_id,
     say,
+    say_interpreted,
     trec_id,
 )
 from tfidf_cli.errors import UsageError
@@ -22,6 +23,7 @@ from tfidf_cli.report.text import safe
 if TYPE_CHECKING:
     from tfidf_cli.api import Index
     from tfidf_cli.hits.listing import Hits
+    from tfidf_cli.results import Count, Listed
     from tfidf_cli.weighting.options import Parts
 
 
@@ -124,36 +126,50 @@ def command(
     if queries is not None:
         _search_many(index, queries, how | {"jobs": o.processes(jobs)}, as_json, trec)
         return 0
-    if counts:
-        total = index.count(query, plain=plain, **how)
-        print_json({"query": query, "count": total} if as_json else total)
-        return 0 if total else _found_nothing(index, query, how)
-    if lists:
-        paths = index.paths(query, plain=plain, **how)
-        if as_json:
-            print_json({"query": query, "paths": paths})
-        else:
-            sys.stdout.writelines(f"{safe(path)}\n" for path in paths)
-        return 0 if paths else _found_nothing(index, query, how)
-
-    hits, suggestions = index.search(query, plain=plain, **how), []
-    if query and (not (as_json or _each_word_found(hits)) if hits else _admits_any(index, how)):
-        suggestions = index.suggest(query, terms, plain=plain, **filters)
-    if as_json:
-        print_hits_json(hits, {} if hits else {"suggestions": suggestions})
+    hits = None
+    if counts or lists:
+        total = (
+            index.count(query, plain=plain, **how)
+            if counts
+            else index.paths(query, plain=plain, **how)
+        )
+        _print_total(total, query, as_json)
+        found = has_every_word = bool(total)
     else:
+        found = bool(hits := index.search(query, plain=plain, **how))
+        has_every_word = found and (as_json or _each_word_found(hits))
+    suggestions = []
+    if query and not has_every_word and (found or _admits_any(index, how)):
+        needs_all = bool(how["all"] or sort)
+        suggestions = index.suggest(query, terms, plain=plain, all=needs_all, **filters)
+    if hits is not None and as_json:
+        print_hits_json(hits, {} if hits else {"suggestions": suggestions})
+    elif hits is not None:
         print_hits(hits)
-    status = 0 if hits else _found_nothing(index, query, how)
-    if query and not (hits or plain) and (number := _excluded_number(query)):
+    status = 0 if found else _found_nothing(index, query, how)
+    if query and not (found or plain) and (number := _excluded_number(query)):
         say(f"'-{number}' excludes that number. To look for it, leave out the minus.")
-    if (suggestions or not hits) and index.is_outdated():
-        say("An older tfidf built this index. Run 'tfidf index' to add scans and old files.")
+    if (suggestions or not found) and index.is_outdated():
+        say("An older tfidf built this index. Run 'tfidf index' to bring it up to date.")
     for word, near in suggestions:
         lack = (
             "Nothing that the filters admit has" if within or where else "The index does not know"
         )
         say(f"{lack} '{word}'." + (f" Did you mean {', '.join(near)}?" if near else ""))
     return status
+
+
+def _print_total(found: "Count | Listed[str]", query: str | None, as_json: bool) -> None:
+    """A count or a list of paths, and the other forms that went into it."""
+    key, value = ("count", int(found)) if isinstance(found, int) else ("paths", list(found))
+    if as_json:
+        told = {"interpreted": found.interpreted} if found.interpreted else {}
+        print_json({"query": query, key: value, **told})
+        return
+    say_interpreted(found.interpreted)
+    sys.stdout.writelines(
+        f"{safe(str(line))}\n" for line in ([value] if isinstance(value, int) else value)
+    )
 
 
 def _found_nothing(index: "Index", query: str | None, how: dict[str, Any]) -> int:
@@ -200,12 +216,15 @@ def _search_many(index: "Index", path: str, how: dict[str, Any], as_json: bool, 
     queries = read_queries(path)
     texts = list(queries.values())
     if trec:
+        interpreted = 0
         for key, ranking in zip(queries, index.rank_many(texts, **how), strict=True):
-            topic = trec_id(key)
+            topic, interpreted = trec_id(key), interpreted + bool(ranking.interpreted)
             sys.stdout.writelines(
                 f"{topic} Q0 {trec_id(document)} {rank} {score} tfidf\n"
                 for rank, (document, score) in enumerate(ranking, how["offset"] + 1)
             )
+        if interpreted:
+            say(f"{interpreted:,} of the queries were corrected or expanded. --json says how.")
     elif as_json:
         for key, line in zip(queries, index.map_hits(hits_json, texts, **how), strict=True):
             print_with_query_id(key, line)

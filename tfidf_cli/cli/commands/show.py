@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tfidf_cli.cli import options as o
-from tfidf_cli.cli.output import NO_HITS, print_json, say
+from tfidf_cli.cli.output import NO_HITS, print_json, say, say_interpreted
 from tfidf_cli.report.text import count, safe
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ def command(
         say(
             f"This is the text as it was indexed; the file is now {shown.stale}. Run 'tfidf index'."
         )
+    say_interpreted([] if as_json else shown.interpreted or [])
     if as_json:
         print_json(shown)
     elif shown.matches is None:
