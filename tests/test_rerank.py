@@ -223,3 +223,14 @@ def test_a_web_filter_is_not_taken_for_a_missing_model(example, tmp_path):
         )
         hub.shutdown()
     assert "refused with status 403, perhaps by a proxy or a web filter" in done.stderr
+
+
+@pytest.mark.parametrize("run", [" ", ".", "1", "-", "1/", "\n"])
+def test_long_runs_of_one_character_hang_nothing(indexed, model, run):
+    line, words = run * 20_000, "quy chế đào tạo của nhà trường " * 40
+    text = f"Số: 1/{run * 100} x y\n{words}{line}\n{line}Điều 1. Học phí {line}\n{words}{line}"
+    index = indexed({"a": text, "b.md": text, "c.csv": text, "d.html": f"<p>{text}"})
+    index.upsert({"title": line, "text": text})
+    query = f"học phí điều 1 {run * 2000}"
+    assert len(index.search(query, plain=True, rerank_model=model)) == 5
+    assert index.search("quy chế", copies="fold") and index.show("docs/a.txt", "học phí").matches

@@ -19,7 +19,7 @@ _COLUMN_NAMES = [
 ]
 _ID_HEADER = re.compile(f"{_ID_NAME}|query|topic", re.IGNORECASE)
 # An id with a digit in it, and then a separator that is no part of a number such as 1,5.
-_NUMBERED = re.compile(r'\s*"?[\w.-]*\d[\w.-]*"?(?: *([;|]|,(?!\d))|(  ))')
+_NUMBERED = re.compile(r'\s*+"?(?=[\w.-]*?\d)[\w.-]++"?(?: *([;|]|,(?!\d))|(  ))')
 
 
 class _Entry(NamedTuple):

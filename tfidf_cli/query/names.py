@@ -165,7 +165,10 @@ def long_wordings(query: Query) -> list[str]:
 
 def short_names(document: Document) -> list[str]:
     """People leave out a law's number and year, and the `bộ` of `bộ luật`."""
-    names = (_squeezed(re.sub(r"^bộ |\S*\d\S*|\bnăm\b", "", name)) for name in names_of(document))
+    names = (
+        _squeezed(re.sub(r"^bộ |(?<!\S)[^\s\d]*+\d\S*|\bnăm\b", "", name))
+        for name in names_of(document)
+    )
     return [name for name in names if len(name) > _SHORTEST_NAME]
 
 

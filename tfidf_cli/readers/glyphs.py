@@ -15,7 +15,7 @@ from tfidf_cli.text.syllables import is_syllable
 _WORD_GAP = 0.1  # of a letter's height
 _SAME_LINE = 0.3
 _LINES_BACK = 60  # how far a stray letter may be from its line, in the file's order
-_HYPHEN_AT_LINE_END = re.compile(r"(\w*)[\x02\ufffe]\n?(\w*)")  # as PDFium marks it
+_HYPHEN_AT_LINE_END = re.compile(r"(?<!\w)(\w*+)[\x02\ufffe]\n?(\w*)")  # as PDFium marks it
 _DROP_CAP = re.compile(r"^([^\W\d_])\n([^\W\d_]+)", re.MULTILINE)
 _NOTE_MARK = re.compile(r"\d(?<=[^\W\d_]\d)\d{0,2}\b")
 _VIETNAMESE_LETTER = re.compile("[ăđĩũơư\u1ea0-\u1ef9]")

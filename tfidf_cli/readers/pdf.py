@@ -17,7 +17,7 @@ from tfidf_cli.readers.glyphs import broken_words, mend_words, text_by_position
 from tfidf_cli.readers.layers import Looks
 from tfidf_cli.readers.repair import repair
 
-_LINE_END = re.compile(r" *(?:\r\n?|\f)")
+_LINE_END = re.compile(r"(?<! ) *+(?:\r\n?|\f)")
 _NEXT_PAGE = f"\n{PAGE_BREAK}"
 _NOTES = (raw.FPDF_ANNOT_TEXT, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_HIGHLIGHT)
 _TYPED_FIELDS = (

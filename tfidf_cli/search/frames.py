@@ -24,7 +24,9 @@ _FEWEST_ENTRIES = 3  # of a table of contents that has no heading
 _MOTTO = re.compile(
     r"cong hoa xa hoi chu nghia|doc lap\W+tu do\W+hanh phuc|dang cong san viet nam$"
 )
-_NUMBER = re.compile(r"(?:[a-z]+ ){0,2}so ?:? ?[\s.…]*(\d*\s*/\S*(?: ?[/-] ?\S+)*|(?<=: )\d+)")
+_NUMBER = re.compile(
+    r"(?:[a-z]+ ){0,2}so ?:?[\s.…]*+(?:\d*\s*+/\S*+(?: (?=[/-])\S++|(?<=[/-]) \S++)*+|(?<=: )\d+)"
+)
 _DATELINE = re.compile(rf"(?:[a-z. ]{{2,30}}, ?)?{dates.TO_FILL_IN}\W*$")
 _ISSUER = re.compile(
     r"(?:quoc hoi|chinh phu|uy ban|ubnd|hoi dong|bo(?! luat)|so|cuc|tong cuc|phong|tap doan"
