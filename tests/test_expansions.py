@@ -177,23 +177,23 @@ def test_a_long_form_finds_the_short_one_that_was_defined(indexed):
 def test_initials_of_a_frequent_term(indexed):
     texts = {
         "p": "quy trình kiểm định mới",
-        "q": "theo quy trình kiểm định",
+        "q": "theo quy trình kiểm định mới",
         "r": "quy tắc khác đi",
     }
-    assert sorted(names(indexed(texts | FILLER).search("QTKĐ"))) == ["p", "q"]
+    assert sorted(names(indexed(texts | FILLER).search("QTKĐM"))) == ["p", "q"]
 
 
 def test_initials_never_stand_for_words_that_only_overlap(indexed):
-    texts = dict.fromkeys("pqr", "ánh sáng của người sáng lập")
-    assert indexed(texts | FILLER).search("ASL").interpreted == []
+    texts = dict.fromkeys("pqr", "ánh sáng của người sáng lập công ty")
+    assert indexed(texts | FILLER).search("ASLCT").interpreted == []
 
 
-@pytest.mark.parametrize("query", ["TBTM", "QTKĐ", "zeb*", "zebar", "zebro", "GPLX"])
+@pytest.mark.parametrize("query", ["TBTM", "QTKĐM", "zeb*", "zebar", "zebro", "GPLX"])
 def test_nothing_is_learnt_from_outside_the_scope_or_from_what_was_deleted(
     indexed, tfidf, monkeypatch, query
 ):
     monkeypatch.setattr("tfidf_cli.indexing.transaction._QUICK_TO_REBUILD", 0)
-    secret = "Tổ bảo trì máy (TBTM), quy trình kiểm định, zebra, giấy phép lái xe."
+    secret = "Tổ bảo trì máy (TBTM), quy trình kiểm định mẫu, zebra, giấy phép lái xe."
     index = indexed({"s1": secret, "s2": secret, "open": "gọi TBTM", "more": "trời đẹp " * 500})
 
     def shown(*options):

@@ -38,7 +38,7 @@ def test_every_output_says_what_was_expanded(indexed, tfidf, tmp_path):
     assert "1 of the queries were" in tfidf("search", "--queries", "q.txt", "--trec").err
 
 
-@pytest.mark.parametrize("short", ["CN", "DT", "TBT"])
+@pytest.mark.parametrize("short", ["CN", "DT", "TBTT"])
 def test_few_initials_are_not_guessed(indexed, short):
     text = "CỘNG HÒA XÃ HỘI CHỦ NGHĨA VIỆT NAM\nTổng biên tập trực tuần {}. Điện thoại: máy lẻ."
     assert indexed({f"d{at}": text.format(at) for at in range(12)}).search(short) == []

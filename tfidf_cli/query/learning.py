@@ -18,7 +18,7 @@ from tfidf_cli.text.spelling import fold, initials, normalize_all
 from tfidf_cli.text.syllables import may_be_syllable
 
 DEFINED, INITIALS = "defined in the collection", "initials of a frequent term"
-_FEWEST_GUESSED, _LONGEST = 4, 8  # letters
+_FEWEST_GUESSED, _LONGEST = 5, 8  # letters
 _MOST_DOCUMENTS, _MOST_BYTES = 12, 2 << 20  # that are read for one definition
 _BEFORE = 400  # bytes that may hold the long form
 _DEFINITION = re.compile(
