@@ -20,6 +20,7 @@ from benchmarks import (
     records,
     rerank,
     retyped,
+    rewriting,
     scale,
     speed,
 )
@@ -40,6 +41,7 @@ PARTS = {
     "breadth": breadth.breadth,
     "quality": quality.quality,
     "retyped": retyped.retyped,
+    "rewriting": rewriting.rewriting,
     "rerank-gains": rerank.gains,
     "rerank-speed": rerank.speed,
 }

@@ -116,3 +116,11 @@ def test_what_only_looks_like_chat_is_left_alone(indexed, query):
 def test_courtesies_do_not_outweigh_the_question(indexed):
     index = indexed({"p": "tiền cọc", "q": "tiền nhà, đặt cọc", "r": "Cho em hỏi ạ"})
     assert names(index.search("cho em hỏi tiền cọc ạ"))[:2] == ["p", "q"]
+
+
+@pytest.mark.parametrize(
+    "word", ["appalachian", "motion", "cars", "hạng nhí", "queen", "field", "chile"]
+)
+def test_a_correct_word_that_the_index_lacks_is_left_alone(indexed, word):
+    text = "Áp pa la chi an, một ion, cá, hạng nhì, quên, fields, chi lẻ."
+    assert indexed({"a": text}).search(word).interpreted == []

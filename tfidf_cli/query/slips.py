@@ -11,16 +11,23 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tfidf_cli.query.clauses import Query
+from tfidf_cli.query.credibility import Evidence, Link, are_keys, is_misspelt, is_run_together
 from tfidf_cli.query.dictionary import Dictionary
-from tfidf_cli.query.families import MIXED_OPENING, MIXED_PAIRS, MIXED_SYLLABLES
+from tfidf_cli.query.families import (
+    AS_TYPED,
+    MIXED_OPENING,
+    MIXED_PAIRS,
+    MIXED_SYLLABLES,
+    MIXED_WORDS,
+)
 from tfidf_cli.query.thesaurus import is_in_capitals
 from tfidf_cli.text import typos
 from tfidf_cli.text.spans import lowered
-from tfidf_cli.text.spelling import bare, has_accents, normalize, without_camel_case
+from tfidf_cli.text.spelling import has_accents, normalize, without_camel_case
 from tfidf_cli.text.syllables import is_syllable, may_be_syllable
 
 KEYS, JOINED, CAMEL_CASE = "raw Telex or VNI keys", "words run together", "CamelCase"
-_AS_TYPED = ""
+_UNCHANGED = ""
 # How unlikely each kind of slip is, as a logarithm.
 _COSTS = {
     KEYS: 0.0,
@@ -30,14 +37,12 @@ _COSTS = {
     typos.MISSING: 5.0,
     typos.WRONG_TONE: 3.0,
     CAMEL_CASE: 0.0,
-    _AS_TYPED: 3.0,
+    _UNCHANGED: 3.0,
 }
 _LONGEST, _LONGEST_SLIP, _MOST_WORDS = 60, 20, 100
-_SHORT_WORD = 4  # letters; nearly any such word can be read as two syllables
+_USUAL_SHARE = 1 / 2000  # of the documents; with no neighbour for it, a correction is this common
 _PAIR_TRUST = 0.9
-_WELL_ATTESTED = 5  # documents
 _TERMS_A_DOCUMENT = 100
-_NEVER_SPELLED = re.compile("ng[ei]")  # it sounds right, but is always `ngh`
 _NAME_AND_NUMBER = re.compile(r"([^\W\d]{3,})(\d\w*)")  # `covid19`
 _IN_A_CODE = re.compile(r"[@_\\/=#]|\w[.:]\w")
 
@@ -77,18 +82,19 @@ class Mender:
             [(group, _neighbours(query, place, own)) for place, group in own.items() if group]
             for query, own in zip(queries, (_known(own, counts) for own in offers), strict=True)
         ]
-        pairs = self._dictionary.counts(
-            MIXED_PAIRS,
-            (
-                f"{first} {second}"
-                for own in choices
-                for group, (before, after) in own
-                for candidate in group
-                for first, second in pairwise([*before, *candidate.syllables, *after])
-            ),
+        asked = [
+            f"{first} {second}"
+            for own in choices
+            for group, (before, after) in own
+            for candidate in group
+            for first, second in pairwise([*before, *candidate.syllables, *after])
+        ]
+        pairs = self._dictionary.counts(MIXED_PAIRS, [*asked, *map(_as_typed, asked)])
+        words = self._dictionary.counts(
+            MIXED_WORDS, (p.replace(" ", "_") for p in asked if pairs[p])
         )
         total = _TERMS_A_DOCUMENT * self._dictionary.snapshot.num_names
-        judge = _Judge(counts, pairs, total)
+        judge = _Judge(counts, pairs, words, total)
         return [
             list(filter(None, (judge.best(query, group, *around) for group, around in own)))
             for query, own in zip(queries, choices, strict=True)
@@ -109,7 +115,7 @@ def _candidates(query: Query, unknown: list[int]) -> dict[int, list[Correction]]
     offers = {}
     if _is_raw(syllables, keyed, doubtful):
         for place, meant in keyed.items():
-            as_typed = Correction(place, [syllables[place]], _AS_TYPED)
+            as_typed = Correction(place, [syllables[place]], _UNCHANGED)
             offers[place] = [Correction(place, [meant], KEYS), as_typed]
     for place in doubtful:
         if place not in offers:
@@ -183,6 +189,7 @@ def _neighbours(
 class _Judge(NamedTuple):
     counts: Mapping[str, int]
     pairs: Mapping[str, int]
+    words: Mapping[str, int]  # of the pairs that are held
     total: int
 
     def best(
@@ -193,7 +200,7 @@ class _Judge(NamedTuple):
             key=lambda own: self._fit(before, own.syllables + after) - _COSTS[own.reason],
             default=None,
         )
-        return best if best and best.reason != _AS_TYPED else None
+        return best if best and best.reason != _UNCHANGED else None
 
     def _fit(self, before: list[str], syllables: list[str]) -> float:
         """The logarithm of their chance under a bigram model."""
@@ -209,23 +216,34 @@ class _Judge(NamedTuple):
     def _is_credible(
         self, query: Query, candidate: Correction, before: list[str], after: list[str]
     ) -> bool:
-        """The more a word looks meant, the more its neighbours must speak for the change."""
         place, syllables, reason = candidate
+        if reason in (_UNCHANGED, CAMEL_CASE):
+            return True
         typed = query.written(place, place + 1)
-        uses = [self.pairs[f"{a} {b}"] for a, b in pairwise([*before, *syllables, *after])]
-        seen = [count > 0 for count in uses]
-        inner = seen[len(before) :][: len(syllables) - 1]
-        is_name = place > 0 and typed.istitle() and typed.isascii()
-        if reason in (_AS_TYPED, CAMEL_CASE):
-            return True
-        if may_be_syllable(typed) and not _NEVER_SPELLED.match(bare(typed.lower())):
-            return (len(seen) > 1 and all(seen)) or max(uses, default=0) >= _WELL_ATTESTED
-        if reason == JOINED:
-            is_attested = 2 * sum(inner) > len(inner) and len(typed) > _SHORT_WORD
-            return is_attested or has_accents(lowered(typed))
-        if any(seen):
-            return True
+        usual = max(self.total * _USUAL_SHARE // _TERMS_A_DOCUMENT, 1)
+
+        def links(run: list[str], is_exact: bool = False) -> list[Link]:
+            return [
+                Link(
+                    self.pairs[_as_typed(pair) if is_exact else pair],
+                    self.words.get(pair.replace(" ", "_"), 0) >= usual,
+                )
+                for pair in map(" ".join, pairwise(run))
+            ]
+
+        evidence = Evidence(
+            lowered(typed),
+            syllables,
+            is_name=place > 0 and typed.istitle(),
+            is_usual=self.counts[syllables[0]] >= usual,
+            # Whoever types accents would have typed these too.
+            inner=links(syllables, is_exact=not query.scored_text.isascii()),
+            outer=links([*before, syllables[0]]) + links([syllables[-1], *after]),
+        )
         if reason == KEYS:
-            return not is_name and (typed.isalpha() or len(typed) > 3)
-        is_long_enough = len(typed) > (4 if reason == typos.MISSING else 3)
-        return has_accents(lowered(typed)) or (is_long_enough and not is_name)
+            return are_keys(evidence, query.scored_text)
+        return is_run_together(evidence) if reason == JOINED else is_misspelt(evidence)
+
+
+def _as_typed(pair: str) -> str:
+    return " ".join(AS_TYPED + syllable for syllable in pair.split(" "))
