@@ -11,7 +11,7 @@ from tfidf_cli.arrays import Ints
 from tfidf_cli.errors import REPAIR, DamagedIndexError
 from tfidf_cli.store.arrayfile import ArrayFile, Strings, fingerprints, write_arrays
 
-READERS_VERSION = 4  # raise it when a reader changes, so that `index` reads files again
+READERS_VERSION = 5  # raise it when a reader changes, so that `index` reads files again
 NO_DOCUMENT = "it is a picture with no text"  # the one problem that is not reported
 
 
