@@ -12,6 +12,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import (
+    against,
     breadth,
     extremes,
     narrowing,
@@ -49,14 +50,20 @@ PARTS = {
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("data", type=Path)
+    parser.add_argument("data", type=Path, nargs="?")
+    parser.add_argument("--against", metavar="COMMIT", help="time the checkout beside that commit")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--work", type=Path, help="keep the indexes in this folder")
     options = parser.parse_args()
+    if not (options.data or options.against):
+        parser.error("give DATA, or --against")
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory() as scratch:
         work = options.work or Path(scratch)
         work.mkdir(exist_ok=True)
+        if options.against:
+            data = options.data and options.data.resolve()
+            return against.against(options.against, data, work.resolve())
         if {"searching", "extremes"} & set(options.only) and not (
             work / "viwiki-tantivy-pyvi"
         ).exists():
@@ -64,6 +71,7 @@ def main():
         for name, part in PARTS.items():
             if name in options.only:
                 part(options.data.resolve(), work.resolve())
+        return None
 
 
 if __name__ == "__main__":

@@ -127,7 +127,9 @@ def test_polling_finds_the_second_save_of_one_second(indexed, watching, monkeypa
     for tenth, word in enumerate(["hai", "bốn"], 1):
         Path("next").write_text(word, "utf-8")
         os.utime("next", ns=(second, second + tenth * 10**8))
+        folder_times = os.stat("docs").st_atime_ns, os.stat("docs").st_mtime_ns
         os.replace("next", "docs/a.txt")
+        os.utime("docs", ns=folder_times)  # as a save in place leaves them
         wait_for(index, word)
 
 
