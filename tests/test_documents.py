@@ -10,33 +10,36 @@ from hypothesis import strategies as st
 from tests.helpers import nfd, sample_texts, write_files, write_jsonl
 from tfidf_cli.document import Document, Kind, Location, Mark, Part, location_of, parts_at
 from tfidf_cli.search.pool import SearcherPool
+from tfidf_cli.store import text as stored_text
 from tfidf_cli.store.documents import Documents, write_documents
 from tfidf_cli.store.layout import new_name
+from tfidf_cli.store.text import decompress
 
 LAW = "LUẬT\n\nĐiều 1. Phạm vi\nÁp dụng theo\nĐiều 2 của Luật này.\n\n"
 LAW += "ĐIỀU 2. Thuế suất\nMười phần trăm."
 
 
-@given(
-    st.lists(st.binary(max_size=9), min_size=1, max_size=5), st.integers(0, 40), st.integers(0, 40)
-)
-def test_any_part_of_a_text_can_be_read(tmp_path, blocks, start, size):
-    path, text = tmp_path / new_name("documents"), b"".join(blocks)
+@given(st.binary(max_size=40), st.integers(0, 40), st.integers(0, 40))
+def test_any_part_of_a_text_can_be_read(tmp_path, monkeypatch, text, start, size):
+    monkeypatch.setattr("tfidf_cli.store.text._BLOCK_BYTES", 7)
+    path = tmp_path / new_name("documents")
     document = Document(Kind.FILE, "a", "t", "n", 7, 1, text, {"x": [1]}, [Mark(Part.PAGE, 1, 3)])
-    write_documents(path, [document], lambda text: blocks)
+    write_documents(path, [document])
     stored, rows = Documents(path), np.array([0])
     assert stored.read(rows) == [document]
     assert stored.texts(rows)[0].read(start, start + size) == text[start : start + size]
 
 
-def test_an_article_is_read_without_the_rest_of_its_law(indexed):
+def test_an_article_is_read_without_the_rest_of_its_law(indexed, monkeypatch):
     filler = "".join(sample_texts()) * 40
     index = indexed({"luat": f"{filler}\nĐiều 9. Phí\nMười đồng.\nĐiều 10. Khác\n{filler}"})
     snapshot = SearcherPool(index.path).snapshot()
     (header,), (text,) = snapshot.headers([0]), snapshot.texts([0])
     start, stop = (mark.offset for mark in header.outline)
+    frames = []
+    monkeypatch.setattr(stored_text, "decompress", lambda f: frames.append(f) or decompress(f))
     assert text.read(start, stop).decode() == "Điều 9. Phí\nMười đồng.\n"
-    assert len(list(text.blocks(start, stop))) == 1 < len(list(text.blocks()))
+    assert len(frames) == 1 < len(text.table)
 
 
 @pytest.mark.parametrize("passages", [False, True])

@@ -99,6 +99,6 @@ def test_a_word_that_only_one_family_lacks_is_not_called_unknown(indexed, tfidf)
 
 def test_a_reference_shows_its_reason_once_and_its_weight_in_the_boost(help_centre):
     shown = " ".join(str(help_centre.explain("quên mật khẩu", full=True)).split())
-    assert "quên mật khẩu (its name), weight 25" in shown
+    assert "quên mật khẩu (its name), weight 3." in shown
     assert "(its name) (its name)" not in shown
     assert "in references, boost = idf ^ 0.25 × the alternative's weight" in shown

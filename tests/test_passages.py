@@ -3,9 +3,12 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tfidf_cli.indexing.passages import split_passages
 from tfidf_cli.readers.outline import outline_of
-from tfidf_cli.readers.passages import split_passages
+from tfidf_cli.text.analyzer import Analyzer
+from tfidf_cli.text.model import compile_model
 
+ANALYZER = Analyzer(compile_model())
 HEADINGS = ["== Mục ==", "Điều 5. Tên"]
 lines = st.one_of(
     st.sampled_from([*HEADINGS, "", " "]),
@@ -16,7 +19,7 @@ lines = st.one_of(
 
 
 def split(text, size):
-    return list(split_passages(text.encode(), outline_of(text.encode()), size))
+    return list(split_passages(ANALYZER, text.encode(), outline_of(text.encode()), size))
 
 
 @settings(max_examples=400)

@@ -32,9 +32,9 @@ def test_each_clause_keeps_what_was_typed(help_centre):
         (nfd("mật khẩu"), ["mật", "khẩu"]),
         ("1.500đ", ["1", "500đ"]),
     ]
-    assert [(own.occur.value, own.alternatives[0].syllables) for own in query.conditions] == [
-        ("required", ["mật", "khẩu"]),
-        ("excluded", ["ví"]),
+    assert [(own.occur.value, own.phrases[0][0][0].text) for own in query.conditions] == [
+        ("required", "mật khẩu"),
+        ("excluded", "ví"),
     ]
 
 
@@ -43,7 +43,7 @@ def test_each_clause_keeps_what_was_typed(help_centre):
 def test_the_clauses_hold_every_syllable_once(help_centre, text):
     searcher = Searcher(SearcherPool(help_centre.path).snapshot())
     (query,) = searcher.parser(MIXED._replace(is_exact=True)).parse_many([text])
-    (terms,) = searcher.matcher.analyzer.terms([encode(text)])
+    (terms,) = searcher.analyzer.terms([encode(text)])
     assert [s for clause in query.clauses for s in clause.terms.syllables] == terms.syllables
     assert len(query.syllable_spans) == len(terms.syllables)
 

@@ -145,7 +145,33 @@ def mixed_counts(term, held):
     return strict if any(strict) else lenient
 
 
-@settings(max_examples=80)
+def fits(typed, own):
+    """In a passage, each syllable of a pair is matched by itself."""
+    both = zip(typed.split(), own.split(), strict=True)
+    return all(a in (b, unaccent(b)) or (" " in typed and b == unaccent(a)) for a, b in both)
+
+
+def passage_parts(documents, query):
+    """Of documents that are one passage each."""
+    parts, size = Counter(), len(documents)
+    mean = max(sum(len(syllables(text)) for text in documents) / size, 1)
+    share = 0.05 * min(max((len(syllables(query)) - 7) / 6, 0.02), 1)
+    for family, unit in ((families.PASSAGE_SYLLABLES, syllables), (families.PASSAGE_PAIRS, pairs)):
+        held = list(map(unit, documents))
+        for term in set(unit(query)):
+            counts = mixed_counts(term, held)
+            is_held = " " not in term or any(is_spelling(term, t) for terms in held for t in terms)
+            sought = term if is_held else unaccent(term)
+            in_passages = [sum(fits(sought, own) for own in terms) for terms in held]
+            df = max(np.count_nonzero(counts), round(size * -math.expm1(-0.6 * sum(counts) / size)))
+            for at in np.flatnonzero(in_passages) if df else ():
+                length = max(len(syllables(documents[at])), 30) / mean
+                idf, tf = bm25(in_passages[at], df, size, length, K1 * family.k1_factor)
+                parts[f"{at:02}"] += share * family.weight * idf**1.25 * tf
+    return parts
+
+
+@settings(max_examples=200)
 @given(st.lists(texts, min_size=1, max_size=7), queries.map("bán {}".format))
 def test_mixed_is_the_weighted_sum_of_its_families(documents, query):
     units = UNITS | {"pairs": pairs, "opening": syllables}
@@ -159,6 +185,7 @@ def test_mixed_is_the_weighted_sum_of_its_families(documents, query):
                 df, length = np.count_nonzero(counts), len(held[at]) / mean
                 idf, tf = bm25(counts[at], df, len(held), length, K1 * family.k1_factor)
                 expected[f"{at:02}"] += family.weight * idf ** (1 + family.rarity_exponent) * tf
+    expected.update(passage_parts(documents, query))
     with collection(documents) as index:
         hits = index.search(query, 99, k1=K1, b=B)
     assert {hit.id: hit.score for hit in hits} == pytest.approx(dict(expected))

@@ -93,10 +93,22 @@ def test_the_model_reads_what_matters(indexed, model):
     assert reranking.query == "Mức đóng bảo hiểm xã hội là bao nhiêu?"
     title, heading, body = reranking.documents[0].text.split("\n")
     assert (title, heading) == ("Sổ tay", "Chế độ")
-    assert "hẳn. Mức đóng bảo hiểm xã hội là tám phần trăm. Đây" in body
+    assert "Mức đóng bảo hiểm xã hội là tám phần trăm. Đây" in body
     assert len(body.split()) <= 200
     (hit,) = index.search("mức đóng", rerank_model=model, copies="fold")
     assert hit.copies == ["docs/copy.md"]
+
+
+def test_the_passage_that_the_model_prefers_is_shown(indexed, model, monkeypatch):
+    def logits(self, question, texts):
+        return np.array([9.0 * ("30 ngày" in text) for text in texts])
+
+    monkeypatch.setattr(CrossEncoder, "logits", logits)
+    law = "Điều 1. Một\nBáo trước khi nghỉ, báo trước.\nĐiều 2. Hai\nBáo trước khi nghỉ 30 ngày.\n"
+    index = indexed({"a": law, "b": "khác"})
+    assert index.search("báo trước khi nghỉ")[0].location.section == "Điều 1. Một"
+    (hit,) = index.search("báo trước khi nghỉ", rerank_model=model)
+    assert (hit.location.section, hit.passage.line) == ("Điều 2. Hai", 3)
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,8 @@ from tests.helpers import names, ranking, sample_texts, write_files
 from tfidf_cli import Index, TfidfError
 from tfidf_cli.errors import BusyError, DamagedIndexError, StalePostingsError
 from tfidf_cli.indexing import transaction
+from tfidf_cli.search.pool import SearcherPool
+from tfidf_cli.search.searcher import Searcher
 from tfidf_cli.store import arrayfile, writer
 from tfidf_cli.text import analyzer
 
@@ -56,7 +58,7 @@ def assert_recovers(new):
     index = Index(".tfidf")
     index.add()
     assert state() == new
-    assert len(data_files()) == 7 + 3 * index.info(check=True).segments
+    assert len(data_files()) == 7 + 4 * index.info(check=True).segments
 
 
 @pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])
@@ -87,6 +89,8 @@ def test_a_failure_at_each_write(pending, monkeypatch, failure):
 _KILLED = """
 import os, sys, time
 from tfidf_cli import Index
+from tfidf_cli.search.pool import SearcherPool
+from tfidf_cli.search.searcher import Searcher
 from tfidf_cli.indexing import pool, update
 import tfidf_cli.store.writer, tfidf_cli.system.workers
 pool.WORTH_A_PROCESS = 1
@@ -339,6 +343,20 @@ def test_the_terms_of_edited_text_leave_the_postings(indexed, monkeypatch, way):
         monkeypatch.setattr(time, "time", lambda: tomorrow)
     index.add(repair=way == "repair")
     assert traces("*") == []
+
+
+def test_deleted_text_leaves_the_token_stream(indexed):
+    index = indexed({"x": "mèo đen 987654321"} | dict.fromkeys("abcdef", "một hai"))
+    os.remove("docs/x.txt")
+    index.add()
+    searcher = Searcher(SearcherPool(index.path).snapshot())
+    assert searcher.snapshot.max_doc == 7
+    streams = searcher.streams.read((~searcher.snapshot.live).nonzero()[0])
+    assert len(streams.tokens) > 3
+    assert not streams.tokens.any()
+    assert not streams.signatures.any()
+    assert len(list(index.path.glob("*.stream"))) == 1
+    assert index.count('"một hai"') == 6
 
 
 @pytest.mark.parametrize("is_deleted_first", [False, True])

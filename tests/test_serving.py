@@ -62,7 +62,7 @@ def test_a_commit_keeps_what_is_known_of_other_segments(example, tmp_path):
     example.add(write_files(tmp_path / "more", {"x": "quên"}))
     with example._pool.lend() as after:
         assert after.snapshot.parts[0].postings is before.snapshot.parts[0].postings
-        assert after.matcher is before.matcher
+        assert after.analyzer is before.analyzer
     assert names(example.search("quên")) == ["x", "d2"]
 
 

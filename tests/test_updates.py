@@ -30,6 +30,7 @@ def answers(index):
         (matrix.ids, matrix.vocabulary, matrix.values.toarray().round(9).tolist()),
         [(word.term, round(word.score, 9)) for word in index.keywords(k=99)],
         index.suggest("bám hocj"),
+        [index.show(key, "học sinh đơn hàng").matches for key in matrix.ids[:3]],
     )
 
 
@@ -69,6 +70,13 @@ def test_many_segments_and_processes_equal_one(indexed, monkeypatch):
     assert answers(many) == answers(one)
 
 
+@pytest.fixture
+def _no_passage_part(monkeypatch):
+    """No passage runs across two blocks, so tiny blocks make other passages."""
+    monkeypatch.setattr("tfidf_cli.search.sought.passage_weight", lambda *_: 0)
+
+
+@pytest.mark.usefixtures("_no_passage_part")
 def test_a_long_document_equals_its_analysis_in_one_piece(indexed, monkeypatch):
     whole = answers(indexed({"long": "".join(sample_texts()), "b": "học sinh"}))
     monkeypatch.setattr("tfidf_cli.text.analyzer.BLOCK_BYTES", 100)
@@ -77,6 +85,7 @@ def test_a_long_document_equals_its_analysis_in_one_piece(indexed, monkeypatch):
     assert answers(cut) == whole
 
 
+@pytest.mark.usefixtures("_no_passage_part")
 def test_a_document_inverted_in_parts_equals_one_inverted_whole(indexed, monkeypatch):
     texts = {
         "long": "".join(sample_texts()) + " học sinh",

@@ -69,6 +69,21 @@ def test_passages_pages_records_and_a_removed_path(fixture):
     assert (answers(), index.info().format) == (before, FORMAT)
 
 
+@pytest.mark.parametrize("fixture", ["format-1-mixed", "format-2", "format-3"])
+def test_phrases_and_passages_are_the_same_before_there_is_a_token_stream(fixture):
+    def shown():
+        hits = index.search('"thuế suất"', 99)
+        return [(hit.id, hit.passage, hit.snippet) for hit in hits]
+
+    index = copy_of(fixture)
+    before = shown()
+    assert before
+    assert not list(index.path.glob("*.stream"))
+    index.add()
+    assert len(list(index.path.glob("*.stream"))) == index.info().segments
+    assert shown() == before
+
+
 def check_format_3(index):
     hits, sources = answers()
     assert hits == [  # as release 0.2.0 gave them

@@ -48,7 +48,16 @@ QUERIES = [
 ]
 NAMES = ["mat-khau", "luat", "bi-mat", "argon"]
 FIELDS = ["salary", "Year", "year"]
-STATISTICS = {"bytes", "segments", "collection_size", "location", "mean_length", "df", "num_docs"}
+STATISTICS = {
+    "bytes",
+    "segments",
+    "collection_size",
+    "location",
+    "mean_length",
+    "df",
+    "num_docs",
+    "size",
+}
 
 hidden_texts = st.lists(st.sampled_from(HIDDEN_PIECES), min_size=1, max_size=5).map(" ".join)
 hidden_files = st.dictionaries(st.sampled_from(NAMES), hidden_texts, min_size=1, max_size=3)

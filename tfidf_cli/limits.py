@@ -11,7 +11,6 @@ NESTING = 5000  # HTML elements inside one another
 FIELD_NESTING = 32  # lists and objects inside one another, in a record's field
 QUERY_CHARACTERS = 10_000
 PREFIX_FORMS = 1000  # words that one `prefix*` stands for
-PHRASE_WORDINGS = 5000  # of a query's phrases, with all choices among their words' forms
 RERANK_DEPTH = 1000
 COPY_BYTES = 4 * MB  # of text; longer documents are copies only if they are identical
 SYNONYM_BYTES = 2 * MB

@@ -25,6 +25,12 @@ class Snippet(NamedTuple):
     page: int | None = None
 
 
+class Passage(NamedTuple):
+    text: str
+    highlights: list[tuple[int, int]]
+    line: int
+
+
 class Hit(NamedTuple):
     rank: int
     id: str
@@ -43,6 +49,11 @@ class Hit(NamedTuple):
     copies: list[str] | None = None  # the ids that were folded into it, if copies are folded
     text: str | None = None  # all of it, if that was asked for
     record: bool | None = None  # true if it is a record, or a passage of one
+    passage: Passage | None = None  # the one that best answers; the snippet is its best sentences
+    opener: str | None = None  # the line that opens the snippet's list or table, if it is not in it
+    cells: dict[str, str] | None = None  # by the names of their columns, if the passage is a row
+    title_highlights: list[tuple[int, int]] = []  # noqa: RUF012 (each hit is given its own)
+    parent: str | None = None  # the id of its file or record, if that was indexed in passages
 
     def to_dict(self) -> dict[str, Any]:
         """As the command's JSON has it."""

@@ -91,7 +91,7 @@ class Searching(Handle):
         )
         with self._pool.lend() as searcher:
             request = planned.prepare(searcher, query, plan)
-            return hits(searcher, request, planned.rank(searcher, [request], plan)[0], plan)
+            return hits(searcher, request, planned.rank(searcher, request, plan), plan)
 
     def count(
         self,
@@ -126,7 +126,7 @@ class Searching(Handle):
         plan = _for_counting(k, scheme, terms, options)
         with self._pool.lend() as searcher:
             request = planned.prepare(searcher, query, plan)
-            (ranking,) = planned.rank(searcher, [request], plan)
+            ranking = planned.rank(searcher, request, plan)
             return Listed(paths_of(searcher.snapshot, ranking), request.query.interpreted())
 
     def search_many(

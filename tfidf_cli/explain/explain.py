@@ -17,9 +17,11 @@ from tfidf_cli.explain.explanation import (
     Reranking,
 )
 from tfidf_cli.explain.families import family_steps
+from tfidf_cli.explain.passages import PassageSteps
 from tfidf_cli.hits.breakdown import breakdown_of, with_meaning
 from tfidf_cli.search.scorer import WeightedQuery
 from tfidf_cli.search.searcher import Ranked, Request, Searcher, Variant
+from tfidf_cli.search.term import Term
 from tfidf_cli.search.topk import DECIMALS
 from tfidf_cli.system.filesystem import from_here
 
@@ -38,16 +40,17 @@ def compare(
 ) -> Comparison:
     """Explain the chosen documents, or else all that are in any variant's top `k`."""
     requests = [searcher.request(text, variant, scope, is_plain) for variant in variants]
-    requests = [_without_outside_terms(request, scope) for request in requests]
     ranked = [_ranked(searcher, request, 1 if chosen else k) for request in requests]
     numbers = list(
         dict.fromkeys(chosen or [entry.number for top, _ in ranked for entry in top[:k]])
     )
     if chosen and len(numbers) > k:  # such as all the passages of a file
-        scores = searcher.scores(requests[0])
+        scores = searcher.scores(requests[0], searcher.second_stage(requests[0]))
         numbers = sorted(numbers, key=lambda number: -scores[number])[:k]
     explanations = [
-        _explain(searcher, text, request, numbers, top)._replace(view=view, reranking=reranking)
+        _explain(searcher, text, request, scope, numbers, top)._replace(
+            view=view, reranking=reranking
+        )
         for request, (top, reranking) in zip(requests, ranked, strict=True)
     ]
     parts = [{"terms": each.terms, **each.parts} for each in explanations]
@@ -59,23 +62,17 @@ def compare(
     return Comparison(text, differences, explanations, explanations[0].documents)
 
 
-def _without_outside_terms(request: Request, scope: Flags | None) -> Request:
+def _are_shown(terms: Sequence[Term], request: Request, scope: Flags | None) -> Flags:
     """A term that no admitted document has need not be shown, unless it is in the query's norm."""
     if scope is None or not request.variant.scheme.counts_idf_once:
-        return request
-    weighted = []
-    for scorer, terms, weights in request.weighted:
-        is_held = [term.is_in(scope) for term in terms]
-        weighted.append(
-            WeightedQuery(scorer, list(compress(terms, is_held)), list(compress(weights, is_held)))
-        )
-    return request._replace(weighted=weighted)
+        return np.ones(len(terms), bool)
+    return np.array([term.is_in(scope) for term in terms], bool)
 
 
 def _ranked(searcher: Searcher, request: Request, k: int) -> tuple[list[Ranked], Reranking | None]:
     """The top `k`, or all that a model read if those are more."""
     rerank = request.variant.rerank
-    (before,) = searcher.rank([request], max(k, rerank.depth) if rerank else k)
+    before = searcher.rank(request, max(k, rerank.depth) if rerank else k)
     if not rerank:
         return before, None
     from tfidf_cli.search.rerank import judge, reordered
@@ -102,7 +99,12 @@ def _ranked(searcher: Searcher, request: Request, k: int) -> tuple[list[Ranked],
 
 
 def _explain(
-    searcher: Searcher, text: str, request: Request, numbers: list[int], ranking: list[Ranked]
+    searcher: Searcher,
+    text: str,
+    request: Request,
+    scope: Flags | None,
+    numbers: list[int],
+    ranking: list[Ranked],
 ) -> Explanation:
     variant, top = request.variant, [entry.number for entry in ranking]
     meanings = {entry.number: entry.meaning for entry in ranking if entry.meaning is not None}
@@ -110,8 +112,10 @@ def _explain(
     documents = snapshot.headers(numbers)
     files = snapshot.locate([document.file for document in documents])
     # The first hit is one more column, for the gaps to it.
-    breakdown = breakdown_of(request, np.array(numbers + top[:1], int))
-    candidates, scores = searcher.matching(request), searcher.scores(request)
+    columns, second = np.array(numbers + top[:1], int), searcher.second_stage(request)
+    breakdown = breakdown_of(request, columns, searcher.passage_parts(request, columns, second))
+    candidates, scores = searcher.matching(request), searcher.scores(request, second)
+    passage_steps = PassageSteps(searcher, request, np.array(numbers, int), second)
     explained = [
         Explained(
             id=document.id,
@@ -129,16 +133,24 @@ def _explain(
             )
             if top
             else [],
+            passage=passage_steps.passages[column],
         )
         for column, (number, document, file) in enumerate(
             zip(numbers, documents, files, strict=True)
         )
     ]
     ids = [document.id for document in documents]
-    families = [
-        family_steps(request, family, np.array(numbers, int), ids, *parts)
-        for family, parts in zip(request.weighted, breakdown.by_family, strict=True)
-    ]
+    families = []
+    for (scorer, terms, weights), (counts, parts) in zip(
+        request.weighted, breakdown.by_family, strict=True
+    ):
+        kept = _are_shown(terms, request, scope)
+        shown = WeightedQuery(scorer, list(compress(terms, kept)), list(compress(weights, kept)))
+        families.append(
+            family_steps(request, shown, np.array(numbers, int), ids, counts[kept], parts[kept])
+        )
+    sought = [sought.term for sought in request.sought.terms]
+    families += passage_steps.families(ids, _are_shown(sought, request, scope))
     return Explanation(
         query=text,
         words=request.query.terms.words,

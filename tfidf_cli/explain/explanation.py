@@ -54,6 +54,16 @@ class FamilySteps(NamedTuple):
     calculation: Value  # the scheme's own tree, which the figures above are read from
     steps: list[Step]
     boost_rule: str
+    size: int  # how many texts its df are out of
+    of_passages: bool = False  # its texts are the documents' best passages
+
+
+class ScoredPassage(NamedTuple):
+    """A document's best passage, below the heading that counts with it."""
+
+    text: str
+    line: int
+    part: float  # of the document's score
 
 
 class Explained(NamedTuple):
@@ -65,6 +75,7 @@ class Explained(NamedTuple):
     terms: list[TermScore]
     missing: list[str]
     gap: list[TermScore]  # by how much the first hit is ahead
+    passage: ScoredPassage | None = None  # if it reached the second stage
 
 
 class Alternative(NamedTuple):

@@ -7,7 +7,7 @@ from tfidf_cli.explain.explanation import Cell, FamilySteps, TermFacts, Vector
 from tfidf_cli.search.scorer import Scorer, WeightedQuery
 from tfidf_cli.search.searcher import Request
 from tfidf_cli.weighting.calculation import COUNT, DOCUMENT, TERM, Value, per_term
-from tfidf_cli.weighting.scheme import Evidence
+from tfidf_cli.weighting.scheme import Evidence, Scheme
 
 # The fields of a `Vector` that only some schemes have, by their names in the tree.
 _OPTIONAL = {
@@ -41,17 +41,30 @@ def family_steps(
         query_f=per_term("query f", [bag.counts[text] for text in texts], COUNT),
         boost=per_term("boost", boosts) if request.variant.terms.is_blend else None,
     )
-    tree, steps = scorer.scheme.explain(evidence)
+    facts = list(map(TermFacts, texts, df.tolist(), idf.tolist(), boosts.tolist()))
+    return steps_of(scorer.scheme, evidence, facts, ids, scores)._replace(
+        name=scorer.family.name,
+        weight=scorer.family.weight,
+        unknown=[term for term in bag.counts if term not in texts],
+        boost_rule=_boost_rule(scorer, request),
+    )
+
+
+def steps_of(
+    scheme: Scheme, evidence: Evidence, facts: list[TermFacts], ids: list[str], scores: Floats
+) -> FamilySteps:
+    """All that a prepared scheme can say, which is not the family's name or weight."""
+    tree, steps = scheme.explain(evidence)
     tree = tree.exported()
-    values = tree.by_name()
+    values, texts = tree.by_name(), [term.term for term in facts]
 
     def query_figure(name: str, row: int) -> float:
         return values[name].at(row, 0) if name in values else 1.0
 
     query_cells = []
     for row, text in enumerate(texts):
-        tf, own_idf = query_figure("query tf", row), query_figure("query idf", row)
-        query_cells.append(Cell(text, bag.counts[text], tf, own_idf, tf * own_idf, 0, 0))
+        tf, idf = query_figure("query tf", row), query_figure("query idf", row)
+        query_cells.append(Cell(text, int(evidence.query_f.at(row, 0)), tf, idf, tf * idf, 0, 0))
     query = Vector(
         "query", query_cells, query_figure("query length", 0), **_optional(values, "query ", 0)
     )
@@ -60,28 +73,27 @@ def family_steps(
     for column, key in enumerate(ids):
         cells = []
         for row, text in enumerate(texts):
-            tf, own_idf, product = (
-                values[name].at(row, column) for name in ("tf", "idf", "product")
-            )
-            count, score = int(counts[row, column]), float(scores[row, column])
-            cells.append(Cell(text, count, tf, own_idf, tf * own_idf, product, score))
+            tf, idf, product = (values[name].at(row, column) for name in ("tf", "idf", "product"))
+            count, score = int(evidence.f.at(row, column)), float(scores[row, column])
+            cells.append(Cell(text, count, tf, idf, tf * idf, product, score))
         length, dot = values["length"].at(0, column), sum(cell.product for cell in cells)
         documents.append(
             Vector(key, cells, length, dot, tree.at(0, column), **_optional(values, "", column))
         )
 
     return FamilySteps(
-        name=scorer.family.name,
-        weight=scorer.family.weight,
-        parts=scorer.scheme.parts(),
-        mean_length=scorer.statistics.mean_length,
-        terms=list(map(TermFacts, texts, df.tolist(), idf.tolist(), boosts.tolist())),
-        unknown=[term for term in bag.counts if term not in texts],
+        name="",
+        weight=1.0,
+        parts=scheme.parts(),
+        mean_length=scheme.statistics.mean_length,
+        terms=facts,
+        unknown=[],
         query=query,
         documents=documents,
         calculation=tree,
         steps=steps,
-        boost_rule=_boost_rule(scorer, request),
+        boost_rule="",
+        size=scheme.statistics.num_docs,
     )
 
 

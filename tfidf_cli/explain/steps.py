@@ -47,7 +47,7 @@ class Steps:
             yield f"{value.name} = {_symbols(value)}"
         for value in (value for values in tables for value in values):
             if value.name == "boost":
-                yield from dict.fromkeys(family.boost_rule for family in self._families)
+                yield from filter(None, dict.fromkeys(f.boost_rule for f in self._families))
             elif self._is_brief(value):
                 yield from self._worked_example(value.name)
 
@@ -126,7 +126,8 @@ class Steps:
         rows: list[Row] = []
         for family in self._families:
             if self._is_blend:
-                rows.append([Span(f"[{family.name}]", "label")])
+                among = f", of about {family.size:,} passages" * family.of_passages
+                rows.append([Span(f"[{family.name}{among}]", "label")])
             rows += rows_of(family)
         return Table(heads, rows)
 

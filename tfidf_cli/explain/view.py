@@ -72,6 +72,7 @@ def _brief(explanation: Explanation, shown: Sequence[Explained]) -> Iterator[Blo
     if not explanation.view.shows_gaps:
         yield from (Line(), Line(_why_it_leads(explanation.documents)))
     yield from _worked_line(explanation, heads[0])
+    yield from _passages(explanation, shown[:1], heads)
 
 
 def _why_it_leads(documents: Sequence[Explained]) -> str:
@@ -116,12 +117,32 @@ def _worked_line(explanation: Explanation, name: str) -> Iterator[Block]:
     yield Heading(f"The heaviest of the {len(cells)} terms that add up to {name}")
     yield Line(
         f"'{cell.term}' ({family.name}) occurs {cell.count}× there, and in {facts.df:,} of "
+        f"{family.size:,} passages, by estimate."
+        if family.of_passages
+        else f"'{cell.term}' ({family.name}) occurs {cell.count}× there, and in {facts.df:,} of "
         f"{explanation.collection_size:,} documents."
     )
     yield hint(" × ".join(["family weight", *names]) + " / lengths" * divided)
     yield Line(
-        f"{family.weight:g} × {figures}{f' / {number(lengths)}' * divided} = {number(score)}"
+        f"{family.weight:.4g} × {figures}{f' / {number(lengths)}' * divided} = {number(score)}"
     )
+
+
+def _passages(
+    explanation: Explanation, shown: Sequence[Explained], names: Sequence[str]
+) -> Iterator[Block]:
+    families = [family for family in explanation.families if family.of_passages]
+    for column, (document, name) in enumerate(zip(shown if families else (), names, strict=False)):
+        if not (passage := document.passage):
+            yield Heading(f"{name} is not among the best hits by its words, so no passage counts")
+            continue
+        yield Heading(f"The best passage of {name}, at line {passage.line}")
+        yield Line(" ".join(passage.text.split()))
+        addends = (
+            f"{family.weight:.3g} × {number(family.documents[column].score)} ({family.name})"
+            for family in families
+        )
+        yield Line(f"It adds {' + '.join(addends)} = {number(passage.part)}")
 
 
 def _reranking(reranking: Reranking, shown: Sequence[Explained], is_brief: bool) -> Iterator[Block]:
@@ -167,6 +188,7 @@ def _full(explanation: Explanation, shown: Sequence[Explained]) -> Iterator[Bloc
     names, key = short_names([document.id for document in shown])
     yield from key
     yield from Steps(explanation, names).blocks()
+    yield from _passages(explanation, shown, names)
     if len(families) > 1:
         yield from _families(explanation, names)
     yield from _ranking(documents)
@@ -211,7 +233,7 @@ def _families(explanation: Explanation, names: Sequence[str]) -> Iterator[Block]
         [
             family.name,
             *(
-                f"{family.weight:g} × {number(own.score)} = {number(family.weight * own.score)}"
+                f"{family.weight:.4g} × {number(own.score)} = {number(family.weight * own.score)}"
                 for own in family.documents[: len(names)]
             ),
         ]

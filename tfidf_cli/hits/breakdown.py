@@ -5,8 +5,7 @@ from itertools import compress
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints
-from tfidf_cli.hits.excerpts import NO_FORMS, Forms
-from tfidf_cli.hits.wording import Held, Wording
+from tfidf_cli.hits.wording import Held, Spellings, Wording
 from tfidf_cli.hits.words import Role, Words
 from tfidf_cli.query.families import REFERENCES
 from tfidf_cli.results import TermScore
@@ -26,9 +25,10 @@ def with_meaning(terms: list[TermScore], meaning: float | None) -> list[TermScor
     )
 
 
-def breakdown_of(request: Request, documents: Ints) -> "Breakdown":
-    kind = _ByClause if request.variant.terms.is_blend else _ByTerm
-    return kind(request, documents)
+def breakdown_of(request: Request, documents: Ints, passage_parts: Floats) -> "Breakdown":
+    if request.variant.terms.is_blend:
+        return _ByClause(request, documents, passage_parts)
+    return _ByTerm(request, documents)
 
 
 class Breakdown:
@@ -44,13 +44,15 @@ class Breakdown:
         self.by_family = contributions.by_family(*self._by_term)
         self._query = request.query
 
-    def terms(self, column: int, forms: Forms = NO_FORMS) -> list[TermScore]:
+    def terms(
+        self, column: int, spellings: Spellings | None = None, at: int = 0
+    ) -> list[TermScore]:
         """A document's matched terms, heaviest first."""
         scores = self.scores[:, column].tolist()
         rows = sorted(
             self.matched[:, column].nonzero()[0].tolist(), key=scores.__getitem__, reverse=True
         )
-        both = zip(rows, self._forms(rows, column, forms), strict=True)
+        both = zip(rows, self._forms(rows, column, spellings, at), strict=True)
         return [TermScore(self.labels[row], scores[row], form) for row, form in both]
 
     def missing(self, column: int) -> list[str]:
@@ -71,7 +73,9 @@ class Breakdown:
             return self._spellings.get(term, term)
         return SYLLABLE.sub(lambda match: self._spellings.get(match[0], match[0]), term)
 
-    def _forms(self, rows: list[int], column: int, forms: Forms) -> list[str | None]:
+    def _forms(
+        self, rows: list[int], column: int, spellings: Spellings | None, at: int
+    ) -> list[str | None]:
         return [None] * len(rows)
 
 
@@ -94,7 +98,7 @@ class _ByTerm(Breakdown):
 class _ByClause(Breakdown):
     """For a blend of families. Each term's score goes to the words that asked for it."""
 
-    def __init__(self, request: Request, documents: Ints) -> None:
+    def __init__(self, request: Request, documents: Ints, passage_parts: Floats) -> None:
         super().__init__(request, documents)
         self._documents = documents
         self._words = words = Words(request.query)
@@ -108,9 +112,10 @@ class _ByClause(Breakdown):
                 self.scores[rows], self.matched[rows] = scores, counts > 0
 
         # A term is shared equally among the syllables that make it.
-        counts, scores = self._by_term
+        counts, scores = self._by_term[0], self._by_term[1].copy()
+        scores[[sought.row for sought in request.sought.terms]] += passage_parts
         terms, places, roles, shares = words.links(request)
-        links, columns = (counts > 0).take(terms, axis=0).nonzero()
+        links, columns = ((counts > 0) | (scores > 0)).take(terms, axis=0).nonzero()
         terms, places = terms.take(links), places.take(links)
         cells = words.row_of.take(places) * len(documents) + columns
         np.add.at(self.scores.ravel(), cells, scores[terms, columns] * shares.take(links))
@@ -137,7 +142,11 @@ class _ByClause(Breakdown):
             missing += [self._as_typed(syllables[place]) for place in run if not has[place]]
         return list(dict.fromkeys(missing))
 
-    def _forms(self, rows: list[int], column: int, forms: Forms) -> list[str | None]:
-        held = Held(self._documents.item(column), list(map(bytes, self._has[column])), forms)
+    def _forms(
+        self, rows: list[int], column: int, spellings: Spellings | None, at: int
+    ) -> list[str | None]:
+        held = Held(
+            self._documents.item(column), list(map(bytes, self._has[column])), spellings, at
+        )
         count = len(self._words.labels)
         return [self._wording.of(row, held) if row < count else None for row in rows]

@@ -1,145 +1,155 @@
-"""Pieces of text, analysed, and their windows highlighted in the document's own spelling."""
+"""What hits show of their documents: a passage, its best sentences, and a row's cells."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Container, Iterable, Sequence
-from itertools import pairwise
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Floats, owners
-from tfidf_cli.hits.windows import WINDOW, Choice, Layout, Windows
-from tfidf_cli.search.matching import AnalyzedTexts, Matcher
-from tfidf_cli.search.patterns import Patterns
-from tfidf_cli.text.chunks import LINE_BREAK
-from tfidf_cli.text.spans import Span, joined_spans, lowered, syllable_spans
+from tfidf_cli.arrays import Ints
+from tfidf_cli.document import Document, Part
+from tfidf_cli.hits.highlights import Marked, within
+from tfidf_cli.hits.sentences import SENTENCE_END, Sentences, opener_of
+from tfidf_cli.matching.spans import SpanKind
+from tfidf_cli.matching.tables import named_cells
+from tfidf_cli.results import Passage
+from tfidf_cli.search.extents import Extent
+from tfidf_cli.search.passages import Passages
+from tfidf_cli.text.spans import Span
 
-LEAD_IN, RUN_OUT = 7, 6  # syllables before and after a window, among which it may find punctuation
-_MOST_CHARACTERS = 500
-# In a longer query, a term is not highlighted if it is light beside both the query's heaviest
-# and its excerpt's.
-_FEW_PATTERNS = 12
-_LIGHT_IN_QUERY, _LIGHT_IN_EXCERPT = 0.1, 0.3
-
-
-class Piece(NamedTuple):
-    """A part of a document's text."""
-
-    text: bytes
-    lines_before: int
-    margins: tuple[int, int] = (0, 0)  # syllables at each end that are there only as context
-
-
-class Round(NamedTuple):
-    enough: float  # after a window of this worth, neither these pieces nor later ones are read
-    pieces: Iterable[Piece]
-
-
-class Forms(NamedTuple):
-    """A document's own form of each sequence of syllables that was found in it."""
-
-    sought: Container[tuple[str, ...]]  # the same for all of a query's hits
-    starts: dict[tuple[str, ...], int]
-    spelled: Callable[[int], str]  # the syllable at a place
-
-
-NO_FORMS = Forms((), {}, str)
+_LINE_MARK = re.compile("\u2029\n\f?|\n\f|[\u2029\f]")
+_LONGEST_PASSAGE, _LONGEST_SNIPPET = 4000, 1500  # characters, for text with few spaces
+_LONGEST_OPENER = 400
+_ALREADY_SAID = 0.4  # what a term is worth to a sentence if its title or heading has it too
 
 
 class Excerpt(NamedTuple):
-    text: str
-    highlights: list[Span]
-    line: int  # of the document's text, from 1
-    forms: Forms
+    """Lines are those of the document's text."""
 
-    def shown(self, stop_line: int | None) -> tuple[str, list[Span]]:
-        """Its text and highlights, above a line of the document."""
-        text, highlights = self.text, self.highlights
-        if stop_line is not None:
-            text = "\n".join(text.split("\n")[: stop_line - self.line]).rstrip()
-            highlights = [(a, min(b, len(text))) for a, b in highlights if a < len(text)]
-        return text.replace("\u2029", "\n").replace("\f", " "), highlights
+    passage: Passage | None
+    snippet: Passage
+    title_highlights: list[Span]
+    opener: str | None = None
+    cells: dict[str, str] | None = None
 
 
-NO_EXCERPT = Excerpt("", [], 1, NO_FORMS)
+class Excerpts:
+    """Of several documents of one batch. Each has two pieces of text: its title and its passage."""
 
-
-class AnalyzedPieces:
     def __init__(
-        self, matcher: Matcher, pieces: Sequence[Piece], patterns: Patterns, weights: Floats
+        self,
+        passages: Passages,
+        rows: Ints,
+        documents: Sequence[Document],
+        extents: Sequence[Extent],
     ) -> None:
-        self._texts = texts = AnalyzedTexts(matcher, [piece.text for piece in pieces])
-        _, bounds, paired, places, parts = texts.syllables
-        self.bounds: list[int] = bounds.tolist()
-        self._paired, self._chunk_of = paired.tobytes(), owners(parts.bounds).take(places)
-        self._patterns = [pattern.syllables for pattern in patterns.each]
-
-        # Each text comes after a blank line.
-        breaks = (parts.ids == LINE_BREAK).nonzero()[0]
-        openings = breaks.searchsorted(parts.bounds[texts.chunks.bounds[:-1] + 2])
-        shifts = np.array([piece.lines_before + 1 for piece in pieces]) - openings
-        self._layout = Layout(bounds, places.searchsorted(breaks), shifts)
-
-        found = texts.find(patterns)
-        self.windows = Windows(found, weights, self._layout)
-        for (_, _, (before, after)), (start, stop) in zip(
-            pieces, pairwise(self.bounds), strict=True
+        self._documents, self._extents = documents, extents
+        pieces, places, self._headings = [], [], []
+        streams = passages.streams
+        titles = streams.span_bounds.take(rows)
+        title_starts, title_stops = (streams.span_starts.take(titles + n).tolist() for n in (0, 1))
+        for document, extent, *title in zip(
+            documents, extents, title_starts, title_stops, strict=True
         ):
-            if before or after:
-                self.windows.worth[start : min(start + before, stop)] = -1
-                self.windows.worth[max(stop - after, start) : stop] = -1
+            heading = _decoded(document, extent.heading)
+            pieces += [document.title, (heading + _decoded(document, extent.body)).rstrip()]
+            places += [title, extent.places]
+            self._headings.append(len(heading))
+        self._pieces = pieces
+        self.marked = Marked(passages, pieces, np.array(places))
 
-        self._heaviest, covered = np.zeros(len(places)), patterns.covered(found)  # by syllable
-        np.maximum.at(self._heaviest, covered.places, weights.take(covered.patterns))
-        self._light = _LIGHT_IN_QUERY * weights.max() if len(patterns) > _FEW_PATTERNS else 0
+    def __iter__(self) -> Iterator[Excerpt]:
+        highlights, offsets = self.marked.highlights(), self.marked.offsets
+        starts, worths = self._sentences()
+        for at, (document, extent) in enumerate(zip(self._documents, self._extents, strict=True)):
+            text, lit, offset = (
+                self._pieces[2 * at + 1],
+                highlights[2 * at + 1],
+                offsets[2 * at + 1],
+            )
+            first, stop = bisect_left(starts, offset), bisect_left(starts, offset + len(text))
+            own_starts = [start - offset for start in starts[first:stop]] + [len(text)]
+            if extent.kind == SpanKind.ROW or first == stop:
+                edges = 0, len(text)
+            else:
+                body, own_worths = bisect_left(own_starts, self._headings[at]), worths[first:stop]
+                if extent.cited is not None:
+                    above = _decoded(document, (extent.heading + extent.body)[: extent.cited])
+                    cited = bisect_left(own_starts, len(above))
+                    own_worths = [float(number == cited) for number in range(stop - first)]
+                best = Sentences(text, own_starts, own_worths, body).best()
+                edges = own_starts[best[0]], own_starts[best[1]]
+            yield _excerpt(
+                document, extent, Passage(text, lit, extent.line), edges, highlights[2 * at]
+            )
 
-    def excerpts(self, choices: Sequence[Choice]) -> list[Excerpt]:
-        """Their forms are of each pattern's first match in the excerpt, or else its nearest one."""
-        anchors = [choice.anchor for choice in choices]
-        line_starts = self._layout.line_start(np.array(anchors)).tolist()
-        extents = list(map(self._extent, anchors, line_starts))
-        nearest = self.windows.nearest([c.read for c in choices], [own.start for own in extents])
-        sought = set(self._patterns)
-        excerpts = []
-        for extent, line, places in zip(
-            extents, self._layout.lines(anchors).tolist(), nearest.tolist(), strict=True
-        ):
-            text, lit = self._lit(extent)
-            starts = {own: at for own, at in zip(self._patterns, places, strict=True) if at >= 0}
-            forms = Forms(sought, starts, self._speller(text, lit))
-            excerpts.append(Excerpt(*_trimmed(text, joined_spans(lit, self._paired)), line, forms))
-        return excerpts
-
-    def _extent(self, anchor: int, line_start: int) -> range:
-        """A window's syllables. They start and end at punctuation, if there is some nearby."""
-        first = line_start
-        if anchor - line_start > LEAD_IN:
-            unpaired = self._paired.find(False, anchor - LEAD_IN - 1, anchor)
-            first = unpaired + 1 if unpaired >= 0 else anchor - LEAD_IN // 2
-        end = self.bounds[bisect_right(self.bounds, anchor)]
-        last = min(anchor + WINDOW, end) - 1
-        return range(first, max(self._paired.find(False, last, last + RUN_OUT), last) + 1)
-
-    def _lit(self, extent: range) -> tuple[str, dict[int, Span]]:
-        """The chunks that hold some syllables, and where the highlighted ones are in that text."""
-        first_chunk = self._chunk_of.item(extent.start)
-        text = self._texts.written(first_chunk, self._chunk_of.item(extent.stop - 1))
-        spans = syllable_spans(text)[extent.start - self._chunk_of.searchsorted(first_chunk) :]
-        weights = self._heaviest[extent.start : extent.stop].tolist()
-        light = min(self._light, _LIGHT_IN_EXCERPT * max(weights))
-        every = zip(extent, spans, weights, strict=False)
-        return text, {place: span for place, span, weight in every if weight > light}
-
-    def _speller(self, text: str, lit: dict[int, Span]) -> Callable[[int], str]:
-        standard = self._texts.spelled
-        return lambda at: lowered(text[slice(*lit[at])]) if at in lit else standard(at)
+    def _sentences(self) -> tuple[list[int], list[float]]:
+        """Where each starts, and the weight of the distinct terms that it has."""
+        marked, offsets = self.marked, self.marked.offsets
+        bodies = [offset + size for offset, size in zip(offsets[1::2], self._headings, strict=True)]
+        ends = [end.end() for end in SENTENCE_END.finditer(marked.text)]
+        starts = np.array(sorted({*ends, *offsets, *bodies}))
+        has = np.zeros((len(starts), len(marked.weights)), bool)
+        match_starts = marked.starts.take(marked.syllables)
+        has[starts.searchsorted(match_starts, "right") - 1, marked.columns] = True
+        # A document's title and heading come before its body.
+        sections = starts.searchsorted(
+            [edge for both in zip(offsets[::2], bodies, strict=False) for edge in both]
+        )
+        is_said = np.logical_or.reduceat(has, sections)[::2]
+        documents = sections[::2].searchsorted(np.arange(len(starts)), "right") - 1
+        weights = np.where(is_said, _ALREADY_SAID * marked.weights, marked.weights)
+        worths = (has * weights.take(documents, axis=0)).sum(axis=1)
+        return starts.tolist(), worths.round(8).tolist()
 
 
-def _trimmed(text: str, highlights: list[Span]) -> tuple[str, list[Span]]:
+def _excerpt(
+    document: Document,
+    extent: Extent,
+    whole: Passage,
+    edges: Span,
+    title_highlights: list[Span],
+) -> Excerpt:
+    """`edges` are those of the snippet."""
+    text, (start, stop) = whole.text, edges
+    opener = cells = None
+    if extent.kind == SpanKind.ROW:
+        cells = named_cells(extent.lead, extent.before, extent.body, extent.after)
+    if extent.caption and not any(mark.part is Part.ROW for mark in document.outline):
+        opener = _decoded(document, extent.caption).strip().splitlines()[-1]
+    elif extent.kind != SpanKind.ROW:
+        line_start = max(text.rfind("\n", 0, start), text.rfind("\u2029", 0, start)) + 1
+        before = extent.before.decode(errors="ignore") + text[:line_start]
+        opener = opener_of(before, text[line_start:])
+    if not document.is_record:
+        text = text.replace("\u2029", "\n").replace("\f", "\n")
+    snippet = text[start:stop].strip()
+    start = text.find(snippet, start)
+    highlights = within(whole.highlights, start, start + len(snippet))
+    line = whole.line + text.count("\n", 0, start)
+    return Excerpt(
+        _trimmed(Passage(text, whole.highlights, whole.line), _LONGEST_PASSAGE),
+        _trimmed(Passage(snippet, highlights, line), _LONGEST_SNIPPET),
+        title_highlights,
+        opener and opener.strip()[-_LONGEST_OPENER:],
+        cells,
+    )
+
+
+def _decoded(document: Document, text: bytes) -> str:
+    """In a file's text, each mark of a paragraph or a page then stands for its line break."""
+    decoded = text.decode(errors="ignore")
+    if document.is_record or ("\u2029" not in decoded and "\f" not in decoded):
+        return decoded
+    return _LINE_MARK.sub(lambda mark: mark[0].strip("\n")[-1] if "\n" in mark[0] else " ", decoded)
+
+
+def _trimmed(passage: Passage, limit: int) -> Passage:
     """Text with few spaces can be long although it has few syllables."""
-    if len(text) <= _MOST_CHARACTERS:
-        return text[: max(len(text.rstrip()), highlights[-1][1] if highlights else 0)], highlights
-    start = max(0, highlights[0][0] - _MOST_CHARACTERS // 10) if highlights else 0
-    stop = start + _MOST_CHARACTERS
-    kept = [(begin - start, min(end, stop) - start) for begin, end in highlights if begin < stop]
-    return text[start:stop], kept
+    text, highlights, line = passage
+    if len(text) <= limit:
+        return passage
+    start = max(0, highlights[0][0] - limit // 10) if highlights else 0
+    kept = within(highlights, start, start + limit)
+    return Passage(text[start : start + limit], kept, line + text.count("\n", 0, start))

@@ -1,34 +1,22 @@
-"""Ranked documents as hits: breakdown, snippet, path and freshness."""
+"""Ranked documents as hits: breakdown, passage, path and freshness."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Ints, locate
-from tfidf_cli.document import HEADINGS, Document, Kind, Part, location_of, parts_at
-from tfidf_cli.hits.articles import articles_in
-from tfidf_cli.hits.breakdown import Breakdown, breakdown_of, with_meaning
-from tfidf_cli.hits.excerpts import NO_EXCERPT, Excerpt
+from tfidf_cli.document import Kind, Part, location_of, parts_at
+from tfidf_cli.hits.breakdown import breakdown_of, with_meaning
+from tfidf_cli.hits.excerpts import Excerpt, Excerpts
 from tfidf_cli.hits.files import facts_of
 from tfidf_cli.hits.listing import Hits
-from tfidf_cli.hits.snippets import Source, excerpts
 from tfidf_cli.hits.whole import readable
-from tfidf_cli.query.clauses import EVERYTHING, OWN_NUMBER, Expansion, Query
-from tfidf_cli.query.families import FORMS
-from tfidf_cli.query.forms import phrase_of
-from tfidf_cli.results import Hit, Snippet
-from tfidf_cli.search.patterns import Pattern
+from tfidf_cli.hits.wording import Spellings
+from tfidf_cli.results import Hit, Passage, Snippet
+from tfidf_cli.search.extents import cited_offset, extent_of
 from tfidf_cli.search.plan import Plan
 from tfidf_cli.search.searcher import Ranked, Request, Searcher
-from tfidf_cli.store.postings import PAIRS, SYLLABLES
-from tfidf_cli.store.text import StoredText
-from tfidf_cli.text.analyzer import SYLLABLE
-from tfidf_cli.text.spelling import fold
 
-_AT_A_TIME = 200  # hits, whose analysed texts are held together
-_MOST_PATTERNS = 60  # a whole document as a query is shown by its heaviest terms
-_APART = {Part.MEMBER, Part.SHEET, Part.SLIDE}  # a snippet does not run on into the next
-_PAIR_WORTH = 3  # a pair in a snippet shows more than either of its syllables
+_AT_A_TIME = 200  # hits, whose passages are held together
 
 
 def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked], plan: Plan) -> Hits:
@@ -42,139 +30,62 @@ def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked], plan: 
 def _hits(
     searcher: Searcher, request: Request, ranking: Sequence[Ranked], first_rank: int, plan: Plan
 ) -> Iterator[Hit]:
+    snapshot, second = searcher.snapshot, ranking[0].second_stage
     numbers = np.array([entry.number for entry in ranking])
-    snapshot = searcher.snapshot
-    documents = snapshot.headers(numbers)
+    documents, texts = snapshot.headers(numbers), snapshot.texts(numbers)
     keys = list({document.file for document in documents})
     files = dict(zip(keys, map(facts_of, snapshot.locate(keys)), strict=True))
-    breakdown = breakdown_of(request, numbers)
+    breakdown = breakdown_of(request, numbers, searcher.passage_parts(request, numbers, second))
 
-    sources = snapshot.texts(numbers)
-    if plan.gives_snippets:
-        shown = _excerpts(searcher, request, breakdown, numbers, documents, sources)
-    else:
-        shown = [NO_EXCERPT] * len(numbers)
+    excerpts = [Excerpt(None, Passage("", [], 1), []) for _ in ranking]
+    spellings: list[tuple[Spellings | None, int]] = [(None, 0)] * len(ranking)
+    batches = searcher.passages(request, numbers, second.passages) if plan.gives_snippets else ()
+    for passages, places, rows in batches:
+        chosen, extents = places.tolist(), []
+        for place, row in zip(chosen, rows.tolist(), strict=True):
+            entry, text = ranking[place], texts[place]
+            span = (
+                passages.best.item(row)
+                if entry.offset is None
+                else passages.span_at(row, entry.offset)
+            )
+            cited = cited_offset(request.query, entry.number, documents[place], text)
+            extents.append(extent_of(passages, row, span, text, cited))
+        made = Excerpts(passages, rows, [documents[place] for place in chosen], extents)
+        written = Spellings(request.query, passages, rows, made.marked)
+        for at, (place, excerpt) in enumerate(zip(chosen, made, strict=True)):
+            excerpts[place], spellings[place] = excerpt, (written, at)
+
     for column, (entry, document, excerpt) in enumerate(
-        zip(ranking, documents, shown, strict=True)
+        zip(ranking, documents, excerpts, strict=True)
     ):
-        file, parts = files[document.file], parts_at(document.outline, excerpt.line)
-        location, is_unread = location_of(parts, excerpt.line), document.kind is Kind.UNREAD
-        line = document.line_in_file(excerpt.line)
-        ends = (m.line for m in document.outline if m.part in _APART and m.line > excerpt.line)
+        file, snippet = files[document.file], excerpt.snippet
+        parts = parts_at(document.outline, snippet.line)
+        location, is_unread = location_of(parts, snippet.line), document.kind is Kind.UNREAD
         if document.is_record and file.has_rows:
-            location = location._replace(row=line)
-        yield (
-            Hit(
-                rank=first_rank + column,
-                id=entry.id,
-                path=file.path,
-                title=document.title or document.id,
-                score=entry.score,
-                terms=with_meaning(breakdown.terms(column, excerpt.forms), entry.meaning),
-                missing=breakdown.missing(column),
-                snippet=Snippet(*excerpt.shown(next(ends, None)), line, location.page),
-                page=location.page,
-                stale=None if is_unread and file.stale == "unreadable" else file.stale,
-                fields=file.fields | dict(document.fields),
-                location=location,
-                ocr=Part.OCR in parts or None,
-                unread=file.problem if is_unread else None,
-                text=readable(document, sources[column].read()) if plan.gives_text else None,
-                record=document.is_record or None,
-                copies=None if entry.copies is None else list(entry.copies),
-            )
+            location = location._replace(row=document.line)
+        passage, parent = excerpt.passage, document.whole_id
+        yield Hit(
+            rank=first_rank + column,
+            id=entry.id,
+            path=file.path,
+            title=document.title or document.id,
+            score=entry.score,
+            terms=with_meaning(breakdown.terms(column, *spellings[column]), entry.meaning),
+            missing=breakdown.missing(column),
+            snippet=Snippet(*snippet[:2], document.line_in_file(snippet.line), location.page),
+            page=location.page,
+            stale=None if is_unread and file.stale == "unreadable" else file.stale,
+            fields=file.fields | dict(document.fields),
+            location=location,
+            ocr=Part.OCR in parts or None,
+            unread=file.problem if is_unread else None,
+            copies=None if entry.copies is None else list(entry.copies),
+            text=readable(document, texts[column].read()) if plan.gives_text else None,
+            record=document.is_record or None,
+            passage=passage and Passage(*passage[:2], document.line_in_file(passage.line)),
+            opener=excerpt.opener,
+            cells=excerpt.cells,
+            title_highlights=excerpt.title_highlights,
+            parent=parent if parent != document.id else None,
         )
-
-
-def _excerpts(
-    searcher: Searcher,
-    request: Request,
-    breakdown: Breakdown,
-    numbers: Ints,
-    documents: list[Document],
-    texts: list[StoredText],
-) -> list[Excerpt]:
-    weights, held = _patterns(request, breakdown, numbers)
-    sketches, sizes = searcher.snapshot.sketches, searcher.snapshot.sizes(numbers)
-    sources = [
-        _focused(request.query, number, document, Source(text, size, sketch=sketches.get(number)))
-        for number, document, text, size in zip(
-            numbers.tolist(), documents, texts, sizes, strict=True
-        )
-    ]
-    return excerpts(searcher, sources, weights, held.T)
-
-
-def _focused(query: Query, number: int, document: Document, source: Source) -> Source:
-    """A snippet starts at the article or the document that was asked for, or else anywhere."""
-    sections = query.article and articles_in(document, source.text.read, query.article)
-    if sections and (section := next(sections, None)):
-        start = section.clause_start
-        line = section.line + section.text.count(b"\n", 0, start)
-        return source._replace(offset=section.offset + start, line=line)
-    if query is EVERYTHING:
-        return source._replace(offset=0)
-    for _, (start, stop, _, reason, _), _, documents, *_ in query.references:
-        if (
-            reason == OWN_NUMBER
-            and stop - start == len(query.syllable_spans)
-            and number in documents
-        ):
-            return source._replace(offset=0)
-    return source._replace(headings=[own.line for own in document.outline if own.part in HEADINGS])
-
-
-def _form_patterns(
-    expansion: Expansion, weight: float, numbers: Ints
-) -> Iterator[tuple[float, Pattern, Flags]]:
-    for form, holders in zip(expansion.reading.forms, expansion.holders, strict=True):
-        if (held := locate(holders, numbers)[1]).any():
-            syllables, paired, _ = phrase_of(form)
-            is_long = len(syllables) > 1
-            pattern = Pattern(tuple(syllables), tuple(paired), is_long, is_long, True)
-            yield _PAIR_WORTH * weight + 1e-4, pattern, held
-
-
-def _patterns(
-    request: Request, breakdown: Breakdown, numbers: Ints
-) -> tuple[dict[Pattern, float], Flags]:
-    """What to look for in the text: each pattern's weight, and the hits that hold it."""
-    found: list[tuple[float, Pattern, Flags]] = []
-    for weighted, (counts, _) in zip(request.weighted, breakdown.by_family, strict=True):
-        family = weighted.scorer.family
-        if request.variant.terms.is_blend and family.fields[0] not in (SYLLABLES, PAIRS):
-            continue
-        weights = np.array([term.scale for term in weighted.terms]) * weighted.weights
-        if family == FORMS:
-            expansions = request.bags.expansions(family).values()
-            for expansion, weight in zip(expansions, weights.tolist(), strict=True):
-                found += _form_patterns(expansion, weight, numbers)
-            continue
-        if family.fields == (PAIRS,):
-            weights *= _PAIR_WORTH
-        held = counts > 0
-        shown = np.flatnonzero(held.any(axis=1))
-        for row in shown[(-weights[shown]).argsort(kind="stable")[:_MOST_PATTERNS]].tolist():
-            text = (term := weighted.terms[row]).text
-            syllables = tuple(
-                SYLLABLE.findall(fold(text) if weighted.scorer.is_mistoned(term) else text)
-            )
-            adjacent = text.replace("_", "").replace(" ", "").isalnum()
-            folds = family.folds_accents
-            pattern = Pattern(
-                syllables,
-                (adjacent,) * len(syllables),
-                folds,
-                folds and " " in text,
-                as_typed=request.query.as_typed,
-            )
-            # A term that scores nothing still deserves a snippet.
-            found.append((float(weights[row]) + 1e-4, pattern, held[row]))
-    everything = sum(weight for weight, _, _ in found) + 1
-    for phrase in request.filter.required[:_MOST_PATTERNS] if request.filter else ():
-        found.append((everything / 2, phrase, np.ones(len(numbers), bool)))
-    holders: dict[Pattern, Flags] = {}  # `20.000` and `20,000` make one pattern
-    for _, pattern, own in found:
-        holders[pattern] = holders[pattern] | own if pattern in holders else own
-    weight_of = {pattern: weight for weight, pattern, _ in found}
-    return weight_of, np.array(list(holders.values()), bool).reshape(len(holders), len(numbers))

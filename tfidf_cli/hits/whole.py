@@ -70,7 +70,6 @@ def owned_records(snapshot: Snapshot) -> Iterator[dict[str, Any]]:
 
 def _backup_of(passages: Sequence[Document], settings: Settings) -> dict[str, Any]:
     from tfidf_cli.readers.columns import BACKUP_KEY
-    from tfidf_cli.readers.passages import DEFAULT_SIZE
 
     whole = joined(passages)
     record = {"id": whole.id, "title": whole.title, "text": whole.text.decode()}
@@ -79,7 +78,7 @@ def _backup_of(passages: Sequence[Document], settings: Settings) -> dict[str, An
     backup = {
         "fields": {name: value for name, value in whole.fields.items() if name in reserved},
         "passages": len(passages) > 1 and [len(passage.text.decode()) for passage in in_order],
-        "passage_size": settings.passages and (settings.passage_size or DEFAULT_SIZE),
+        "passage_size": settings.passages and settings.passage_syllables,
     }
     fields = {name: value for name, value in whole.fields.items() if name not in reserved}
     said = {name: value for name, value in backup.items() if value}

@@ -6,15 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from tfidf_cli.arrays import batches
 from tfidf_cli.document import Document
 from tfidf_cli.indexing.inverter import Inverter
+from tfidf_cli.matching.codes import alphabet_of
+from tfidf_cli.matching.encoder import StreamEncoder
+from tfidf_cli.matching.spans import blocks_of, in_batches
 from tfidf_cli.store import spares
 from tfidf_cli.store.catalog import SegmentNames
 from tfidf_cli.store.documents import write_documents
 from tfidf_cli.store.layout import new_name
 from tfidf_cli.store.postings import MAX_DOCUMENTS
-from tfidf_cli.text.analyzer import sentence_blocks
+from tfidf_cli.store.stream import write_stream
 from tfidf_cli.text.chunks import BLOCK_BYTES
 from tfidf_cli.text.model import Model
 
@@ -42,30 +44,35 @@ def write_segments(documents: Iterable[Document], folder: Path, model: Model) ->
 
 def _write_long(document: Document, folder: Path, model: Model) -> SegmentNames:
     """A table of numbers has millions of distinct terms, too many to hold at once."""
-    name, parts = new_name("documents"), []
+    name, stream, parts = new_name("documents"), new_name("stream"), []
     _store(folder / name, [document])
-    inverter, size = Inverter(model), 0
-    inverter.add_headings([document])
-    inverter.add_sketches([document])
-    for place, block in enumerate(sentence_blocks(document.body)):
+    encoder = _encoder(model)
+    inverter, size = Inverter(model, encoder), 0
+    for block in blocks_of(document):
         if size >= _PART_BYTES:
             parts.append(inverter.write(folder, 1))
-            inverter, size = Inverter(model), 0
-        inverter.add_bodies([block], np.zeros(1, np.intp), np.array([place == 0]))
-        size += len(block)
+            inverter, size = Inverter(model, encoder), 0
+        inverter.add([block], np.zeros(1, np.intp), [document] * block.opens_document)
+        size += len(block.text)
     parts.append(inverter.write(folder, 1))
-    return SegmentNames(name, parts[0], tuple(parts[1:]))
+    write_stream(folder / stream, encoder.finish())
+    return SegmentNames(name, parts[0], tuple(parts[1:]), stream=stream)
+
+
+def _encoder(model: Model) -> StreamEncoder:
+    return StreamEncoder(alphabet_of(model.alphabet.tobytes()))
 
 
 def _store(path: Path, documents: list[Document]) -> None:
-    write_documents(path, documents, sentence_blocks)
+    write_documents(path, documents)
     spares.ensure(path)  # here, so that workers share the copying
 
 
 class SegmentBuilder:
     def __init__(self, model: Model) -> None:
         self.documents: list[Document] = []
-        self._inverter = Inverter(model)
+        self._encoder = _encoder(model)
+        self._inverter = Inverter(model, self._encoder)
         self._analysed = 0
         self._bytes = self._waiting_bytes = 0
 
@@ -81,26 +88,24 @@ class SegmentBuilder:
             self._analyse_waiting()
 
     def write(self, folder: Path) -> SegmentNames:
-        """Write the segment's two files. The builder is then spent."""
+        """Write the segment's files and return their names. The builder cannot be reused."""
         self._analyse_waiting()
-        self._inverter.add_headings(self.documents)
-        self._inverter.add_sketches(self.documents)
-        name = new_name("documents")
+        name, stream, count = new_name("documents"), new_name("stream"), len(self.documents)
         with ThreadPoolExecutor(1) as background:  # it mostly waits for zstd and for the disk
-            stored = background.submit(_store, folder / name, self.documents)
-            count = len(self.documents)
+            written = [background.submit(_store, folder / name, self.documents)]
             del self.documents  # inverting needs the room
-            names = SegmentNames(name, self._inverter.write(folder, count))
-            stored.result()
-        return names
+
+            def store_stream() -> None:
+                written.append(
+                    background.submit(write_stream, folder / stream, self._encoder.finish())
+                )
+
+            postings = self._inverter.write(folder, count, on_encoded=store_stream)
+            for future in written:
+                future.result()
+        return SegmentNames(name, postings, stream=stream)
 
     def _analyse_waiting(self) -> None:
-        blocks = [
-            (block, number, place == 0)
-            for number, document in enumerate(self.documents[self._analysed :], self._analysed)
-            for place, block in enumerate(sentence_blocks(document.body))
-        ]
-        for part in batches((len(block) for block, _, _ in blocks), 2 * _ANALYSED_TOGETHER):
-            texts, numbers, opens_document = zip(*blocks[part], strict=True)
-            self._inverter.add_bodies(list(texts), np.array(numbers), np.array(opens_document))
+        for blocks, rows, opened in in_batches(self.documents[self._analysed :]):
+            self._inverter.add(blocks, rows + self._analysed, opened)
         self._analysed, self._waiting_bytes = len(self.documents), 0

@@ -1,14 +1,15 @@
 """What a reader found, as the documents that the index stores."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from tfidf_cli.document import NAME_END, SPELLING_END, Document, Kind, Mark, Part
+from tfidf_cli.indexing.passages import split_passages
 from tfidf_cli.readers.columns import Record
 from tfidf_cli.readers.content import Content
 from tfidf_cli.readers.outline import outline_of
-from tfidf_cli.readers.passages import DEFAULT_SIZE, split_passages
 from tfidf_cli.store.catalog import Source
+from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.chunks import encode
 from tfidf_cli.text.spelling import without_camel_case
 
@@ -26,7 +27,9 @@ def _names(stem: str, name: str) -> str:
     return NAME_END.join([SPELLING_END.join(spellings), *folders])
 
 
-def file_documents(content: Content, name: str, file: int, source: Source) -> Iterator[Document]:
+def file_documents(
+    content: Content, name: str, file: int, source: Source, analyzer: Callable[[], Analyzer]
+) -> Iterator[Document]:
     named, outline = unread_document(name, file, source), outline_of(content.text, content.marks)
     whole = named._replace(
         kind=Kind.FILE,
@@ -38,7 +41,9 @@ def file_documents(content: Content, name: str, file: int, source: Source) -> It
     if not source.settings.passages:
         yield whole
         return
-    for passage in split_passages(content.text, outline, _size(source)):
+    for passage in split_passages(
+        analyzer(), content.text, outline, source.settings.passage_syllables
+    ):
         has_own_heading = passage.heading not in ("", whole.title)
         yield whole._replace(
             kind=Kind.PASSAGE,
@@ -50,7 +55,9 @@ def file_documents(content: Content, name: str, file: int, source: Source) -> It
         )
 
 
-def record_documents(record: Record, name: str, file: int, source: Source) -> list[Document]:
+def record_documents(
+    record: Record, name: str, file: int, source: Source, analyzer: Callable[[], Analyzer]
+) -> list[Document]:
     """A record whole, or its passages if it is too long for one."""
     outline = [Mark(Part.SHEET, 1, record.sheet)] if record.sheet else []
     key = record.id or ":".join(filter(None, [name, record.sheet, str(record.line)]))
@@ -66,11 +73,20 @@ def record_documents(record: Record, name: str, file: int, source: Source) -> li
         record.fields,
         outline,
     )
-    may_be_long = source.settings.passages and len(record.text) >= 2 * _size(source)
+    may_be_long = (
+        source.settings.passages and len(record.text) >= 2 * source.settings.passage_syllables
+    )
     if not (may_be_long or record.passage_starts):
         return [whole]
     passages = list(
-        split_passages(text, outline_of(text, outline), _size(source), True, record.passage_starts)
+        split_passages(
+            analyzer(),
+            text,
+            outline_of(text, outline),
+            source.settings.passage_syllables,
+            True,
+            record.passage_starts,
+        )
     )
     if len(passages) == 1:
         return [whole]
@@ -80,7 +96,3 @@ def record_documents(record: Record, name: str, file: int, source: Source) -> li
         )
         for own in passages
     ]
-
-
-def _size(source: Source) -> int:
-    return source.settings.passage_size or DEFAULT_SIZE

@@ -1,20 +1,22 @@
 """Texts to postings. They are analysed a block at a time, and inverted once at the end."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Array, Flags, Ints, batches, bounds_of, owners, ranges, sizes_of
+from tfidf_cli.arrays import Array, Flags, Ints, bounds_of, ranges, sizes_of
 from tfidf_cli.document import Document
-from tfidf_cli.indexing.sketching import sketch_of
-from tfidf_cli.store import postings, sketches
+from tfidf_cli.matching.encoder import StreamEncoder, headings_of
+from tfidf_cli.matching.layout import Layout
+from tfidf_cli.matching.spans import Block
+from tfidf_cli.store import postings
 from tfidf_cli.store.arrayfile import write_arrays
 from tfidf_cli.store.layout import new_name
 from tfidf_cli.store.lexicon import NewLexicon
 from tfidf_cli.store.postings import Field, document_bits
 from tfidf_cli.text.analyzer import Analyzer
-from tfidf_cli.text.chunks import BLOCK_BYTES
 from tfidf_cli.text.model import Model
 from tfidf_cli.text.numbering import BulkNumbering
 from tfidf_cli.text.spelling import fold_long
@@ -23,53 +25,56 @@ OPENING_SYLLABLES = 30
 
 
 class Inverter:
-    """Collects the terms of texts, and writes them as one postings file."""
+    """Collects the terms of texts, and writes them as one postings file.
 
-    def __init__(self, model: Model) -> None:
-        self._model, self._analyzer = model, Analyzer(model, BulkNumbering)
+    The same analysis feeds the encoder of the token stream, which may outlast it.
+    """
+
+    def __init__(self, model: Model, encoder: StreamEncoder) -> None:
+        self._analyzer, self._encoder = Analyzer(model, BulkNumbering), encoder
         self._fields = {field: _Occurrences() for field in postings.FIELDS}
-        self._sketches: dict[int, sketches.NewSketch] = {}
 
-    def write(self, folder: Path, document_count: int) -> str:
-        """It is then spent."""
-        terms = "\t".join(self._analyzer.strings)
+    def write(
+        self, folder: Path, document_count: int, on_encoded: Callable[[], None] = lambda: None
+    ) -> str:
+        """Write the postings file and return its name. The inverter cannot be reused."""
+        strings, terms = self._analyzer.strings, "\t".join(self._analyzer.strings)
         del self._analyzer
         lexicon = NewLexicon(terms, fold_long(terms))
-        arrays = lexicon.arrays() | sketches.arrays(self._sketches)
+        self._encoder.encode(strings, lexicon)
+        del strings, terms
+        on_encoded()
+        arrays = lexicon.arrays()
         for field, occurrences in self._fields.items():
             arrays |= occurrences.invert(field, lexicon, document_count)
         write_arrays(folder / (name := new_name("postings")), arrays)
         return name
 
-    def add_bodies(self, texts: list[bytes], documents: Ints, opens_document: Flags) -> None:
+    def add(self, blocks: list[Block], rows: Ints, opened: list[Document]) -> None:
+        """`rows` say whose each block is. `opened` are the documents that start among them."""
+        texts, opens = (
+            [block.text for block in blocks],
+            np.array([b.opens_document for b in blocks]),
+        )
         chunks = self._analyzer.chunks(texts, peels=True)
-        words = self._analyzer.words(chunks)
-        ids, bounds, paired, *_ = self._analyzer.syllables(chunks)
-        ids = ids.astype(np.int32)  # one copy, for syllables and pairs
-        self._fields[postings.WORDS].add(words.ids, documents, words.bounds)
-        self._fields[postings.SYLLABLES].add(ids, documents, bounds)
-        self._fields[postings.PAIRS].add_pairs(ids, paired, documents, bounds)
-        opening = bounds_of(np.minimum(sizes_of(bounds), OPENING_SYLLABLES) * opens_document)
-        self._fields[postings.OPENING].add(ids[ranges(bounds[:-1], opening)], documents, opening)
+        words, bodies = self._analyzer.words(chunks), Layout(self._analyzer, texts, chunks)
+        ids, bounds, paired, *_ = bodies.syllables
+        ids = ids.astype(np.int32)  # one copy, for syllables, pairs and the stream
+        self._fields[postings.WORDS].add(words.ids, rows, words.bounds)
+        self._fields[postings.SYLLABLES].add(ids, rows, bounds)
+        self._fields[postings.PAIRS].add_pairs(ids, paired, rows, bounds)
+        opening = bounds_of(np.minimum(sizes_of(bounds), OPENING_SYLLABLES) * opens)
+        self._fields[postings.OPENING].add(ids[ranges(bounds[:-1], opening)], rows, opening)
 
-    def add_sketches(self, owners_in_order: list[Document]) -> None:
-        for row, document in enumerate(owners_in_order):
-            if len(document.text) > sketches.LONG_TEXT:
-                self._sketches[row] = sketch_of(document.text, self._model)
-
-    def add_headings(self, owners_in_order: list[Document]) -> None:
-        headings = [document.heading for document in owners_in_order]
-        is_file = np.array([not document.is_record for document in owners_in_order])
-        for part in batches(map(len, headings), BLOCK_BYTES):
-            documents = np.arange(part.start, part.stop)
-            ids, bounds, paired, *_ = self._analyzer.syllables(
-                self._analyzer.chunks(headings[part])
-            )
-            self._fields[postings.TITLE_PAIRS].add_pairs(ids, paired, documents, bounds)
-            # A record's title already opens its text.
-            of_files = is_file[part][owners(bounds)].nonzero()[0]
-            opening = of_files.searchsorted(bounds)
-            self._fields[postings.OPENING].add(ids[of_files], documents, opening)
+        headings = headings_of(self._analyzer, opened)
+        self._encoder.add(bodies, blocks, headings, ids)
+        self._fields[postings.OPENING].add(headings.syllables.ids, rows[opens], headings.bounds)
+        titles = headings.syllables
+        if any(document.is_record for document in opened):
+            titles = self._analyzer.syllables(self._analyzer.chunks([d.heading for d in opened]))
+        self._fields[postings.TITLE_PAIRS].add_pairs(
+            titles.ids, titles.paired, rows[opens], titles.bounds
+        )
 
 
 class _Block(NamedTuple):

@@ -31,6 +31,8 @@ from tfidf_cli.store.files import NO_DOCUMENT
 from tfidf_cli.store.recognised import RecognisedPages
 from tfidf_cli.system.filesystem import is_closed_off
 from tfidf_cli.system.isolation import Helper, out_of_memory
+from tfidf_cli.text.analyzer import Analyzer
+from tfidf_cli.text.chunks import MAX_REMEMBERED
 from tfidf_cli.text.model import Model
 
 # The helper does all the work on a larger file, so that its text is held only once.
@@ -110,6 +112,7 @@ class _Job:
         self.outcome = Outcome([], [], {}, {})
         self._digests: Ints | None = None
         self._known = set[int]()
+        self._cutting: Analyzer | None = None
 
     def documents(self, inputs: list[Input], advance: Callable[[int], None]) -> Iterator[Document]:
         """The documents that the index does not have yet."""
@@ -122,6 +125,12 @@ class _Job:
             else:
                 yield from self._file(item)
             advance(item.effort)
+
+    def _analyzer(self) -> Analyzer:
+        """For cutting passages. It remembers every string, so now and then it is replaced."""
+        if self._cutting is None or self._cutting.remembered > MAX_REMEMBERED // 4:
+            self._cutting = Analyzer(self._workspace.model)
+        return self._cutting
 
     def _new(self, item: FileInput, documents: Iterable[Document]) -> Iterator[Document]:
         if item.known is not self._digests:  # the parts of a table share theirs
@@ -142,7 +151,9 @@ class _Job:
         try:
             for record in records:
                 fields |= dict.fromkeys(record.fields)
-                yield from record_documents(record, item.name, item.key, item.source)
+                yield from record_documents(
+                    record, item.name, item.key, item.source, self._analyzer
+                )
         except OSError as error:
             raise ChangedError(
                 f"Cannot read {item.path}: {error.strerror}.", "Try again."
@@ -169,7 +180,11 @@ class _Job:
             content = self._content(item)
         except OSError as error:
             return self._skip(item, unreachable(error), by_name=not is_closed_off(error))
-        documents = list(self._new(item, file_documents(content, item.name, item.key, item.source)))
+        documents = list(
+            self._new(
+                item, file_documents(content, item.name, item.key, item.source, self._analyzer)
+            )
+        )
         size = len(content.text)
         if size < LONG_DOCUMENT or not self._helper.is_apart:
             return documents

@@ -70,7 +70,7 @@ def _run_on_cluster(
         outcomes[place] = outcome
         done(effort := effort + sum(item.effort for item in jobs[place]))
     for names in (names for outcome in outcomes.values() for names in outcome.segments):
-        for name in (names.documents, spare_name(names.documents), *names.all_postings):
+        for name in (names.documents, spare_name(names.documents), *names.derived):
             (output / name).rename(workspace.folder / name)
     return [outcomes[place] for place in range(len(jobs))]
 

@@ -13,11 +13,12 @@ from tfidf_cli.indexing.jobs import Input, Outcome, StoredInput, Workspace
 from tfidf_cli.indexing.pool import Progress, run_jobs
 from tfidf_cli.store.arrayfile import write_arrays
 from tfidf_cli.store.catalog import FORMAT, Catalog, SegmentNames
-from tfidf_cli.store.documents import Documents
+from tfidf_cli.store.documents import DELETED, Documents
 from tfidf_cli.store.files import FileRow, FileTable, write_file_table
 from tfidf_cli.store.layout import new_name
 from tfidf_cli.store.recognised import RecognisedPages
 from tfidf_cli.store.snapshot import open_model
+from tfidf_cli.store.stream import write_erased
 from tfidf_cli.store.writer import Writer
 from tfidf_cli.system.forks import cached_property
 from tfidf_cli.text import analyzer
@@ -46,7 +47,8 @@ class Transaction:
         self.sources, self.synonyms = list(catalog.sources), catalog.synonyms
         self.owned = catalog.owned
 
-        has_model = catalog.analysis == analyzer.VERSION and writer.is_sound(catalog.model)
+        is_current = (catalog.analysis, catalog.format) == (analyzer.VERSION, FORMAT)
+        has_model = is_current and writer.is_sound(catalog.model)
         self._model_name = catalog.model if has_model else self._write_model()
         self.segments = {
             names: Documents(self.folder / names.documents).of(names)
@@ -56,7 +58,7 @@ class Transaction:
         self._stale = {
             names.postings
             for names in self.segments
-            if not has_model or not all(map(writer.is_sound, names.all_postings))
+            if not has_model or not all(map(writer.is_sound, names.derived))
         }
         self.pages = [name for name in catalog.pages if name not in writer.lost]
         self._has_rows = has_rows = bool(catalog.files) and catalog.files not in writer.lost
@@ -67,7 +69,7 @@ class Transaction:
             self.notes.append(f"Upgraded the index to format {FORMAT}.")
         if writer.restored:
             self.notes.append("Restored a damaged or missing file from its spare copy.")
-        if self._stale:
+        if self._stale and catalog.format == FORMAT:
             self.notes.append("Rebuilt damaged or outdated postings from the stored text.")
         if self.lost_rows or self.lost_text:
             self.notes.append("Part of the index was damaged, so its sources were read again.")
@@ -127,11 +129,21 @@ class Transaction:
                 names = names._replace(tombstones=tuple(changed.tolist()), tombstones_since=since)
                 documents = documents.of(names)
             elif len(changed):
-                names = SegmentNames(new_name("documents"), names.postings, names.more_postings)
+                stream = self._erased_stream(names, changed[own[changed] == DELETED])
+                names = SegmentNames(
+                    new_name("documents"), names.postings, names.more_postings, stream=stream
+                )
                 documents.write_revised(self.folder / names.documents, own)
                 documents = Documents(self.folder / names.documents)
             revised[names] = documents
         self.segments = revised
+
+    def _erased_stream(self, names: SegmentNames, rows: Ints) -> str:
+        """A stream holds a text's whole wording, so a deleted one leaves it along with the text."""
+        if not len(rows) or names.postings in self._stale:  # then it is about to be rebuilt
+            return names.stream
+        write_erased(self.folder / names.stream, self.folder / (name := new_name("stream")), rows)
+        return name
 
     def compact(self, purge: bool) -> None:
         """Index stored text again: to merge segments, shed deleted documents, or upgrade."""
@@ -187,7 +199,8 @@ class Transaction:
         self.segments |= {names: Documents(self.folder / names.documents) for names in segments}
 
     def _model(self) -> Model:
-        return load_model(open_model(self.folder / self._model_name).whole)
+        file = open_model(self.folder / self._model_name)
+        return load_model(file, file.whole)
 
     def _write_model(self) -> str:
         name = new_name("model")

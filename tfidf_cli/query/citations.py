@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, among
-from tfidf_cli.document import HEADINGS, Document, Mark, Part
+from tfidf_cli.document import Document
+from tfidf_cli.query.articles import article_numerals, articles_in, find_articles
 from tfidf_cli.query.clauses import DOCUMENT_NUMBER, OWN_NUMBER, Article, Query, Reading
 from tfidf_cli.query.dictionary import Dictionary, united
-from tfidf_cli.query.families import MIXED_OPENING, MIXED_PAIRS
+from tfidf_cli.query.families import MIXED_OPENING, MIXED_PAIRS, MIXED_TITLE
 from tfidf_cli.query.folded import FoldedText
 from tfidf_cli.query.names import (
     LAW,
@@ -22,10 +22,8 @@ from tfidf_cli.query.names import (
     short_names,
     squeezed_wordings,
 )
-from tfidf_cli.query.numbers import ROMAN
 from tfidf_cli.query.thesaurus import KEPT
 from tfidf_cli.text.analyzer import SYLLABLE
-from tfidf_cli.text.spans import lowered
 from tfidf_cli.text.spelling import fold
 
 _KINDS = {
@@ -59,7 +57,6 @@ _ARTICLE = re.compile(
     r"0*(?P<number>\d{1,4}[a-z]?)(?:(?:,? khoan |\.)(?P<later_clause>\d\d?))?\b(?![.,]\d|\.\w+\.)"
 )
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_PAGE_NUMBER = re.compile(r"(?:\.{3}|…|[^\W\d] )\s*\d{1,3}$")
 
 
 class _Number(NamedTuple):
@@ -101,33 +98,6 @@ def number_citations(text: FoldedText) -> Iterator[Reading]:
             yield Reading(start, stop, forms, DOCUMENT_NUMBER, KEPT)
 
 
-def find_articles(document: Document, number: str) -> list[Mark]:
-    """The headings of the articles with a number, first those that have a body.
-
-    A decision and the rules that it issues each count from 1. A line in a table of contents ends
-    in a page number.
-    """
-    numerals = "|".join(_article_numerals(number))
-    heading = re.compile(rf"[dđð]i[eêềèế]u\s*(?:{numerals})\b(?!\.\d)")
-    heads = [mark for mark in document.outline if mark.part in HEADINGS]
-    if document.is_record:
-        heads.insert(0, Mark(Part.ARTICLE, 1, document.title))
-    lengths = {}
-    for mark, following in pairwise([*heads, None]):
-        label = str(mark and mark.label)
-        if mark and heading.match(lowered(label[:20])):
-            lines = following.line - mark.line if following else np.inf
-            if not _PAGE_NUMBER.search(label) or 2 < lines < np.inf:
-                lengths[mark] = min(lines, 3)
-    return sorted(lengths, key=lambda mark: -lengths[mark])
-
-
-def _article_numerals(number: str) -> list[str]:
-    """Contracts write `Điều 05` and `Điều V`."""
-    roman = [ROMAN[int(number)]] if number.isdigit() and 0 < int(number) < len(ROMAN) else []
-    return list(dict.fromkeys([number, number.zfill(2), *roman]))
-
-
 class Resolver:
     def __init__(self, dictionary: Dictionary) -> None:
         self._dictionary, self._snapshot = dictionary, dictionary.snapshot
@@ -146,10 +116,11 @@ class Resolver:
         lettered = cited["number"].replace("d", "đ")  # Điều 5đ follows Điều 5d
         numeral = lettered if lettered in text.spelled(cited) else cited["number"]
         article = Article(numeral, cited["clause"] or cited["later_clause"])
-        mentions = self._dictionary.lists(
-            MIXED_PAIRS, [f"điều {own}" for own in _article_numerals(article.number)]
-        )
-        numbers = united(list(mentions.values()))[0]
+        pairs = [f"điều {numeral}" for numeral in article_numerals(article.number)]
+        mentions = list(self._dictionary.lists(MIXED_PAIRS, pairs).values())
+        # The later pieces of an article have its heading only in their titles.
+        titled = self._dictionary.lists(MIXED_TITLE, pairs).values() if article.clause else ()
+        numbers = united([*mentions, *titled])[0]
         headers = self._snapshot.headers(numbers)
         has_it = np.array([bool(find_articles(own, article.number)) for own in headers], bool)
         wordings, years = squeezed_wordings(query), set(_YEAR.findall(text.folded))
@@ -157,12 +128,27 @@ class Resolver:
         is_named |= np.array([_is_named(own, wordings, years) for own in headers], bool)
         if subject := _subject(query, text):  # the same article of another law is no answer
             has_it &= is_named | self._may_be_about(numbers, headers, subject)
+        has_clause = self._pieces_with_clause(numbers, headers, has_it, article)
+        has_it &= has_clause | among(numbers, united(mentions)[0])
         places = text.places(cited)
+        references += reference(query, places, "its clause", numbers[has_clause])
         references += reference(query, places, "its heading", numbers[has_it])
         references += reference(query, places, "in the law named", numbers[has_it & is_named])
         if not self._snapshot.live[numbers[has_it]].any():
             return query._replace(references=references)
         return query._replace(references=references, article=article)
+
+    def _pieces_with_clause(
+        self, numbers: Ints, headers: list[Document], has_article: Flags, article: Article
+    ) -> Flags:
+        """Under `--passages`, a long article is several documents."""
+        has_clause = np.zeros(len(numbers), bool)
+        if article.clause:
+            pieces = [at for at in has_article.nonzero()[0] if headers[at].place]
+            for at, text in zip(pieces, self._snapshot.texts(numbers[pieces]), strict=True):
+                sections = articles_in(headers[at], text.read, article)
+                has_clause[at] = any(section.clause_start is not None for section in sections)
+        return has_clause
 
     def _may_be_about(self, numbers: Ints, headers: list[Document], subject: list[str]) -> Flags:
         """A record does not say which law it is from. A file may, in its opening words."""

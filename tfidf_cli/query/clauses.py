@@ -6,13 +6,23 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from tfidf_cli.arrays import Ints
-from tfidf_cli.query.forms import phrase_of
+from tfidf_cli.matching.patterns import (
+    ANY_LINK,
+    PAIRED,
+    Pattern,
+    Phrase,
+    alternatives,
+    form_pattern,
+    link_of,
+    step_of,
+)
 from tfidf_cli.results import Interpretation
 from tfidf_cli.text.analyzer import Terms
 from tfidf_cli.text.spans import Span, lowered
 
 # The reasons for the ways to cite an official document, and for the document itself.
 DOCUMENT_NUMBER, OWN_NUMBER = "document number", "its number"
+OWN_NAME, IN_NAME = "its name", "in its name"
 
 
 class Occur(Enum):
@@ -32,9 +42,9 @@ class Condition(NamedTuple):
     """A required or excluded phrase. It adds no score of its own."""
 
     occur: Occur
-    alternatives: list[Terms]  # any of them satisfies it; the first is what was typed
+    phrases: list[Phrase]  # any of them satisfies it
     named: Sequence[Ints] = ()  # documents that satisfy it by being what it names
-    as_typed: frozenset[str] = frozenset()
+    is_typed: bool = False  # in quotes or after an operator, and not implied by an option
     interpreted: Sequence[Interpretation] = ()  # if it is excluded, and so no part of the query
 
 
@@ -57,6 +67,12 @@ class Expansion(NamedTuple):
     documents: Ints
     counts: Ints
     holders: Sequence[Ints] = ()  # the documents of each form
+
+    @property
+    def patterns(self) -> tuple[Pattern, ...]:
+        """Of its forms, without those that hold another and would count the same words twice."""
+        forms = self.reading.forms if self.term.endswith("*") else self.term.split(" | ")
+        return alternatives(list(map(form_pattern, forms)))
 
 
 class Article(NamedTuple):
@@ -95,21 +111,40 @@ class Query(NamedTuple):
         for first, last in pairwise(cuts):
             yield self.clauses[first:last], range(edges[first], edges[last])
 
-    def wordings(self, run: range) -> list[list[Terms]]:
+    def phrase(self, run: range, is_mixed: bool = True, allows_bare: bool = False) -> Phrase:
         """A run of syllables in pieces, each as it was typed and in any other forms."""
-        syllables, paired, _ = self.terms
-        pieces, done = [], run.start
-        for _, (start, stop, forms, *_), *_ in self.expansions:
-            if start in run:
-                typed = Terms(syllables[start:stop], paired[start:stop], [])
+        pieces, done = list[tuple[Pattern, ...]](), run.start
+        for reading in (expansion.reading for expansion in self.expansions):
+            if reading.start in run and reading.forms:
+                if done < reading.start:
+                    pieces.append((self._pattern(done, reading.start, is_mixed, allows_bare),))
+                typed = self._pattern(reading.start, reading.stop, is_mixed, allows_bare)
+                forms = map(form_pattern, reading.forms)
                 others = [
-                    Terms(form.syllables, [*form.paired[:-1], paired[stop - 1]], [])
-                    for form in map(phrase_of, forms)
+                    form._replace(links=(*form.links[:-1], typed.links[-1])) for form in forms
                 ]
-                pieces.append([Terms(syllables[done:start], paired[done:start], [])])
-                pieces.append([typed, *(own for own in others if own != typed)])
-                done = stop
-        return [*pieces, [Terms(syllables[done : run.stop], paired[done : run.stop], [])]]
+                # `VAT` is not `vật`.
+                if len(typed.steps) == 1 and typed.text in reading.forms:
+                    pieces.append(alternatives(others))
+                else:
+                    pieces.append(tuple(dict.fromkeys([typed, *alternatives(others)])))
+                done = reading.stop
+        if done < run.stop:
+            pieces.append((self._pattern(done, run.stop, is_mixed, allows_bare),))
+        return tuple(pieces)
+
+    def _pattern(self, start: int, stop: int, is_mixed: bool, allows_bare: bool) -> Pattern:
+        (syllables, paired, _), spans = self.terms, self.syllable_spans
+        steps, links = [], []
+        for at in range(start, stop):
+            is_loose = is_mixed and syllables[at] not in self.as_typed
+            steps.append(step_of(syllables[at], is_loose, allows_bare and stop - start > 1))
+            if is_mixed and at + 1 < len(syllables):
+                gap = self.scored_text[spans[at][1] : spans[at + 1][0]]
+                links.append(link_of(syllables[at], gap, syllables[at + 1], paired[at]))
+            else:
+                links.append(PAIRED if paired[at] else ANY_LINK)
+        return Pattern(tuple(steps), tuple(links), has_whole_numbers=is_mixed)
 
     def written(self, start: int, stop: int) -> str:
         """A run of syllables as it was typed."""

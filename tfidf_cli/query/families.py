@@ -99,6 +99,16 @@ MIXED = (MIXED_WORDS, MIXED_SYLLABLES, MIXED_PAIRS, MIXED_OPENING, MIXED_TITLE)
 # These two join in only when a query has an expansion, or names a document or an article.
 FORMS = _mixed("forms", SYLLABLES, 1.0)._replace(is_derived=True)
 REFERENCES = _mixed("references", OPENING, 1.0, k1_factor=0.1)._replace(is_derived=True)
+# These two are of the best hits' best passages, with the forms counted among the syllables.
+PASSAGE_SYLLABLES = _mixed("passage syllables", SYLLABLES, 1.4)
+PASSAGE_PAIRS = _mixed("passage pairs", PAIRS, 1.0, k1_factor=0.25)
+PASSAGE_DEPTH = 20  # so many of the best hits, with their ties, gain a part for their best passage
+HEADING_REPEATS = 2  # how often each word of its heading counts in a passage
+_FEW_SYLLABLES, _MANY_SYLLABLES, _QUESTION_SYLLABLES = 7, 13, 6
+_LEAST_PASSAGE_WEIGHT, _LEAST_LONG_SHARE = 0.02, 0.05
+# What a file's name adds, beside a document of usual length that has each term once.
+NAME_LIFT, LONE_NAME_LIFT, PART_OF_NAME_LIFT = 0.8, 2.0, 0.3
+
 EXACT_SYLLABLES = Family("syllables", (SYLLABLES,))
 EXACT_WORDS = Family("words", (WORDS,))
 EXACT_OPENING = Family("opening", (OPENING,))
@@ -116,3 +126,19 @@ TERMS = {
 
 def term_set(name: str) -> TermSet:
     return TERMS[choose("terms", name, TERMS)]
+
+
+def as_typed(term: str) -> str:
+    """A syllable or pair that matches no accenting but its own."""
+    return AS_TYPED + term.replace(" ", f" {AS_TYPED}")
+
+
+def passage_weight(syllables: int, is_question: bool, long_share: float) -> float:
+    """How much a document's best passage counts.
+
+    A question's words stand together in its answer, but a few words may be from all over a
+    document. And where documents are as short as passages, their own scores say it all already.
+    """
+    length = syllables + _QUESTION_SYLLABLES * is_question
+    by_query = (length - _FEW_SYLLABLES) / (_MANY_SYLLABLES - _FEW_SYLLABLES)
+    return min(max(by_query, _LEAST_PASSAGE_WEIGHT), 1) * max(long_share, _LEAST_LONG_SHARE)

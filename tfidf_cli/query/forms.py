@@ -1,20 +1,22 @@
 """The documents that hold a form: a run of syllables or a number, taken as one term.
 
-Postings have no positions. A document is taken to hold a form if it has all the form's pairs, and
-each of its numbers as a whole word. That says little of a date in a table of dates, so most
-forms with a number and another word are confirmed in the stored text.
+Postings settle a form of one syllable or one pair. For any other, they give the documents that
+have all its pairs and numbers, and the token streams of those give its true counts.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Ints, locate
+from tfidf_cli.arrays import Ints, among, join, locate
+from tfidf_cli.matching.matcher import Matcher
+from tfidf_cli.matching.patterns import form_pattern
+from tfidf_cli.matching.streams import StreamReader
 from tfidf_cli.query.dictionary import Dictionary, united
 from tfidf_cli.query.families import (
     EXACT_OPENING,
@@ -23,17 +25,16 @@ from tfidf_cli.query.families import (
     MIXED_PAIRS,
     MIXED_TITLE,
     Family,
+    as_typed,
 )
 from tfidf_cli.text.analyzer import SYLLABLE, Terms
 from tfidf_cli.text.spelling import fold
 
-Confirm: TypeAlias = Callable[[str, Ints], Flags]  # which of some documents have a form
 Postings: TypeAlias = tuple[Ints, Ints]  # documents and counts
 _Need: TypeAlias = tuple[Family, str]
 
 _NUMBER = re.compile(r"(?<!\w)\d+(?:(?:[.,]\d+)+|[^\W_]*)")  # as the segmenter cuts them
-_MOST_READ = 4  # documents
-_IN_HEADING = {MIXED_PAIRS: MIXED_TITLE, EXACT_SYLLABLES: EXACT_OPENING}
+_NO_POSTINGS = united([])
 
 
 @lru_cache(maxsize=1 << 14)
@@ -49,46 +50,55 @@ def is_spelled_by(form: str, syllables: list[str]) -> bool:
 
 
 class FormFinder:
-    def __init__(self, dictionary: Dictionary, confirm: Confirm) -> None:
-        self._dictionary, self._confirm = dictionary, confirm
+    def __init__(self, dictionary: Dictionary, streams: StreamReader) -> None:
+        self._dictionary, self._streams = dictionary, streams
+        self._likely: dict[str, tuple[Postings, Ints]] = {}  # in texts, and in files' names
         self._found: dict[str, Postings] = {}
-        self._unconfirmed = set[str]()
         self._united: dict[tuple[str, ...], Postings] = {}
         self.cached_bytes = 0
 
     def load(self, forms: Iterable[str]) -> None:
         """Look up many at once, which is far quicker than one at a time."""
-        ways = [(form, way) for form in set(forms).difference(self._found) for way in _ways(form)]
+        new = [form for form in set(forms) if form not in self._likely]
+        if not new:
+            return
+        ways = {(form, False): _needs_in_text(form) for form in new}
+        if self._dictionary.snapshot.catalog.has_files:
+            ways |= {(form, True): _needs_in_names(form) for form in new}
         counts = {
             family: self._dictionary.counts(family, terms)
-            for family, terms in _by_family(way for _, way in ways).items()
+            for family, terms in _by_family(ways.values()).items()
         }
-        possible = [(form, way) for form, way in ways if all(counts[f][t] for f, t in way)]
+        possible = {key: way for key, way in ways.items() if all(counts[f][t] for f, t in way)}
         lists = {
             family: self._dictionary.lists(family, terms)
-            for family, terms in _by_family(way for _, way in possible).items()
+            for family, terms in _by_family(possible.values()).items()
         }
-        found: dict[str, list[Postings]] = {form: [] for form, _ in ways}
-        for form, way in possible:
-            found[form].append(_shared([lists[family][term] for family, term in way]))
-        self._found |= {form: united(own) for form, own in found.items()}
-        self.cached_bytes += sum(600 + 16 * len(self._found[form][0]) for form in found)
-        self._unconfirmed.update(filter(_needs_confirming, found))
+        shared = {key: _shared([lists[f][t] for f, t in way]) for key, way in possible.items()}
+        for form in new:
+            in_texts, (in_names, _) = (
+                shared.get((form, way), _NO_POSTINGS) for way in (False, True)
+            )
+            self._likely[form] = in_texts, in_names
+            self.cached_bytes += 600 + 32 * (len(in_texts[0]) + len(in_names))
+
+    def likely_holders(self, form: str) -> Ints:
+        """Of a form that is loaded: the documents that have all its pairs."""
+        return self._likely[form][0][0]
 
     def postings(self, form: str) -> Postings:
         """Of a form that is loaded. They may be empty."""
-        documents, counts = self._found[form]
-        if form in self._unconfirmed and len(documents):
-            holds = self._confirm(form, documents)
-            self._found[form] = documents[holds], counts[holds]
-            self._unconfirmed.remove(form)
+        if form not in self._found:
+            (documents, counts), named = self._likely[form]
+            if not _is_settled(form):
+                self._found[form] = self._counted(
+                    form, np.union1d(documents, named) if len(named) else documents
+                )
+            elif len(named := named[~among(named, documents)] if len(named) else named):
+                self._found[form] = united([(documents, counts), self._counted(form, named)])
+            else:
+                self._found[form] = documents, counts
         return self._found[form]
-
-    def is_written_out(self, form: str) -> bool:
-        """Whether its likeliest documents have a form whole, and not only its pairs."""
-        documents, counts = self.postings(form)
-        likeliest = self._dictionary.most_frequent(documents, counts)[:_MOST_READ]
-        return bool(self._confirm(form, likeliest).any())
 
     def as_one(self, forms: tuple[str, ...]) -> Postings:
         """The postings of several forms, with each document's counts added up."""
@@ -97,22 +107,36 @@ class FormFinder:
             self.cached_bytes += 300 + 16 * len(self._united[forms][0])
         return self._united[forms]
 
+    def _counted(self, form: str, documents: Ints) -> Postings:
+        if not len(documents):
+            return _NO_POSTINGS
+        matchers, phrase = (
+            map(Matcher, self._streams.in_batches(documents)),
+            ((form_pattern(form),),),
+        )
+        counts = join((matcher.counts(matcher.find(phrase)) for matcher in matchers), np.intp)
+        return documents[counts > 0], counts[counts > 0]
 
-def _needs_confirming(form: str) -> bool:
-    may_end_a_decimal = bool(re.match(r"\d{1,3} ", form))  # `1 tỷ` in `67,1 tỷ`
-    return may_end_a_decimal or (bool(_NUMBER.search(form)) and len(re.findall("[ /)-]", form)) > 1)
+
+def _is_settled(form: str) -> bool:
+    syllables, paired, _ = phrase_of(form)
+    is_pair = len(syllables) == 2 and paired[0] and "".join(syllables).isalpha()
+    return len(syllables) == 1 or is_pair
 
 
-def _ways(form: str) -> list[list[_Need]]:
-    """The terms that a form needs in the text, and those that it needs in a title or name."""
+def _needs_in_text(form: str) -> list[_Need]:
     phrase, numbers = phrase_of(form), _NUMBER.findall(form)
     covered = SYLLABLE.findall(" ".join([*phrase.pairs(), *numbers]))
-    needs = [(MIXED_PAIRS, pair) for pair in phrase.pairs()]
+    needs = [(MIXED_PAIRS, as_typed(pair)) for pair in phrase.pairs()]
     needs += [(EXACT_WORDS, number) for number in numbers]
-    needs += [(EXACT_SYLLABLES, own) for own in phrase.syllables if own not in covered]
-    if numbers:
-        return [needs]
-    return [needs, [(_IN_HEADING[family], term) for family, term in needs]]
+    return needs + [(EXACT_SYLLABLES, own) for own in phrase.syllables if own not in covered]
+
+
+def _needs_in_names(form: str) -> list[_Need]:
+    phrase = phrase_of(form)
+    covered = " ".join(phrase.pairs()).split(" ")
+    needs = [(MIXED_TITLE, as_typed(pair)) for pair in phrase.pairs()]
+    return needs + [(EXACT_OPENING, own) for own in phrase.syllables if own not in covered]
 
 
 def _by_family(ways: Iterable[list[_Need]]) -> dict[Family, set[str]]:

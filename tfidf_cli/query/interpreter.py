@@ -5,11 +5,12 @@ from collections.abc import Container, Sequence
 from functools import partial
 from itertools import combinations
 
+from tfidf_cli.matching.streams import StreamReader
 from tfidf_cli.query.clauses import DOCUMENT_NUMBER, Expansion, Query, Reading
 from tfidf_cli.query.dictionary import Dictionary, united
 from tfidf_cli.query.families import MIXED_PAIRS
 from tfidf_cli.query.folded import FoldedText
-from tfidf_cli.query.forms import Confirm, FormFinder, is_spelled_by, phrase_of
+from tfidf_cli.query.forms import FormFinder, is_spelled_by, phrase_of
 from tfidf_cli.query.learning import Learner
 from tfidf_cli.query.prefixes import prefix_expansion
 from tfidf_cli.query.thesaurus import KEPT, SYNONYM, Thesaurus, thesaurus_with
@@ -23,8 +24,8 @@ _MOST_SYLLABLES, _MOST_FOR_A_NUMBER = 5, 2  # that an expansion's weight counts
 
 
 class Interpreter:
-    def __init__(self, dictionary: Dictionary, confirm: Confirm) -> None:
-        self.dictionary, self._finder = dictionary, FormFinder(dictionary, confirm)
+    def __init__(self, dictionary: Dictionary, streams: StreamReader) -> None:
+        self.dictionary, self._finder = dictionary, FormFinder(dictionary, streams)
 
     @property
     def cached_bytes(self) -> int:

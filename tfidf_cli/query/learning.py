@@ -122,7 +122,7 @@ class Learner:
             found = strongest([run for walker in self._walkers for run in walker.runs(short)])
             self._runs[short] = self._shapes({run: run.split() for run in found})
             self._finder.load([short, *found])
-        own = self._dictionary.admitted(self._finder.postings(short)[0])
+        own = self._dictionary.admitted(self._finder.likely_holders(short))
         before, after = syllables[max(place - 1, 0) : place], syllables[place + 1 : place + 2]
         runs = {run: run.split() for run in self._runs[short]}
         contexts = {
@@ -132,7 +132,7 @@ class Learner:
         seen = self._dictionary.counts(MIXED_PAIRS, chain.from_iterable(contexts.values()))
         merits = {}
         for run, (wholeness, ends) in self._runs[short].items():
-            documents = self._dictionary.admitted(self._finder.postings(run)[0])
+            documents = self._dictionary.admitted(self._finder.likely_holders(run))
             together = among(own, documents).sum() / len(own) if len(own) else 0
             # How often one end of the run goes on to the other.
             quality = wholeness * min(len(documents) / ends, 1) ** 0.5
@@ -144,7 +144,11 @@ class Learner:
                 fit = 1 + sum(seen[pair] > 0 for pair in contexts[run])
                 merits[run] = len(documents) ** 0.5 * quality * fit * (_OFTEN + together)
         best = max(sorted(merits), key=merits.__getitem__, default=None)
-        return best if best and (len(runs[best]) < 3 or self._finder.is_written_out(best)) else None
+        return (
+            best
+            if best and len(self._dictionary.admitted(self._finder.postings(best)[0]))
+            else None
+        )
 
     def _shapes(self, runs: dict[str, list[str]]) -> dict[str, tuple[float, int]]:
         """The chance that each run starts and ends with a whole word; and its rarer end's df."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from tfidf_cli.arrays import Ints
 from tfidf_cli.document import NAME_END, Document
-from tfidf_cli.query.clauses import Expansion, Query, Reading
+from tfidf_cli.query.clauses import IN_NAME, OWN_NAME, Expansion, Query, Reading
 from tfidf_cli.query.dictionary import Dictionary, united
 from tfidf_cli.query.families import MIXED_OPENING, MIXED_TITLE
 from tfidf_cli.query.forms import phrase_of
@@ -60,8 +60,8 @@ def _with_named(snapshot: Snapshot, query: Query, numbers: Ints) -> Query:
         is_name |= path.best_among([own.whole_id * bool(is_live) for own, is_live in ids])
     is_part = np.array([_is_in_name(own, syllables) for own in headers]) & ~is_name
     whole = 0, len(syllables)
-    found = reference(query, whole, "its name", numbers[is_name])
-    found += reference(query, whole, "in its name", numbers[is_part], len(syllables))
+    found = reference(query, whole, OWN_NAME, numbers[is_name])
+    found += reference(query, whole, IN_NAME, numbers[is_part], len(syllables))
     return query._replace(references=[*query.references, *found])
 
 

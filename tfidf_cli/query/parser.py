@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from itertools import product
-from math import prod
 from typing import NamedTuple
 
 from tfidf_cli import limits
@@ -143,14 +141,11 @@ class Parser(NamedTuple):
             )
 
     def _with_conditions(self, query: Query, syntax: Syntax) -> Query:
-        conditions, wordings = [], 0
-        for group in syntax.groups:
-            conditions.append(self._condition(query.text, group, syntax))
-            _check_wordings(wordings := wordings + len(conditions[-1].alternatives))
+        conditions = [self._condition(query.text, group, syntax) for group in syntax.groups]
         if self.needs_all:
-            conditions += _every_word(query, syntax)
+            conditions += _every_word(query, syntax, is_mixed=bool(self.interpreter))
         return query._replace(
-            conditions=[own for own in conditions if own.alternatives],
+            conditions=[own for own in conditions if own.phrases],
             expansions=[own for own in query.expansions if _applies(own.reading, query, syntax)],
         )
 
@@ -160,21 +155,17 @@ class Parser(NamedTuple):
         if self.interpreter:
             stars = [{star - start for star in syntax.stars} for start, _ in group.spans]
             phrases = self.interpreter.expand(phrases, stars, self.is_exact, is_phrase=True)
-        wordings = [
-            own
+        sought = [
+            phrase.phrase(range(len(phrase.terms.syllables)), is_mixed=bool(self.interpreter))
             for phrase in phrases
-            for own in wordings_of(phrase, range(len(phrase.terms.syllables)))
-            if own.syllables
+            if phrase.terms.syllables
         ]
         # Windows copies a path with quotes around it.
         paths = [own for own in phrases if PastedPath.of(own.text)]
         resolved = self.interpreter.resolve(paths) if self.interpreter and paths else []
         named = [own.documents for path in resolved for own in path.references]
-        as_typed = frozenset[str]().union(*(phrase.as_typed for phrase in phrases))
         told = [told for phrase in phrases for told in phrase.interpreted()]
-        return Condition(
-            group.occur, wordings, named, as_typed, told * (group.occur is Occur.MUST_NOT)
-        )
+        return Condition(group.occur, sought, named, True, told * (group.occur is Occur.MUST_NOT))
 
 
 def _applies(reading: Reading, query: Query, syntax: Syntax) -> bool:
@@ -224,15 +215,7 @@ def _mended(query: Query, corrections: list[Correction]) -> tuple[str, list[Inte
     return text, told[::-1]
 
 
-def _check_wordings(count: int) -> None:
-    if count > limits.PHRASE_WORDINGS:
-        raise UsageError(
-            f"The query's phrases have more than the limit of {limits.PHRASE_WORDINGS:,} wordings.",
-            "Put fewer numbers, abbreviations and prefixes in them.",
-        )
-
-
-def _every_word(query: Query, syntax: Syntax) -> list[Condition]:
+def _every_word(query: Query, syntax: Syntax, is_mixed: bool) -> list[Condition]:
     """A condition for each word that no operator speaks for. Words that `OR` joins share one."""
     conditions: list[Condition] = []
     asking = query.asking
@@ -244,30 +227,16 @@ def _every_word(query: Query, syntax: Syntax) -> list[Condition]:
             previous_stop = None
             continue
         if previous_stop is not None and any(previous_stop <= at < start for at in syntax.ors):
-            conditions[-1].alternatives.extend(wordings_of(query, run))
+            conditions[-1].phrases.append(query.phrase(run, is_mixed))
         else:
             named = [
                 own.documents
                 for own in query.references
                 if own.reading.start <= run.start and run.stop <= own.reading.stop
             ]
-            conditions.append(Condition(Occur.MUST, wordings_of(query, run), named, query.as_typed))
+            conditions.append(Condition(Occur.MUST, [query.phrase(run, is_mixed)], named))
         previous_stop = stop
     return conditions
-
-
-def wordings_of(query: Query, run: range) -> list[Terms]:
-    """Some syllables as typed, and with every choice among their forms."""
-    choices = query.wordings(run)
-    _check_wordings(prod(map(len, choices)))
-    return [
-        Terms(
-            [s for own in parts for s in own.syllables],
-            [p for own in parts for p in own.paired],
-            [],
-        )
-        for parts in product(*choices)
-    ]
 
 
 def document_query(terms: Terms) -> Query:

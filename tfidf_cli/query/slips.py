@@ -14,11 +14,11 @@ from tfidf_cli.query.clauses import Query
 from tfidf_cli.query.credibility import Evidence, Link, are_keys, is_misspelt, is_run_together
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import (
-    AS_TYPED,
     MIXED_OPENING,
     MIXED_PAIRS,
     MIXED_SYLLABLES,
     MIXED_WORDS,
+    as_typed,
 )
 from tfidf_cli.query.thesaurus import is_in_capitals
 from tfidf_cli.text import typos
@@ -89,7 +89,7 @@ class Mender:
             for candidate in group
             for first, second in pairwise([*before, *candidate.syllables, *after])
         ]
-        pairs = self._dictionary.counts(MIXED_PAIRS, [*asked, *map(_as_typed, asked)])
+        pairs = self._dictionary.counts(MIXED_PAIRS, [*asked, *map(as_typed, asked)])
         words = self._dictionary.counts(
             MIXED_WORDS, (p.replace(" ", "_") for p in asked if pairs[p])
         )
@@ -225,7 +225,7 @@ class _Judge(NamedTuple):
         def links(run: list[str], is_exact: bool = False) -> list[Link]:
             return [
                 Link(
-                    self.pairs[_as_typed(pair) if is_exact else pair],
+                    self.pairs[as_typed(pair) if is_exact else pair],
                     self.words.get(pair.replace(" ", "_"), 0) >= usual,
                 )
                 for pair in map(" ".join, pairwise(run))
@@ -243,7 +243,3 @@ class _Judge(NamedTuple):
         if reason == KEYS:
             return are_keys(evidence, query.scored_text)
         return is_run_together(evidence) if reason == JOINED else is_misspelt(evidence)
-
-
-def _as_typed(pair: str) -> str:
-    return " ".join(AS_TYPED + syllable for syllable in pair.split(" "))

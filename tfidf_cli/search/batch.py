@@ -90,9 +90,8 @@ def _in_process(
         while texts := list(islice(queries, size)):
             if searcher.cached_bytes > pool.pool.cache_bytes:
                 searcher.forget()
-            requests = prepare_many(searcher, texts, plan)
-            for request, ranking in zip(requests, rank(searcher, requests, plan), strict=True):
-                yield build_result(searcher, request, ranking, plan)
+            for request in prepare_many(searcher, texts, plan):
+                yield build_result(searcher, request, rank(searcher, request, plan), plan)
 
 
 def _in_workers(

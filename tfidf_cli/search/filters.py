@@ -1,46 +1,49 @@
 """Which documents a query's required and excluded clauses admit.
 
-Postings hold no positions. A phrase's syllables and pairs narrow down the documents, and the
-stored text of those that rank high enough confirms it.
+Postings narrow the documents down to those that have a phrase's syllables and pairs. The token
+streams of those that rank high enough then tell which have the phrase.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints
+from tfidf_cli.matching.matcher import Matcher
+from tfidf_cli.matching.patterns import PAIRED, Pattern, Phrase, Step
+from tfidf_cli.matching.streams import StreamReader
 from tfidf_cli.query.clauses import Condition, Occur
 from tfidf_cli.query.families import AS_TYPED, Family, TermSet
-from tfidf_cli.search.matching import Matcher
-from tfidf_cli.search.patterns import Pattern, phrase_pattern
-from tfidf_cli.search.phrases import has_any
 from tfidf_cli.store.inverted import NEVER
+from tfidf_cli.store.lexicon import TermKeys
 from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS, WORDS, Field
 from tfidf_cli.store.snapshot import Snapshot
-from tfidf_cli.text.analyzer import Terms
+
+_MOST_PAIRS = 6  # the rarest of a long phrase; the others would rule out few more documents
 
 
 class _Condition(NamedTuple):
-    patterns: list[Pattern]  # any of them satisfies it
+    phrases: list[Phrase]  # any of them satisfies it
     must_hold: bool
     may_hold: Flags  # by document, as far as postings tell
-    is_unsure: Flags  # where only the text can tell
+    is_unsure: Flags  # where only the stream can tell
 
 
 class Filter:
     def __init__(
         self,
         snapshot: Snapshot,
-        matcher: Matcher,
+        streams: StreamReader,
         conditions: Sequence[Condition],
         terms: TermSet,
         scope: Flags | None,
     ) -> None:
-        self._snapshot, self._matcher, self._terms = snapshot, matcher, terms
+        self._snapshot, self._streams, self._terms = snapshot, streams, terms
         self.scope = scope
         self._conditions = list(map(self._condition, conditions))
-        self.required = [p for each in self._conditions if each.must_hold for p in each.patterns]
+        self.has_required = any(condition.must_hold for condition in self._conditions)
         # Then `possible` says all, and only documents with a term of the query can be hits.
         self.only_narrows = not any(
             own.must_hold or own.is_unsure.any() for own in self._conditions
@@ -56,17 +59,18 @@ class Filter:
         admitted: Flags = self.possible[documents]
         for condition in self._conditions:
             unsure = (admitted & condition.is_unsure[documents]).nonzero()[0]
-            holds = self._holds(condition.patterns, documents[unsure])
+            unsure = unsure[documents[unsure].argsort()]
+            holds = self._holds(condition.phrases, documents[unsure])
             admitted[unsure] = holds == condition.must_hold
         return admitted
 
     def objection(self, document: int) -> str | None:
         """Why a document is not admitted."""
         number = np.array([document])
-        for patterns, must_hold, may_hold, is_unsure in self._conditions:
-            holds = self._holds(patterns, number)[0] if is_unsure[document] else may_hold[document]
+        for phrases, must_hold, may_hold, is_unsure in self._conditions:
+            holds = self._holds(phrases, number)[0] if is_unsure[document] else may_hold[document]
             if holds != must_hold:
-                text = " ".join(patterns[0].syllables)
+                text = " ".join(piece[0].text for piece in phrases[0])
                 return (
                     f"it lacks the required '{text}'"
                     if must_hold
@@ -74,56 +78,82 @@ class Filter:
                 )
         return None if self.admits(number)[0] else "it is outside --in or --where"
 
+    def _holds(self, phrases: list[Phrase], documents: Ints) -> Flags:
+        holds = [np.empty(0, bool)]
+        for streams in self._streams.in_batches(documents):
+            matcher = Matcher(streams)
+            in_headings = self._terms.searches_headings or self._snapshot.is_record[streams.numbers]
+            counts = (matcher.counts(matcher.find(phrase), in_headings) for phrase in phrases)
+            holds.append(np.any(list(counts), axis=0))
+        return np.concatenate(holds)
+
     def _condition(self, condition: Condition) -> _Condition:
-        is_mixed = self._terms.folds_accents
-        patterns = list(
-            dict.fromkeys(
-                phrase_pattern(own, is_mixed, condition.as_typed) for own in condition.alternatives
-            )
-        )
         may_hold, is_sure = np.zeros((2, self._snapshot.max_doc), bool)
-        for pattern in patterns:
-            may_hold |= (own := self._may_hold(pattern))
-            if own.any():
-                is_sure |= own & self._is_sure(pattern)
+        for phrase in condition.phrases:
+            if len(phrase) == 1:
+                for pattern in phrase[0]:
+                    may_hold |= (own := self._may_hold([pattern]))
+                    is_sure |= own & self._is_sure(pattern)
+            else:
+                may_hold |= self._may_hold_pieces(phrase)
         for documents in condition.named:
             may_hold[documents] = is_sure[documents] = True
-        return _Condition(patterns, condition.occur is Occur.MUST, may_hold, may_hold & ~is_sure)
+        must_hold = condition.occur is Occur.MUST
+        return _Condition(condition.phrases, must_hold, may_hold, may_hold & ~is_sure)
 
-    def _may_hold(self, pattern: Pattern) -> Flags:
-        """The documents that have all of its pairs, and its syllables that are in no pair."""
-        pairs = Terms(list(pattern.syllables), list(pattern.paired), []).pairs()
-        alone = set(pattern.syllables).difference(" ".join(pairs).split())
+    def _may_hold_pieces(self, phrase: Phrase) -> Flags:
+        plain = [piece[0] for piece in phrase if len(piece) == 1]
+        may_hold = self._may_hold(plain)
+        if sum(len(pattern.steps) for pattern in plain) < _MOST_PAIRS:
+            for piece in (piece for piece in phrase if len(piece) > 1):
+                may_hold &= np.any([self._may_hold([pattern]) for pattern in piece], axis=0)
+        return may_hold
+
+    def _may_hold(self, patterns: Sequence[Pattern]) -> Flags:
+        """The documents that have all their pairs, and their syllables that are in no pair."""
+        pairs = list(dict.fromkeys(pair for pattern in patterns for pair in _pairs(pattern)))
+        alone = {step for pattern in patterns for step in pattern.steps}.difference(*pairs)
+        if len(pairs) > _MOST_PAIRS:
+            keys = _keys(PAIRS, [_term(pair) for pair in pairs], allows_bare=True)
+            sizes = self._snapshot.inverted.posting_counts(PAIRS, keys, None)
+            pairs, alone = [pairs[at] for at in sizes.argsort()[:_MOST_PAIRS]], set()
         may_hold = self._snapshot.live.copy()
-        for terms, body, heading in ((alone, SYLLABLES, OPENING), (pairs, PAIRS, TITLE_PAIRS)):
-            fields = (body, heading) if self._terms.searches_headings else (body,)
-            for term in set(terms):
-                may_hold &= self._has_term(fields, term, pattern)
+        for pair in pairs:
+            allows_bare = any(len(step.spellings) > 1 for step in pair)
+            may_hold &= self._has_any((PAIRS, TITLE_PAIRS), [_term(pair)], allows_bare)
+        for step in alone:
+            spellings = [_term([step._replace(spellings=(own,))]) for own in step.spellings]
+            may_hold &= self._has_any((SYLLABLES, OPENING), spellings)
         return may_hold
 
     def _is_sure(self, pattern: Pattern) -> Flags | bool:
-        """Postings settle one syllable, one pair, and whatever a document has as one word."""
-        first, *others = pattern.syllables
-        if pattern.has_whole_numbers and (
-            first[0].isdigit() or pattern.syllables[-1][-1].isdigit()
-        ):
-            return not others and self._has_term((WORDS,), first, pattern)
-        if not all(pattern.paired[: len(others)]):
-            return False
-        exact = pattern._replace(folds_accents=pattern.folds_accents and not pattern.as_typed)
-        return len(others) < 2 or self._has_term((WORDS,), "_".join(pattern.syllables), exact)
+        """Postings settle one syllable, one pair, and a number that is a word of its own."""
+        first, last = pattern.steps[0], pattern.steps[-1]
+        if pattern.has_whole_numbers and not "".join(first.spellings + last.spellings).isalpha():
+            return len(pattern.steps) == 1 and self._has_any((WORDS,), first.spellings)
+        return len(pattern.steps) == 1 or pattern.links[:-1] == (PAIRED,)
 
-    def _has_term(self, fields: Sequence[Field], term: str, pattern: Pattern) -> Flags:
-        has_term = np.zeros(self._snapshot.max_doc, bool)
-        term = " ".join(AS_TYPED * (own in pattern.as_typed) + own for own in term.split(" "))
-        for field in fields:
-            keys = Family("", (field,), folds_accents=pattern.folds_accents).keys(field, [term])
-            for _, lists in self._snapshot.inverted.postings(
-                field, keys.as_typed(), merge_below=NEVER
-            ):
-                has_term[lists.documents] = True
-        return has_term
+    def _has_any(
+        self, fields: Sequence[Field], terms: Sequence[str], allows_bare: bool = False
+    ) -> Flags:
+        """The second field is that of titles and names."""
+        has_any = np.zeros(self._snapshot.max_doc, bool)
+        for field in fields[: 1 + self._terms.searches_headings]:
+            keys = _keys(field, terms, allows_bare)
+            for _, lists in self._snapshot.inverted.postings(field, keys, merge_below=NEVER):
+                has_any[lists.documents] = True
+        return has_any
 
-    def _holds(self, patterns: list[Pattern], documents: Ints) -> Flags:
-        reads_headings = self._terms.searches_headings
-        return has_any(self._snapshot, self._matcher, patterns, documents, reads_headings)
+
+def _pairs(pattern: Pattern) -> Iterator[tuple[Step, Step]]:
+    both = zip(pairwise(pattern.steps), pattern.links, strict=False)
+    return (pair for pair, link in both if link == PAIRED)
+
+
+def _term(steps: Sequence[Step]) -> str:
+    return " ".join(AS_TYPED * (not step.is_loose) + step.spellings[0] for step in steps)
+
+
+def _keys(field: Field, terms: Sequence[str], allows_bare: bool) -> TermKeys:
+    keys = Family("", (field,), folds_accents=True).keys(field, terms)
+    return keys if allows_bare else keys.as_typed()

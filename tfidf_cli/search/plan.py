@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from tfidf_cli.arrays import Floats
 from tfidf_cli.errors import Option, UsageError
 from tfidf_cli.query.clauses import EVERYTHING
 from tfidf_cli.search.scope import Scope
@@ -67,46 +66,34 @@ def prepare_many(searcher: Searcher, texts: Sequence[str], plan: Plan) -> list[R
     return searcher.prepare(queries, plan.variant, scope)
 
 
-def rank(searcher: Searcher, requests: Sequence[Request], plan: Plan) -> list[list[Ranked]]:
-    """Each request's page of hits."""
+def rank(searcher: Searcher, request: Request, plan: Plan) -> list[Ranked]:
+    """A request's page of hits."""
     stop, rerank = plan.offset + plan.k, plan.variant.rerank
     if not rerank:
-        return [ranking[plan.offset :] for ranking in _by_words(searcher, requests, plan, stop)]
+        return _by_words(searcher, request, plan, stop)[plan.offset :]
     from tfidf_cli.search.rerank import judge, reordered
 
-    rankings = _by_words(searcher, requests, plan, max(stop, rerank.depth))
-    return [
-        reordered(ranking, judge(searcher, request, ranking, rerank))[plan.offset : stop]
-        for request, ranking in zip(requests, rankings, strict=True)
-    ]
+    ranking = _by_words(searcher, request, plan, max(stop, rerank.depth))
+    return reordered(ranking, judge(searcher, request, ranking, rerank))[plan.offset : stop]
 
 
-def _by_words(
-    searcher: Searcher, requests: Sequence[Request], plan: Plan, depth: int
-) -> list[list[Ranked]]:
-    snapshot, merits = searcher.snapshot, None
+def _by_words(searcher: Searcher, request: Request, plan: Plan, depth: int) -> list[Ranked]:
+    merits = None
     if plan.order:
         from tfidf_cli.search.fields import sort_merits
 
         scope = searcher.admitted(plan.scope)
-        merits = sort_merits(snapshot, *plan.order, scope, searcher.columns)
+        merits = sort_merits(searcher.snapshot, *plan.order, scope, searcher.columns)
     if plan.folds_copies:
         from tfidf_cli.search.copies import folded
 
-        return [
-            folded(snapshot, partial(_top, searcher, request, merits), depth)
-            for request in requests
-        ]
-    return searcher.rank(requests, depth, merits)
-
-
-def _top(searcher: Searcher, request: Request, merits: Floats | None, k: int) -> list[Ranked]:
-    return searcher.rank([request], k, merits)[0]
+        return folded(searcher.snapshot, partial(searcher.rank, request, merits=merits), depth)
+    return searcher.rank(request, depth, merits)
 
 
 def count(searcher: Searcher, request: Request, plan: Plan) -> int:
     if plan.folds_copies:
-        (ranking,) = _by_words(searcher, [request], plan._replace(order=None), plan.offset + plan.k)
+        ranking = _by_words(searcher, request, plan._replace(order=None), plan.offset + plan.k)
         return len(ranking[plan.offset :])
     matched = searcher.matching(request)
     total = int(request.filter.admits(matched).sum()) if request.filter else len(matched)

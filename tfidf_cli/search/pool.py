@@ -49,7 +49,7 @@ class SearcherPool:
         self._take_back(searcher)
 
     def _searcher(self, snapshot: Snapshot, earlier: Searcher | None = None) -> Searcher:
-        return Searcher(snapshot, earlier, self.cache_bytes)
+        return Searcher(snapshot, earlier)
 
     def _take_back(self, searcher: Searcher) -> None:
         with self._lock:

@@ -146,7 +146,7 @@ class Scorer:
     ) -> Iterator[tuple[int, DenseTerm]]:
         spans = [slice(*lists.bounds[at : at + 2]) for at in places]
         rows = [dense_row(lists.documents[own], lists.counts[own], self._max_doc) for own in spans]
-        scales = self._scales(np.array([df for _, df in rows]))
+        scales = self.scales(np.array([df for _, df in rows]))
         for at, (row, df), scale in zip(places, rows, scales.tolist(), strict=True):
             yield at, DenseTerm(texts[at], row, df, scale, weigher)
 
@@ -154,17 +154,20 @@ class Scorer:
         bounds, documents, counts = lists
         places = sizes_of(bounds).nonzero()[0]
         df = sizes_of(bounds)[places]
-        scales = self._scales(df)
+        scales = self.scales(df)
         impacts = self.scheme.local_weights(counts, documents) * scales.repeat(df)
-        columns = (own.tolist() for own in (places, bounds[places], df, scales))
-        for at, start, size, scale in zip(*columns, strict=True):
+        totals = np.add.reduceat(counts, bounds[places], dtype=np.intp) if len(places) else places
+        columns = (own.tolist() for own in (places, bounds[places], df, totals, scales))
+        for at, start, size, total, scale in zip(*columns, strict=True):
             span = slice(start, start + size)
             yield (
                 at,
-                ListedTerm(texts[at], size, scale, documents[span], counts[span], impacts[span]),
+                ListedTerm(
+                    texts[at], size, total, scale, documents[span], counts[span], impacts[span]
+                ),
             )
 
-    def _scales(self, df: Ints) -> Floats:
+    def scales(self, df: Ints) -> Floats:
         idf = self.scheme.idfs(df)
         scales: Floats = self.family.weight * idf**self.rarity_exponent * idf
         return scales

@@ -1,35 +1,36 @@
 """Ranks the documents of one snapshot."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
-from functools import partial
-from itertools import islice, repeat
+from itertools import repeat
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from tfidf_cli import limits
-from tfidf_cli.arrays import Flags, Floats, Ints, join
+from tfidf_cli.arrays import Flags, Floats, Ints, join, locate
 from tfidf_cli.errors import UnknownFieldError
+from tfidf_cli.matching.streams import StreamReader
 from tfidf_cli.query.bags import Bags
 from tfidf_cli.query.clauses import EVERYTHING, Query
 from tfidf_cli.query.dictionary import Dictionary
-from tfidf_cli.query.families import FORMS, REFERENCES, Family, TermSet
+from tfidf_cli.query.families import FORMS, PASSAGE_DEPTH, REFERENCES, Family, TermSet
 from tfidf_cli.query.interpreter import Interpreter
 from tfidf_cli.query.parser import Parser
 from tfidf_cli.search import topk
 from tfidf_cli.search.filters import Filter
-from tfidf_cli.search.matching import Matcher
-from tfidf_cli.search.phrases import has_form
-from tfidf_cli.search.recent import RecentRuns
+from tfidf_cli.search.lift import with_names_weighed
+from tfidf_cli.search.passages import Passages
 from tfidf_cli.search.scope import Columns, Scope, in_scope
 from tfidf_cli.search.scorer import Scorer, WeightedQuery
+from tfidf_cli.search.sought import Sought, sought_in_passages
+from tfidf_cli.search.statistics import PassageStatistics
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.model import Model, load_model
 from tfidf_cli.weighting.scheme import Scheme
 
+_MOST_TOKENS_KEPT = 1 << 25  # of the best hits, so that their passages need not be found again
 _RECENT_VIEWS = 64
 
 
@@ -57,14 +58,34 @@ class Request(NamedTuple):
     bags: Bags
     weighted: list[WeightedQuery]  # by family
     filter: Filter | None
+    sought: Sought  # in passages
+
+
+class SecondStage(NamedTuple):
+    """What the best hits gain for their best passages."""
+
+    documents: Ints  # in ascending order
+    parts: Floats
+    passages: Sequence[Passages]  # as many as could be kept
+
+    def added_to(self, documents: Ints, scores: Floats) -> Floats:
+        if not len(self.documents):
+            return scores
+        places, has_part = locate(self.documents, documents)
+        return np.round(scores + self.parts.take(places) * has_part, topk.DECIMALS)
+
+
+_NO_SECOND_STAGE = SecondStage(np.empty(0, np.intp), np.empty(0), ())
 
 
 class Ranked(NamedTuple):
     score: float
     id: str
     number: int
+    second_stage: SecondStage  # the same for a whole ranking
     copies: tuple[str, ...] | None = None  # if they are folded
     meaning: float | None = None  # a model's part of the score
+    offset: int | None = None  # in its text, of the passage that a model preferred
 
 
 class _Cache(Protocol):
@@ -75,23 +96,21 @@ class _Cache(Protocol):
 class Searcher:
     """It keeps what it has read and worked out, and so is for one thread at a time."""
 
-    def __init__(
-        self,
-        snapshot: Snapshot,
-        earlier: "Searcher | None" = None,
-        cache_bytes: int = limits.CACHE_BYTES,
-    ) -> None:
+    def __init__(self, snapshot: Snapshot, earlier: "Searcher | None" = None) -> None:
         """It takes over the caches of an `earlier` one, but for those that a commit outdates."""
         self.snapshot, self.dictionary = snapshot, Dictionary(snapshot)
         self.visible: Flags | None = None  # in a view
         self._whole, self._views = snapshot, dict[Scope, Searcher]()
         if earlier and earlier.snapshot.model is snapshot.model:
             self.model: Model = earlier.model
-            self.matcher: Matcher = earlier.matcher
+            self.analyzer: Analyzer = earlier.analyzer
         else:
-            self.model = load_model(snapshot.model.whole)
-            self.matcher = Matcher(Analyzer(self.model))
-        self._cache_bytes, self.runs = cache_bytes, RecentRuns(cache_bytes // 3)
+            self.model = load_model(snapshot.model, snapshot.model.whole)
+            self.analyzer = Analyzer(self.model)
+        self.streams: StreamReader = StreamReader(
+            snapshot, self.model, earlier.streams if earlier else None
+        )
+        self.passage_statistics = PassageStatistics(snapshot)
         segments = {names.postings for names in snapshot.catalog.segments}
         kept = earlier.columns.items() if earlier else ()
         self.columns: Columns = {key: column for key, column in kept if key[0] in segments}
@@ -103,8 +122,8 @@ class Searcher:
     def cached_bytes(self) -> int:
         """An estimate that errs on the high side."""
         parts: list[_Cache] = [
-            self.matcher,
-            self.runs,
+            self.analyzer,
+            self.streams,
             *self._scorers.values(),
             *self.columns.values(),
         ]
@@ -123,7 +142,8 @@ class Searcher:
     def forget(self) -> None:
         self._scorers.clear()
         self.columns.clear()
-        self.matcher, self.runs = Matcher(Analyzer(self.model)), RecentRuns(self._cache_bytes // 3)
+        self.streams.forget()
+        self.analyzer = Analyzer(self.model)
         self._start_afresh()
 
     def _start_afresh(self) -> None:
@@ -165,7 +185,7 @@ class Searcher:
 
     def parser(self, variant: Variant, scope: Flags | None = None) -> Parser:
         return Parser(
-            self.matcher.analyzer,
+            self.analyzer,
             self.dictionary,
             self._interpreter(scope) if variant.terms.is_blend else None,
             variant.is_exact,
@@ -189,55 +209,106 @@ class Searcher:
         """Load the postings of the queries' terms, and weigh them. `scope` limits the hits."""
         bags = [Bags(query, variant.terms.question_boost) for query in queries]
         by_family = [scorer.weigh(bags, self.visible) for scorer in self.scorers(variant)]
-        requests = [
-            Request(query, variant, own, weighted, self._filter(query, variant.terms, scope))
-            for query, own, *weighted in zip(queries, bags, *by_family, strict=True)
-        ]
+        weighted = [list(families) for families in zip(*by_family, strict=True)]
         for family in (FORMS, REFERENCES):
-            if asking := [request for request in requests if request.bags.expansions(family)]:
-                derived = self._scorer(family, variant.scheme).weigh([own.bags for own in asking])
-                for request, more in zip(asking, derived, strict=True):
-                    request.weighted.append(more)
-        return requests
+            if asking := [at for at, own in enumerate(bags) if own.expansions(family)]:
+                scorer = self._scorer(family, variant.scheme)
+                for at in asking if family == REFERENCES else ():
+                    bags[at].query = with_names_weighed(bags[at].query, weighted[at], scorer)
+                derived = scorer.weigh([bags[at] for at in asking])
+                for at, more in zip(asking, derived, strict=True):
+                    weighted[at].append(more)
+        return [
+            Request(
+                own.query,
+                variant,
+                own,
+                families,
+                self._filter(own.query, variant.terms, scope),
+                sought_in_passages(
+                    own, families, variant.terms, variant.scheme, self.passage_statistics
+                ),
+            )
+            for own, families in zip(bags, weighted, strict=True)
+        ]
 
-    def rank(
-        self, requests: Sequence[Request], k: int, merits: Floats | None = None
-    ) -> list[list[Ranked]]:
-        """Each request's best `k`: by the documents' `merits` if given, by score, and by id."""
-        tops = [self._best(request, k, merits) for request in requests]
-        ids = iter(self.snapshot.ids(join((top.documents for top in tops), np.intp)))
-        rankings = []
-        for documents, scores in tops:
-            firsts = repeat(0) if merits is None else (-merits[documents]).tolist()
-            own_ids = islice(ids, len(documents))
-            entries = sorted(
-                zip(firsts, (-scores).tolist(), own_ids, documents.tolist(), strict=False)
-            )
-            rankings.append(
-                [Ranked(0.0 - score, key, number) for _, score, key, number in entries[:k]]
-            )
-        return rankings
+    def rank(self, request: Request, k: int, merits: Floats | None = None) -> list[Ranked]:
+        """The best `k`: by the documents' `merits` if given, then by score, and then by id."""
+        if not request.sought.share:
+            second, best = _NO_SECOND_STAGE, self._best(request, k, merits)
+        elif merits is None:
+            best = self._best(request, max(k, PASSAGE_DEPTH))
+            second = self._second_stage(request, best)
+            best = topk.top(best.documents, second.added_to(*best), k)
+        else:
+            second = self.second_stage(request)
+            best = self._best(request, k, merits, second)
+        firsts = repeat(0) if merits is None else (-merits[best.documents]).tolist()
+        ids, numbers = self.snapshot.ids(best.documents), best.documents.tolist()
+        in_order = sorted(zip(firsts, (-best.scores).tolist(), ids, numbers, strict=False))[:k]
+        return [Ranked(0.0 - score, key, number, second) for _, score, key, number in in_order]
+
+    def second_stage(self, request: Request) -> SecondStage:
+        if not request.sought.share:
+            return _NO_SECOND_STAGE
+        return self._second_stage(request, self._best(request, PASSAGE_DEPTH))
+
+    def _second_stage(self, request: Request, best: topk.Scored) -> SecondStage:
+        documents = np.sort(best.documents[topk.is_top(best.scores, PASSAGE_DEPTH)])
+        parts, kept, tokens = [], [], 0
+        for passages in self._scored_passages(request, documents):
+            parts.append(passages.scores.take(passages.scored) * request.sought.share)
+            if (tokens := tokens + len(passages.streams.tokens)) <= _MOST_TOKENS_KEPT:
+                kept.append(passages)
+        return SecondStage(documents, join(parts, float), kept)
+
+    def passages(
+        self, request: Request, numbers: Ints, at_hand: Sequence[Passages] = ()
+    ) -> Iterator[tuple[Passages, Ints, Ints]]:
+        """Those of some documents, a batch at a time, each with their places and its rows."""
+        waiting = np.arange(len(numbers))
+        for passages in at_hand:
+            rows, is_held = locate(passages.streams.numbers, numbers.take(waiting))
+            if is_held.any():
+                yield passages, waiting[is_held], rows[is_held]
+                waiting = waiting[~is_held]
+        if len(waiting):
+            others = np.unique(numbers.take(waiting))
+            for passages in self._scored_passages(request, others):
+                rows, is_held = locate(passages.streams.numbers, numbers.take(waiting))
+                yield passages, waiting[is_held], rows[is_held]
+
+    def passage_parts(self, request: Request, numbers: Ints, second: SecondStage) -> Floats:
+        """What the second stage gave to some documents, with a row for each sought term."""
+        parts = np.zeros((len(request.sought.terms), len(numbers)))
+        columns = locate(second.documents, numbers)[1].nonzero()[0]
+        for passages, places, rows in self.passages(request, numbers[columns], second.passages):
+            parts[:, columns[places]] = passages.parts(rows).T
+        return parts
+
+    def _scored_passages(self, request: Request, numbers: Ints) -> Iterator[Passages]:
+        for streams in self.streams.in_batches(numbers):
+            yield Passages(streams, request.sought, self.passage_statistics.mean_length)
 
     def matching(self, request: Request) -> Ints:
         """The documents that match, as far as postings tell."""
         conditions = request.filter
-        if conditions and (conditions.required or request.query is EVERYTHING):
+        if conditions and (conditions.has_required or request.query is EVERYTHING):
             return conditions.possible.nonzero()[0]
         matched = topk.matches(request.weighted, self.snapshot.max_doc)
         return (matched & conditions.possible if conditions else matched).nonzero()[0]
 
-    def scores(self, request: Request) -> Floats:
+    def scores(self, request: Request, second: SecondStage) -> Floats:
         """Of every document."""
         size = self.snapshot.max_doc
-        return topk.scores_of(request.weighted, size, np.arange(size))
+        everything = np.arange(size)
+        return second.added_to(everything, topk.scores_of(request.weighted, size, everything))
 
     def _interpreter(self, scope: Flags | None) -> Interpreter:
         scope = self.visible if scope is None else scope
         key = None if scope is None else np.packbits(scope).tobytes()
         if key not in self._interpreters:
-            # Not a bound method: in a cycle, a searcher would keep its files open after `close`.
-            confirm = partial(has_form, self.snapshot, self.matcher)
-            self._interpreters[key] = Interpreter(self.dictionary_of(scope), confirm)
+            self._interpreters[key] = Interpreter(self.dictionary_of(scope), self.streams)
         return self._interpreters[key]
 
     def _scorer(self, family: Family, scheme: Scheme) -> Scorer:
@@ -249,16 +320,23 @@ class Searcher:
         scope = self.visible if scope is None else scope
         if not query.conditions and scope is None:
             return None
-        return Filter(self.snapshot, self.matcher, query.conditions, terms, scope)
+        return Filter(self.snapshot, self.streams, query.conditions, terms, scope)
 
-    def _best(self, request: Request, k: int, merits: Floats | None) -> topk.Scored:
+    def _best(
+        self,
+        request: Request,
+        k: int,
+        merits: Floats | None = None,
+        second: SecondStage = _NO_SECOND_STAGE,
+    ) -> topk.Scored:
         size, conditions = self.snapshot.max_doc, request.filter
         can_prune = not conditions or (conditions.only_narrows and request.query is not EVERYTHING)
         if can_prune and merits is None:
             allowed = conditions.possible if conditions else None
             return topk.pruned(request.weighted, size, k, allowed)
         documents = self.matching(request)
-        standing = scores = topk.scores_of(request.weighted, size, documents)
+        scores = second.added_to(documents, topk.scores_of(request.weighted, size, documents))
+        standing = scores
         if merits is not None:  # one number that orders by merit, and then by score
             by_merit, by_score = (
                 np.unique(own, return_inverse=True)[1] for own in (merits[documents], scores)

@@ -5,12 +5,17 @@ from functools import reduce
 
 import numpy as np
 
-from tfidf_cli.arrays import Array, Ints
+from tfidf_cli.arrays import Array, Floats, Ints
+from tfidf_cli.matching.spans import PASSAGE_SIZE
 from tfidf_cli.query.families import Family
+from tfidf_cli.store.postings import SYLLABLES
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.store.vocabulary import Vocabulary
 from tfidf_cli.system.forks import cached_property
 from tfidf_cli.weighting.scheme import Counts
+
+_USUAL_PASSAGE = 110  # syllables
+_BURSTS_AN_OCCURRENCE = 0.6
 
 
 class FamilyStatistics:
@@ -55,3 +60,21 @@ class FamilyStatistics:
         family = self._family
         terms = family.fields, family.folds_accents, *sorted(family.stop_words)
         return self._snapshot.cached(repr((*terms, key)), compute)
+
+
+class PassageStatistics:
+    """Estimates for a collection's passages, from the lengths and counts that postings have."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        lengths = snapshot.inverted.lengths(SYLLABLES)
+        self.num_docs = max(int((-(-lengths // _USUAL_PASSAGE)).sum()), snapshot.num_docs, 1)
+        self.mean_length = max(float(lengths.sum()) / self.num_docs, 1)
+        # Of all text, the share that lies beyond its document's first passage.
+        beyond = lengths.sum() - np.minimum(lengths, np.uint16(PASSAGE_SIZE)).sum()
+        self.long_share = float(beyond) / max(float(lengths.sum()), 1)
+
+    def df(self, documents: Floats, occurrences: Floats) -> Ints:
+        """How many passages have terms, if their occurrences fall among them in small bursts."""
+        hit = self.num_docs * -np.expm1(-_BURSTS_AN_OCCURRENCE * occurrences / self.num_docs)
+        df: Ints = np.maximum(documents, hit.round()).clip(max=self.num_docs).astype(np.intp)
+        return df

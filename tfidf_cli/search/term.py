@@ -15,6 +15,7 @@ class ListedTerm(NamedTuple):
 
     text: str
     df: int
+    total: int  # of its counts
     scale: float  # an impact is the local weight times this
     documents: Ints
     counts: Ints
@@ -58,7 +59,7 @@ class DenseTerm:
     def __init__(self, text: str, row: Ints, df: int, scale: float, weigher: Weigher) -> None:
         self.text, self.df, self.scale, self._row, self._weigher = text, df, scale, row, weigher
         self.counts_in: Callable[[Ints], Ints] = row.take
-        self.nbytes = row.nbytes
+        self.nbytes, self.total = row.nbytes, int(row.sum(dtype=np.uint64))
 
     @cached_property
     def max_impact(self) -> float:
@@ -84,7 +85,7 @@ class DenseTerm:
         documents = (self._row > 0).nonzero()[0]
         counts = self._row.take(documents)
         impacts = self._weigher.local_weights(counts, documents) * self.scale
-        return ListedTerm(self.text, self.df, self.scale, documents, counts, impacts)
+        return ListedTerm(self.text, self.df, self.total, self.scale, documents, counts, impacts)
 
 
 Term: TypeAlias = ListedTerm | DenseTerm

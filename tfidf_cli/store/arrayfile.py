@@ -85,7 +85,7 @@ class ArrayFile:
     def __iter__(self) -> Iterator[str]:
         return iter(self._directory)
 
-    def __contains__(self, name: str) -> bool:
+    def __contains__(self, name: object) -> bool:
         return name in self._directory
 
     def __getitem__(self, name: str) -> "Column":

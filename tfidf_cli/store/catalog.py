@@ -19,6 +19,7 @@ from tfidf_cli.store.layout import CATALOG, SPARE_CATALOG, is_index
 from tfidf_cli.system.filesystem import patiently
 
 FORMAT = 4
+_USUAL_PASSAGE_SIZE = 300
 
 
 class Settings(NamedTuple):
@@ -35,6 +36,10 @@ class Settings(NamedTuple):
     title_field: str = ""
     id_field: str = ""
     field: tuple[str, ...] | None = None  # None keeps all the others
+
+    @property
+    def passage_syllables(self) -> int:
+        return self.passage_size or _USUAL_PASSAGE_SIZE
 
     @property
     def names_columns(self) -> bool:
@@ -79,10 +84,16 @@ class SegmentNames(NamedTuple):
     # Rows that are deleted although their file still has them, and when the first one was.
     tombstones: tuple[int, ...] = ()
     tombstones_since: float = 0
+    stream: str = ""  # formats before 4 have none
 
     @property
     def all_postings(self) -> tuple[str, ...]:
         return self.postings, *self.more_postings
+
+    @property
+    def derived(self) -> tuple[str, ...]:
+        """The files that can be made again from the stored text."""
+        return (*self.all_postings, self.stream) if self.stream else self.all_postings
 
 
 class Synonyms(NamedTuple):
@@ -114,8 +125,8 @@ class Catalog(NamedTuple):
         return any(source.kind is SourceKind.FILES for source in self.sources)
 
     def file_names(self) -> list[str]:
-        postings = (name for names in self.segments for name in names.all_postings)
-        return [*self.irreplaceable(), self.model, *postings]
+        derived = (name for names in self.segments for name in names.derived)
+        return [*self.irreplaceable(), self.model, *derived]
 
     def irreplaceable(self) -> list[str]:
         """The files that cannot be derived from the others, and so have a spare copy."""

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -72,10 +72,7 @@ def _digest(document: Document, fields: bytes, outline: bytes) -> int:
     return xxh3_64_intdigest(document.text, xxh3_64_intdigest(label, document.file))
 
 
-def write_documents(
-    path: Path, documents: Sequence[Document], cut: Callable[[bytes], Iterable[bytes]]
-) -> None:
-    """`cut` divides a text into the blocks that can be read alone."""
+def write_documents(path: Path, documents: Sequence[Document]) -> None:
     columns = dict(zip(Document._fields, zip(*documents, strict=True), strict=True))
     arrays: dict[str, Array] = {}
     encoded: dict[str, list[bytes]] = {}
@@ -86,7 +83,7 @@ def write_documents(
         else:
             arrays[name] = narrow(np.array(columns[name], np.uint64))
     compressor = zstandard.ZstdCompressor(level=3)
-    texts = [compress(cut(text), compressor) for text in columns["text"]]
+    texts = [compress(text, compressor) for text in columns["text"]]
     arrays |= Strings.of_blobs("text", [stored for stored, _ in texts])
     arrays |= Strings.of_blobs("blocks", [table for _, table in texts])
     arrays["size"] = narrow(list(map(len, columns["text"])))

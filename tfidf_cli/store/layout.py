@@ -10,7 +10,9 @@ LOCK = "writer.lock"
 IGNORE_ALL = ".gitignore"
 FIXED_NAMES = (CATALOG, SPARE_CATALOG, IGNORE_ALL, LOCK, MARKER)
 # Apart from those, only files with such names are ever deleted.
-DATA_FILE = re.compile(r"[0-9a-f]{16}\.(documents|postings|files|pages|spare|model|cache|new)")
+DATA_FILE = re.compile(
+    r"[0-9a-f]{16}\.(documents|postings|stream|files|pages|spare|model|cache|new)"
+)
 
 
 def new_name(kind: str) -> str:

@@ -89,6 +89,11 @@ class NewLexicon:
     def __len__(self) -> int:
         return len(self.ids)
 
+    @property
+    def given_hashes(self) -> tuple[Ints, Ints]:
+        """Of the groups and of the terms, in the order in which they were given."""
+        return self._groups, self._terms
+
     def pair_keys(self, first: Ints, second: Ints) -> Ints:
         """The stored keys of pairs of the given terms."""
         keys: Ints = self.ids.take(second) * self._pair_step.take(first)

@@ -18,7 +18,6 @@ from tfidf_cli.arrays import (
 from tfidf_cli.errors import REPAIR, StalePostingsError
 from tfidf_cli.store.arrayfile import ArrayFile
 from tfidf_cli.store.lexicon import Lexicon
-from tfidf_cli.store.sketches import Sketch, sketches_in
 from tfidf_cli.system.forks import cached_property
 
 MAX_DOCUMENTS = 1 << 16  # in a segment, so that a posting takes three bytes
@@ -112,10 +111,6 @@ class Postings:
     @cached_property
     def lexicon(self) -> Lexicon:
         return Lexicon(self.file)
-
-    @cached_property
-    def sketches(self) -> dict[int, Sketch]:
-        return sketches_in(self.file)
 
     def lengths(self, field: Field) -> Ints:
         return self.file.whole(f"{field.name}.lengths")

@@ -30,7 +30,7 @@ from tfidf_cli.store.files import FileRow, FileState, FileTable
 from tfidf_cli.store.inverted import InvertedIndex, Part
 from tfidf_cli.store.layout import new_name, spare_name
 from tfidf_cli.store.postings import Postings
-from tfidf_cli.store.sketches import Sketch
+from tfidf_cli.store.stream import open_stream
 from tfidf_cli.store.text import StoredText
 from tfidf_cli.system.forks import cached_property
 
@@ -74,6 +74,10 @@ class Snapshot:
             return file
 
         self.segments = [opened(names.documents, Documents).of(names) for names in catalog.segments]
+        self.streams = [
+            opened(names.stream, open_stream) if names.stream else None
+            for names in catalog.segments
+        ]
         self.files = opened(catalog.files, FileTable)
         self.model = opened(catalog.model, open_model)
         self.bases = bounds_of(list(map(len, self.segments)))
@@ -105,6 +109,7 @@ class Snapshot:
             self.model,
             *(segment.file for segment in self.segments),
             *postings,
+            *filter(None, self.streams),
         ]
 
     def spares(self) -> list[Path]:
@@ -121,15 +126,6 @@ class Snapshot:
 
     def texts(self, numbers: Sequence[int] | Ints) -> list[StoredText]:
         return self._by_segment(numbers, Documents.texts)
-
-    @cached_property
-    def sketches(self) -> dict[int, Sketch]:
-        """Of the long documents, by number."""
-        return {
-            base + row: sketch
-            for postings, base, _ in self.parts
-            for row, sketch in postings.sketches.items()
-        }
 
     def sizes(self, numbers: Sequence[int] | Ints) -> list[int]:
         """Of their texts, in bytes."""
@@ -162,7 +158,7 @@ class Snapshot:
         keys, file_of = np.unique(self.column("file")[numbers], return_inverse=True)
         return self.locate(keys), numbers, file_of
 
-    @property
+    @cached_property
     def is_record(self) -> Flags:
         return join((segment.is_record for segment in self.segments), bool)
 

@@ -1,19 +1,19 @@
-"""A document's text as blocks that are compressed apart, so that one can be read alone."""
+"""A document's text as blocks that are compressed apart, so that a passage can be read alone."""
 
-import sys
 import threading
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left, bisect_right
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import zstandard
 
 from tfidf_cli.store.arrayfile import Column
-from tfidf_cli.store.sketches import Stretch
 
-# A row for each block but the first: where it starts in the stored bytes and in the text, and how
-# many line breaks come before it. Nothing reads that count, but it is part of the format.
+# A row for each block but the first: where it starts in the stored bytes, where in the text, and
+# a number that is not used.
 _ROW = np.dtype(("<u4", 3))
+_BLOCK_BYTES = 32 << 10
 
 
 class _Local(threading.local):
@@ -26,24 +26,19 @@ class _Local(threading.local):
 _local = _Local()
 
 
-class Block(NamedTuple):
-    text: bytes
-    offset: int
+def decompress(frame: bytes | memoryview) -> bytes:
+    return _local.decompressor.decompress(frame)
 
 
-def compress(blocks: Iterable[bytes], compressor: zstandard.ZstdCompressor) -> tuple[bytes, bytes]:
+def compress(text: bytes, compressor: zstandard.ZstdCompressor) -> tuple[bytes, bytes]:
     """The stored bytes of a text, and its table of blocks."""
-    frames: list[bytes] = []
-    rows, stored, offset, lines, previous = [], 0, 0, 0, b""
-    for block in blocks:
-        if frames:
-            stored += len(frames[-1])
-            offset += len(previous)
-            lines += previous.count(b"\n")
-            rows.append((stored, offset, lines))
-        frames.append(compressor.compress(block))
-        previous = block
-    return b"".join(frames), np.array(rows, _ROW.base).tobytes() if rows else b""
+    if len(text) <= _BLOCK_BYTES:
+        return compressor.compress(text), b""
+    offsets, view = range(0, len(text), _BLOCK_BYTES), memoryview(text)
+    frames = [compressor.compress(view[offset : offset + _BLOCK_BYTES]) for offset in offsets]
+    rows = np.zeros(len(frames) - 1, _ROW)
+    rows[:, 0], rows[:, 1] = np.cumsum(list(map(len, frames[:-1]))), offsets[1:]
+    return b"".join(frames), rows.tobytes()
 
 
 class StoredText(NamedTuple):
@@ -52,30 +47,14 @@ class StoredText(NamedTuple):
     stop: int
     table: bytes
 
-    def blocks(self, start: int = 0, stop: int | None = None) -> Iterator[Block]:
-        """Those that hold any of a range of the text's bytes."""
-        if not self.table:
-            frame = self.data.part(self.start, self.stop)
-            yield Block(_local.decompressor.decompress(frame.data), 0)
-            return
-        rows = [[0, 0, 0], *np.frombuffer(self.table, _ROW).tolist()]
-        ends = [*rows[1:], [self.stop - self.start, sys.maxsize, 0]]
-        for (first, offset, _), (last, end, _) in zip(rows, ends, strict=True):
-            if end > start and (stop is None or offset < stop):
-                frame = self.data.part(self.start + first, self.start + last)
-                yield Block(_local.decompressor.decompress(frame.data), offset)
-
-    def slices(self, stretches: Iterable[Stretch]) -> Iterator[bytes]:
-        """The text of each. Neighbours share the work of decompressing."""
-        held, offset = b"", 0
-        for start, stop, _ in stretches:
-            if start < offset or stop > offset + len(held):
-                blocks = list(self.blocks(start, stop))
-                held, offset = b"".join(block.text for block in blocks), blocks[0].offset
-            yield held[start - offset : stop - offset]
-
     def read(self, start: int = 0, stop: int | None = None) -> bytes:
-        return b"".join(
-            block.text[max(start - block.offset, 0) : None if stop is None else stop - block.offset]
-            for block in self.blocks(start, stop)
-        )
+        """A range of the text's bytes. Only the blocks that hold it are decompressed."""
+        if not self.table:
+            return decompress(self.data.part(self.start, self.stop).data)[start:stop]
+        cells = memoryview(self.table).cast("I")
+        edges, offsets = [0, *cells[0::3], self.stop - self.start], [0, *cells[1::3]]
+        first = bisect_right(offsets, start) - 1
+        last = len(offsets) if stop is None else bisect_left(offsets, stop)
+        frames = pairwise(self.start + edge for edge in edges[first : last + 1])
+        text = b"".join([decompress(self.data.part(*frame).data) for frame in frames])
+        return text[start - offsets[first] : None if stop is None else stop - offsets[first]]

@@ -9,7 +9,7 @@ import numpy as np
 
 from tfidf_cli.arrays import Flags, Growing, Ints, batches
 from tfidf_cli.system.forks import cached_property
-from tfidf_cli.text.chunks import BLOCK_BYTES, Chunker, Pieces, Stream
+from tfidf_cli.text.chunks import BLOCK_BYTES, Chunker, Chunks, Pieces, Stream
 from tfidf_cli.text.crf import TOKEN, Tagger
 from tfidf_cli.text.model import Model
 from tfidf_cli.text.numbering import Numbering, PackedNumbering
@@ -24,6 +24,7 @@ _TRIMMED = re.compile(r"[^\W_](?:.*[^\W_])?")
 CROSSABLE = frozenset("\n/-\u2010\u2013")
 _BARRIER = 2
 _CUTS = [re.compile(cut) for cut in (rb"(?:[.,;:!?\n]|\xe2\x80\xa9) ?\n", rb"[.,;:!?] ", rb"\s")]
+_BYTES_A_CHUNK = 400  # what an analyzer keeps of each distinct string, about
 _LONGEST_BLOCK = 4 << 20
 _LONGEST_WORD = 64  # tokens; only a list of names with no punctuation gets this far
 
@@ -76,6 +77,10 @@ class Analyzer:
     def remembered(self) -> int:
         return len(self._spelled)
 
+    @property
+    def cached_bytes(self) -> int:
+        return self.remembered * _BYTES_A_CHUNK
+
     @cached_property
     def _tagger(self) -> Tagger:
         return Tagger(self._model, lowercase_all_caps=True)
@@ -107,7 +112,7 @@ class Analyzer:
                 terms.words.extend(words[first:last])
         return results
 
-    def chunks(self, texts: Sequence[bytes], peels: bool = False) -> Stream:
+    def chunks(self, texts: Sequence[bytes], peels: bool = False) -> Chunks:
         """The first step, shared by `syllables` and `words`."""
         chunks = self._chunker.split(texts, peels)
         if new := self._chunker.since(len(self._spelled)):
@@ -115,7 +120,7 @@ class Analyzer:
             self._spelled += normalize_all(new)
         return chunks
 
-    def syllables(self, chunks: Stream) -> Syllables:
+    def syllables(self, chunks: Chunks) -> Syllables:
         if new := self._spelled[self._pieces.chunk_count :]:
             self._pieces.learn(list(map(str.lower, new)))
             self._obstacles.extend(_obstacles(self.strings[len(self._obstacles.values) :]))
@@ -131,7 +136,7 @@ class Analyzer:
         paired = (first == 0) | (first + second < _BARRIER)
         return Syllables(ids, bounds, paired.take(places), places, pieces_by_chunk)
 
-    def words(self, chunks: Stream) -> Stream:
+    def words(self, chunks: Chunks) -> Stream:
         if new := self._spelled[self._tokens.chunk_count :]:
             self._learn_tokens(new)
         tokens, by_chunk = self._tokens.expand(chunks.ids)

@@ -38,6 +38,16 @@ class Stream(NamedTuple):
         return Stream(self.ids.take(places), places.searchsorted(self.bounds))
 
 
+class Chunks(NamedTuple):
+    """The chunks of several texts, each text after a blank line."""
+
+    ids: Ints
+    bounds: Ints
+    # In bytes, where each chunk and each text starts, with every line break counted as three.
+    starts: Ints
+    text_starts: Ints
+
+
 def encode(text: str) -> bytes:
     return text.encode(errors="replace")  # a lone surrogate becomes "?"
 
@@ -62,7 +72,7 @@ class Chunker:
     def __init__(self, numbering: type[Numbering[Any]] = Numbering) -> None:
         self._numbering, self._long = PackedNumbering(), numbering()
 
-    def split(self, texts: Sequence[bytes], peels: bool = False) -> Stream:
+    def split(self, texts: Sequence[bytes], peels: bool = False) -> Chunks:
         """The chunks of UTF-8 texts, with a blank line before and after each text.
 
         If it `peels`, common marks at the ends of chunks become chunks too. The pieces stay the
@@ -83,7 +93,8 @@ class Chunker:
         keys[long] = self._long.number(map(data.__getitem__, spans)) << 8 | _LONG
 
         text_starts = bounds_of([len(text) + len(_BLANK_LINE) for text in spaced])
-        return Stream(self._numbering.number(keys), cuts.searchsorted(text_starts))
+        ids = self._numbering.number(keys)
+        return Chunks(ids, cuts.searchsorted(text_starts), starts, text_starts + len(_BLANK_LINE))
 
     def since(self, first: int) -> list[str]:
         """The distinct chunks, from id `first` on."""

@@ -6,13 +6,14 @@ begin. The weights are read from the installed pyvi package, without importing i
 """
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from tfidf_cli.arrays import Array, Floats, Ints, run_bounds
+from tfidf_cli.text.alphabet import compile_alphabet
 
 OWN, PREVIOUS, NEXT = range(3)  # whose feature it is, seen from the token being labelled
 SYLLABLE_BITS = 15  # three syllable ids pack into one key
@@ -28,6 +29,7 @@ class Model(NamedTuple):
     transitions: Floats  # [previous label, label]; these are scores, not differences
     pairs: Ints  # the word list's two-syllable words, packed and sorted
     triples: Ints
+    alphabet: Array  # UTF-8: see `alphabet.py`
 
 
 def compile_model(normalize: Callable[[list[str]], list[str]] = list) -> Model:
@@ -76,12 +78,17 @@ def compile_model(normalize: Callable[[list[str]], list[str]] = list) -> Model:
         transitions=transitions,
         pairs=packed(pairs, 2),
         triples=packed(triples, 3),
+        alphabet=np.frombuffer(compile_alphabet(ids), np.uint8),
     )
 
 
-def load_model(read: Callable[[str], Array]) -> Model:
-    """A copy, which keeps no file mapped."""
-    return Model(*(read(name).copy() for name in Model._fields))
+def load_model(names: Container[str], read: Callable[[str], Array]) -> Model:
+    """A copy, which keeps no file mapped. One from before format 4 gains its alphabet."""
+    arrays = {name: read(name).copy() for name in Model._fields if name in names}
+    if "alphabet" not in arrays:
+        alphabet = compile_alphabet(arrays["syllables"].tobytes().decode().split(" "))
+        arrays["alphabet"] = np.frombuffer(alphabet, np.uint8)
+    return Model(**arrays)
 
 
 def _embedded_model(pickle_path: Path) -> bytes:

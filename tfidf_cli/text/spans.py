@@ -2,15 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
 from functools import lru_cache
 from typing import TypeAlias
 
+import numpy as np
+
+from tfidf_cli.arrays import Ints
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import COMBINING, INVISIBLE, UNUSUAL, normalize
 
 Span: TypeAlias = tuple[int, int]  # a half-open range of code points
 
+_LETTER, _MARK, _RESHAPED = 1, 2, 3
+_KIND_OF_POINT = np.zeros(0x110000, np.uint8)  # filled in as characters are met
 _CHUNK = re.compile("[^ \n]+")
 _RUN = re.compile(rf"(?:[^\W_]|[{COMBINING}{INVISIBLE}])+|\S")
 
@@ -26,14 +30,40 @@ def syllable_spans(text: str) -> list[Span]:
     ]
 
 
-def joined_spans(spans: Mapping[int, Span], is_joined: bytes) -> list[Span]:
-    """Those of some syllables, by place. One that `is_joined` to the next shares its span."""
-    joined: list[Span] = []
-    for place, (start, stop) in spans.items():
-        if joined and ((place - 1 in spans and is_joined[place - 1]) or start < joined[-1][1]):
-            start = joined.pop()[0]
-        joined.append((start, stop))
-    return joined
+def syllable_edges(text: str) -> tuple[Ints, Ints]:
+    """The starts and stops of `syllable_spans`, far quicker for a long text.
+
+    A syllable is a run of letters. Only the chunks that normalizing reshapes are analysed.
+    """
+    points = np.frombuffer(f" {text} ".encode("utf-32-le", "surrogatepass"), np.uint32)
+    kinds = _kinds_of(points)
+    is_letter, reshaped = kinds == _LETTER, list[Span]()
+    if kinds.max() == _RESHAPED:
+        gaps = ((points == ord(" ")) | (points == ord("\n"))).nonzero()[0]
+        chunks = np.unique(gaps.searchsorted((kinds == _RESHAPED).nonzero()[0]))
+        for start, stop in zip(gaps[chunks - 1].tolist(), gaps[chunks].tolist(), strict=True):
+            is_letter[start:stop] = False
+            reshaped += [(start + a, start + b) for a, b in _chunk_spans(text[start : stop - 1])]
+    spans = (is_letter[1:] != is_letter[:-1]).nonzero()[0].reshape(-1, 2)
+    if reshaped:
+        spans = np.concatenate([spans, reshaped])
+        spans = spans[spans[:, 0].argsort(kind="stable")]
+    return spans[:, 0], spans[:, 1]
+
+
+def _kinds_of(points: Ints) -> Ints:
+    kinds = _KIND_OF_POINT.take(points)
+    if kinds.all():
+        return kinds
+    for point in np.unique(points[kinds == 0]).tolist():
+        around = _syllables(f"b{chr(point)}b")
+        if chr(point).isalnum():
+            is_kept = len(around) == len(_syllables(chr(point))) == 1
+            _KIND_OF_POINT[point] = _LETTER if is_kept else _RESHAPED
+        else:
+            is_apart = around == ["b", "b"] and not unicodedata.combining(chr(point))
+            _KIND_OF_POINT[point] = _MARK if is_apart else _RESHAPED
+    return _KIND_OF_POINT.take(points)
 
 
 def lowered(text: str) -> str:

@@ -43,11 +43,11 @@ def text_of(
         text = _read(name, encoding)
     else:
         raise unknown(searcher.snapshot, name, scope)
-    return searcher.matcher.analyzer.terms([text])[0], numbers
+    return searcher.analyzer.terms([text])[0], numbers
 
 
 def terms_of(searcher: Searcher, text: str) -> Terms:
-    return searcher.matcher.analyzer.terms([encode(text)])[0]
+    return searcher.analyzer.terms([encode(text)])[0]
 
 
 def similar(
@@ -63,7 +63,7 @@ def similar(
     others[own] = False
     unboosted = variant._replace(terms=variant.terms._replace(question_boost=1.0))
     (request,) = searcher.prepare([document_query(terms)], unboosted, others)
-    found = hits(searcher, request, searcher.rank([request], k)[0], Plan(variant))
+    found = hits(searcher, request, searcher.rank(request, k), Plan(variant))
     return Hits(hit._replace(missing=[]) for hit in found)  # it would be most of a document
 
 

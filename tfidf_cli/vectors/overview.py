@@ -64,7 +64,7 @@ def overview(searcher: Searcher, variant: Variant, chosen: Sequence[int], k: int
         for sign in (1, -1)
     )
     documents = snapshot.documents(list(chosen) or in_source_order(snapshot)[:_TABLE_DOCUMENTS])
-    texts = searcher.matcher.analyzer.terms([document.body for document in documents])
+    texts = searcher.analyzer.terms([document.body for document in documents])
     columns = [dict(text_weights(searcher, variant, text)) for text in texts]
     rows = list(dict.fromkeys(row for column in columns for row in column))
     is_whole = len(documents) == snapshot.num_docs and len(rows) <= _WHOLE_TABLE_TERMS

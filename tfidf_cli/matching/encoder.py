@@ -1,0 +1,110 @@
+"""From analysed texts to a token stream."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tfidf_cli.arrays import Array, Ints, bounds_of, join, sizes_of
+from tfidf_cli.document import Document
+from tfidf_cli.matching.codes import LINK_BITS, Alphabet
+from tfidf_cli.matching.layout import Layout
+from tfidf_cli.matching.spans import Block, SpanKind, in_batches, spans_of
+from tfidf_cli.store.lexicon import NewLexicon
+from tfidf_cli.store.stream import EXTENT, SIGNATURE, SPAN, TOKEN, Stream
+from tfidf_cli.text.analyzer import Analyzer
+from tfidf_cli.text.spelling import fold_long
+
+
+class _Batch(NamedTuple):
+    """Syllables that wait for their codes."""
+
+    ids: Ints  # the analyzer's
+    links: Ints
+    # The titles and names of files, which go in before the bodies.
+    heading_ids: Ints
+    heading_links: Ints
+    heading_places: Ints
+
+
+class StreamEncoder:
+    """It is given the blocks of one document after another."""
+
+    def __init__(self, alphabet: Alphabet) -> None:
+        self._alphabet, self._length = alphabet, 0
+        self._waiting: list[_Batch] = []
+        self._tokens: list[Ints] = []
+        self._rare: list[Ints] = []
+        self._rare_places: list[Ints] = []
+        self._spans: list[Array] = []  # their tokens count from the start of the stream
+        self._starts: list[Ints] = []  # of the documents
+
+    def add(self, bodies: Layout, blocks: Sequence[Block], headings: Layout, ids: Ints) -> None:
+        """`headings` has a text for each block that opens a document. `ids` are the bodies'."""
+        opening = np.array([block.opens_document for block in blocks]).nonzero()[0]
+        inserted = np.zeros(len(blocks), np.intp)
+        inserted[opening] = sizes_of(headings.bounds)
+        shifts = self._length + bounds_of(inserted)
+        spans, owners = spans_of(bodies, blocks)
+        spans["token"] += shifts.take(owners + 1).astype(np.uint32)
+        self._spans.append(spans)
+        self._starts.append(bodies.bounds[opening] + shifts[opening])
+        places = bodies.bounds[:-1].repeat(inserted)
+        self._waiting.append(
+            _Batch(ids, bodies.links(), headings.syllables.ids, headings.links(), places)
+        )
+        self._length += len(ids) + len(places)
+
+    def encode(self, terms: list[str], lexicon: NewLexicon) -> None:
+        """Code what was added, given the analyzer's terms. A new analyzer may then follow."""
+        codes, signatures = self._alphabet.encode(terms, *lexicon.given_hashes)
+        codes <<= LINK_BITS
+        done, first_rare = sum(map(len, self._tokens)), self._alphabet.first_rare << LINK_BITS
+        while self._waiting:
+            ids, links, heading_ids, heading_links, places = self._waiting.pop(0)
+            if len(places):
+                ids, links = (
+                    np.insert(ids, places, heading_ids),
+                    np.insert(links, places, heading_links),
+                )
+            tokens = codes.take(ids) | links
+            rare = (tokens >= first_rare).nonzero()[0]
+            self._tokens.append(tokens)
+            self._rare.append(signatures.take(ids.take(rare)))
+            self._rare_places.append((rare + done).astype(np.uint32))
+            done += len(tokens)
+
+    def finish(self) -> Stream:
+        starts, spans = (
+            np.append(join(self._starts, np.intp), self._length),
+            join(self._spans, SPAN),
+        )
+        firsts = spans["token"].searchsorted(starts)
+        extents = np.zeros(len(starts), EXTENT)
+        extents["token"], extents["span"] = starts, firsts + np.arange(len(starts))
+        extents["rare"] = join(self._rare_places, np.uint32).searchsorted(starts)
+        text_starts = np.append(spans["token"], self._length)[firsts]
+        extents["heading"][:-1] = np.minimum(text_starts[:-1], starts[1:]) - starts[:-1]
+        spans["token"] -= starts[:-1].repeat(sizes_of(firsts)).astype(np.uint32)
+        spans = np.insert(spans, firsts[:-1], np.array((0, 0, 1, SpanKind.TITLE), SPAN))
+        stream = Stream(join(self._tokens, TOKEN), join(self._rare, SIGNATURE), spans, extents)
+        self._tokens, self._rare, self._rare_places = [], [], []
+        return stream
+
+
+def headings_of(analyzer: Analyzer, documents: Iterable[Document]) -> Layout:
+    """A record's title already opens its body."""
+    texts = [b"" if document.is_record else document.heading for document in documents]
+    return Layout(analyzer, texts, analyzer.chunks(texts))
+
+
+def stream_of(documents: Sequence[Document], analyzer: Analyzer, alphabet: Alphabet) -> Stream:
+    """For the documents of an older index, which stores none."""
+    encoder = StreamEncoder(alphabet)
+    for blocks, _, opened in in_batches(documents):
+        texts = [block.text for block in blocks]
+        bodies = Layout(analyzer, texts, analyzer.chunks(texts, peels=True))
+        encoder.add(bodies, blocks, headings_of(analyzer, opened), bodies.syllables.ids)
+    terms = "\t".join(analyzer.strings)
+    encoder.encode(analyzer.strings, NewLexicon(terms, fold_long(terms)))
+    return encoder.finish()

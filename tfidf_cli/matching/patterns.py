@@ -1,0 +1,75 @@
+"""What the matcher looks for: syllables in a row, and what may stand between them."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple, TypeAlias
+
+from tfidf_cli.matching.codes import Link
+from tfidf_cli.text.analyzer import SYLLABLE
+from tfidf_cli.text.spelling import bare, has_accents
+
+# Sets of links, as bits.
+ANY_LINK = 0b1111
+PAIRED = 1 << Link.CROSSING | 1 << Link.SPACE
+IN_NUMBER = 1 << Link.NUMBER
+
+
+class Step(NamedTuple):
+    """One syllable of a pattern."""
+
+    spellings: tuple[str, ...]  # any of them fits
+    is_loose: bool = False  # and so does any other accenting
+
+
+class Pattern(NamedTuple):
+    steps: tuple[Step, ...]
+    links: tuple[int, ...]  # those that may follow each step, unless the match ends there
+    has_whole_numbers: bool = False  # `1.500` does not match within `1.500.000`
+
+    @property
+    def text(self) -> str:
+        return " ".join(step.spellings[0] for step in self.steps)
+
+
+# Its pieces follow one another, and each may be any of its patterns.
+Phrase: TypeAlias = tuple[tuple[Pattern, ...], ...]
+
+
+@lru_cache(maxsize=1 << 14)
+def step_of(syllable: str, is_loose: bool, allows_bare: bool = False) -> Step:
+    """A syllable with accents is never loose. It may also match text that was written without."""
+    if not has_accents(syllable):
+        return Step((syllable,), is_loose)
+    return Step((syllable, bare(syllable)) if allows_bare else (syllable,))
+
+
+def link_of(before: str, gap: str, after: str, is_paired: bool) -> int:
+    """What a document may have where a query has some text between two syllables."""
+    if is_paired:
+        return PAIRED
+    if not (before[-1] + after[0]).isdigit():
+        return ANY_LINK
+    return IN_NUMBER if gap in (".", ",") else 1 << Link.BREAK
+
+
+@lru_cache(maxsize=1 << 14)
+def form_pattern(form: str) -> Pattern:
+    """Of an abbreviation, a synonym or a number's spelling, in the standard spelling."""
+    found = list(SYLLABLE.finditer(form))
+    links = [
+        link_of(a[0], gap := form[a.end() : b.start()], b[0], gap in (" ", "/", "-"))
+        for a, b in pairwise(found)
+    ]
+    steps = tuple(step_of(syllable[0], False, allows_bare=len(found) > 1) for syllable in found)
+    return Pattern(steps, (*links, ANY_LINK), has_whole_numbers=True)
+
+
+def alternatives(patterns: Sequence[Pattern]) -> tuple[Pattern, ...]:
+    """The same patterns, with those of one plain step as a single one."""
+    singles = [p for p in patterns if len(p.steps) == 1 and not p.steps[0].is_loose]
+    others = [p for p in patterns if len(p.steps) > 1 or p.steps[0].is_loose]
+    if singles:
+        spellings = (spelling for pattern in singles for spelling in pattern.steps[0].spellings)
+        others.append(singles[0]._replace(steps=(Step(tuple(dict.fromkeys(spellings))),)))
+    return tuple(dict.fromkeys(others))

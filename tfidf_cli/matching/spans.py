@@ -1,0 +1,150 @@
+"""A text's tokens divided into spans: its passages and rows, and the headings that they share."""
+
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from tfidf_cli.arrays import Array, Ints, among, batches, join
+from tfidf_cli.document import HEADINGS, Document, Part
+from tfidf_cli.matching.cutter import cut, headings_on
+from tfidf_cli.matching.layout import Layout
+from tfidf_cli.matching.tables import Table, tables_in
+from tfidf_cli.store.stream import SPAN
+from tfidf_cli.text.analyzer import sentence_blocks
+from tfidf_cli.text.chunks import BLOCK_BYTES
+
+PASSAGE_SIZE = 160  # syllables at most, with its heading
+_LONGEST_HEADING = 60  # syllables; a longer run of headings is a table of contents
+_STARTS_ANEW = (Part.MEMBER, Part.SHEET, Part.SLIDE, Part.MARGIN)
+_DIVIDING = frozenset([*HEADINGS, *_STARTS_ANEW])
+_ANALYSED_TOGETHER = 8 * BLOCK_BYTES
+
+
+class SpanKind(IntEnum):
+    TITLE = 0  # a document's title and names, which open its tokens
+    HEADING = 1
+    HEADER = 2  # a table's title and the names of its columns
+    LOOSE = 3  # text that no heading is over
+    BARE = 4  # a heading with nothing under it
+    TEXT = 5  # these two lie under the last span of an earlier kind
+    ROW = 6
+
+
+class Block(NamedTuple):
+    """A document's body, or a part of a long one, with the lines that divide it."""
+
+    text: bytes
+    opens_document: bool
+    # Its start in the document's text. That of a record's first is negative, for the title.
+    offset: int
+    line: int
+    marks: list[tuple[Part, int]]  # each with its line in the document
+    tables: list[Table]
+
+
+def blocks_of(document: Document) -> Iterator[Block]:
+    body, tables = document.body, tables_in(document)
+    offset = len(document.text) - len(body)
+    line = 1 - body.count(b"\n", 0, -offset)
+    marks = [(mark.part, mark.line) for mark in document.outline if mark.part in _DIVIDING]
+    taken, opens_document = 0, True
+    for text in sentence_blocks(body):
+        if offset + len(text) == len(document.text):
+            yield Block(text, opens_document, offset, line, marks[taken:], tables)
+            return
+        stop, first = line + text.count(b"\n"), taken
+        while taken < len(marks) and marks[taken][1] < stop:
+            taken += 1
+        inside = [table for table in tables if table.first <= stop and table.stop > line]
+        yield Block(text, opens_document, offset, line, marks[first:taken], inside)
+        offset, line, opens_document = offset + len(text), stop, False
+
+
+def in_batches(documents: Sequence[Document]) -> Iterator[tuple[list[Block], Ints, list[Document]]]:
+    """Blocks to analyse together, the document of each, and the documents that they open."""
+    owned = [(block, at) for at, document in enumerate(documents) for block in blocks_of(document)]
+    for part in batches((len(block.text) for block, _ in owned), _ANALYSED_TOGETHER):
+        opened = [documents[at] for block, at in owned[part] if block.opens_document]
+        yield [block for block, _ in owned[part]], np.array([at for _, at in owned[part]]), opened
+
+
+def spans_of(layout: Layout, blocks: Sequence[Block]) -> tuple[Array, Ints]:
+    """The spans of the blocks' texts, each with its place in the batch as its token; and their
+    blocks.
+    """
+    lines = _Lines(layout, blocks)
+    anew, headings = lines.marked(_STARTS_ANEW), lines.marked(HEADINGS)
+    is_article = among(headings, lines.marked([Part.ARTICLE]))
+    heads = headings_on(layout, headings, may_lead_on=~is_article)
+    tables = _TablePlaces.of(layout, blocks, lines)
+    opening = np.array([at for at, block in enumerate(blocks) if block.offset <= 0], np.intp)
+    loose = np.concatenate([lines.starts(opening, 1), layout.line_starts[anew], tables.ends])
+    sections = np.concatenate([loose, heads.starts, tables.headers, tables.rows])
+    starts = np.union1d(cut(layout, sections, heads, PASSAGE_SIZE), heads.stops)
+    starts = starts[starts < layout.bounds[-1]]
+
+    lengths = heads.stops - heads.starts
+    is_bare = among(heads.stops, np.append(sections, layout.bounds)) | (lengths > _LONGEST_HEADING)
+    spans = np.zeros(len(starts), SPAN)
+    spans["token"], spans["kind"] = starts, SpanKind.TEXT
+    for kind, places in (
+        (SpanKind.LOOSE, np.append(loose, heads.starts)),
+        (SpanKind.HEADING, heads.starts[lengths > 0]),
+        (SpanKind.BARE, heads.starts[is_bare & (lengths > 0)]),
+        (SpanKind.HEADER, tables.headers),
+    ):
+        spans["kind"][among(starts, places)] = kind
+    spans["kind"][tables.row_ranges.searchsorted(starts, "right") % 2 == 1] = SpanKind.ROW
+
+    owners = layout.bounds.searchsorted(starts, "right") - 1
+    offsets = layout.offsets(starts, owners) + np.array([b.offset for b in blocks]).take(owners)
+    spans["offset"], spans["line"] = offsets, layout.lines_of(starts) - lines.shifts.take(owners)
+    in_text = offsets >= 0  # and not in a record's title
+    return spans[in_text], owners[in_text]
+
+
+class _Lines:
+    """From the lines of documents to those of a batch."""
+
+    def __init__(self, layout: Layout, blocks: Sequence[Block]) -> None:
+        self._layout = layout
+        self.shifts: Ints = layout.first_lines[:-1] - [block.line for block in blocks]
+        self._marks = [(at, *mark) for at, block in enumerate(blocks) for mark in block.marks]
+
+    def of(self, owners: Ints | int, lines: Ints | int) -> Ints:
+        """A line outside its block becomes the block's first, or the one after its last."""
+        first_lines = self._layout.first_lines
+        moved: Ints = self.shifts[owners] + lines
+        return moved.clip(first_lines[owners], first_lines[owners + 1] - 1)
+
+    def starts(self, owners: Ints | int, lines: Ints | int) -> Ints:
+        return self._layout.line_starts.take(self.of(owners, lines))
+
+    def marked(self, parts: Sequence[Part]) -> Ints:
+        found = [(owner, line) for owner, part, line in self._marks if part in parts]
+        owners, lines = np.array(found, np.intp).reshape(-1, 2).T
+        return np.unique(self.of(owners, lines))
+
+
+class _TablePlaces(NamedTuple):
+    headers: Ints
+    rows: Ints
+    row_ranges: Ints  # where each table's rows start and stop, in turn
+    ends: Ints
+
+    @staticmethod
+    def of(layout: Layout, blocks: Sequence[Block], lines: _Lines) -> "_TablePlaces":
+        headers, rows, row_ranges = [], [], []
+        for at, block in enumerate(blocks):
+            for first, first_row, stop, continued in block.tables:
+                if block.line <= first < first_row:
+                    headers.append(lines.starts(at, np.array([first])))
+                low, high = lines.of(at, np.array([first_row, stop])).tolist()
+                numbers = np.arange(low, high)
+                is_continued = np.isin(numbers - lines.shifts[at], list(continued))
+                rows.append(layout.line_starts[numbers[~is_continued]])
+                row_ranges.append(layout.line_starts[[low, high]])
+        edges = join(row_ranges, np.intp)
+        return _TablePlaces(join(headers, np.intp), join(rows, np.intp), edges, edges[1::2])

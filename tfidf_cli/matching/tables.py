@@ -1,0 +1,110 @@
+"""The tables in a text: which lines are rows, and which of them names the columns."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice, pairwise, zip_longest
+from typing import NamedTuple
+
+from tfidf_cli.document import Document, Kind, Part
+
+_CELL_END = re.compile(r"(?:^| )\|(?= |$)")
+_SAYS = re.compile(r"[^\W_]")
+_PARAGRAPH_END = "\u2029"
+_FEWEST_ROWS = 3  # outside a sheet, where fewer are mostly a letterhead or signatures
+_TITLE_ROWS = 12  # among which a header is looked for
+_LONGEST_TOP = 20_000  # bytes of them
+_LONGEST_NAME = 120  # characters
+_NEW_TABLE = (Part.SHEET, Part.MEMBER, Part.MARGIN)
+
+
+class Table(NamedTuple):
+    """By lines of the text, from 1."""
+
+    first: int
+    first_row: int  # below its title and header, if it has a header
+    stop: int
+    continued: frozenset[int] = frozenset()  # lines that go on with the row above
+
+
+def cells_of(row: str) -> list[str]:
+    return [cell.strip() for cell in _CELL_END.split(row.replace(_PARAGRAPH_END, "").strip("\n"))]
+
+
+def named_cells(header: bytes, before: bytes, piece: bytes, after: bytes) -> dict[str, str]:
+    """Of the row that a piece of text is in. A column with no name is called by its number."""
+    end = (_PARAGRAPH_END if _PARAGRAPH_END.encode() in header + piece else "\n").encode()
+    row = before.rpartition(end)[2] + (piece + after).partition(end)[0]
+    above = [
+        line for line in header.decode(errors="ignore").split(end.decode()) if _SAYS.search(line)
+    ]
+    names, cells = cells_of(above[-1]) if above else [], dict[str, str]()
+    both = zip_longest(names, cells_of(row.decode(errors="ignore")), fillvalue="")
+    for column, (name, cell) in enumerate(both, 1):
+        if name := " ".join(name.split()) or (cell and f"column {column}"):
+            cells[f"{name} ({column})" if name in cells else name] = cell
+    return cells
+
+
+def tables_in(document: Document) -> list[Table]:
+    if any(mark.part is Part.ROW for mark in document.outline):
+        tables = list(_sheets(document))
+    else:
+        tables = list(_between_bars(document.text)) if b"|" in document.text else []
+    if document.kind is Kind.PASSAGE and document.line > 1 and tables and tables[0].first == 1:
+        tables[0] = tables[0]._replace(first_row=1)  # its header is in an earlier passage
+    return tables
+
+
+def _sheets(document: Document) -> Iterator[Table]:
+    text, marks = document.text, document.outline
+    edges = [0, *(at for at, mark in enumerate(marks) if mark.part in _NEW_TABLE), len(marks)]
+    for start, stop in pairwise(edges):
+        if rows := [mark for mark in marks[start:stop] if mark.part is Part.ROW]:
+            end = marks[stop].line if stop < len(marks) else text.count(b"\n") + 2
+            continued = frozenset(
+                mark.line
+                for above, mark in pairwise(rows)
+                if int(above.label) + mark.line - 1 - above.line == mark.label
+            )
+            top = text[rows[0].offset : rows[0].offset + _LONGEST_TOP].decode(errors="ignore")
+            above_rows = _header_lines(top.split("\n")[: end - rows[0].line], _PARAGRAPH_END in top)
+            first = (
+                marks[start].line
+                if above_rows and marks[start].part is Part.SHEET
+                else rows[0].line
+            )
+            yield Table(first, rows[0].line + above_rows, end, continued)
+
+
+def _between_bars(text: bytes) -> Iterator[Table]:
+    """Rows may have blank lines between them, as in a web page's source."""
+    rows: dict[int, bytes] = {}
+    for number, line in enumerate([*text.split(b"\n"), b"the end"], 1):
+        if b" |" in line or line.startswith(b"| "):
+            rows[number] = line
+        elif rows and line.strip():
+            if len(rows) >= _FEWEST_ROWS:
+                first, top = min(rows), [row.decode() for row in islice(rows.values(), _TITLE_ROWS)]
+                above = _header_lines(top, has_paragraphs=False)
+                yield Table(first, list(rows)[above - 1] + 1 if above else first, max(rows) + 1)
+            rows = {}
+
+
+def _header_lines(lines: list[str], has_paragraphs: bool) -> int:
+    """How many lines the header ends after. It is the first row that is about as full as any."""
+    rows, row = dict[int, list[str]](), ""
+    for number, line in enumerate(lines[:_TITLE_ROWS], 1):
+        row += line
+        if line.endswith(_PARAGRAPH_END) or not has_paragraphs:
+            rows[number], row = list(filter(None, cells_of(row))), ""
+    fullest = max(map(len, rows.values()), default=0)
+    for number, cells in list(rows.items())[:-1]:
+        if 3 * len(cells) >= 2 * fullest and len(cells) > 1:
+            names = [cell for cell in cells if any(map(str.isalpha, cell)) or _is_year(cell)]
+            is_header = len(names) == len(cells) and max(map(len, cells)) <= _LONGEST_NAME
+            return number if is_header or 4 * len(names) > 3 * len(cells) > 12 else 0
+    return 0
+
+
+def _is_year(cell: str) -> bool:
+    return bool(re.fullmatch(r"(?:\d\d?/)?(?:19|20)\d\d", cell))
