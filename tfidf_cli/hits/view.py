@@ -7,13 +7,14 @@ from itertools import chain, pairwise
 from pathlib import Path
 from typing import TypeAlias
 
-from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.segment import Segment, Segments
 from rich.style import Style
 from rich.text import Text
 
 from tfidf_cli.document import Location
+from tfidf_cli.hits.highlights import within
+from tfidf_cli.hits.sentences import LOWER_CASE
 from tfidf_cli.report.blocks import Block, Line, Row, Span, Table
 from tfidf_cli.report.terminal import bar
 from tfidf_cli.report.text import number, safe
@@ -22,6 +23,7 @@ from tfidf_cli.results import Hit, Interpretation
 _Line: TypeAlias = list[Segment]  # far quicker to put together and print than a `Text`
 
 _BOLD, _DIM = Style(bold=True), Style(dim=True)
+_BOLD_MATCH = Style(bold=True, color="magenta")
 _CYAN, _GREEN, _RED, _YELLOW = (Style(color=own) for own in ("cyan", "green", "red", "yellow"))
 _INDENT = " " * 4
 _MOST_TERMS = 6
@@ -42,9 +44,13 @@ _WITH_LINES = (
     ".ndjson",
 )
 _EMPTY_CELLS = re.compile(r"\|(?: \|)+")
+_UNNAMED = re.compile(r"column \d+")
+_ANY_SPACE = re.compile(r"\s+")
+_NEW_LINE = rf"(?=[a-zđ]\)|[^\s{LOWER_CASE}])"  # and not one that a page has wrapped
+_LINE_END = re.compile(rf"\n\s*{_NEW_LINE}")
 _SPACE = re.compile(r"[ \t\n\r\u00a0]+")
 # A heading or a row ends without punctuation, so it is marked.
-_BARE_PARAGRAPH_END = re.compile(r"(?<=[^\W_])[ \t]*\n\s*\n\s*")
+_BARE_PARAGRAPH_END = re.compile(rf"(?<=[^\W_])[ \t]*\n(?:\s*\n\s*|\s*{_NEW_LINE})")
 
 
 def hit_table(hits: Sequence[Hit], interpreted: Sequence[Interpretation]) -> Iterator[Block]:
@@ -74,23 +80,52 @@ def draw_hits(
     if told := [own.as_told() for own in interpreted]:
         blocks.append(_joined("\n", ([_text(a, _YELLOW), _text(b, _DIM)] for a, b in told)))
     width = max(min(out.width, WIDEST) - len(_INDENT), 20)
-    for place, block in enumerate(chain(blocks, (_block(hit, out, width) for hit in hits))):
+    drawn = (_block(hit, hit is hits[0], out, width) for hit in hits)
+    for place, block in enumerate(chain(blocks, drawn)):
         out.print(Segments([Segment("\n" * bool(place)), *block, Segment.line()]), crop=False)
     if heading:
         out.print("" if hits else "\nNothing matches.\n")
 
 
-def _block(hit: Hit, out: Console, width: int) -> _Line:
-    text = (
-        Text.assemble((_shown(f"Found by its name only: {hit.unread}."), "yellow"))
-        if hit.unread
-        else marked(hit.snippet.text, hit.snippet.highlights, has_columns=False)
-    )
+def _block(hit: Hit, is_first: bool, out: Console, width: int) -> _Line:
     lines = [_headline(hit, width), _location(hit), *_copy_lines(hit)]
-    for line in text.wrap(out, width) if text else ():
-        line.rstrip()
-        lines.append(list(line.render(out)))
+    for text in _answer(hit, is_first):
+        for line in text.wrap(out, width) if text else ():
+            line.rstrip()
+            lines.append(list(line.render(out)))
     return _joined(f"\n{_INDENT}", [*lines, *_fill(_shares(hit), width)])
+
+
+def _answer(hit: Hit, is_whole: bool) -> Iterator[Text]:
+    """A row with the names of its columns, a whole passage, or the snippet."""
+    if hit.unread:
+        yield Text.assemble((_shown(f"Found by its name only: {hit.unread}."), "yellow"))
+        return
+    shown = hit.passage if is_whole and hit.passage else hit.snippet
+    text, highlights = shown.text, shown.highlights
+    if hit.opener and hit.opener not in text:
+        yield Text.assemble((_shown(" ".join(hit.opener.split())) + " …", "dim"))
+    if hit.cells and not all(map(_UNNAMED.fullmatch, hit.cells)):
+        yield _row(hit.cells, text, highlights)
+    elif is_whole:
+        for start, stop in pairwise(
+            [0, *(end.end() for end in _LINE_END.finditer(text)), len(text)]
+        ):
+            line = text[start:stop].strip()
+            start = text.find(line, start)
+            yield marked(line, within(highlights, start, start + len(line)), has_columns=False)
+    else:
+        yield marked(text, highlights, has_columns=False)
+
+
+def _row(cells: dict[str, str], text: str, highlights: Sequence[tuple[int, int]]) -> Text:
+    filled, done = [], 0
+    for name, cell in cells.items():
+        if cell and (start := text.find(cell, done)) >= 0:
+            done = start + len(cell)
+            value = marked(cell, within(highlights, start, done), has_columns=False)
+            filled.append(Text.assemble((_shown(f"{name}: "), "dim"), value))
+    return Text(" | ").join(filled) if filled else marked(text, highlights, has_columns=False)
 
 
 def _shown(words: str) -> str:
@@ -107,11 +142,16 @@ def _joined(gap: str, lines: Iterable[_Line]) -> _Line:
 
 def _headline(hit: Hit, width: int) -> _Line:
     rank, score = f"{hit.rank:>2}. ", f"  {hit.score:.3f}" if hit.terms or hit.missing else ""
-    title, room = _shown(" ".join(hit.title.split())), width + len(_INDENT) - len(rank + score)
-    if cell_len(title) > room:
-        title = set_cell_size(title, room - 1) + "…"
-    padding = " " * (room - cell_len(title)) if score else ""
-    return [Segment(rank), Segment(title, _BOLD), Segment(padding + score)]
+    edges = [0, *chain.from_iterable(hit.title_highlights), len(hit.title)]
+    title = [
+        _text(_ANY_SPACE.sub(" ", hit.title[start:stop]), _BOLD_MATCH if place % 2 else _BOLD)
+        for place, (start, stop) in enumerate(pairwise(edges))
+    ]
+    room = width + len(_INDENT) - len(rank + score)
+    if Segment.get_line_length(title) > room:
+        title = [*Segment.adjust_line_length(title, room - 1), Segment("…", _BOLD)]
+    padding = " " * (room - Segment.get_line_length(title)) if score else ""
+    return [Segment(rank), *title, Segment(padding + score)]
 
 
 def _location(hit: Hit) -> _Line:
