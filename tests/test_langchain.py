@@ -53,3 +53,9 @@ def test_a_calls_filter_only_narrows():
     ):
         assert [own.id for own in retriever.invoke("báo cáo", where={"year": 2024})] == ["1"]
         assert len(retriever.invoke("báo cáo", where=None)) == 2
+
+
+def test_a_long_file_brings_its_best_passage(indexed):
+    index = indexed({"luat": "Điều 1. Một\nNgắn.\nĐiều 2. Thuế\nMười phần trăm."})
+    (document,) = TfidfRetriever(index=index).invoke("phần trăm")
+    assert document.metadata["passage"] == "Điều 2. Thuế\nMười phần trăm."

@@ -36,6 +36,7 @@ async def test_an_agent_searches_reads_and_cites(indexed, tmp_path):
             903,
             ["docs/luat.txt"],
         )
+        assert hit["passage"].startswith("Điều 2. Hai")
         first = await call("search", query="thuế")
         rest = await call("search", query="thuế", offset=first["next_offset"])
         assert (

@@ -22,7 +22,7 @@ _SEARCH_OPTIONS = ("k", "rerank", "rerank_model", "rerank_depth")
 
 
 class TfidfRetriever(BaseRetriever):
-    """Each document has a hit's whole text, so index long files with `passages=True`.
+    """Each document has a hit's whole text, and its best passage in `metadata["passage"]`.
 
     `index` is an `Index`, a view or a folder. The other attributes go to `Index.search`, and so
     do the keywords of `invoke`, whose filters can only narrow. A question is plain text.
@@ -76,6 +76,7 @@ def _document(hit: Hit) -> Document:
         "source": hit.path or hit.id,
         "path": hit.path,
         "score": hit.score,
+        "passage": hit.passage.text if hit.passage else "",
     }
     metadata = hit.fields | location | own | {"fields": hit.fields, "location": location}
     return Document(hit.text or "", id=hit.id, metadata=metadata)

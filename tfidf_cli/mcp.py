@@ -233,6 +233,9 @@ def _named(name: Option | Command) -> str:
 def _brief(hit: Hit) -> dict[str, Any]:
     entries = {
         "title": hit.title,
+        "parent": hit.parent,
+        "opener": hit.opener,
+        "cells": hit.cells,
         "path": hit.path,
         "line": hit.path and hit.snippet.line,
         "location": as_json(hit.location),
@@ -244,7 +247,8 @@ def _brief(hit: Hit) -> dict[str, Any]:
         "unread": hit.unread,
     }
     said = {key: _clipped(own) for key, own in entries.items() if own}
-    return {"id": hit.id, "score": round(hit.score, 3), "snippet": hit.snippet.text} | said
+    shown = {"snippet": hit.snippet.text, "passage": hit.passage.text if hit.passage else ""}
+    return {"id": hit.id, "score": round(hit.score, 3)} | shown | said
 
 
 def _clipped(value: Any) -> Any:
