@@ -83,7 +83,7 @@ class Layout:
         is_wrapped = (self._marks[lines] == LINE_BREAK) & ~is_paragraph
         by_line = np.select([is_paragraph, is_wrapped], [Pause.PARAGRAPH, Pause.COMMA], Pause.LINE)
         by_line[self._opens_item(opening)] = Pause.SENTENCE
-        by_line[self._is_mark(":")[lines]] = Pause.COMMA
+        by_line[self._is_mark(":,")[lines]] = Pause.COMMA
         strengths[lines] = by_line
         kept = strengths.nonzero()[0]
         return following.take(kept), strengths.take(kept)

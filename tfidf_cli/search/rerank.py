@@ -21,7 +21,6 @@ from tfidf_cli.search.searcher import Ranked, Request, Rerank, Searcher
 WEIGHT = 1 / 6  # of the best score, for each unit of a logit
 _MORE_PASSAGES = 0.5  # for each hit that is read, besides the best passage of each
 _MOST_OF_ONE = 6  # passages of one document
-_LAG = 1
 _LONGEST_TEXT = 4000  # characters, for text with few spaces
 
 
@@ -72,11 +71,9 @@ def judge(
     others.sort(key=lambda other: (other.lag - scores[other.hit], other.hit, other.offset))
     read = [*sorted(bests), *others[: int(_MORE_PASSAGES * rerank.depth)]]
     logits = model.logits(question, [candidate.text for candidate in read])
-    # Within a document, as between them, the words and the model both have a say.
-    standing = unit * logits - [_LAG * candidate.lag for candidate in read]
     winners = list(range(len(ranking)))
     for at, candidate in enumerate(read):
-        if standing[at] > standing[winners[candidate.hit]]:
+        if logits[at] > logits[winners[candidate.hit]]:
             winners[candidate.hit] = at
     texts, offsets = [read[at].text for at in winners], [read[at].offset for at in winners]
     return Verdict(question, texts, offsets, logits[winners], unit)

@@ -21,11 +21,11 @@ from tfidf_cli.store.arrayfile import ArrayFile, Column, Strings, write_arrays
 from tfidf_cli.store.text import decompress
 
 # Where a span starts among its document's tokens and in its text, and what it is.
-SPAN = np.dtype([("token", "<u4"), ("offset", "<u4"), ("line", "<u4"), ("kind", "<u4")])
+SPAN = np.dtype([("token", "<u4"), ("offset", "<u4"), ("line", "<u4"), ("kind", "u1")])
 # Where a document starts in the other arrays, and how many of its tokens come before its text.
 EXTENT = np.dtype([("token", "<u4"), ("rare", "<u4"), ("span", "<u4"), ("heading", "<u4")])
 TOKEN, SIGNATURE = np.dtype("<u2"), np.dtype("<u4")
-_BLOCK_BITS = 14
+_BLOCK_BITS = 16
 _BLOCK_TOKENS = 1 << _BLOCK_BITS
 
 
@@ -45,8 +45,14 @@ class Stream(NamedTuple):
 _SIZES = {"tokens": TOKEN.itemsize, "rare": SIGNATURE.itemsize, "spans": SPAN.itemsize}
 
 
+def _compressor() -> zstandard.ZstdCompressor:
+    """A repeat of two syllables is worth referring to, which zstd's quick levels do not expect."""
+    parameters = zstandard.ZstdCompressionParameters.from_level(1, min_match=4, hash_log=15)
+    return zstandard.ZstdCompressor(compression_params=parameters)
+
+
 def write_stream(path: Path, stream: Stream) -> None:
-    compressor, starts = zstandard.ZstdCompressor(1), range(0, len(stream.tokens), _BLOCK_TOKENS)
+    compressor, starts = _compressor(), range(0, len(stream.tokens), _BLOCK_TOKENS)
     blocks = [compressor.compress(stream.tokens[at : at + _BLOCK_TOKENS].data) for at in starts]
     others = {name: getattr(stream, name).view(np.uint8) for name in ("rare", "spans", "extents")}
     write_arrays(path, Strings.of_blobs("tokens", blocks) | others)
@@ -69,7 +75,7 @@ def write_erased(original: Path, path: Path, rows: Ints) -> None:
     rare, spans = file.whole("rare").view(SIGNATURE).copy(), file.whole("spans").view(SPAN).copy()
     rare[places("rare")], spans[places("span")] = 0, 0
     blocks = Strings(file, "tokens").blobs(np.arange(len(file["tokens.bounds"]) - 1))
-    erased, compressor = places("token"), zstandard.ZstdCompressor(1)
+    erased, compressor = places("token"), _compressor()
     cuts = erased.searchsorted(np.arange(len(blocks) + 1) << _BLOCK_BITS)
     for block in (cuts[1:] > cuts[:-1]).nonzero()[0].tolist():
         tokens = np.frombuffer(decompress(blocks[block]), TOKEN).copy()
