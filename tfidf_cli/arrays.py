@@ -66,6 +66,12 @@ def run_bounds(values: Array) -> Ints:
     return changes.nonzero()[0]
 
 
+def distinct(values: Ints) -> Ints:
+    """`np.unique`, which is several times slower."""
+    values = np.sort(values)
+    return values.take(run_bounds(values)[:-1])
+
+
 def locate(haystack: Ints, needles: Ints) -> tuple[Ints, Flags]:
     """Where each needle is in a sorted array, and whether it is there at all."""
     if not len(haystack):

@@ -106,6 +106,8 @@ class Document(NamedTuple):
     @property
     def heading(self) -> bytes:
         """Its title, and the names of its file and folders."""
+        if not self.name:
+            return _valid(self.title + NAME_END)
         names = self.name.replace(SPELLING_END, NAME_END).split(NAME_END)
         return _valid(NAME_END.join(dict.fromkeys([self.title, *names])))
 

@@ -38,11 +38,11 @@ class Inverter:
         self, folder: Path, document_count: int, on_encoded: Callable[[], None] = lambda: None
     ) -> str:
         """Write the postings file and return its name. The inverter cannot be reused."""
-        strings, terms = self._analyzer.strings, "\t".join(self._analyzer.strings)
+        terms = "\t".join(self._analyzer.strings)
         del self._analyzer
         lexicon = NewLexicon(terms, fold_long(terms))
-        self._encoder.encode(strings, lexicon)
-        del strings, terms
+        self._encoder.encode(lexicon)
+        del terms
         on_encoded()
         arrays = lexicon.arrays()
         for field, occurrences in self._fields.items():

@@ -8,7 +8,6 @@ group's hash picks, and is told from the others there by a 32-bit *signature* th
 
 from enum import IntEnum
 from functools import lru_cache
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -58,18 +57,14 @@ class Alphabet:
         """By code."""
         return [spelling for line in self._lines for spelling in line.split(" ")[1:]]
 
-    def encode(self, terms: list[str], groups: Ints, hashes: Ints) -> tuple[Ints, Ints]:
-        """The codes and signatures of terms, given the hashes of them and of their groups."""
-        listed = np.fromiter(map(self._code_of.get, terms, repeat(-1)), np.intp, len(terms))
-        known_groups = fingerprints(self._line_of)
-        order = known_groups.argsort()
-        places, has_group = locate(known_groups[order], groups)
-        rare = np.where(has_group, self.first_rare + order[places], self._buckets(groups))
-        return np.where(listed < 0, rare, listed).astype(np.uint16), _signatures(groups, hashes)
-
-    @cached_property
-    def _code_of(self) -> dict[str, int]:
-        return {spelling: code for code, spelling in enumerate(self.spellings)}
+    def encode(self, groups: Ints, hashes: Ints) -> tuple[Ints, Ints]:
+        """The codes and signatures of terms, given the hashes of their groups and of themselves."""
+        codes = self._buckets(groups).astype(np.uint16)
+        in_groups, lines = _places_among(fingerprints(self._line_of), groups)
+        codes[in_groups] = self.first_rare + lines
+        listed, own_codes = _places_among(fingerprints(self.spellings), hashes.take(in_groups))
+        codes[in_groups.take(listed)] = own_codes
+        return codes, _signatures(groups, hashes)
 
     def _buckets(self, groups: Ints) -> Ints:
         buckets: Ints = (groups % np.uint64(CODES - self._first_bucket)).astype(np.intp)
@@ -92,6 +87,15 @@ class Alphabet:
 @lru_cache(maxsize=2)
 def alphabet_of(stored: bytes) -> Alphabet:
     return Alphabet(stored)
+
+
+def _places_among(known: Ints, hashes: Ints) -> tuple[Ints, Ints]:
+    """Which hashes are known ones, and the place of each. Their low bits rule out most."""
+    may_be = np.zeros(1 << 16, bool)
+    may_be[known.astype(np.uint16)] = True
+    likely, order = may_be.take(hashes.astype(np.uint16)).nonzero()[0], known.argsort()
+    places, is_known = locate(known[order], hashes.take(likely))
+    return likely[is_known], order.take(places[is_known])
 
 
 def _signatures(groups: Ints, hashes: Ints) -> Ints:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Ints, among
+from tfidf_cli.arrays import Flags, Ints, among, distinct
 from tfidf_cli.matching.layout import Layout, Pause
 
 _LONGEST_HEADING = 25  # syllables; a longer line says something of its own
@@ -34,7 +34,7 @@ def cut(layout: Layout, sections: Ints, headings: Headings, size: int) -> Ints:
 
     In each round, every piece that is too long is cut in two, near where equal pieces would meet.
     """
-    edges = np.unique(np.concatenate([sections, layout.bounds]))
+    edges = distinct(np.concatenate([sections, layout.bounds]))
     pauses = None
     while len(long := (np.diff(edges) > size).nonzero()[0]):
         pauses = pauses or _by_strength(layout)

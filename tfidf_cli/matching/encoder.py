@@ -55,9 +55,9 @@ class StreamEncoder:
         )
         self._length += len(ids) + len(places)
 
-    def encode(self, terms: list[str], lexicon: NewLexicon) -> None:
-        """Code what was added, given the analyzer's terms. A new analyzer may then follow."""
-        codes, signatures = self._alphabet.encode(terms, *lexicon.given_hashes)
+    def encode(self, lexicon: NewLexicon) -> None:
+        """Code what was added, given the analyzer's lexicon. A new analyzer may then follow."""
+        codes, signatures = self._alphabet.encode(*lexicon.given_hashes)
         codes <<= LINK_BITS
         done, first_rare = sum(map(len, self._tokens)), self._alphabet.first_rare << LINK_BITS
         while self._waiting:
@@ -106,5 +106,5 @@ def stream_of(documents: Sequence[Document], analyzer: Analyzer, alphabet: Alpha
         bodies = Layout(analyzer, texts, analyzer.chunks(texts, peels=True))
         encoder.add(bodies, blocks, headings_of(analyzer, opened), bodies.syllables.ids)
     terms = "\t".join(analyzer.strings)
-    encoder.encode(analyzer.strings, NewLexicon(terms, fold_long(terms)))
+    encoder.encode(NewLexicon(terms, fold_long(terms)))
     return encoder.finish()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Ints, locate, sizes_of
+from tfidf_cli.arrays import Flags, Ints, distinct, locate, sizes_of
 from tfidf_cli.matching.codes import CODES, LINK_BITS, LINK_MASK, Link, Spelling
 from tfidf_cli.matching.patterns import ANY_LINK, PAIRED, Pattern, Phrase, Step
 from tfidf_cli.matching.streams import Streams
@@ -131,13 +131,13 @@ class Matcher:
         for shift in {spelling.shift for spelling in spellings}:
             shifted = np.sort(np.array(wanted) >> shift)
             held = locate(shifted, keys >> shift)[1].nonzero()[0]
-            distinct, which = np.unique(keys.take(held), return_inverse=True)
+            met, which = np.unique(keys.take(held), return_inverse=True)
             by_key = defaultdict[int, list[int]](list)
-            for key in distinct.tolist():
+            for key in met.tolist():
                 code = self._given.setdefault(key, CODES + len(self._given))
                 self._stored_code[code] = key >> 32
                 by_key[key >> shift].append(code)
-            given = np.array([self._given[key] for key in distinct.tolist()], np.uint16)
+            given = np.array([self._given[key] for key in met.tolist()], np.uint16)
             self._codes[places.take(held)] = given.take(which)
             for spelling, key in zip(spellings, wanted, strict=True):
                 if spelling.shift == shift:
@@ -219,7 +219,7 @@ class Matcher:
 
 
 def _united(several: Sequence[Matches]) -> Matches:
-    packed = np.unique(np.concatenate([starts << 32 | stops for starts, stops in several]))
+    packed = distinct(np.concatenate([starts << 32 | stops for starts, stops in several]))
     return Matches(packed >> 32, packed & 0xFFFFFFFF)
 
 

@@ -1,13 +1,14 @@
 """A text's tokens divided into spans: its passages and rows, and the headings that they share."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Array, Ints, among, batches, join
-from tfidf_cli.document import HEADINGS, Document, Part
+from tfidf_cli.arrays import Array, Ints, among, batches, distinct, join
+from tfidf_cli.document import HEADINGS, Document, Mark, Outline, Part
 from tfidf_cli.matching.cutter import cut, headings_on
 from tfidf_cli.matching.layout import Layout
 from tfidf_cli.matching.tables import Table, tables_in
@@ -40,26 +41,27 @@ class Block(NamedTuple):
     # Its start in the document's text. That of a record's first is negative, for the title.
     offset: int
     line: int
-    marks: list[tuple[Part, int]]  # each with its line in the document
+    marks: list[Mark]
     tables: list[Table]
 
 
 def blocks_of(document: Document) -> Iterator[Block]:
-    body, tables = document.body, tables_in(document)
+    body, tables, marks = document.body, tables_in(document), _dividing(document.outline)
     offset = len(document.text) - len(body)
-    line = 1 - body.count(b"\n", 0, -offset)
-    marks = [(mark.part, mark.line) for mark in document.outline if mark.part in _DIVIDING]
-    taken, opens_document = 0, True
-    for text in sentence_blocks(body):
-        if offset + len(text) == len(document.text):
-            yield Block(text, opens_document, offset, line, marks[taken:], tables)
-            return
+    line, taken, opens_document = 1 - body.count(b"\n", 0, -offset), 0, True
+    *earlier, last = sentence_blocks(body)
+    for text in earlier:
         stop, first = line + text.count(b"\n"), taken
-        while taken < len(marks) and marks[taken][1] < stop:
+        while taken < len(marks) and marks[taken].line < stop:
             taken += 1
         inside = [table for table in tables if table.first <= stop and table.stop > line]
         yield Block(text, opens_document, offset, line, marks[first:taken], inside)
         offset, line, opens_document = offset + len(text), stop, False
+    yield Block(last, opens_document, offset, line, marks[taken:], tables)
+
+
+def _dividing(outline: Outline) -> list[Mark]:
+    return [mark for mark in outline if mark.part in _DIVIDING]
 
 
 def in_batches(documents: Sequence[Document]) -> Iterator[tuple[list[Block], Ints, list[Document]]]:
@@ -82,7 +84,7 @@ def spans_of(layout: Layout, blocks: Sequence[Block]) -> tuple[Array, Ints]:
     opening = np.array([at for at, block in enumerate(blocks) if block.offset <= 0], np.intp)
     loose = np.concatenate([lines.starts(opening, 1), layout.line_starts[anew], tables.ends])
     sections = np.concatenate([loose, heads.starts, tables.headers, tables.rows])
-    starts = np.union1d(cut(layout, sections, heads, PASSAGE_SIZE), heads.stops)
+    starts = distinct(np.append(cut(layout, sections, heads, PASSAGE_SIZE), heads.stops))
     starts = starts[starts < layout.bounds[-1]]
 
     lengths = heads.stops - heads.starts
@@ -111,7 +113,10 @@ class _Lines:
     def __init__(self, layout: Layout, blocks: Sequence[Block]) -> None:
         self._layout = layout
         self.shifts: Ints = layout.first_lines[:-1] - [block.line for block in blocks]
-        self._marks = [(at, *mark) for at, block in enumerate(blocks) for mark in block.marks]
+        self._marks = defaultdict[Part, list[int]](list)  # each one's block and line, in turn
+        for at, block in enumerate(blocks):
+            for mark in block.marks:
+                self._marks[mark.part] += at, mark.line
 
     def of(self, owners: Ints | int, lines: Ints | int) -> Ints:
         """A line outside its block becomes the block's first, or the one after its last."""
@@ -123,9 +128,9 @@ class _Lines:
         return self._layout.line_starts.take(self.of(owners, lines))
 
     def marked(self, parts: Sequence[Part]) -> Ints:
-        found = [(owner, line) for owner, part, line in self._marks if part in parts]
+        found = [figure for part in parts for figure in self._marks[part]]
         owners, lines = np.array(found, np.intp).reshape(-1, 2).T
-        return np.unique(self.of(owners, lines))
+        return distinct(self.of(owners, lines))
 
 
 class _TablePlaces(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import islice, pairwise, zip_longest
+from operator import attrgetter
 from typing import NamedTuple
 
 from tfidf_cli.document import Document, Kind, Part
@@ -46,10 +47,12 @@ def named_cells(header: bytes, before: bytes, piece: bytes, after: bytes) -> dic
 
 
 def tables_in(document: Document) -> list[Table]:
-    if any(mark.part is Part.ROW for mark in document.outline):
+    if Part.ROW in map(attrgetter("part"), document.outline):
         tables = list(_sheets(document))
+    elif b"|" in document.text:
+        tables = list(_between_bars(document.text))
     else:
-        tables = list(_between_bars(document.text)) if b"|" in document.text else []
+        return []
     if document.kind is Kind.PASSAGE and document.line > 1 and tables and tables[0].first == 1:
         tables[0] = tables[0]._replace(first_row=1)  # its header is in an earlier passage
     return tables

@@ -13,7 +13,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from tfidf_cli.arrays import Ints, among, join, locate
+from tfidf_cli.arrays import Ints, among, distinct, join, locate
 from tfidf_cli.matching.matcher import Matcher
 from tfidf_cli.matching.patterns import form_pattern
 from tfidf_cli.matching.streams import StreamReader
@@ -92,7 +92,7 @@ class FormFinder:
             (documents, counts), named = self._likely[form]
             if not _is_settled(form):
                 self._found[form] = self._counted(
-                    form, np.union1d(documents, named) if len(named) else documents
+                    form, distinct(np.append(documents, named)) if len(named) else documents
                 )
             elif len(named := named[~among(named, documents)] if len(named) else named):
                 self._found[form] = united([(documents, counts), self._counted(form, named)])

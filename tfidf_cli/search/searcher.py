@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Floats, Ints, join, locate
+from tfidf_cli.arrays import Flags, Floats, Ints, distinct, join, locate
 from tfidf_cli.errors import UnknownFieldError
 from tfidf_cli.matching.streams import StreamReader
 from tfidf_cli.query.bags import Bags
@@ -273,7 +273,7 @@ class Searcher:
                 yield passages, waiting[is_held], rows[is_held]
                 waiting = waiting[~is_held]
         if len(waiting):
-            others = np.unique(numbers.take(waiting))
+            others = distinct(numbers.take(waiting))
             for passages in self._scored_passages(request, others):
                 rows, is_held = locate(passages.streams.numbers, numbers.take(waiting))
                 yield passages, waiting[is_held], rows[is_held]

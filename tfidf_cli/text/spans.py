@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from tfidf_cli.arrays import Ints
+from tfidf_cli.arrays import Ints, distinct
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import COMBINING, INVISIBLE, UNUSUAL, normalize
 
@@ -40,7 +40,7 @@ def syllable_edges(text: str) -> tuple[Ints, Ints]:
     is_letter, reshaped = kinds == _LETTER, list[Span]()
     if kinds.max() == _RESHAPED:
         gaps = ((points == ord(" ")) | (points == ord("\n"))).nonzero()[0]
-        chunks = np.unique(gaps.searchsorted((kinds == _RESHAPED).nonzero()[0]))
+        chunks = distinct(gaps.searchsorted((kinds == _RESHAPED).nonzero()[0]))
         for start, stop in zip(gaps[chunks - 1].tolist(), gaps[chunks].tolist(), strict=True):
             is_letter[start:stop] = False
             reshaped += [(start + a, start + b) for a, b in _chunk_spans(text[start : stop - 1])]
@@ -55,7 +55,7 @@ def _kinds_of(points: Ints) -> Ints:
     kinds = _KIND_OF_POINT.take(points)
     if kinds.all():
         return kinds
-    for point in np.unique(points[kinds == 0]).tolist():
+    for point in distinct(points[kinds == 0]).tolist():
         around = _syllables(f"b{chr(point)}b")
         if chr(point).isalnum():
             is_kept = len(around) == len(_syllables(chr(point))) == 1
