@@ -2,7 +2,8 @@
 
 DATA holds `viwiki/` (text files), `files/` (PDF and Word files), `drive/` with `drive.tsv`, and
 a folder in BEIR's layout for each of legal, zalo-wiki, xquad, alqac and vimedaqa. A collection
-may have its questions retyped in `queries-KIND.jsonl`.
+may have its questions retyped in `queries-KIND.jsonl`. `whole-laws/` has `files/`, `queries.jsonl`
+and `answers.tsv`, and `viwiki-questions.tsv` has queries on `viwiki/`.
 """
 
 import argparse
@@ -13,6 +14,7 @@ from pathlib import Path
 
 from benchmarks import (
     against,
+    answers,
     breadth,
     extremes,
     narrowing,
@@ -41,6 +43,7 @@ PARTS = {
     "cluster": scale.cluster,
     "breadth": breadth.breadth,
     "quality": quality.quality,
+    "answers": answers.answers,
     "retyped": retyped.retyped,
     "rewriting": rewriting.rewriting,
     "rerank-gains": rerank.gains,
