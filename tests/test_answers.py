@@ -87,6 +87,19 @@ def test_a_tables_heading_counts_for_its_rows_and_is_shown(indexed):
     assert "400" in index.search("khoán xăng xe")[0].passage.text
 
 
+def test_a_row_is_a_line_although_its_table_is_one_paragraph(indexed):
+    (hit,) = indexed({"a.md": "Mã | Chức vụ\n704 | Giám đốc\n705 | Kế toán\n"}).search("705")
+    assert hit.cells == {"Mã": "705", "Chức vụ": "Kế toán"}
+
+
+def test_a_cell_may_have_several_lines(indexed):
+    text = 'Mã,"Địa\nchỉ",Tên\n1,"Số 5\nLê Lợi",An\n2,"Số 9\nHai Bà",Bình\n3,Huế,Chi\n'
+    (hit,) = indexed({"a.csv": text}).search("hai bà")
+    assert " ".join(str(hit.cells).split()).replace("\\n", " ") == str(
+        {"Mã": "2", "Địa chỉ": "Số 9 Hai Bà", "Tên": "Bình"}
+    )
+
+
 def test_a_match_in_the_title_is_highlighted(indexed):
     (hit,) = indexed({"a.md": "# Sổ tay nhân viên\n\nGiờ làm."}).search("nhan vien")
     assert [hit.title[slice(*span)] for span in hit.title_highlights] == ["nhân viên"]

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from enum import IntEnum, StrEnum
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
 # Text, numbers, booleans, and lists of them. A date is ISO text, which sorts in time order.
@@ -82,6 +83,10 @@ class Document(NamedTuple):
     @property
     def is_record(self) -> bool:
         return self.kind in (Kind.RECORD, Kind.RECORD_PASSAGE)
+
+    @property
+    def has_sheets(self) -> bool:
+        return Part.ROW in map(attrgetter("part"), self.outline)
 
     @property
     def whole_id(self) -> str:

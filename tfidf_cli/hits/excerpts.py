@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Ints
-from tfidf_cli.document import Document, Part
+from tfidf_cli.document import Document
 from tfidf_cli.hits.highlights import Marked, within
 from tfidf_cli.hits.sentences import SENTENCE_END, Sentences, opener_of
 from tfidf_cli.matching.spans import SpanKind
@@ -115,8 +115,8 @@ def _excerpt(
     text, (start, stop) = whole.text, edges
     opener = cells = None
     if extent.kind == SpanKind.ROW:
-        cells = named_cells(extent.lead, extent.before, extent.body, extent.after)
-    if extent.caption and not any(mark.part is Part.ROW for mark in document.outline):
+        cells = named_cells(document, extent.lead, extent.before, extent.body, extent.after)
+    if extent.caption and not document.has_sheets:
         opener = _decoded(document, extent.caption).strip().splitlines()[-1]
     elif extent.kind != SpanKind.ROW:
         line_start = max(text.rfind("\n", 0, start), text.rfind("\u2029", 0, start)) + 1

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from itertools import islice, pairwise, zip_longest
-from operator import attrgetter
 from typing import NamedTuple
 
 from tfidf_cli.document import Document, Kind, Part
@@ -31,9 +30,12 @@ def cells_of(row: str) -> list[str]:
     return [cell.strip() for cell in _CELL_END.split(row.replace(_PARAGRAPH_END, "").strip("\n"))]
 
 
-def named_cells(header: bytes, before: bytes, piece: bytes, after: bytes) -> dict[str, str]:
+def named_cells(
+    document: Document, header: bytes, before: bytes, piece: bytes, after: bytes
+) -> dict[str, str]:
     """Of the row that a piece of text is in. A column with no name is called by its number."""
-    end = (_PARAGRAPH_END if _PARAGRAPH_END.encode() in header + piece else "\n").encode()
+    has_paragraphs = _PARAGRAPH_END.encode() in header + piece and document.has_sheets
+    end = (_PARAGRAPH_END if has_paragraphs else "\n").encode()  # a sheet's cell may have lines
     row = before.rpartition(end)[2] + (piece + after).partition(end)[0]
     above = [
         line for line in header.decode(errors="ignore").split(end.decode()) if _SAYS.search(line)
@@ -47,7 +49,7 @@ def named_cells(header: bytes, before: bytes, piece: bytes, after: bytes) -> dic
 
 
 def tables_in(document: Document) -> list[Table]:
-    if Part.ROW in map(attrgetter("part"), document.outline):
+    if document.has_sheets:
         tables = list(_sheets(document))
     elif b"|" in document.text:
         tables = list(_between_bars(document.text))

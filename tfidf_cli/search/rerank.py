@@ -120,7 +120,7 @@ def _as_read(document: Document, extent: Extent) -> str:
     """A passage under its document's title and its section's heading."""
     text = (extent.heading + extent.body).decode(errors="ignore")
     if extent.kind == SpanKind.ROW and extent.lead:
-        cells = named_cells(extent.lead, extent.before, extent.body, extent.after)
+        cells = named_cells(document, extent.lead, extent.before, extent.body, extent.after)
         text = "; ".join(f"{name}: {cell}" for name, cell in cells.items() if cell)
     body, title = " ".join(text.split())[:_LONGEST_TEXT], " ".join(document.title.split())
     section = location_of(parts_at(document.outline, extent.line), extent.line).section or ""
