@@ -39,7 +39,7 @@ def retyped(data, work):
 
 
 def _loss(folder, index, kind, exact):
-    if not (file := folder / f"queries-{kind}.jsonl").exists():
+    if not (file := folder / f"queries-{kind}.jsonl").exists() or not file.stat().st_size:
         return np.nan
     changed, typed = read_queries(file), read_queries(folder / "queries.jsonl")
     qrels = read_judgements(folder / "qrels.tsv")
