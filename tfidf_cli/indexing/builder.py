@@ -50,11 +50,11 @@ def _write_long(document: Document, folder: Path, model: Model) -> SegmentNames:
     inverter, size = Inverter(model, encoder), 0
     for block in blocks_of(document):
         if size >= _PART_BYTES:
-            parts.append(inverter.write(folder, 1))
+            parts.append(inverter.write(folder, 1, inverter.close()))
             inverter, size = Inverter(model, encoder), 0
         inverter.add([block], np.zeros(1, np.intp), [document] * block.opens_document)
         size += len(block.text)
-    parts.append(inverter.write(folder, 1))
+    parts.append(inverter.write(folder, 1, inverter.close()))
     write_stream(folder / stream, encoder.finish())
     return SegmentNames(name, parts[0], tuple(parts[1:]), stream=stream)
 
@@ -92,17 +92,12 @@ class SegmentBuilder:
         self._analyse_waiting()
         name, stream, count = new_name("documents"), new_name("stream"), len(self.documents)
         with ThreadPoolExecutor(1) as background:  # it mostly waits for zstd and for the disk
-            written = [background.submit(_store, folder / name, self.documents)]
+            stored = background.submit(_store, folder / name, self.documents)
             del self.documents  # inverting needs the room
-
-            def store_stream() -> None:
-                written.append(
-                    background.submit(write_stream, folder / stream, self._encoder.finish())
-                )
-
-            postings = self._inverter.write(folder, count, on_encoded=store_stream)
-            for future in written:
-                future.result()
+            lexicon = self._inverter.close()
+            write_stream(folder / stream, self._encoder.finish())
+            postings = self._inverter.write(folder, count, lexicon)
+            stored.result()
         return SegmentNames(name, postings, stream=stream)
 
     def _analyse_waiting(self) -> None:

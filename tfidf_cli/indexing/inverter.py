@@ -1,6 +1,5 @@
 """Texts to postings. They are analysed a block at a time, and inverted once at the end."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,16 +33,15 @@ class Inverter:
         self._analyzer, self._encoder = Analyzer(model, BulkNumbering), encoder
         self._fields = {field: _Occurrences() for field in postings.FIELDS}
 
-    def write(
-        self, folder: Path, document_count: int, on_encoded: Callable[[], None] = lambda: None
-    ) -> str:
-        """Write the postings file and return its name. The inverter cannot be reused."""
+    def close(self) -> NewLexicon:
+        """Take no more texts, and have the encoder give its tokens their codes."""
         terms = "\t".join(self._analyzer.strings)
         del self._analyzer
-        lexicon = NewLexicon(terms, fold_long(terms))
-        self._encoder.encode(lexicon)
-        del terms
-        on_encoded()
+        self._encoder.encode(lexicon := NewLexicon(terms, fold_long(terms)))
+        return lexicon
+
+    def write(self, folder: Path, document_count: int, lexicon: NewLexicon) -> str:
+        """Write the postings file of a closed inverter, and return its name."""
         arrays = lexicon.arrays()
         for field, occurrences in self._fields.items():
             arrays |= occurrences.invert(field, lexicon, document_count)
