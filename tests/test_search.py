@@ -127,6 +127,14 @@ def test_similar_takes_ids_paths_and_outside_files(example, tmp_path):
         example.similar("d1")
 
 
+def test_similar_on_mixed_terms_says_which_long_words_stand_in_a_row(tmp_path):
+    index = Index(tmp_path / "index")
+    texts = ["bộ phận lập trình viên", "tuyển lập trình viên", "lập trình cho trình viên"]
+    index.upsert({"id": str(number), "text": text} for number, text in enumerate(texts))
+    hits = index.similar("0", terms="mixed", scheme="bm25")
+    assert [(hit.id, hit.terms[0].form) for hit in hits] == [("1", None), ("2", "lập trình … viên")]
+
+
 def test_a_search_says_when_a_file_changed_or_went(example, tmp_path):
     one, two = tmp_path / "docs" / "d1.txt", tmp_path / "docs" / "d2.txt"
     one.write_bytes(one.read_bytes())

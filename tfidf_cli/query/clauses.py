@@ -139,7 +139,7 @@ class Query(NamedTuple):
         for at in range(start, stop):
             is_loose = is_mixed and syllables[at] not in self.as_typed
             steps.append(step_of(syllables[at], is_loose, allows_bare and stop - start > 1))
-            if is_mixed and at + 1 < len(syllables):
+            if is_mixed and at + 1 < len(spans):  # a document in place of a query has none
                 gap = self.scored_text[spans[at][1] : spans[at + 1][0]]
                 links.append(link_of(syllables[at], gap, syllables[at + 1], paired[at]))
             else:
