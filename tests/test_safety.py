@@ -231,7 +231,7 @@ def overwrite(path, data):
 
 def test_no_flipped_bit_gives_a_wrong_answer(indexed, monkeypatch):
     monkeypatch.setattr(arrayfile, "_BLOCK", 64)
-    monkeypatch.setattr(arrayfile, "_WHOLE_PER_VISIT", 0)
+    monkeypatch.setattr(arrayfile, "_WHOLE_PER_RANGE", 0)
     monkeypatch.setattr(arrayfile, "_WHOLE_PER_ROW", 0)
     indexed({f"{at}.md": text for at, text in enumerate(sample_texts()[:5])})
     query, places, noticed = "đơn hàng bao hanh", random.Random(0), 0

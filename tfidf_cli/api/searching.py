@@ -228,7 +228,7 @@ class Searching(Handle):
             scope = searcher.admitted(scope_of(within, where))
             parser = searcher.parser(variant._replace(may_guess=not all), scope)
             (parsed,) = parser.parse_many([query], plain)
-            withheld = parser.withheld(parsed, plain)
+            withheld = parser.withheld(parsed)
             return suggestions(searcher.dictionary_of(scope), parsed, variant.terms, withheld)
 
     def similar(

@@ -19,7 +19,6 @@ from tfidf_cli.explain.explanation import (
 from tfidf_cli.explain.families import family_steps
 from tfidf_cli.explain.passages import PassageSteps
 from tfidf_cli.hits.breakdown import breakdown_of, with_meaning
-from tfidf_cli.search.scorer import WeightedQuery
 from tfidf_cli.search.searcher import Ranked, Request, Searcher, Variant
 from tfidf_cli.search.term import Term
 from tfidf_cli.search.topk import DECIMALS
@@ -141,14 +140,15 @@ def _explain(
     ]
     ids = [document.id for document in documents]
     families = []
-    for (scorer, terms, weights), (counts, parts) in zip(
-        request.weighted, breakdown.by_family, strict=True
-    ):
-        kept = _are_shown(terms, request, scope)
-        shown = WeightedQuery(scorer, list(compress(terms, kept)), list(compress(weights, kept)))
+    explained_numbers = np.array(numbers, int)
+    _, parts = request.contributions.table(explained_numbers)
+    for weighted in request.weighted:
+        kept = _are_shown(weighted.terms, request, scope)
+        terms, shown = list(compress(weighted.terms, kept)), parts[: len(kept)][kept]
         families.append(
-            family_steps(request, shown, np.array(numbers, int), ids, counts[kept], parts[kept])
+            family_steps(request, weighted.scorer, terms, explained_numbers, ids, shown)
         )
+        parts = parts[len(kept) :]
     sought = [sought.term for sought in request.sought.terms]
     families += passage_steps.families(ids, _are_shown(sought, request, scope))
     return Explanation(
@@ -164,8 +164,14 @@ def _explain(
         notes=_notes(searcher, request, families, explained, numbers, candidates),
         interpreted=request.query.interpreted(),
         alternatives=[
-            Alternative(request.query.written(start, stop), term, reason, weight, kept)
-            for term, (start, stop, _, reason, kept), weight, *_ in (
+            Alternative(
+                request.query.written(reading.start, reading.stop),
+                term,
+                reading.why,
+                weight,
+                reading.kept,
+            )
+            for term, reading, weight, *_ in (
                 *request.query.expansions,
                 *request.query.references,
             )

@@ -4,8 +4,10 @@ import numpy as np
 
 from tfidf_cli.arrays import Floats, Ints
 from tfidf_cli.explain.explanation import Cell, FamilySteps, TermFacts, Vector
-from tfidf_cli.search.scorer import Scorer, WeightedQuery
+from tfidf_cli.query.bags import text_of
+from tfidf_cli.search.scorer import Scorer
 from tfidf_cli.search.searcher import Request
+from tfidf_cli.search.term import Term, asked_key
 from tfidf_cli.weighting.calculation import COUNT, DOCUMENT, TERM, Value, per_term
 from tfidf_cli.weighting.scheme import Evidence, Scheme
 
@@ -20,32 +22,30 @@ _OPTIONAL = {
 
 def family_steps(
     request: Request,
-    weighted: WeightedQuery,
+    scorer: Scorer,
+    terms: list[Term],
     numbers: Ints,
     ids: list[str],
-    counts: Ints,
     scores: Floats,
 ) -> FamilySteps:
-    """`counts` and `scores` have a row for each of the family's terms, and a column a document."""
-    scorer, bag = weighted.scorer, request.bags.bag(weighted.scorer.family)
-    texts, df = (
-        [term.text for term in weighted.terms],
-        np.array([t.df for t in weighted.terms], int),
-    )
+    """`scores` has a row for each of the family's terms, and a column for each document."""
+    bag, query_counts = request.bags.bag(scorer.family), request.bags.counts(scorer.family)
+    keys, df = list(map(asked_key, terms)), np.array([term.df for term in terms], int)
+    counts = np.array([term.counts_in(numbers) for term in terms], float).reshape(scores.shape)
     idf = scorer.scheme.idfs(df)
-    boosts = idf**scorer.rarity_exponent * [bag.boosts[text] for text in texts]
+    boosts = idf**scorer.rarity_exponent * [bag[key] for key in keys]
     evidence = Evidence(
         numbers,
-        f=Value("f", counts[:, : len(numbers)].astype(float), (TERM, DOCUMENT), style=COUNT),
+        f=Value("f", counts, (TERM, DOCUMENT), style=COUNT),
         df=per_term("df", df, COUNT),
-        query_f=per_term("query f", [bag.counts[text] for text in texts], COUNT),
+        query_f=per_term("query f", [query_counts[key] for key in keys], COUNT),
         boost=per_term("boost", boosts) if request.variant.terms.is_blend else None,
     )
-    facts = list(map(TermFacts, texts, df.tolist(), idf.tolist(), boosts.tolist()))
+    facts = list(map(TermFacts, map(text_of, keys), df.tolist(), idf.tolist(), boosts.tolist()))
     return steps_of(scorer.scheme, evidence, facts, ids, scores)._replace(
         name=scorer.family.name,
         weight=scorer.family.weight,
-        unknown=[term for term in bag.counts if term not in texts],
+        unknown=[text_of(key) for key in bag if key not in keys],
         boost_rule=_boost_rule(scorer, request),
     )
 

@@ -9,6 +9,7 @@ from tfidf_cli.hits.whole import readable
 from tfidf_cli.query.families import PASSAGE_PAIRS, PASSAGE_SYLLABLES, Family
 from tfidf_cli.search.extents import extent_of
 from tfidf_cli.search.searcher import Request, Searcher, SecondStage
+from tfidf_cli.search.term import asked_text
 from tfidf_cli.weighting.calculation import COUNT, DOCUMENT, TERM, Value, per_term
 from tfidf_cli.weighting.scheme import Counts, Evidence, NewTexts
 
@@ -59,7 +60,7 @@ class PassageSteps:
         sought, counts = self._sought, self._counts[rows]
         scheme = sought.scheme.saturating_sooner(family.k1_factor).prepare(self._statistics)
         texts, df, boosts = (
-            [sought.terms[row].term.text for row in rows],
+            [asked_text(sought.terms[row].term) for row in rows],
             sought.df[rows],
             sought.boosts[rows],
         )

@@ -7,9 +7,9 @@ import numpy as np
 from tfidf_cli.arrays import Flags, Floats, Ints
 from tfidf_cli.hits.wording import Held, Spellings, Wording
 from tfidf_cli.hits.words import Role, Words
+from tfidf_cli.query.bags import text_of
 from tfidf_cli.query.families import REFERENCES
 from tfidf_cli.results import TermScore
-from tfidf_cli.search.contributions import Contributions
 from tfidf_cli.search.searcher import Request
 from tfidf_cli.system.forks import cached_property
 from tfidf_cli.text.analyzer import SYLLABLE
@@ -39,9 +39,7 @@ class Breakdown:
     matched: Flags
 
     def __init__(self, request: Request, documents: Ints) -> None:
-        contributions = Contributions(request.weighted)
-        self._by_term = contributions.tables(documents)
-        self.by_family = contributions.by_family(*self._by_term)
+        self._by_term = request.contributions.table(documents)
         self._query = request.query
 
     def terms(
@@ -84,12 +82,10 @@ class _ByTerm(Breakdown):
 
     def __init__(self, request: Request, documents: Ints) -> None:
         super().__init__(request, documents)
-        (weighted,), ((counts, scores),) = request.weighted, self.by_family
-        rows = {
-            term: row for row, term in enumerate(request.bags.bag(weighted.scorer.family).counts)
-        }
-        known = [rows[term.text] for term in weighted.terms]
-        self.labels = list(map(self._as_typed, rows))
+        (weighted,), (counts, scores) = request.weighted, self._by_term
+        rows = {key: row for row, key in enumerate(request.bags.bag(weighted.scorer.family))}
+        known = [rows[term.key] for term in weighted.terms]
+        self.labels = [self._as_typed(text_of(key)) for key in rows]
         self.scores = np.zeros((len(rows), len(documents)))
         self.matched = np.zeros(self.scores.shape, bool)
         self.scores[known], self.matched[known] = scores, counts > 0
@@ -106,10 +102,9 @@ class _ByClause(Breakdown):
         self.labels = [*words.labels, *dict.fromkeys(own.term for own in self._query.references)]
         self.scores = np.zeros((len(self.labels), len(documents)))
         self.matched = np.zeros(self.scores.shape, bool)
-        for weighted, (counts, scores) in zip(request.weighted, self.by_family, strict=True):
-            if weighted.scorer.family == REFERENCES:
-                rows = [self.labels.index(term.text, len(words.labels)) for term in weighted.terms]
-                self.scores[rows], self.matched[rows] = scores, counts > 0
+        if (last := request.weighted[-1]).scorer.family == REFERENCES:
+            rows = [self.labels.index(term.key, len(words.labels)) for term in last.terms]
+            self.matched[rows], self.scores[rows] = (table[-len(rows) :] for table in self._by_term)
 
         # A term is shared equally among the syllables that make it.
         counts, scores = self._by_term[0], self._by_term[1].copy()

@@ -11,6 +11,7 @@ from tfidf_cli.hits.words import Role, Words
 from tfidf_cli.query.clauses import Expansion, Query
 from tfidf_cli.query.forms import is_spelled_by
 from tfidf_cli.search.passages import Passages
+from tfidf_cli.search.term import asked_text
 from tfidf_cli.system.forks import cached_property
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import has_accents
@@ -23,7 +24,7 @@ class Spellings:
         self._query, self._passages, self._marked = query, passages, marked
         self._rows: list[int] = rows.tolist()
         self._columns = {
-            sought.term.text: column
+            asked_text(sought.term): column
             for column, sought in enumerate(passages.sought.terms)
             if sought.length
         }

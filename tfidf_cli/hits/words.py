@@ -11,6 +11,7 @@ from tfidf_cli.arrays import Floats, Ints, bounds_of, join, owners, run_bounds, 
 from tfidf_cli.query.clauses import Query
 from tfidf_cli.query.families import FORMS, REFERENCES
 from tfidf_cli.search.searcher import Request
+from tfidf_cli.search.term import asked_key
 
 
 class Role(IntEnum):
@@ -61,10 +62,10 @@ class Words:
     def links(self, request: Request) -> Links:
         """A long text repeats itself, so equal links are listed once, with their shares added."""
         keys, base, size = [], 0, max(len(self.row_of), 1)
-        for scorer, terms, _ in request.weighted:
+        for scorer, terms, *_ in request.weighted:
             if terms and scorer.family != REFERENCES:
                 unit = "form" if scorer.family == FORMS else scorer.family.fields[0].unit
-                number_of = {term.text: number for number, term in enumerate(terms, base)}
+                number_of = {asked_key(term): number for number, term in enumerate(terms, base)}
                 for numbers, places, role in self._occurrences(request, unit, number_of):
                     slots = self._slots.take(places) + self._is_first.take(places) * role
                     keys.append(numbers * (size * len(Role)) + slots)
@@ -85,7 +86,7 @@ class Words:
                 if term in number_of:
                     yield np.full(stop - start, number_of[term]), np.arange(start, stop), Role.FORM
             return
-        typed = bags.occurrences(unit)
+        typed = bags.occurrences[unit]
         numbers = np.fromiter(map(number_of.get, typed, repeat(-1)), np.intp, len(typed))
         scored = ((numbers >= 0) & np.array(bags.boosts[unit], bool)).nonzero()[0]
         numbers = numbers.take(scored)
@@ -99,6 +100,6 @@ class Words:
             places = np.flatnonzero(query.terms.paired).take(scored)
             yield numbers, places, Role.FIRST_OF_PAIR
             yield numbers, places + 1, Role.IN_PAIR
-            for pair, place in dict(reversed(bags.bridges)).items():
+            for pair, place in bags.bridges.items():
                 if pair in number_of and number_of[pair] not in numbers:
                     yield np.array([number_of[pair]]), np.array([place]), Role.IN_PAIR

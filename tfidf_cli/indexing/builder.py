@@ -9,7 +9,7 @@ import numpy as np
 from tfidf_cli.document import Document
 from tfidf_cli.indexing.inverter import Inverter
 from tfidf_cli.matching.codes import alphabet_of
-from tfidf_cli.matching.encoder import StreamEncoder
+from tfidf_cli.matching.encoder import StreamEncoder, brackets_of
 from tfidf_cli.matching.spans import blocks_of, in_batches
 from tfidf_cli.store import spares
 from tfidf_cli.store.catalog import SegmentNames
@@ -55,7 +55,7 @@ def _write_long(document: Document, folder: Path, model: Model) -> SegmentNames:
         inverter.add([block], np.zeros(1, np.intp), [document] * block.opens_document)
         size += len(block.text)
     parts.append(inverter.write(folder, 1, inverter.close()))
-    write_stream(folder / stream, encoder.finish())
+    write_stream(folder / stream, encoder.finish(), brackets_of([document]))
     return SegmentNames(name, parts[0], tuple(parts[1:]), stream=stream)
 
 
@@ -93,9 +93,10 @@ class SegmentBuilder:
         name, stream, count = new_name("documents"), new_name("stream"), len(self.documents)
         with ThreadPoolExecutor(1) as background:  # it mostly waits for zstd and for the disk
             stored = background.submit(_store, folder / name, self.documents)
+            brackets = brackets_of(self.documents)
             del self.documents  # inverting needs the room
             lexicon = self._inverter.close()
-            write_stream(folder / stream, self._encoder.finish())
+            write_stream(folder / stream, self._encoder.finish(), brackets)
             postings = self._inverter.write(folder, count, lexicon)
             stored.result()
         return SegmentNames(name, postings, stream=stream)

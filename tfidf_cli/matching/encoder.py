@@ -10,9 +10,11 @@ from tfidf_cli.document import Document
 from tfidf_cli.matching.codes import LINK_BITS, Alphabet
 from tfidf_cli.matching.layout import Layout
 from tfidf_cli.matching.spans import Block, SpanKind, in_batches, spans_of
+from tfidf_cli.store.arrayfile import fingerprint
 from tfidf_cli.store.lexicon import NewLexicon
-from tfidf_cli.store.stream import EXTENT, SIGNATURE, SPAN, TOKEN, Stream
+from tfidf_cli.store.stream import BRACKET, EXTENT, SIGNATURE, SPAN, TOKEN, Stream
 from tfidf_cli.text.analyzer import Analyzer
+from tfidf_cli.text.short_forms import bracketed_short_forms
 from tfidf_cli.text.spelling import fold_long
 
 
@@ -96,6 +98,15 @@ def headings_of(analyzer: Analyzer, documents: Iterable[Document]) -> Layout:
     """A record's title already opens its body."""
     texts = [b"" if document.is_record else document.heading for document in documents]
     return Layout(analyzer, texts, analyzer.chunks(texts))
+
+
+def brackets_of(documents: Sequence[Document]) -> Array:
+    found = [
+        (fingerprint(short), row, offset)
+        for row, document in enumerate(documents)
+        for short, offset in bracketed_short_forms(document.text)
+    ]
+    return np.array(found, BRACKET)
 
 
 def stream_of(documents: Sequence[Document], analyzer: Analyzer, alphabet: Alphabet) -> Stream:

@@ -1,6 +1,6 @@
 """The tokens of chosen documents, from whichever segments hold them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,12 +8,14 @@ import numpy as np
 
 from tfidf_cli.arrays import Array, Ints, batches, bounds_of, owners
 from tfidf_cli.matching.codes import Alphabet, alphabet_of
+from tfidf_cli.store.arrayfile import ArrayFile, fingerprint
 from tfidf_cli.store.postings import SYLLABLES
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.store.stream import EXTENT, SIGNATURE, SPAN, TOKEN, StoredStream, Stream
 from tfidf_cli.system.forks import cached_property
 from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.model import Model
+from tfidf_cli.text.short_forms import bracketed_short_forms
 
 _TOKENS_AT_A_TIME = 1 << 20  # so that their arrays stay in cache
 
@@ -77,8 +79,9 @@ class StreamReader:
         self._snapshot, self._model = snapshot, model
         self.alphabet = alphabet_of(model.alphabet.tobytes())
         kept = earlier._opened if earlier else {}
-        names = (segment.stream for segment in snapshot.catalog.segments)
-        self._opened: dict[str, StoredStream] = {name: kept[name] for name in names if name in kept}
+        self._opened: dict[ArrayFile, StoredStream] = {
+            file: kept[file] for file in snapshot.streams if file in kept
+        }
 
     @property
     def cached_bytes(self) -> int:
@@ -105,12 +108,32 @@ class StreamReader:
             return iter([self.read(numbers)] if len(numbers) else [])
         return (self.read(numbers[part]) for part in batches(lengths.tolist(), _TOKENS_AT_A_TIME))
 
+    def bracketed(self, shorts: Sequence[str]) -> list[str]:
+        """Those of some short forms that a document may have in brackets."""
+        if not all(self._snapshot.streams):  # an older index does not say
+            return list(dict.fromkeys(shorts))
+        by_hash, held = dict(zip(map(fingerprint, shorts), shorts, strict=True)), set[int]()
+        for file in filter(None, self._snapshot.streams):
+            held |= self._stored(file).short_forms.intersection(by_hash)
+        return [short for key, short in by_hash.items() if key in held] if held else []
+
+    def bracket_offsets(self, short: str, number: int) -> list[int]:
+        """Where a document's text has a short form in brackets."""
+        segment, row = self._snapshot.place_of(number)
+        if file := self._snapshot.streams[segment]:
+            return self._stored(file).bracket_offsets(fingerprint(short), row)
+        (text,) = self._snapshot.texts([number])
+        return [offset for other, offset in bracketed_short_forms(text.read()) if other == short]
+
+    def _stored(self, file: ArrayFile) -> StoredStream:
+        if (stream := self._opened.get(file)) is None:
+            stream = self._opened[file] = StoredStream(file)
+        return stream
+
     def _stream(self, segment: int, rows: Ints) -> tuple[StoredStream | Stream, Ints]:
         """One that has some of a segment's documents, and their rows in it."""
         if file := self._snapshot.streams[segment]:
-            if file.path.name not in self._opened:
-                self._opened[file.path.name] = StoredStream(file)
-            return self._opened[file.path.name], rows
+            return self._stored(file), rows
         from tfidf_cli.matching.encoder import stream_of
 
         documents = self._snapshot.segments[segment].read(rows)

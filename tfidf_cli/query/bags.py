@@ -1,81 +1,88 @@
-"""A query as the terms that each family is asked for, with their boosts."""
+"""A query as the terms that each family is asked for, with their boosts.
+
+A term is given by its *key*: its text, with a mark before each syllable that is meant as typed.
+"""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import chain, compress, pairwise
-from operator import itemgetter
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import compress, pairwise
 
 from tfidf_cli.query.clauses import Expansion, Query
-from tfidf_cli.query.families import AS_TYPED, FORMS, REFERENCES, Family
-
-
-class Bag(NamedTuple):
-    counts: Counter[str]
-    boosts: dict[str, float]  # in the same order; the highest among a term's occurrences
+from tfidf_cli.query.families import AS_TYPED, REFERENCES, Family
 
 
 class Bags:
     def __init__(self, query: Query, question_boost: float = 1.0) -> None:
         self.query = query
-        self.boosts = _occurrence_boosts(query, question_boost)  # by unit
-        self.bridges = list(_bridges(query)) if query.expansions else []
-        self._bags: dict[object, Bag] = {}
-        self._occurrences: dict[str, list[str]] = {}
-
-    def occurrences(self, unit: str) -> list[str]:
-        if unit not in self._occurrences:
-            self._occurrences[unit] = self.query.terms.of_unit(unit)
-        return self._occurrences[unit]
+        syllables, paired, words = query.terms
+        if query.as_typed:
+            syllables = [AS_TYPED + s if s in query.as_typed else s for s in syllables]
+        pairs = list(map(" ".join, compress(pairwise(syllables), paired)))
+        # By unit, the key and the boost of each occurrence.
+        self.occurrences = {"syllable": syllables, "word": words, "pair": pairs}
+        self.boosts = _occurrence_boosts(query, question_boost)
+        self.bridges: dict[str, int] = {}
+        for pair, place in _bridges(query) if query.expansions else ():
+            self.bridges.setdefault(pair, place)
+        self._bags: dict[str, dict[str, float]] = {}
 
     def expansions(self, family: Family) -> dict[str, Expansion]:
         """The terms of a family that brings its own postings."""
-        own = {FORMS: self.query.expansions, REFERENCES: self.query.references}.get(family, ())
-        return {expansion.term: expansion for expansion in own if len(expansion.documents)}
+        asked = self.query.references if family == REFERENCES else self.query.expansions
+        return {expansion.term: expansion for expansion in asked if len(expansion.documents)}
 
-    def keys(self, family: Family) -> Iterable[str]:
-        """The terms of its bag as they are looked up."""
-        terms, as_typed = self.bag(family).counts, self.query.as_typed
-        if not as_typed:
-            return terms
-        return (" ".join([AS_TYPED * (s in as_typed) + s for s in t.split(" ")]) for t in terms)
-
-    def bag(self, family: Family) -> Bag:
+    def bag(self, family: Family) -> dict[str, float]:
+        """Each distinct key, with the highest boost among its occurrences."""
         if family.is_derived:
-            weights = {term: own.weight for term, own in self.expansions(family).items()}
-            return Bag(Counter(list(weights)), weights)
-        units = tuple([field.unit for field in family.fields])
-        if units not in self._bags:
-            own = list(chain.from_iterable(map(self.boosts.__getitem__, units)))
-            terms = list(chain.from_iterable(map(self.occurrences, units)))
-            if family.stop_words:
-                own = [
-                    0 if family.stops(term) else boost
-                    for term, boost in zip(terms, own, strict=True)
-                ]
-            counts = Counter(compress(terms, own))
-            boosts = dict.fromkeys(counts, 1.0)
-            if own.count(1) < len(own):  # the highest comes last, and so stays
-                boosts.update(
-                    sorted(compress(zip(terms, own, strict=True), own), key=itemgetter(1))
-                )
-            for pair, _ in self.bridges if units == ("pair",) else ():
-                counts[pair], boosts[pair] = counts[pair] or 1, 1.0
-            self._bags[units] = Bag(counts, boosts)
-        return self._bags[units]
+            return {term: expansion.weight for term, expansion in self.expansions(family).items()}
+        bag = self._of_unit(family.fields[0].unit)
+        for field in family.fields[1:]:
+            bag = bag | self._of_unit(field.unit)
+        if family.stop_words:
+            return {key: boost for key, boost in bag.items() if not family.stops(text_of(key))}
+        return bag
+
+    def counts(self, family: Family) -> Counter[str]:
+        """How often each key of a family's bag was asked for."""
+        counts = Counter[str]()
+        for unit in () if family.is_derived else (field.unit for field in family.fields):
+            counts.update(compress(self.occurrences[unit], self.boosts[unit]))
+        return Counter({key: counts[key] or 1 for key in self.bag(family)})
+
+    def _of_unit(self, unit: str) -> dict[str, float]:
+        if unit not in self._bags:
+            bag = self._bags[unit] = {}
+            for key, boost in zip(self.occurrences[unit], self.boosts[unit], strict=True):
+                if boost > bag.get(key, 0):
+                    bag[key] = boost
+            if unit == "pair":
+                bag.update(dict.fromkeys(self.bridges, 1.0))
+        return self._bags[unit]
+
+
+def text_of(key: str) -> str:
+    return key.replace(AS_TYPED, "")
 
 
 def _bridges(query: Query) -> Iterator[tuple[str, int]]:
     """The pairs between a word and its neighbour's longer forms, each with that word's place."""
     syllables, paired, _ = query.terms
-    expanded = {at for _, own, *_ in query.expansions if own.kept < 1 for at in range(*own[:2])}
-    for _, (start, stop, forms, _, kept), *_ in query.expansions:
-        for form in (own for own in forms if kept and own.count(" ") >= stop - start):
+    readings = [expansion.reading for expansion in query.expansions]
+    expanded = {at for r in readings if r.kept < 1 for at in range(r.start, r.stop)}
+
+    def key_of(*members: str) -> str:
+        return " ".join([AS_TYPED * (member in query.as_typed) + member for member in members])
+
+    for reading in readings:
+        start, stop = reading.start, reading.stop
+        for form in reading.forms if reading.kept else ():
+            if form.count(" ") < stop - start:
+                continue
             first, last = form.partition(" ")[0], form.rpartition(" ")[2]
             if start and paired[start - 1] and start - 1 not in expanded and first.isalpha():
-                yield f"{syllables[start - 1]} {first}", start - 1
+                yield key_of(syllables[start - 1], first), start - 1
             if paired[stop - 1] and stop not in expanded and last.isalpha():
-                yield f"{last} {syllables[stop]}", stop
+                yield key_of(last, syllables[stop]), stop
 
 
 def _occurrence_boosts(query: Query, question_boost: float) -> dict[str, list[float]]:
@@ -84,8 +91,10 @@ def _occurrence_boosts(query: Query, question_boost: float) -> dict[str, list[fl
     syllables, words = [1.0] * len(texts), [1.0] * len(word_texts)
     pairs = [1.0] * sum(paired[: len(texts) - 1])
     if query.expansions:
-        for _, (start, stop, _, _, kept), *_ in query.expansions:
-            syllables[start:stop] = [kept] * (stop - start)
+        for reading in (expansion.reading for expansion in query.expansions):
+            syllables[reading.start : reading.stop] = [reading.kept] * (
+                reading.stop - reading.start
+            )
         words = []
         for (_, own), run in zip(query.clauses, pairwise(query.clause_bounds()), strict=True):
             words += [max(syllables[slice(*run)])] * len(own.words)

@@ -1,15 +1,13 @@
 """The spellings of text messages, such as `dc ko` for `được không`."""
 
 import re
+from collections.abc import Iterator, Sequence
 
-from tfidf_cli.query.clauses import Query
-from tfidf_cli.query.dictionary import Dictionary
-from tfidf_cli.query.families import MIXED_PAIRS
-from tfidf_cli.query.slips import Correction
-from tfidf_cli.text.analyzer import Terms
+from tfidf_cli.query.clauses import Query, Reading
+from tfidf_cli.query.likelihood import PairModel
+from tfidf_cli.query.reasons import Reason
 from tfidf_cli.text.spelling import has_accents, unaccent
 
-CHAT = "chat spelling"
 _ANYWHERE = ""
 _DUOC = r"\b(?:co|ko|khong|se|chi|moi|da) dc\b|\bdc (?:ko?|khong|bn|bao|may|gi|j)\b"
 # Each in full, and what the query must have for it to be meant, without accents. Elsewhere `dc`
@@ -30,19 +28,18 @@ _SPELLINGS = {
 }
 
 
-def chat_corrections(query: Query, dictionary: Dictionary) -> list[Correction]:
+def chat_corrections(model: PairModel, query: Query, _: Sequence[Reading]) -> Iterator[Reading]:
     """A word stays if some document has it beside the same neighbour, as in `đảo ko tao`."""
     syllables = query.terms.syllables
     if _SPELLINGS.keys().isdisjoint(syllables):
-        return []
-    corrections, plain = [], unaccent(query.scored_text.lower())
+        return
+    plain = unaccent(query.scored_text.lower())
     for place, typed in enumerate(syllables):
         if typed in _SPELLINGS and _is_word(query, place):
             in_full, context = _SPELLINGS[typed]
-            if re.search(context, plain) and not _is_attested(query, place, dictionary):
+            if re.search(context, plain) and not _is_attested(query, place, model):
                 spelled = in_full if any(map(has_accents, syllables)) else unaccent(in_full)
-                corrections.append(Correction(place, spelled.split(), CHAT))
-    return corrections
+                yield Reading(place, place + 1, [spelled], Reason.CHAT, 0.0)
 
 
 def _is_word(query: Query, place: int) -> bool:
@@ -52,8 +49,8 @@ def _is_word(query: Query, place: int) -> bool:
     return not before.strip() and rest.rstrip("?!.,") == query.terms.syllables[place]
 
 
-def _is_attested(query: Query, place: int, dictionary: Dictionary) -> bool:
-    syllables, paired, _ = query.terms
-    around = slice(max(place - 1, 0), place + 2)
-    pairs = Terms(syllables[around], paired[around], []).pairs()
-    return any(map(dictionary.counts(MIXED_PAIRS, pairs).get, pairs))
+def _is_attested(query: Query, place: int, model: PairModel) -> bool:
+    (before, after), (syllables, paired, _) = query.neighbours(place), query.terms
+    return (
+        model.sides_seen(before * paired[place - 1], [syllables[place]], after * paired[place]) > 0
+    )

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Ints, among
+from tfidf_cli.arrays import Flags, Ints, among, distinct
 from tfidf_cli.document import Document
 from tfidf_cli.query.articles import article_numerals, articles_in, find_articles
-from tfidf_cli.query.clauses import DOCUMENT_NUMBER, OWN_NUMBER, Article, Query, Reading
-from tfidf_cli.query.dictionary import Dictionary, united
+from tfidf_cli.query.clauses import Article, Query, Reading
+from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import MIXED_OPENING, MIXED_PAIRS, MIXED_TITLE
 from tfidf_cli.query.folded import FoldedText
 from tfidf_cli.query.names import (
@@ -22,6 +22,7 @@ from tfidf_cli.query.names import (
     short_names,
     squeezed_wordings,
 )
+from tfidf_cli.query.reasons import Reason
 from tfidf_cli.query.thesaurus import KEPT
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import fold
@@ -95,7 +96,7 @@ def number_citations(text: FoldedText) -> Iterator[Reading]:
             start, stop = text.places(found)
             if found["code"]:
                 stop -= len(SYLLABLE.findall(text.folded[found.start("code") : found.end()]))
-            yield Reading(start, stop, forms, DOCUMENT_NUMBER, KEPT)
+            yield Reading(start, stop, forms, Reason.DOCUMENT_NUMBER, KEPT)
 
 
 class Resolver:
@@ -108,7 +109,7 @@ class Resolver:
         numbered_as = cache(self._numbered)
         for found, number in _numbers_in(text):
             numbered.append(numbered_as(number))
-            references += reference(query, text.places(found), OWN_NUMBER, numbered[-1])
+            references += reference(query, text.places(found), Reason.ITS_NUMBER, numbered[-1])
         cited = _ARTICLE.search(text.folded)
         if not cited or (cited["short"] and not re.search(r"đ\.?\d", text.spelled(cited))):
             return query._replace(references=references)
@@ -117,10 +118,10 @@ class Resolver:
         numeral = lettered if lettered in text.spelled(cited) else cited["number"]
         article = Article(numeral, cited["clause"] or cited["later_clause"])
         pairs = [f"điều {numeral}" for numeral in article_numerals(article.number)]
-        mentions = list(self._dictionary.lists(MIXED_PAIRS, pairs).values())
+        mentions = self._dictionary.holders(MIXED_PAIRS, pairs)
         # The later pieces of an article have its heading only in their titles.
-        titled = self._dictionary.lists(MIXED_TITLE, pairs).values() if article.clause else ()
-        numbers = united([*mentions, *titled])[0]
+        titled = self._dictionary.holders(MIXED_TITLE, pairs if article.clause else ())
+        numbers = distinct(np.append(mentions, titled))
         headers = self._snapshot.headers(numbers)
         has_it = np.array([bool(find_articles(own, article.number)) for own in headers], bool)
         wordings, years = squeezed_wordings(query), set(_YEAR.findall(text.folded))
@@ -129,11 +130,11 @@ class Resolver:
         if subject := _subject(query, text):  # the same article of another law is no answer
             has_it &= is_named | self._may_be_about(numbers, headers, subject)
         has_clause = self._pieces_with_clause(numbers, headers, has_it, article)
-        has_it &= has_clause | among(numbers, united(mentions)[0])
+        has_it &= has_clause | among(numbers, mentions)
         places = text.places(cited)
-        references += reference(query, places, "its clause", numbers[has_clause])
-        references += reference(query, places, "its heading", numbers[has_it])
-        references += reference(query, places, "in the law named", numbers[has_it & is_named])
+        references += reference(query, places, Reason.ITS_CLAUSE, numbers[has_clause])
+        references += reference(query, places, Reason.ITS_HEADING, numbers[has_it])
+        references += reference(query, places, Reason.IN_NAMED_LAW, numbers[has_it & is_named])
         if not self._snapshot.live[numbers[has_it]].any():
             return query._replace(references=references)
         return query._replace(references=references, article=article)
@@ -152,10 +153,7 @@ class Resolver:
 
     def _may_be_about(self, numbers: Ints, headers: list[Document], subject: list[str]) -> Flags:
         """A record does not say which law it is from. A file may, in its opening words."""
-        lists = self._dictionary.lists(MIXED_OPENING, subject)
-        opens_so = [
-            among(numbers, lists[own][0] if own in lists else numbers[:0]) for own in subject
-        ]
+        opens_so = [among(numbers, self._dictionary.holders(MIXED_OPENING, [s])) for s in subject]
         is_record = np.array([own.is_record for own in headers], bool)
         may_be: Flags = is_record | np.all(opens_so, axis=0)
         return may_be
@@ -163,8 +161,7 @@ class Resolver:
     def _numbered(self, number: _Number) -> Ints:
         spellings = {f"{number.number:0{width}}" for width in (1, 2, 3)}
         joined = {fold(_KINDS[number.kind]) + own for own in spellings} if number.kind else set()
-        lists = self._dictionary.lists(MIXED_OPENING, spellings | joined)
-        numbers = united(list(lists.values()))[0]
+        numbers = self._dictionary.holders(MIXED_OPENING, spellings | joined)
         headers = self._snapshot.headers(numbers)
         return numbers[[any(map(number.names, _own_numbers(own))) for own in headers]]
 

@@ -1,9 +1,9 @@
 """A query: its clauses, which are what was typed, and the other ways in which to say them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from tfidf_cli.arrays import Ints
 from tfidf_cli.matching.patterns import (
@@ -16,13 +16,10 @@ from tfidf_cli.matching.patterns import (
     link_of,
     step_of,
 )
+from tfidf_cli.query.reasons import Reason
 from tfidf_cli.results import Interpretation
 from tfidf_cli.text.analyzer import Terms
 from tfidf_cli.text.spans import Span, lowered
-
-# The reasons for the ways to cite an official document, and for the document itself.
-DOCUMENT_NUMBER, OWN_NUMBER = "document number", "its number"
-OWN_NAME, IN_NAME = "its name", "in its name"
 
 
 class Occur(Enum):
@@ -54,8 +51,17 @@ class Reading(NamedTuple):
     start: int
     stop: int
     forms: Sequence[str]  # in lower case and the standard spelling
-    reason: str
+    reason: Reason
     kept: float  # the share of their weight that the typed syllables keep as terms of their own
+    more_reasons: tuple[Reason, ...] = ()  # if several rules gave forms for the same run
+    remark: str = ""
+
+    @property
+    def why(self) -> str:
+        return ", ".join(filter(None, [self.reason, *self.more_reasons, self.remark]))
+
+    def is_only(self, *reasons: Reason) -> bool:
+        return self.reason in reasons and not self.more_reasons
 
 
 class Expansion(NamedTuple):
@@ -97,6 +103,12 @@ class Query(NamedTuple):
     asking: frozenset[int] = frozenset()  # the places of the syllables that only ask
     as_typed: frozenset[str] = frozenset()  # syllables that are meant to have no accents
     full_names: Sequence[range] = ()  # of people, by their syllables' places
+    prefixes: frozenset[int] = frozenset()  # the places of the syllables that end in `*`
+
+    def neighbours(self, place: int) -> tuple[list[str], list[str]]:
+        """The syllable before a place and the one after it, each if there is one."""
+        syllables = self.terms.syllables
+        return syllables[max(place - 1, 0) : place], syllables[place + 1 : place + 2]
 
     def clause_bounds(self) -> list[int]:
         """Where each clause starts among the syllables, and where the last one stops."""
@@ -169,11 +181,18 @@ class Query(NamedTuple):
     def interpreted(self) -> list[Interpretation]:
         """What was corrected, and what was also looked for in other forms."""
         found = list(self.corrections)
-        for _, (start, stop, forms, reason, _), *_ in self.expansions:
-            typed = self.written(start, stop)
-            if others := [form for form in forms if form != lowered(typed)]:
-                found.append(Interpretation(typed, others, reason))
+        for reading in (expansion.reading for expansion in self.expansions):
+            typed = self.written(reading.start, reading.stop)
+            if others := [form for form in reading.forms if form != lowered(typed)]:
+                found.append(Interpretation(typed, others, reading.why))
         return found + [told for condition in self.conditions for told in condition.interpreted]
+
+
+class Rule(Protocol):
+    """One way to read a query. It should return at once if the query has nothing for it."""
+
+    def __call__(self, query: Query, earlier: Sequence[Reading], /) -> Iterable[Reading]:
+        """Its readings, given those of the rules before it."""
 
 
 EVERYTHING = Query("", [], Terms([], [], []), [], "")  # in place of no query

@@ -5,25 +5,16 @@ ways to cut a query into such words, the one with the most frequent words is tak
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 
 from tfidf_cli.text.analyzer import Terms
 
 _LONGEST = 4  # syllables
 
 
-def with_known_words(
-    queries: Sequence[Terms], frequencies: Callable[[list[str]], Mapping[str, int]]
-) -> list[Terms]:
-    tokens = [
-        [part for word in query.words for part in word.split("_") if part] for query in queries
-    ]
-    candidates = [_candidates(own, query) for own, query in zip(tokens, queries, strict=True)]
-    df = frequencies(list({word: None for own in candidates for word in own.values()}))
-    return [
-        query._replace(words=_best_cut(own, spans, df))
-        for query, own, spans in zip(queries, tokens, candidates, strict=True)
-    ]
+def with_known_words(query: Terms, df: Callable[[str], int]) -> Terms:
+    tokens = [part for word in query.words for part in word.split("_") if part]
+    return query._replace(words=_best_cut(tokens, _candidates(tokens, query), df))
 
 
 def _candidates(tokens: list[str], query: Terms) -> dict[tuple[int, int], str]:
@@ -38,13 +29,13 @@ def _candidates(tokens: list[str], query: Terms) -> dict[tuple[int, int], str]:
 
 
 def _best_cut(
-    tokens: list[str], candidates: dict[tuple[int, int], str], df: Mapping[str, int]
+    tokens: list[str], candidates: dict[tuple[int, int], str], df: Callable[[str], int]
 ) -> list[str]:
     best = [(0.0, 0)]  # for each prefix: the merit of its best cut, and where its last word starts
     for stop in range(1, len(tokens) + 1):
         options = [(best[-1][0], stop - 1)]
         for start in range(max(stop - _LONGEST, 0), stop - 1):
-            if held := df.get(candidates.get((start, stop), "")):
+            if (start, stop) in candidates and (held := df(candidates[start, stop])):
                 options.append((best[start][0] + (stop - start - 1) * math.log1p(held), start))
         best.append(max(options))
     words, stop = [], len(tokens)

@@ -1,17 +1,25 @@
 """Which terms an index holds, and in which documents."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Ints, bounds_of, sizes_of
-from tfidf_cli.query.families import Family
-from tfidf_cli.store.inverted import ALWAYS, merge_repeats
-from tfidf_cli.store.lexicon import TermKeys
+from tfidf_cli.arrays import Flags, Ints, bounds_of
+from tfidf_cli.query.families import Family, keys_of
+from tfidf_cli.store.arrayfile import fingerprint
+from tfidf_cli.store.inverted import Found, merge_repeats
 from tfidf_cli.store.postings import PostingLists
 from tfidf_cli.store.snapshot import Snapshot
+
+
+class PostingList(NamedTuple):
+    documents: Ints  # in ascending order
+    counts: Ints
+
+
+NO_POSTINGS = PostingList(np.empty(0, np.intp), np.empty(0, np.intp))
 
 
 class Dictionary:
@@ -19,69 +27,50 @@ class Dictionary:
 
     def __init__(self, snapshot: Snapshot, scope: Flags | None = None) -> None:
         self.snapshot, self.scope = snapshot, scope
-        self._counts: defaultdict[Family, dict[str, int]] = defaultdict(dict)
+        self._counts: dict[tuple[str, bool, str], int] = {}
 
     @property
     def cached_bytes(self) -> int:
-        return 200 * sum(map(len, self._counts.values()))
+        return 250 * len(self._counts)
 
-    def postings(
-        self, family: Family, terms: Sequence[str], misses: int = 0, merge_below: float = ALWAYS
-    ) -> Iterator[tuple[list[str], PostingLists]]:
-        """The lists of those terms that the store knows, in groups, whatever the scope."""
-        for field in family.fields:
-            if own := [term for term in terms if (" " in term) == field.of_pairs]:
-                keys = family.keys(field, own)._replace(misses=misses)
-                for places, lists in self.snapshot.inverted.postings(field, keys, merge_below):
-                    yield [own[place] for place in places.tolist()], lists
+    def postings(self, family: Family, term: str) -> PostingList:
+        """Those of live documents, whatever the scope."""
+        if not (found := self._find(family, term)).size:
+            return NO_POSTINGS
+        lists = self.snapshot.inverted.read([found])
+        lists = merge_repeats(lists) if found.has_repeats else lists
+        return PostingList(lists.documents, lists.counts)
 
-    def lists(self, family: Family, terms: Iterable[str]) -> dict[str, tuple[Ints, Ints]]:
-        """The documents and counts of each term that has any, whatever the scope."""
-        found = {}
-        for group, (bounds, documents, counts) in self.postings(family, list(set(terms))):
-            for term, start, stop in zip(group, bounds.tolist(), bounds[1:].tolist(), strict=False):
-                if stop > start:
-                    found[term] = documents[start:stop], counts[start:stop]
-        return found
+    def holders(self, family: Family, terms: Iterable[str]) -> Ints:
+        """The live documents that have any of some terms, whatever the scope."""
+        return united([self.postings(family, term) for term in terms]).documents
 
-    def frequencies(
-        self, family: Family, terms: Iterable[str], in_whole_index: bool = False
-    ) -> dict[str, int]:
-        """The df of those terms that some live document holds, whatever the scope.
+    def frequency(self, family: Family, term: str, in_whole_index: bool = False) -> int:
+        """A term's df, whatever the scope. In a view, hidden documents count `in_whole_index`."""
+        snapshot, found = self.snapshot, self._find(family, term)
+        if snapshot.inverted.is_all_live and not (snapshot.is_restricted or found.has_repeats):
+            return found.size
+        documents = self.postings(family, term).documents
+        visible = int(np.count_nonzero(snapshot.live.take(documents)))
+        return len(documents) if visible and in_whole_index else visible
 
-        In a view, hidden documents count only `in_whole_index`.
-        """
-        frequencies: dict[str, int] = {}
-        for found, lists in self.postings(family, list(dict.fromkeys(terms))):
-            df = sizes_of(lists.bounds)
-            if self.snapshot.is_restricted:
-                visible = sizes_of(lists.keep(self.snapshot.live.take(lists.documents)).bounds)
-                df = df * (visible > 0) if in_whole_index else visible
-            held = zip(found, df.tolist(), strict=True)
-            frequencies |= {term: df for term, df in held if df}
-        return frequencies
-
-    def counts(self, family: Family, terms: Iterable[str]) -> Mapping[str, int]:
-        """A table with at least these terms: the df of each, added up over its accentings."""
-        (field,), known = family.fields, self._counts[family]
-        if new := list(set(terms).difference(known)):
-            sizes = self.snapshot.inverted.posting_counts(
-                field, family.keys(field, new), self.scope
-            )
-            known.update(zip(new, sizes.tolist(), strict=True))
-        return known
+    def count(self, family: Family, term: str) -> int:
+        """A term's df in the scope, added up over its accentings."""
+        key = family.field_of(term).name, family.folds_accents, term
+        if (count := self._counts.get(key)) is None:
+            inverted, found = self.snapshot.inverted, self._find(family, term)
+            count = found.size
+            if count and (self.scope is not None or not inverted.is_all_live):
+                count = len(self.admitted(inverted.read([found]).documents))
+            self._counts[key] = count
+        return count
 
     def admitted(self, documents: Ints) -> Ints:
         return documents if self.scope is None else documents[self.scope[documents]]
 
-    def most_frequent(self, documents: Ints, counts: Ints) -> Ints:
-        """The admitted documents of some postings, highest count first."""
-        return self.admitted(documents[(-counts.astype(int)).argsort(kind="stable")])
-
-    def accentings(self, folded: Sequence[str]) -> list[str]:
-        """Every stored spelling of some folded terms. Some may be only in deleted documents."""
-        keys = TermKeys.of(folded, folded, [True] * len(folded))
-        return sorted(set(self.snapshot.inverted.spellings(keys)))
+    def accentings(self, folded: str) -> list[str]:
+        """Every stored spelling of a folded term. Some may be only in deleted documents."""
+        return sorted(set(self.snapshot.inverted.spellings(fingerprint(folded))))
 
     def matching(self, pattern: str) -> set[str]:
         """The stored terms that a regular expression matches whole. Some may be deleted ones."""
@@ -89,11 +78,16 @@ class Dictionary:
         lexicons = (part.postings.lexicon for part in self.snapshot.parts)
         return {t for own in lexicons for t in between_ends.findall("\0" + own.strings.joined())}
 
+    def _find(self, family: Family, term: str) -> Found:
+        keys = keys_of(term, family.folds_accents)
+        return self.snapshot.inverted.find(family.field_of(term), keys)
 
-def united(lists: Sequence[tuple[Ints, Ints]]) -> tuple[Ints, Ints]:
+
+def united(lists: Sequence[PostingList]) -> PostingList:
     """Postings as one list, with each document's counts added up."""
+    lists = [postings for postings in lists if len(postings.documents)]
     if len(lists) < 2:
-        return lists[0] if lists else (np.empty(0, np.intp), np.empty(0, np.intp))
+        return lists[0] if lists else NO_POSTINGS
     documents, counts = map(np.concatenate, zip(*lists, strict=True))
     merged = merge_repeats(PostingLists(bounds_of([len(documents)]), documents, counts))
-    return merged.documents, merged.counts
+    return PostingList(merged.documents, merged.counts)

@@ -1,12 +1,12 @@
 """What each `--terms` makes of a text. Every weight of `mixed` is here."""
 
-from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from tfidf_cli.store.lexicon import TermKeys
+from tfidf_cli.store.arrayfile import fingerprint
+from tfidf_cli.store.lexicon import TermKey
 from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS, WORDS, Field
 from tfidf_cli.text.analyzer import Terms
-from tfidf_cli.text.numbering import Numbering
 from tfidf_cli.text.spelling import bare, fold, has_accents
 from tfidf_cli.weighting.options import choose
 
@@ -38,22 +38,25 @@ class Family(NamedTuple):
     def stops(self, term: str) -> bool:
         return not self.stop_words.isdisjoint(term.split(" "))
 
-    def keys(self, field: Field, terms: Sequence[str]) -> TermKeys:
-        if not field.of_pairs:
-            return self._keys(terms, None)
-        syllables = Numbering[str]()  # pairs share most of theirs
-        members = syllables.number(" ".join(terms).split(" "))
-        spellings = (key.removeprefix(AS_TYPED) for key in syllables.keys)
-        plain = list(map(bare, spellings)) if self.folds_accents else None
-        return self._keys(syllables.keys, plain).take(members)
+    def field_of(self, term: str) -> Field:
+        """Of a family with two, the second is that of pairs."""
+        return self.fields[-1 if " " in term else 0]
 
-    def _keys(self, terms: Sequence[str], plain: list[str] | None) -> TermKeys:
-        whole_group = [
-            self.folds_accents and not (has_accents(term) or term.startswith(AS_TYPED))
-            for term in terms
-        ]
-        terms = [term.removeprefix(AS_TYPED) for term in terms]
-        return TermKeys.of(terms, list(map(fold, terms)), whole_group, plain)
+
+def keys_of(term: str, folds_accents: bool) -> list[TermKey]:
+    """One for a syllable or a word, and two for a pair."""
+    return [_key_of(member, folds_accents) for member in term.split(" ")]
+
+
+@lru_cache(maxsize=1 << 14)
+def _key_of(member: str, folds_accents: bool) -> TermKey:
+    text = member.removeprefix(AS_TYPED)
+    group, exact = fingerprint(fold(text)), fingerprint(text)
+    if not folds_accents:
+        return TermKey(group, exact, exact, False)
+    if has_accents(text):
+        return TermKey(group, exact, fingerprint(bare(text)), False)
+    return TermKey(group, exact, exact, text == member)
 
 
 class TermSet(NamedTuple):

@@ -1,90 +1,89 @@
 """What a query under `mixed` may also mean, as far as the index bears it out."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import combinations
 
 from tfidf_cli.matching.streams import StreamReader
-from tfidf_cli.query.clauses import DOCUMENT_NUMBER, Expansion, Query, Reading
-from tfidf_cli.query.dictionary import Dictionary, united
+from tfidf_cli.query.chat import chat_corrections
+from tfidf_cli.query.clauses import Expansion, Query, Reading, Rule
+from tfidf_cli.query.definitions import Definitions
+from tfidf_cli.query.dictionary import NO_POSTINGS, Dictionary
 from tfidf_cli.query.families import MIXED_PAIRS
 from tfidf_cli.query.folded import FoldedText
 from tfidf_cli.query.forms import FormFinder, is_spelled_by, phrase_of
-from tfidf_cli.query.learning import Learner
+from tfidf_cli.query.initials import Initials
+from tfidf_cli.query.likelihood import PairModel
 from tfidf_cli.query.prefixes import prefix_expansion
-from tfidf_cli.query.thesaurus import KEPT, SYNONYM, Thesaurus, thesaurus_with
-from tfidf_cli.system.forks import cached_property
+from tfidf_cli.query.reasons import Reason
+from tfidf_cli.query.slips import Mender
+from tfidf_cli.query.thesaurus import KEPT, thesaurus_with
 from tfidf_cli.text.spans import lowered
 from tfidf_cli.text.spelling import has_accents
 
 # Only these queries need the patterns of numbers and citations, which are slow to compile.
-_HAS_NUMBER = re.compile(r"\d|\s[ivxIVX]+\b")
+_HAS_NUMBER, _DIGIT = re.compile(r"\d|\s[ivxIVX]+\b"), re.compile(r"\d")
 _MOST_SYLLABLES, _MOST_FOR_A_NUMBER = 5, 2  # that an expansion's weight counts
 
 
 class Interpreter:
-    def __init__(self, dictionary: Dictionary, streams: StreamReader) -> None:
-        self.dictionary, self._finder = dictionary, FormFinder(dictionary, streams)
+    """It runs the rules. A new rule is one more entry in the lists below."""
+
+    def __init__(self, whole: Dictionary, in_scope: Dictionary, streams: StreamReader) -> None:
+        self.dictionary, self._finder = in_scope, FormFinder(in_scope, streams)
+        synonyms = whole.snapshot.catalog.synonyms.rules
+        self._thesaurus = thesaurus_with(tuple((tuple(a), tuple(b)) for a, b in synonyms))
+        model = PairModel.of(in_scope)
+        self._definitions, self._initials = (
+            Definitions(in_scope, streams),
+            Initials(model, self._finder),
+        )
+        self._correcting: list[Rule] = [
+            Mender(whole, model, self._thesaurus.knows),
+            partial(chat_corrections, PairModel.of(whole)),
+        ]
 
     @property
     def cached_bytes(self) -> int:
-        own = self.dictionary.cached_bytes if self.dictionary.scope is not None else 0
-        return own + self._finder.cached_bytes + self._learner.cached_bytes
+        scoped = self.dictionary.cached_bytes if self.dictionary.scope is not None else 0
+        rules = self._definitions.cached_bytes + self._initials.cached_bytes
+        return scoped + rules + self._finder.cached_bytes
 
-    @cached_property
-    def thesaurus(self) -> Thesaurus:
-        rules = self.dictionary.snapshot.catalog.synonyms.rules
-        return thesaurus_with(tuple((tuple(forms), tuple(others)) for forms, others in rules))
-
-    @cached_property
-    def _learner(self) -> Learner:
-        return Learner(self.dictionary, self._finder)
-
-    def readings(
-        self, queries: Sequence[Query], is_exact: bool, is_phrase: bool, may_guess: bool
-    ) -> list[list[Reading]]:
-        """Every reading of each query. They may overlap, and the index may have none of them."""
-        found = [_number_readings(query) for query in queries]
-        if is_exact:
-            return found
-        for own, query in zip(found, queries, strict=True):
-            listed = self.thesaurus.readings(query, is_phrase)
-            own += [each for each in listed if self._is_meant(query, each)]
-        learnt = self._learner.readings(queries, found, may_guess)
-        return [_merged([*own, *more]) for own, more in zip(found, learnt, strict=True)]
+    def corrections(self, query: Query) -> list[Reading]:
+        """The one form that each mistyped syllable should have, in order. A later rule wins."""
+        by_place = {reading.start: reading for reading in _readings(self._correcting, query)}
+        return [by_place[place] for place in sorted(by_place)]
 
     def expand(
-        self,
-        queries: Sequence[Query],
-        stars: Sequence[Container[int]],
-        is_exact: bool,
-        is_phrase: bool = False,
-        may_guess: bool = False,
-    ) -> list[Query]:
-        readings = self.readings(queries, is_exact, is_phrase, may_guess)
-        self._finder.load(f for own in readings for reading in own for f in reading.forms)
-        expanded = []
-        for query, own, own_stars in zip(queries, readings, stars, strict=True):
-            prefixes = [
-                prefix_expansion(self.dictionary, query, place)
-                for place, (_, stop) in enumerate(query.syllable_spans if own_stars else ())
-                if stop in own_stars
-            ]
-            chosen = self._chosen(query, prefixes, own)
-            expanded.append(query._replace(expansions=chosen) if chosen else query)
-        return expanded
+        self, query: Query, is_exact: bool, is_phrase: bool = False, may_guess: bool = False
+    ) -> Query:
+        """With the other forms of its words that the index has."""
+        rules: list[Rule] = [_number_readings]
+        if not is_exact:
+            rules += [partial(self._listed_readings, is_phrase), self._definitions]
+            rules += [self._initials] * may_guess
+        readings = _readings(rules, query)
+        if not (readings or query.prefixes):
+            return query
+        prefixes = [prefix_expansion(self.dictionary, query, at) for at in sorted(query.prefixes)]
+        return query._replace(expansions=self._chosen(query, prefixes, _merged(readings)))
 
-    def resolve(self, queries: list[Query]) -> list[Query]:
-        """With the documents that they name."""
+    def resolve(self, query: Query) -> Query:
+        """With the documents that it names."""
         if self.dictionary.snapshot.catalog.has_files:
             from tfidf_cli.query.names import with_named_files
 
-            queries = with_named_files(self.dictionary, queries)
-        return [self._admitted(self._with_cited(query)) for query in queries]
+            query = with_named_files(self.dictionary, query)
+        return self._admitted(self._with_cited(query))
+
+    def _listed_readings(
+        self, is_phrase: bool, query: Query, _: Sequence[Reading]
+    ) -> Iterator[Reading]:
+        return filter(partial(self._is_meant, query), self._thesaurus.readings(query, is_phrase))
 
     def _with_cited(self, query: Query) -> Query:
-        if not re.search(r"\d", query.scored_text):
+        if not _DIGIT.search(query.scored_text):
             return query
         from tfidf_cli.query.citations import Resolver
 
@@ -119,8 +118,8 @@ class Interpreter:
         listed = phrase_of(reading.forms[0]).pairs()
         if len(typed) != 2 or len(listed) != 1 or any(map(has_accents, typed)):
             return True
-        counts = self.dictionary.counts(MIXED_PAIRS, [" ".join(typed), *listed])
-        return 2 * counts[listed[0]] >= counts[" ".join(typed)]
+        count = partial(self.dictionary.count, MIXED_PAIRS)
+        return 2 * count(listed[0]) >= count(" ".join(typed))
 
     def _expansion(self, query: Query, reading: Reading) -> Expansion | None:
         """None if the index has it in no other form, and the typed terms do the job."""
@@ -151,7 +150,15 @@ class Interpreter:
         )
 
 
-def _number_readings(query: Query) -> list[Reading]:
+def _readings(rules: Iterable[Rule], query: Query) -> list[Reading]:
+    """They may overlap, and the index may have none of them."""
+    readings: list[Reading] = []
+    for rule in rules:
+        readings += list(rule(query, readings))
+    return readings
+
+
+def _number_readings(query: Query, _: Sequence[Reading]) -> list[Reading]:
     if not _HAS_NUMBER.search(query.scored_text):
         return []
     from tfidf_cli.query.citations import number_citations
@@ -167,9 +174,9 @@ def _merged(readings: list[Reading]) -> list[Reading]:
     for reading in readings:
         first = merged.setdefault((reading.start, reading.stop), reading)
         if new := [form for form in reading.forms if form not in first.forms]:
-            reason = ", ".join(dict.fromkeys([first.reason, reading.reason]))
+            more = (reading.reason,) * (reading.reason not in (first.reason, *first.more_reasons))
             merged[first.start, first.stop] = first._replace(
-                forms=[*first.forms, *new], reason=reason
+                forms=[*first.forms, *new], more_reasons=first.more_reasons + more
             )
     return list(merged.values())
 
@@ -187,7 +194,7 @@ def _without_repeats(forms: list[str]) -> list[str]:
 
 def _as_one_word(reading: Reading) -> Expansion | None:
     """It adds no term. `sổ đỏ` is then shown as one word, although the segmenter sees two."""
-    is_compound = reading.reason == SYNONYM and reading.stop - reading.start == 2
-    if not is_compound and reading.reason != DOCUMENT_NUMBER:
+    is_compound = reading.is_only(Reason.SYNONYM) and reading.stop - reading.start == 2
+    if not is_compound and not reading.is_only(Reason.DOCUMENT_NUMBER):
         return None
-    return Expansion("", reading._replace(forms=(), kept=1.0), 0.0, *united([]))
+    return Expansion("", reading._replace(forms=(), kept=1.0), 0.0, *NO_POSTINGS)

@@ -2,18 +2,19 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
 from tfidf_cli.arrays import Ints
 from tfidf_cli.document import NAME_END, Document
-from tfidf_cli.query.clauses import IN_NAME, OWN_NAME, Expansion, Query, Reading
+from tfidf_cli.query.clauses import Expansion, Query, Reading
 from tfidf_cli.query.dictionary import Dictionary, united
 from tfidf_cli.query.families import MIXED_OPENING, MIXED_TITLE
 from tfidf_cli.query.forms import phrase_of
 from tfidf_cli.query.paths import PastedPath
+from tfidf_cli.query.reasons import Reason
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import SYLLABLE, Terms
 from tfidf_cli.text.spans import lowered
@@ -27,24 +28,15 @@ _SHORTEST_NAME = 5  # letters
 LAW = re.compile(r"(?<!phap )(?<!ki )\bluat (?!nay\b)([a-z]+ [a-z]+)")
 
 
-def with_named_files(dictionary: Dictionary, queries: Sequence[Query]) -> list[Query]:
+def with_named_files(dictionary: Dictionary, query: Query) -> Query:
     """With the files whose name or title is the whole query, or holds it."""
-    clues = [_name_clues(query) for query in queries]
-    pairs = (pair for own, _ in clues for group in own for pair in group)
-    in_titles = dictionary.counts(MIXED_TITLE, pairs)
-    in_openings = dictionary.counts(MIXED_OPENING, (own for _, own in clues if own))
-    resolved = []
-    for query, (groups, single) in zip(queries, clues, strict=True):
-        rarest = (min(group, key=in_titles.__getitem__) for group in groups)
-        lists = dictionary.lists(MIXED_TITLE, filter(in_titles.__getitem__, rarest))
-        if single and in_openings[single]:
-            lists |= dictionary.lists(MIXED_OPENING, [single])
-        resolved.append(
-            _with_named(dictionary.snapshot, query, united(list(lists.values()))[0])
-            if lists
-            else query
-        )
-    return resolved
+    groups, single = _name_clues(query)
+    in_titles = partial(dictionary.count, MIXED_TITLE)
+    rarest = [min(group, key=in_titles) for group in groups if all(map(in_titles, group))]
+    lists = [dictionary.postings(MIXED_TITLE, pair) for pair in rarest]
+    if single and dictionary.count(MIXED_OPENING, single):
+        lists.append(dictionary.postings(MIXED_OPENING, single))
+    return _with_named(dictionary.snapshot, query, united(lists).documents) if lists else query
 
 
 def _with_named(snapshot: Snapshot, query: Query, numbers: Ints) -> Query:
@@ -60,13 +52,13 @@ def _with_named(snapshot: Snapshot, query: Query, numbers: Ints) -> Query:
         is_name |= path.best_among([own.whole_id * bool(is_live) for own, is_live in ids])
     is_part = np.array([_is_in_name(own, syllables) for own in headers]) & ~is_name
     whole = 0, len(syllables)
-    found = reference(query, whole, OWN_NAME, numbers[is_name])
-    found += reference(query, whole, IN_NAME, numbers[is_part], len(syllables))
+    found = reference(query, whole, Reason.ITS_NAME, numbers[is_name])
+    found += reference(query, whole, Reason.IN_ITS_NAME, numbers[is_part], len(syllables))
     return query._replace(references=[*query.references, *found])
 
 
 def reference(
-    query: Query, run: tuple[int, int], reason: str, documents: Ints, weight: float = _WEIGHT
+    query: Query, run: tuple[int, int], reason: Reason, documents: Ints, weight: float = _WEIGHT
 ) -> list[Expansion]:
     if not len(documents):
         return []
@@ -156,7 +148,7 @@ def long_wordings(query: Query) -> list[str]:
     syllables = query.terms.syllables
     variants = (
         [*syllables[:start], form, *syllables[stop:]]
-        for _, (start, stop, forms, _, _), *_ in query.expansions
+        for _, (start, stop, forms, *_), *_ in query.expansions
         for form in forms
         if " " in form and form.replace(" ", "").isalpha()
     )

@@ -8,6 +8,7 @@ from itertools import product
 
 from tfidf_cli.query.clauses import Reading
 from tfidf_cli.query.folded import FoldedText
+from tfidf_cli.query.reasons import Reason
 from tfidf_cli.query.thesaurus import KEPT
 from tfidf_cli.text import dates
 from tfidf_cli.text.numerals import CURRENCY, read_number
@@ -128,29 +129,29 @@ def _figures(value: Decimal) -> list[str]:
     return list(dict.fromkeys(forms if fraction or value >= 10 else _padded(whole)))
 
 
-_KINDS: list[tuple[str, str, Callable[[re.Match[str]], list[str]]]] = [
-    ("date", dates.DAY_FIRST, _dates),
-    ("date", dates.SHORT_YEAR, _dates),
+_KINDS: list[tuple[Reason, str, Callable[[re.Match[str]], list[str]]]] = [
+    (Reason.DATE, dates.DAY_FIRST, _dates),
+    (Reason.DATE, dates.SHORT_YEAR, _dates),
     (
-        "number",
+        Reason.NUMBER,
         # The 1 of `3 triệu 1 tháng` is no part of the amount.
         rf"(?P<whole>\d{{1,3}}) ?(?P<scale>{_SCALE})(?: ruoi|"
         rf"(?:(?<!k) (?=(?:\d|\d\d0)(?:$| dong\b)|\d+ ?{_SCALE}\b))?"
         rf"(?P<part>\d{{1,3}})(?: ?(?P<lower>{_SCALE}))?)",
         _spoken_amounts,
     ),
-    ("date", dates.YEAR_FIRST, _dates),
-    ("date", dates.MONTH_OF_YEAR, _dates),
-    ("date", dates.DAY_OF_MONTH, _dates),
-    ("telephone number", r"(?:0|84[ .]?)(?P<rest>[1-9](?:\)?[ .-]?\d){8,9})", _telephones),
+    (Reason.DATE, dates.YEAR_FIRST, _dates),
+    (Reason.DATE, dates.MONTH_OF_YEAR, _dates),
+    (Reason.DATE, dates.DAY_OF_MONTH, _dates),
+    (Reason.TELEPHONE, r"(?:0|84[ .]?)(?P<rest>[1-9](?:\)?[ .-]?\d){8,9})", _telephones),
     (
-        "numeral",
+        Reason.NUMERAL,
         rf"(?P<word>{_any_of(_COUNTED)}) (?P<value>[1-3]\d|[1-9]|{_any_of(ROMAN[1:])})"
         rf"(?! (?:{_SCALE}|{_any_of(_UNITS)})\b)",
         _numerals,
     ),
     (
-        "number",
+        Reason.NUMBER,
         r"(?<!dieu )(?<!khoan (?=\d\b))"
         r"(?P<figures>\d{1,3}(?: \d{3}){2,4}|\d{1,15}(?:[.,]\d{1,6}){0,5})"
         rf"(?: ?(?P<scale>{_SCALE})| ?(?P<unit>{_any_of(_UNITS)})|{_any_of(CURRENCY)})?",

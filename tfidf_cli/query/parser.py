@@ -6,17 +6,14 @@ from typing import NamedTuple
 
 from tfidf_cli import limits
 from tfidf_cli.errors import UsageError
-from tfidf_cli.query.chat import chat_corrections
 from tfidf_cli.query.clauses import Clause, Condition, Occur, Query, Reading
 from tfidf_cli.query.compounds import with_known_words
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import MIXED_WORDS
 from tfidf_cli.query.interpreter import Interpreter
-from tfidf_cli.query.learning import INITIALS
 from tfidf_cli.query.paths import PastedPath
-from tfidf_cli.query.slips import Correction, Mender
+from tfidf_cli.query.reasons import Reason
 from tfidf_cli.query.syntax import Group, Syntax, check_length, split_operators
-from tfidf_cli.query.thesaurus import SYNONYM
 from tfidf_cli.results import Interpretation
 from tfidf_cli.text.analyzer import SYLLABLE, Analyzer, Terms
 from tfidf_cli.text.chunks import encode
@@ -56,89 +53,70 @@ class Parser(NamedTuple):
         ]
         syntaxes = [self._syntax(text, is_plain) for text in texts]
         queries = self._analyse(texts, syntaxes)
-        may_guess = self.may_guess and not (self.is_exact or self.needs_all)
-        if self.interpreter and may_guess:
-            self._mend(queries, syntaxes, is_plain)
-        if self.interpreter:
-            stars = [syntax.stars for syntax in syntaxes]
-            queries = self.interpreter.expand(queries, stars, self.is_exact, may_guess=may_guess)
-            queries = self.interpreter.resolve(queries)
+        if interpreter := self.interpreter:
+            may_guess = self.may_guess and not (self.is_exact or self.needs_all)
+            if may_guess:
+                self._mend(interpreter, queries, syntaxes, is_plain)
+            queries = [
+                interpreter.resolve(interpreter.expand(query, self.is_exact, may_guess=may_guess))
+                for query in queries
+            ]
         return [
             self._with_conditions(query, syntax) if syntax.groups or self.needs_all else query
             for query, syntax in zip(queries, syntaxes, strict=True)
         ]
 
-    def withheld(self, query: Query, is_plain: bool) -> dict[str, str]:
+    def withheld(self, query: Query) -> dict[str, str]:
         """What each syllable that a parsed query still has wrong would be corrected to."""
-        if not self.interpreter:
-            return {}
-        (slips,) = self._slips([query], [self._syntax(query.text, is_plain)])
-        return {query.terms.syllables[slip.place]: " ".join(slip.syllables) for slip in slips}
+        corrections = self.interpreter.corrections(query) if self.interpreter else ()
+        return {query.terms.syllables[each.start]: each.forms[0] for each in corrections}
 
     def _syntax(self, text: str, is_plain: bool) -> Syntax:
         return Syntax(text, []) if is_plain else split_operators(text, bool(self.interpreter))
 
     def _analyse(self, texts: Sequence[str], syntaxes: Sequence[Syntax]) -> list[Query]:
-        scored = [syntax.scored for syntax in syntaxes]
-        analysed = self.analyzer.terms(list(map(encode, scored)))
-        if self.interpreter:
-            analysed = self._recut_unaccented(analysed)
-        return list(map(self._query, texts, scored, analysed))
+        analysed = self.analyzer.terms([encode(syntax.scored) for syntax in syntaxes])
+        return list(map(self._query, texts, syntaxes, analysed))
 
-    def _query(self, text: str, scored: str, terms: Terms) -> Query:
-        spans, is_word = syllable_spans(scored), self.analyzer.is_word
-        query = Query(text, word_clauses(terms, spans), terms, spans, scored, typed=text)
+    def _query(self, text: str, syntax: Syntax, terms: Terms) -> Query:
+        scored, is_word = syntax.scored, self.analyzer.is_word
+        spans = syllable_spans(scored)
         if not self.interpreter:
-            return query
-        return query._replace(
+            return Query(text, word_clauses(terms, spans), terms, spans, scored, typed=text)
+        is_accented = any(map(has_accents, terms.syllables))
+        if not is_accented:
+            terms = with_known_words(terms, partial(self.dictionary.frequency, MIXED_WORDS))
+        return Query(
+            text,
+            word_clauses(terms, spans),
+            terms,
+            spans,
+            scored,
+            typed=text,
             asking=question_places(terms.syllables, scored, spans),
-            as_typed=_meant_bare(terms, is_word),
+            as_typed=_meant_bare(terms, is_word) if is_accented else frozenset(),
             full_names=list(full_names(terms, scored, spans, is_word)),
+            prefixes=syntax.stars
+            and frozenset(place for place, (_, stop) in enumerate(spans) if stop in syntax.stars),
         )
 
-    def _slips(
-        self, queries: Sequence[Query], syntaxes: Sequence[Syntax]
-    ) -> list[list[Correction]]:
-        """The likeliest correction of each mistyped syllable, in order."""
-        assert self.interpreter
-        mender = Mender(self.dictionary, self.interpreter.dictionary)
-        doubts = {
-            at: places
-            for at, unknown in enumerate(mender.unknown(queries))
-            if (places := _doubtful(self.interpreter, queries[at], unknown, syntaxes[at]))
-        }
-        found = mender.corrections([queries[at] for at in doubts], list(doubts.values()))
-        slips = dict(zip(doubts, found, strict=True))
-        both = (
-            [*slips.get(at, ()), *chat_corrections(query, self.dictionary)]
-            for at, query in enumerate(queries)
-        )
-        return [sorted({slip.place: slip for slip in own}.values()) for own in both]
-
-    def _recut_unaccented(self, queries: list[Terms]) -> list[Terms]:
-        places = [at for at, own in enumerate(queries) if not any(map(has_accents, own.syllables))]
-        frequencies = partial(self.dictionary.frequencies, MIXED_WORDS)
-        recut = dict(
-            zip(places, with_known_words([queries[at] for at in places], frequencies), strict=True)
-        )
-        return [recut.get(at, query) for at, query in enumerate(queries)]
-
-    def _mend(self, queries: list[Query], syntaxes: list[Syntax], is_plain: bool) -> None:
+    def _mend(
+        self, interpreter: Interpreter, queries: list[Query], syntaxes: list[Syntax], is_plain: bool
+    ) -> None:
         """Replace each query that has slips, and its syntax, by those of its mended text."""
         mended = {}
-        for at, slips in enumerate(self._slips(queries, syntaxes)):
-            spans, is_required = queries[at].syllable_spans, syntaxes[at].speaks_for
-            if free := [slip for slip in slips if not is_required(*spans[slip.place])]:
-                mended[at] = _mended(queries[at], free)
-        texts = [text for text, _ in mended.values()]
-        new_syntaxes = [self._syntax(text, is_plain) for text in texts]
-        for at, syntax, query in zip(
-            mended, new_syntaxes, self._analyse(texts, new_syntaxes), strict=True
-        ):
-            queries[at], syntaxes[at] = (
-                query._replace(corrections=mended[at][1], typed=queries[at].typed),
-                syntax,
-            )
+        for at, query in enumerate(queries):
+            spans, is_required = query.syllable_spans, syntaxes[at].speaks_for
+            slips = interpreter.corrections(query)
+            if free := [slip for slip in slips if not is_required(*spans[slip.start])]:
+                mended[at] = _mended(query, free)
+                syntaxes[at] = self._syntax(mended[at][0], is_plain)
+        if mended:
+            texts = [text for text, _ in mended.values()]
+            for at, query in zip(
+                mended, self._analyse(texts, [syntaxes[at] for at in mended]), strict=True
+            ):
+                queries[at] = query._replace(corrections=mended[at][1], typed=queries[at].typed)
 
     def _with_conditions(self, query: Query, syntax: Syntax) -> Query:
         conditions = [self._condition(query.text, group, syntax) for group in syntax.groups]
@@ -151,10 +129,12 @@ class Parser(NamedTuple):
 
     def _condition(self, text: str, group: Group, syntax: Syntax) -> Condition:
         texts = [text[start:stop] for start, stop in group.spans]
-        phrases = self._analyse(texts, [Syntax(own, []) for own in texts])
+        stars = [frozenset(star - start for star in syntax.stars) for start, _ in group.spans]
+        phrases = self._analyse(
+            texts, [Syntax(t, [], ends) for t, ends in zip(texts, stars, strict=True)]
+        )
         if self.interpreter:
-            stars = [{star - start for star in syntax.stars} for start, _ in group.spans]
-            phrases = self.interpreter.expand(phrases, stars, self.is_exact, is_phrase=True)
+            phrases = [self.interpreter.expand(p, self.is_exact, is_phrase=True) for p in phrases]
         sought = [
             phrase.phrase(range(len(phrase.terms.syllables)), is_mixed=bool(self.interpreter))
             for phrase in phrases
@@ -162,7 +142,7 @@ class Parser(NamedTuple):
         ]
         # Windows copies a path with quotes around it.
         paths = [own for own in phrases if PastedPath.of(own.text)]
-        resolved = self.interpreter.resolve(paths) if self.interpreter and paths else []
+        resolved = map(self.interpreter.resolve, paths) if self.interpreter else ()
         named = [own.documents for path in resolved for own in path.references]
         told = [told for phrase in phrases for told in phrase.interpreted()]
         return Condition(group.occur, sought, named, True, told * (group.occur is Occur.MUST_NOT))
@@ -171,14 +151,12 @@ class Parser(NamedTuple):
 def _applies(reading: Reading, query: Query, syntax: Syntax) -> bool:
     """A phrase means its own words, so a built-in synonym or a guess would only mislead."""
     start, stop = query.syllable_spans[reading.start][0], query.syllable_spans[reading.stop - 1][1]
-    is_loose = reading.reason in (SYNONYM, INITIALS) and reading.forms
+    is_loose = reading.is_only(Reason.SYNONYM, Reason.INITIALS) and reading.forms
     return not (is_loose and syntax.speaks_for(start, stop))
 
 
 def _meant_bare(terms: Terms, is_word: Callable[[list[str]], bool]) -> frozenset[str]:
     """Where accents are typed, `nay` in `hiện nay` is no `này`: it makes a word as it is."""
-    if not any(map(has_accents, terms.syllables)):
-        return frozenset()
     in_words, elsewhere = set[str](), set[str]()
     for syllables in (word.split("_") for word in terms.words):
         if bare := [syllable for syllable in syllables if not has_accents(syllable)]:
@@ -186,31 +164,19 @@ def _meant_bare(terms: Terms, is_word: Callable[[list[str]], bool]) -> frozenset
     return frozenset(in_words - elsewhere)
 
 
-def _doubtful(
-    interpreter: Interpreter, query: Query, unknown: list[int], syntax: Syntax
-) -> list[int]:
-    """A prefix is no slip, and nor is a listed abbreviation or synonym."""
-    return [
-        place
-        for place in unknown
-        if query.syllable_spans[place][1] not in syntax.stars
-        and not interpreter.thesaurus.knows(query.terms.syllables[place])
-    ]
-
-
-def _mended(query: Query, corrections: list[Correction]) -> tuple[str, list[Interpretation]]:
+def _mended(query: Query, corrections: list[Reading]) -> tuple[str, list[Interpretation]]:
     """The text with its corrections. Neighbouring ones of one kind are told as one."""
     text, told = query.text, list[Interpretation]()
     following = None
-    for place, syllables, reason in reversed(corrections):
+    for correction in reversed(corrections):
+        place, reason, (mended,) = correction.start, correction.reason, correction.forms
         (start, stop), typed = query.syllable_spans[place], query.written(place, place + 1)
-        mended = " ".join(syllables)
         mended = mended.capitalize() if typed[0].isupper() else mended
         text = text[:start] + mended + text[stop:]
         if following == (place + 1, reason):
             later = told.pop()
             typed, mended = f"{typed} {later.typed}", f"{mended} {later.as_[0]}"
-        told.append(Interpretation(typed, [mended], reason))
+        told.append(Interpretation(typed, [mended], correction.why))
         following = place, reason
     return text, told[::-1]
 

@@ -2,16 +2,17 @@
 
 import re
 from collections import defaultdict
-from functools import cache
+from functools import cache, partial
 
 from tfidf_cli import limits
 from tfidf_cli.query.clauses import Expansion, Query, Reading
 from tfidf_cli.query.dictionary import Dictionary, united
 from tfidf_cli.query.families import EXACT_OPENING, EXACT_SYLLABLES
+from tfidf_cli.query.reasons import Reason
 from tfidf_cli.text.spans import lowered
 from tfidf_cli.text.spelling import has_accents, unaccent
 
-PREFIX = "prefix"
+_FAMILIES = (EXACT_SYLLABLES, EXACT_OPENING)
 _WEIGHT = 1.5  # about what a syllable earns in all its families
 
 
@@ -22,15 +23,14 @@ def prefix_expansion(dictionary: Dictionary, query: Query, place: int) -> Expans
     else:
         start = "".join(f"[{_accentings()[letter] or letter}]" for letter in typed)
     stored = dictionary.matching(rf"{start}[^\W_]*")
-    in_text, in_names = (dictionary.counts(own, stored) for own in (EXACT_SYLLABLES, EXACT_OPENING))
-    counts = {own: count for own in stored if (count := in_text[own] or in_names[own])}
+    in_text, in_names = (partial(dictionary.count, family) for family in _FAMILIES)
+    counts = {term: count for term in stored if (count := in_text(term) or in_names(term))}
     forms = sorted(counts, key=lambda own: (-counts[own], own))[: limits.PREFIX_FORMS]
-    reason = PREFIX
+    remark = ""
     if len(counts) > len(forms):
-        reason += f", cut to the limit: the commonest {len(forms):,} of {len(counts):,} words"
-    found = [dictionary.lists(family, forms) for family in (EXACT_SYLLABLES, EXACT_OPENING)]
-    lists = [united([own[form] for own in found if form in own]) for form in forms]
-    reading = Reading(place, place + 1, forms, reason, 0.0)
+        remark = f"cut to the limit: the commonest {len(forms):,} of {len(counts):,} words"
+    lists = [united([dictionary.postings(family, form) for family in _FAMILIES]) for form in forms]
+    reading = Reading(place, place + 1, forms, Reason.PREFIX, 0.0, remark=remark)
     return Expansion(f"{typed}*", reading, _WEIGHT, *united(lists), [own[0] for own in lists])
 
 

@@ -4,13 +4,14 @@ Each word that the index does not know gets candidates. The one that best fits b
 neighbours wins, by the index's own counts of syllables and pairs.
 """
 
-import math
 import re
-from collections.abc import Container, Iterator, Mapping, Sequence
+import string
+import unicodedata
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from tfidf_cli.query.clauses import Query
+from tfidf_cli.query.clauses import Query, Reading
 from tfidf_cli.query.credibility import Evidence, Link, are_keys, is_misspelt, is_run_together
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import (
@@ -20,88 +21,114 @@ from tfidf_cli.query.families import (
     MIXED_WORDS,
     as_typed,
 )
+from tfidf_cli.query.likelihood import PairModel
+from tfidf_cli.query.reasons import Reason
 from tfidf_cli.query.thesaurus import is_in_capitals
 from tfidf_cli.text import typos
 from tfidf_cli.text.spans import lowered
-from tfidf_cli.text.spelling import has_accents, normalize, without_camel_case
+from tfidf_cli.text.spelling import TONES, has_accents, normalize, without_camel_case
 from tfidf_cli.text.syllables import is_syllable, may_be_syllable
 
-KEYS, JOINED, CAMEL_CASE = "raw Telex or VNI keys", "words run together", "CamelCase"
-_UNCHANGED = ""
-# How unlikely each kind of slip is, as a logarithm.
+# How unlikely each kind of slip is, as a logarithm. None is for keys that were meant as typed.
 _COSTS = {
-    KEYS: 0.0,
-    JOINED: 1.0,
-    typos.SWAPPED: 2.0,
-    typos.DOUBLED: 2.0,
-    typos.MISSING: 5.0,
-    typos.WRONG_TONE: 3.0,
-    CAMEL_CASE: 0.0,
-    _UNCHANGED: 3.0,
+    Reason.KEYS: 0.0,
+    Reason.JOINED: 1.0,
+    Reason.SWAPPED: 2.0,
+    Reason.DOUBLED: 2.0,
+    Reason.MISSING: 5.0,
+    Reason.WRONG_TONE: 3.0,
+    Reason.CAMEL_CASE: 0.0,
+    None: 3.0,
 }
 _LONGEST, _LONGEST_SLIP, _MOST_WORDS = 60, 20, 100
 _USUAL_SHARE = 1 / 2000  # of the documents; with no neighbour for it, a correction is this common
-_PAIR_TRUST = 0.9
-_TERMS_A_DOCUMENT = 100
 _NAME_AND_NUMBER = re.compile(r"([^\W\d]{3,})(\d\w*)")  # `covid19`
 _IN_A_CODE = re.compile(r"[@_\\/=#]|\w[.:]\w")
 
 
-class Correction(NamedTuple):
+class _Candidate(NamedTuple):
     place: int
     syllables: list[str]
-    reason: str
+    reason: Reason | None
 
 
-class Mender:
-    def __init__(self, whole: Dictionary, in_scope: Dictionary) -> None:
-        """What any document knows is left alone. Only those in scope offer corrections."""
-        self._whole, self._dictionary = whole, in_scope
+class Mender(NamedTuple):
+    """A rule. What any document knows is left alone, and only those in scope offer corrections."""
 
-    def unknown(self, queries: Sequence[Query]) -> list[list[int]]:
-        """The places of each query's syllables that no text and no file's name has."""
-        syllables = {syllable for query in queries for syllable in query.terms.syllables}
-        for family in (MIXED_SYLLABLES, MIXED_OPENING):
-            counts = self._whole.counts(family, syllables)
-            syllables = {syllable for syllable in syllables if not counts[syllable]}
-        return [
-            [place for place, own in enumerate(query.terms.syllables) if own in syllables]
-            for query in queries
-        ]
+    whole: Dictionary
+    model: PairModel
+    is_listed: Callable[[str], bool]  # as an abbreviation or a synonym
 
-    def corrections(
-        self, queries: Sequence[Query], unknown: Sequence[list[int]]
-    ) -> list[list[Correction]]:
-        offers = [
-            _candidates(q, own[:_MOST_WORDS]) for q, own in zip(queries, unknown, strict=True)
+    def __call__(self, query: Query, _: Sequence[Reading]) -> Iterator[Reading]:
+        unknown = [
+            place
+            for place, syllable in enumerate(query.terms.syllables)
+            if not (
+                self.whole.count(MIXED_SYLLABLES, syllable)
+                or self.whole.count(MIXED_OPENING, syllable)
+                or place in query.prefixes
+                or self.is_listed(syllable)
+            )
         ]
-        wanted = [s for own in offers for group in own.values() for c in group for s in c.syllables]
-        wanted += [syllable for query in queries for syllable in query.terms.syllables]
-        counts = self._dictionary.counts(MIXED_SYLLABLES, wanted)
-        choices = [
-            [(group, _neighbours(query, place, own)) for place, group in own.items() if group]
-            for query, own in zip(queries, (_known(own, counts) for own in offers), strict=True)
-        ]
-        asked = [
-            f"{first} {second}"
-            for own in choices
-            for group, (before, after) in own
-            for candidate in group
-            for first, second in pairwise([*before, *candidate.syllables, *after])
-        ]
-        pairs = self._dictionary.counts(MIXED_PAIRS, [*asked, *map(as_typed, asked)])
-        words = self._dictionary.counts(
-            MIXED_WORDS, (p.replace(" ", "_") for p in asked if pairs[p])
+        if not unknown:
+            return
+        offers = {
+            place: list(filter(self._is_known, candidates))
+            for place, candidates in sorted(_candidates(query, unknown[:_MOST_WORDS]).items())
+        }
+        for place, candidates in offers.items():
+            best = self._best(query, candidates, *_neighbours(query, place, offers))
+            if best and best.reason:
+                yield Reading(place, place + 1, [" ".join(best.syllables)], best.reason, 0.0)
+
+    def _is_known(self, candidate: _Candidate) -> bool:
+        return candidate.reason is Reason.CAMEL_CASE or all(
+            map(self.model.count, candidate.syllables)
         )
-        total = _TERMS_A_DOCUMENT * self._dictionary.snapshot.num_names
-        judge = _Judge(counts, pairs, words, total)
-        return [
-            list(filter(None, (judge.best(query, group, *around) for group, around in own)))
-            for query, own in zip(queries, choices, strict=True)
-        ]
+
+    def _best(
+        self, query: Query, candidates: list[_Candidate], before: list[str], after: list[str]
+    ) -> _Candidate | None:
+        return max(
+            (each for each in candidates if self._is_credible(query, each, before, after)),
+            key=lambda each: self.model.fit(before, each.syllables, after) - _COSTS[each.reason],
+            default=None,
+        )
+
+    def _is_credible(
+        self, query: Query, candidate: _Candidate, before: list[str], after: list[str]
+    ) -> bool:
+        place, syllables, reason = candidate
+        if reason in (None, Reason.CAMEL_CASE):
+            return True
+        typed, count = query.written(place, place + 1), self.model.dictionary.count
+        usual = max(int(self.model.size * _USUAL_SHARE), 1)
+
+        def links(run: list[str], is_exact: bool = False) -> list[Link]:
+            return [
+                Link(
+                    count(MIXED_PAIRS, as_typed(pair) if is_exact else pair),
+                    count(MIXED_PAIRS, pair) > 0
+                    and count(MIXED_WORDS, pair.replace(" ", "_")) >= usual,
+                )
+                for pair in map(" ".join, pairwise(run))
+            ]
+
+        evidence = Evidence(
+            lowered(typed),
+            syllables,
+            is_name=place > 0 and typed.istitle(),
+            is_usual=self.model.count(syllables[0]) >= usual,
+            # Whoever types accents would have typed these too.
+            inner=links(syllables, is_exact=not query.scored_text.isascii()),
+            outer=links([*before, syllables[0]]) + links([syllables[-1], *after]),
+        )
+        if reason is Reason.KEYS:
+            return are_keys(evidence, query.scored_text)
+        return is_run_together(evidence) if reason is Reason.JOINED else is_misspelt(evidence)
 
 
-def _candidates(query: Query, unknown: list[int]) -> dict[int, list[Correction]]:
+def _candidates(query: Query, unknown: list[int]) -> dict[int, list[_Candidate]]:
     syllables = query.terms.syllables
     typed = [lowered(query.written(place, place + 1)) for place in range(len(syllables))]
     keyed = {
@@ -115,18 +142,20 @@ def _candidates(query: Query, unknown: list[int]) -> dict[int, list[Correction]]
     offers = {}
     if _is_raw(syllables, keyed, doubtful):
         for place, meant in keyed.items():
-            as_typed = Correction(place, [syllables[place]], _UNCHANGED)
-            offers[place] = [Correction(place, [meant], KEYS), as_typed]
+            unchanged = _Candidate(place, [syllables[place]], None)
+            offers[place] = [_Candidate(place, [meant], Reason.KEYS), unchanged]
     for place in doubtful:
         if place not in offers:
             offers[place] = list(_mendings(place, typed[place], keyed.get(place)))
             parts = lowered(without_camel_case(query.written(place, place + 1))).split()
             if len(parts) > 1 and min(map(len, parts)) > 1:
-                offers[place].append(Correction(place, list(map(normalize, parts)), CAMEL_CASE))
+                offers[place].append(
+                    _Candidate(place, list(map(normalize, parts)), Reason.CAMEL_CASE)
+                )
     for place in unknown:
         if numbered := _NAME_AND_NUMBER.fullmatch(syllables[place]):
             parts = list(map(normalize, numbered.groups()))
-            offers.setdefault(place, []).append(Correction(place, parts, JOINED))
+            offers.setdefault(place, []).append(_Candidate(place, parts, Reason.JOINED))
     return offers
 
 
@@ -148,33 +177,38 @@ def _is_code(query: Query, place: int, reads_as_keys: bool) -> bool:
     )
 
 
-def _mendings(place: int, typed: str, keyed: str | None) -> Iterator[Correction]:
+def _mendings(place: int, typed: str, keyed: str | None) -> Iterator[_Candidate]:
     if keyed:
-        yield Correction(place, [keyed], KEYS)
+        yield _Candidate(place, [keyed], Reason.KEYS)
     if not typed.isalpha():
         return
     if len(typed) <= _LONGEST_SLIP:
-        for reason, word in typos.unslipped(typed):
+        for reason, word in _unslipped(typed):
             if word.isascii() or is_syllable(word):
-                yield Correction(place, [normalize(word)], reason)
-    yield from (Correction(place, parts, JOINED) for parts in typos.splits(typed, may_be_syllable))
+                yield _Candidate(place, [normalize(word)], reason)
+    yield from (
+        _Candidate(place, parts, Reason.JOINED) for parts in typos.splits(typed, may_be_syllable)
+    )
 
 
-def _known(
-    offers: dict[int, list[Correction]], counts: Mapping[str, int]
-) -> dict[int, list[Correction]]:
-    return {
-        place: [
-            own
-            for own in group
-            if own.reason == CAMEL_CASE or all(map(counts.__getitem__, own.syllables))
-        ]
-        for place, group in sorted(offers.items())
-    }
+def _unslipped(word: str) -> Iterator[tuple[Reason, str]]:
+    """Each slip that could have made a word, and the word before it. Its tone may be misplaced."""
+    letters = string.ascii_lowercase + ("" if word.isascii() else "ăâđêôơư")
+    for at in range(len(word) + 1):
+        head, tail = word[:at], word[at:]
+        if len(tail) > 1 and tail[0] == tail[1]:
+            yield Reason.DOUBLED, head + tail[1:]
+        elif len(tail) > 1:
+            yield Reason.SWAPPED, head + tail[1] + tail[0] + tail[2:]
+        for letter in letters if len(word) > 1 else ():
+            yield Reason.MISSING, head + letter + tail
+    letters = unicodedata.normalize("NFD", word)
+    for tone in TONES if re.search(f"[{TONES}]", letters) else ():
+        yield Reason.WRONG_TONE, unicodedata.normalize("NFC", re.sub(f"[{TONES}]", tone, letters))
 
 
 def _neighbours(
-    query: Query, place: int, offers: dict[int, list[Correction]]
+    query: Query, place: int, offers: dict[int, list[_Candidate]]
 ) -> tuple[list[str], list[str]]:
     """The syllable on each side, if there is one, in its own likeliest reading."""
     syllables, paired, _ = query.terms
@@ -184,62 +218,3 @@ def _neighbours(
 
     before = likeliest(place - 1)[-1:] if place and paired[place - 1] else []
     return before, likeliest(place + 1)[:1] if paired[place] else []
-
-
-class _Judge(NamedTuple):
-    counts: Mapping[str, int]
-    pairs: Mapping[str, int]
-    words: Mapping[str, int]  # of the pairs that are held
-    total: int
-
-    def best(
-        self, query: Query, group: list[Correction], before: list[str], after: list[str]
-    ) -> Correction | None:
-        best = max(
-            (own for own in group if self._is_credible(query, own, before, after)),
-            key=lambda own: self._fit(before, own.syllables + after) - _COSTS[own.reason],
-            default=None,
-        )
-        return best if best and best.reason != _UNCHANGED else None
-
-    def _fit(self, before: list[str], syllables: list[str]) -> float:
-        """The logarithm of their chance under a bigram model."""
-        fit = 0.0
-        for previous, syllable in pairwise([*(before or [""]), *syllables]):
-            chance = (self.counts[syllable] + 1) / self.total
-            if previous and self.counts[previous]:
-                together = self.pairs[f"{previous} {syllable}"] / self.counts[previous]
-                chance = _PAIR_TRUST * together + (1 - _PAIR_TRUST) * chance
-            fit += math.log(chance)
-        return fit
-
-    def _is_credible(
-        self, query: Query, candidate: Correction, before: list[str], after: list[str]
-    ) -> bool:
-        place, syllables, reason = candidate
-        if reason in (_UNCHANGED, CAMEL_CASE):
-            return True
-        typed = query.written(place, place + 1)
-        usual = max(self.total * _USUAL_SHARE // _TERMS_A_DOCUMENT, 1)
-
-        def links(run: list[str], is_exact: bool = False) -> list[Link]:
-            return [
-                Link(
-                    self.pairs[as_typed(pair) if is_exact else pair],
-                    self.words.get(pair.replace(" ", "_"), 0) >= usual,
-                )
-                for pair in map(" ".join, pairwise(run))
-            ]
-
-        evidence = Evidence(
-            lowered(typed),
-            syllables,
-            is_name=place > 0 and typed.istitle(),
-            is_usual=self.counts[syllables[0]] >= usual,
-            # Whoever types accents would have typed these too.
-            inner=links(syllables, is_exact=not query.scored_text.isascii()),
-            outer=links([*before, syllables[0]]) + links([syllables[-1], *after]),
-        )
-        if reason == KEYS:
-            return are_keys(evidence, query.scored_text)
-        return is_run_together(evidence) if reason == JOINED else is_misspelt(evidence)

@@ -1,13 +1,14 @@
 """The words of a query that the index does not know, and near ones that it does."""
 
-import math
 import unicodedata
 from collections.abc import Mapping
 from difflib import SequenceMatcher
+from functools import partial
 
 from tfidf_cli.query.clauses import Query
 from tfidf_cli.query.dictionary import Dictionary
-from tfidf_cli.query.families import EXACT_SYLLABLES, MIXED_PAIRS, TermSet
+from tfidf_cli.query.families import EXACT_SYLLABLES, TermSet
+from tfidf_cli.query.likelihood import PairModel
 from tfidf_cli.results import Suggestion
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import fold
@@ -15,6 +16,7 @@ from tfidf_cli.text.syllables import may_be_syllable
 from tfidf_cli.text.typos import from_telex, one_edit_away
 
 _MOST_WORDS, _MOST_NEAR, _LONGEST_WORD = 10, 3, 30
+_WEIGHT_OF_FIT = 0.02  # beside likeness, which is at most 1
 
 
 def suggestions(
@@ -25,8 +27,7 @@ def suggestions(
     families = [family for family in terms.families if family.fields[0].unit == "syllable"]
     unknown = list(dict.fromkeys(syllables))
     for family in families or [EXACT_SYLLABLES]:
-        known = dictionary.counts(family._replace(fields=family.fields[:1]), unknown)
-        unknown = [syllable for syllable in unknown if not known[syllable]]
+        unknown = [syllable for syllable in unknown if not dictionary.count(family, syllable)]
     for _, (start, stop, *_), _, documents, *_ in (*query.expansions, *query.references):
         if len(documents):  # the index knows these in another form
             unknown = [syllable for syllable in unknown if syllable not in syllables[start:stop]]
@@ -38,7 +39,7 @@ def suggestions(
         return _parts_of_unknown_words(dictionary, query.terms.words, terms)
     found = []
     for word in unknown[:_MOST_WORDS]:
-        near = [corrections.get(word), *_nearest(dictionary, word, syllables)]
+        near = [corrections.get(word), *_nearest(dictionary, word, query)]
         distinct = list(filter(None, dict.fromkeys(near)))
         found.append(Suggestion(typed.get(word, word), distinct[:_MOST_NEAR]))
     return found
@@ -48,14 +49,14 @@ def _parts_of_unknown_words(
     dictionary: Dictionary, words: list[str], terms: TermSet
 ) -> list[Suggestion]:
     (family,) = terms.families
-    known = dictionary.counts(family, [*words, *SYLLABLE.findall(" ".join(words))])
+    known = partial(dictionary.count, family)
     return [
-        Suggestion(word, [part for part in dict.fromkeys(SYLLABLE.findall(word)) if known[part]])
-        for word in [word for word in dict.fromkeys(words) if not known[word]][:_MOST_WORDS]
+        Suggestion(word, [part for part in dict.fromkeys(SYLLABLE.findall(word)) if known(part)])
+        for word in [word for word in dict.fromkeys(words) if not known(word)][:_MOST_WORDS]
     ]
 
 
-def _nearest(dictionary: Dictionary, word: str, syllables: list[str]) -> list[str]:
+def _nearest(dictionary: Dictionary, word: str, query: Query) -> list[str]:
     """Known syllables at most one slip away, which some document has beside the same neighbour.
 
     With no neighbour to tell, a word that may be right as it is gets only its own accentings.
@@ -63,30 +64,21 @@ def _nearest(dictionary: Dictionary, word: str, syllables: list[str]) -> list[st
     telex = from_telex(word[:_LONGEST_WORD])
     may_slip = 1 < len(word) <= _LONGEST_WORD and not word.isdigit()
     groups = {fold(word), fold(telex), *(one_edit_away(fold(word)) if may_slip else ())}
-    spellings = dictionary.accentings(sorted(groups))
-    counts = dictionary.counts(EXACT_SYLLABLES, spellings)
-    df = {spelling: counts[spelling] for spelling in spellings if counts[spelling]}
-    if telex in df:
+    model = PairModel.of(dictionary)._replace(syllables=EXACT_SYLLABLES)
+    held = [near for group in groups for near in dictionary.accentings(group) if model.count(near)]
+    if telex in held:
         return [telex]
 
-    at = syllables.index(word)
-    before, after = syllables[max(at - 1, 0) : at], syllables[at + 1 : at + 2]
-    contexts = {
-        near: [f"{left} {near}" for left in before] + [f"{near} {right}" for right in after]
-        for near in df
-    }
-    pairs = dictionary.counts(MIXED_PAIRS, (pair for own in contexts.values() for pair in own))
+    before, after = query.neighbours(query.terms.syllables.index(word))
     if before or after:
-        df = {near: df[near] for near in df if any(map(pairs.get, contexts[near]))}
+        held = [near for near in held if model.sides_seen(before, [near], after)]
     elif may_be_syllable(word):
-        df = {near: df[near] for near in df if fold(near) == word}
-    merit = {
-        near: _likeness(word, near)
-        + 0.01 * math.log(df[near])
-        + 0.05 * math.log1p(sum(pairs.get(pair, 0) for pair in contexts[near]))
-        for near in df
-    }
-    return sorted(df, key=lambda near: (-merit[near], near))
+        held = [near for near in held if fold(near) == word]
+
+    def merit(near: str) -> float:
+        return _likeness(word, near) + _WEIGHT_OF_FIT * model.fit(before, [near], after)
+
+    return sorted(held, key=lambda near: (-merit(near), near))
 
 
 def _likeness(first: str, second: str) -> float:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from tfidf_cli.query.clauses import Query, Reading
 from tfidf_cli.query.forms import phrase_of
+from tfidf_cli.query.reasons import Reason
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import fold, fold_all, has_accents, initials
 from tfidf_cli.text.syllables import may_be_syllable
 from tfidf_cli.text.synonyms import parse_rules
 
-ABBREVIATION, SYNONYM, OWN_SYNONYM = "abbreviation", "synonym", "your synonyms"
 # The share of their own weight that typed words keep, which puts the typed form first.
 KEPT, KEPT_BY_SHORT = 0.4, 0.15  # a short form is rare, and would weigh too much
 _LISTS = Path(__file__).with_name("lists")
@@ -25,7 +25,7 @@ _Rule = tuple[Sequence[str], Sequence[str]]
 class _Entry(NamedTuple):
     form: str
     others: Sequence[str]
-    reason: str
+    reason: Reason
     is_short: bool = False
 
 
@@ -33,19 +33,21 @@ class Thesaurus:
     def __init__(self, own_rules: Sequence[_Rule]) -> None:
         self._entries: defaultdict[str, list[_Entry]] = defaultdict(list)
         # By its first two syllables, folded. The user's come first, and so give the reason.
-        entries = [*_synonyms(own_rules, OWN_SYNONYM), *_built_in()]
+        entries = [*_synonyms(own_rules, Reason.USER_SYNONYM), *_built_in()]
         for key, entry in zip(fold_all([e.form for e in entries]), entries, strict=True):
             self._entries[" ".join(SYLLABLE.findall(key)[:2])].append(entry)
+        self._firsts = {key.partition(" ")[0] for key in self._entries}
 
     def readings(self, query: Query, is_phrase: bool) -> Iterator[Reading]:
         """A phrase means its own words, so the built-in synonyms do not apply in one."""
         folded = list(map(fold, query.terms.syllables))
         for start, first in enumerate(folded):
+            if first not in self._firsts:
+                continue
             for key in dict.fromkeys([first, " ".join(folded[start : start + 2])]):
-                if key in self._entries:
-                    entries = self._entries[key]
+                if entries := self._entries.get(key):
                     if is_phrase:
-                        entries = [entry for entry in entries if entry.reason != SYNONYM]
+                        entries = [entry for entry in entries if entry.reason != Reason.SYNONYM]
                     yield from self._readings_at(query, start, entries)
 
     def knows(self, syllable: str) -> bool:
@@ -63,7 +65,7 @@ class Thesaurus:
                 other
                 for entry in matched
                 for other in entry.others
-                if entry.reason != ABBREVIATION or not may_be_syllable(other)
+                if entry.reason != Reason.ABBREVIATION or not may_be_syllable(other)
             ]
             kept = KEPT_BY_SHORT if matched[0].is_short else KEPT
             yield Reading(start, stop, list(dict.fromkeys(forms)), matched[0].reason, kept)
@@ -96,7 +98,7 @@ def _is_typed(query: Query, start: int, entry: _Entry) -> bool:
     )
 
 
-def _synonyms(rules: Iterable[_Rule], reason: str) -> list[_Entry]:
+def _synonyms(rules: Iterable[_Rule], reason: Reason) -> list[_Entry]:
     return [_Entry(form, others, reason) for forms, others in rules for form in forms]
 
 
@@ -108,8 +110,10 @@ def _built_in() -> list[_Entry]:
             long, _, given = line.partition(" = ")
             shorts = given.split(", ") if given else [initials(long.split())]
             shorts += [short.replace("đ", "d") for short in shorts if "đ" in short]
-            entries += [_Entry(short, [*shorts, long], ABBREVIATION, True) for short in shorts]
+            entries += [
+                _Entry(short, [*shorts, long], Reason.ABBREVIATION, True) for short in shorts
+            ]
             # Two letters stand for too many things to be looked for unasked.
-            entries.append(_Entry(long, [s for s in shorts if len(s) > 2], ABBREVIATION))
+            entries.append(_Entry(long, [s for s in shorts if len(s) > 2], Reason.ABBREVIATION))
     synonyms = parse_rules((_LISTS / "synonyms.txt").read_text("utf-8"), "synonyms.txt")
-    return entries + _synonyms(synonyms, SYNONYM)
+    return entries + _synonyms(synonyms, Reason.SYNONYM)

@@ -1,63 +1,78 @@
 """What each of a query's terms adds to the scores of a few documents."""
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Floats, Ints
-from tfidf_cli.search.scorer import WeightedQuery
+from tfidf_cli.arrays import Flags, Floats, Ints
+from tfidf_cli.search.term import DenseTerm, ListedTerm
+from tfidf_cli.search.weighing import WeightedQuery
+from tfidf_cli.weighting.scheme import Scheme
 
-_NO_COUNTS = np.empty(0, np.uint8)
 
-
-class Cells(NamedTuple):
-    """The filled cells of a table of terms by documents, row after row."""
-
-    rows: Ints
-    columns: Ints
-    counts: Ints
-    scores: Floats
+class _Family(NamedTuple):
+    scheme: Scheme
+    rows: slice  # among the common terms
 
 
 class Contributions:
-    """A row for each term, family after family."""
+    """A query's terms, apart as the common ones and the others.
+
+    A term's *row* is its place among all of them, family after family.
+    """
 
     def __init__(self, query: Sequence[WeightedQuery]) -> None:
-        self._schemes = [weighted.scorer.scheme for weighted in query]
-        self._terms = [term for weighted in query for term in weighted.terms]
-        self._bounds = [0, *accumulate(len(weighted.terms) for weighted in query)]
-        self._scales = np.array([term.scale for term in self._terms])
-        self._weights = np.array([weight for weighted in query for weight in weighted.weights])
+        self.common: list[DenseTerm] = []
+        self.listed: list[ListedTerm] = []
+        self.common_weights: list[float] = []
+        self.listed_weights: list[float] = []
+        self._common_rows: list[int] = []
+        self._listed_rows: list[int] = []
+        self._families: list[_Family] = []
+        row = 0
+        for scorer, terms, _, weights in query:
+            first = len(self.common)
+            for term, weight in zip(terms, weights, strict=True):
+                if isinstance(term, DenseTerm):
+                    self.common.append(term)
+                    self.common_weights.append(weight)
+                    self._common_rows.append(row)
+                else:
+                    self.listed.append(term)
+                    self.listed_weights.append(weight)
+                    self._listed_rows.append(row)
+                row += 1
+            if len(self.common) > first:
+                self._families.append(_Family(scorer.scheme, slice(first, len(self.common))))
+        self._scales = np.array([term.scale for term in self.common]).reshape(-1, 1)
+        self._weights = np.array(self.common_weights).reshape(-1, 1)
 
-    def cells(self, documents: Ints) -> Cells:
-        table = np.concatenate([_NO_COUNTS, *[term.counts_in(documents) for term in self._terms]])
-        filled = (table > 0).nonzero()[0]
-        rows = filled // max(len(documents), 1)
-        columns = filled - rows * len(documents)
-        counts, texts = table.take(filled), documents.take(columns)
-        scores = self._scales.take(rows)
-        edges = pairwise(rows.searchsorted(self._bounds).tolist())
-        for scheme, (start, stop) in zip(self._schemes, edges, strict=True):
-            if start < stop:
-                scores[start:stop] *= scheme.local_weights(counts[start:stop], texts[start:stop])
-        scores *= self._weights.take(rows)
-        return Cells(rows, columns, counts, scores)
-
-    def tables(self, documents: Ints) -> tuple[Ints, Floats]:
-        """Each term's count in each document, and what it adds there."""
-        rows, columns, *filled = self.cells(documents)
-        counts = np.zeros((len(self._terms), len(documents)), np.intp)
-        scores = np.zeros(counts.shape)
-        counts[rows, columns], scores[rows, columns] = filled
+    def of_common(self, documents: Ints) -> tuple[Ints, Floats]:
+        """The counts of the common terms and what they add, with a column for each document."""
+        counts = np.array([term.counts_in(documents) for term in self.common])
+        scores = np.concatenate(
+            [scheme.table_weights(counts[rows], documents) for scheme, rows in self._families]
+        )
+        scores *= self._scales
+        scores *= self._weights
         return counts, scores
 
-    def by_family(self, counts: Ints, scores: Floats) -> list[tuple[Ints, Floats]]:
-        return [(counts[start:stop], scores[start:stop]) for start, stop in pairwise(self._bounds)]
-
-    def added_to(self, scores: Floats, documents: Ints) -> Floats:
-        """The given documents' `scores`, plus each term in turn."""
-        cells, sums = self.cells(documents), scores.take(documents)
-        np.add.at(sums, cells.columns, cells.scores)
-        return sums
+    def table(self, documents: Ints) -> tuple[Flags, Floats]:
+        """For every term: which of some documents have it, and what it adds there."""
+        shape = len(self.common) + len(self.listed), len(documents)
+        is_held, scores = np.empty(shape, bool), np.empty(shape)
+        if self.common:
+            rows = np.array(self._common_rows)
+            is_held[rows], scores[rows] = self.of_common(documents)
+        if self.listed:
+            # A list has a document if the next number belongs at a later place in it.
+            edges, rows = np.concatenate([documents, documents + 1]), np.array(self._listed_rows)
+            places = np.array([term.documents.searchsorted(edges) for term in self.listed])
+            starts, stops = places[:, : len(documents)], places[:, len(documents) :]
+            impacts = [
+                t.impacts.take(at, mode="clip") for t, at in zip(self.listed, starts, strict=True)
+            ]
+            is_held[rows] = has_it = starts < stops
+            scores[rows] = np.array(impacts) * has_it * np.array(self.listed_weights)[:, np.newaxis]
+        return is_held, scores

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from tfidf_cli.document import Document
 from tfidf_cli.matching.spans import SpanKind
-from tfidf_cli.query.clauses import EVERYTHING, OWN_NUMBER, Query
+from tfidf_cli.query.clauses import EVERYTHING, Query
+from tfidf_cli.query.reasons import Reason
 from tfidf_cli.search.passages import Passages
 from tfidf_cli.store.text import StoredText
 
@@ -39,7 +40,7 @@ def cited_offset(query: Query, number: int, document: Document, text: StoredText
         if section := next(articles_in(document, text.read, query.article), None):
             return section.offset + (section.clause_start or 0)
     is_asked_for = any(
-        cited.reading.reason == OWN_NUMBER
+        cited.reading.reason is Reason.ITS_NUMBER
         and cited.reading.stop - cited.reading.start == len(query.syllable_spans)
         and number in cited.documents
         for cited in query.references

@@ -15,9 +15,8 @@ from tfidf_cli.matching.matcher import Matcher
 from tfidf_cli.matching.patterns import PAIRED, Pattern, Phrase, Step
 from tfidf_cli.matching.streams import StreamReader
 from tfidf_cli.query.clauses import Condition, Occur
-from tfidf_cli.query.families import AS_TYPED, Family, TermSet
-from tfidf_cli.store.inverted import NEVER
-from tfidf_cli.store.lexicon import TermKeys
+from tfidf_cli.query.families import AS_TYPED, TermSet, keys_of
+from tfidf_cli.store.inverted import Found
 from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS, WORDS, Field
 from tfidf_cli.store.snapshot import Snapshot
 
@@ -114,9 +113,8 @@ class Filter:
         pairs = list(dict.fromkeys(pair for pattern in patterns for pair in _pairs(pattern)))
         alone = {step for pattern in patterns for step in pattern.steps}.difference(*pairs)
         if len(pairs) > _MOST_PAIRS:
-            keys = _keys(PAIRS, [_term(pair) for pair in pairs], allows_bare=True)
-            sizes = self._snapshot.inverted.posting_counts(PAIRS, keys, None)
-            pairs, alone = [pairs[at] for at in sizes.argsort()[:_MOST_PAIRS]], set()
+            pairs.sort(key=lambda pair: self._find(PAIRS, _term(pair), allows_bare=True).size)
+            pairs, alone = pairs[:_MOST_PAIRS], set()
         may_hold = self._snapshot.live.copy()
         for pair in pairs:
             allows_bare = any(len(step.spellings) > 1 for step in pair)
@@ -139,10 +137,15 @@ class Filter:
         """The second field is that of titles and names."""
         has_any = np.zeros(self._snapshot.max_doc, bool)
         for field in fields[: 1 + self._terms.searches_headings]:
-            keys = _keys(field, terms, allows_bare)
-            for _, lists in self._snapshot.inverted.postings(field, keys, merge_below=NEVER):
-                has_any[lists.documents] = True
+            found = [self._find(field, term, allows_bare) for term in terms]
+            has_any[self._snapshot.inverted.read(found).documents] = True
         return has_any
+
+    def _find(self, field: Field, term: str, allows_bare: bool) -> Found:
+        keys = keys_of(term, folds_accents=True)
+        if not allows_bare:
+            keys = [key._replace(bare=key.exact) for key in keys]
+        return self._snapshot.inverted.find(field, keys)
 
 
 def _pairs(pattern: Pattern) -> Iterator[tuple[Step, Step]]:
@@ -152,8 +155,3 @@ def _pairs(pattern: Pattern) -> Iterator[tuple[Step, Step]]:
 
 def _term(steps: Sequence[Step]) -> str:
     return " ".join(AS_TYPED * (not step.is_loose) + step.spellings[0] for step in steps)
-
-
-def _keys(field: Field, terms: Sequence[str], allows_bare: bool) -> TermKeys:
-    keys = Family("", (field,), folds_accents=True).keys(field, terms)
-    return keys if allows_bare else keys.as_typed()

@@ -59,7 +59,7 @@ class SearcherPool:
                 searcher = self._searcher(self._latest[1], searcher)
             self._idle.append(searcher)
             while sum(own.cached_bytes for own in self._idle) > self.cache_bytes:
-                del self._idle[0]
+                self._idle.pop(0).snapshot.inverted.forget()
 
     def _refreshed(self) -> Snapshot:
         stored = read_catalog_bytes(self._folder)

@@ -61,7 +61,7 @@ def judge(
     # The model may reorder what words found, but should not overrule a document that was named.
     scores = np.array([entry.score for entry in ranking])
     named = [weighted for weighted in request.weighted if weighted.scorer.family == REFERENCES]
-    by_words = scores - Contributions(named).tables(numbers)[1].sum(axis=0)
+    by_words = scores - Contributions(named).table(numbers)[1].sum(axis=0)
     unit = WEIGHT * (float(by_words.max()) or 1)
 
     bests, others = [], []

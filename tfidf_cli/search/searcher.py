@@ -18,13 +18,15 @@ from tfidf_cli.query.families import FORMS, PASSAGE_DEPTH, REFERENCES, Family, T
 from tfidf_cli.query.interpreter import Interpreter
 from tfidf_cli.query.parser import Parser
 from tfidf_cli.search import topk
+from tfidf_cli.search.contributions import Contributions
 from tfidf_cli.search.filters import Filter
 from tfidf_cli.search.lift import with_names_weighed
 from tfidf_cli.search.passages import Passages
 from tfidf_cli.search.scope import Columns, Scope, in_scope
-from tfidf_cli.search.scorer import Scorer, WeightedQuery
+from tfidf_cli.search.scorer import Scorer
 from tfidf_cli.search.sought import Sought, sought_in_passages
 from tfidf_cli.search.statistics import PassageStatistics
+from tfidf_cli.search.weighing import WeightedQuery, weigh, weigh_derived
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.model import Model, load_model
@@ -57,6 +59,7 @@ class Request(NamedTuple):
     variant: Variant
     bags: Bags
     weighted: list[WeightedQuery]  # by family
+    contributions: Contributions
     filter: Filter | None
     sought: Sought  # in passages
 
@@ -124,6 +127,7 @@ class Searcher:
         parts: list[_Cache] = [
             self.analyzer,
             self.streams,
+            self.snapshot.inverted,
             *self._scorers.values(),
             *self.columns.values(),
         ]
@@ -143,6 +147,7 @@ class Searcher:
         self._scorers.clear()
         self.columns.clear()
         self.streams.forget()
+        self.snapshot.inverted.forget()
         self.analyzer = Analyzer(self.model)
         self._start_afresh()
 
@@ -208,29 +213,29 @@ class Searcher:
     ) -> list[Request]:
         """Load the postings of the queries' terms, and weigh them. `scope` limits the hits."""
         bags = [Bags(query, variant.terms.question_boost) for query in queries]
-        by_family = [scorer.weigh(bags, self.visible) for scorer in self.scorers(variant)]
-        weighted = [list(families) for families in zip(*by_family, strict=True)]
-        for family in (FORMS, REFERENCES):
-            if asking := [at for at, own in enumerate(bags) if own.expansions(family)]:
-                scorer = self._scorer(family, variant.scheme)
-                for at in asking if family == REFERENCES else ():
-                    bags[at].query = with_names_weighed(bags[at].query, weighted[at], scorer)
-                derived = scorer.weigh([bags[at] for at in asking])
-                for at, more in zip(asking, derived, strict=True):
-                    weighted[at].append(more)
-        return [
-            Request(
-                own.query,
-                variant,
-                own,
-                families,
-                self._filter(own.query, variant.terms, scope),
-                sought_in_passages(
-                    own, families, variant.terms, variant.scheme, self.passage_statistics
-                ),
-            )
-            for own, families in zip(bags, weighted, strict=True)
-        ]
+        weighted = weigh(self._whole, self.scorers(variant), bags, self.visible)
+        return [self._request(*both, variant, scope) for both in zip(bags, weighted, strict=True)]
+
+    def _request(
+        self, bags: Bags, weighted: list[WeightedQuery], variant: Variant, scope: Flags | None
+    ) -> Request:
+        if bags.query.expansions and bags.expansions(FORMS):
+            weighted.append(weigh_derived(self._whole, self._scorer(FORMS, variant.scheme), bags))
+        if bags.query.references:
+            scorer = self._scorer(REFERENCES, variant.scheme)
+            bags.query = with_names_weighed(bags.query, weighted, scorer)
+            weighted.append(weigh_derived(self._whole, scorer, bags))
+        return Request(
+            bags.query,
+            variant,
+            bags,
+            weighted,
+            Contributions(weighted),
+            self._filter(bags.query, variant.terms, scope),
+            sought_in_passages(
+                bags, weighted, variant.terms, variant.scheme, self.passage_statistics
+            ),
+        )
 
     def rank(self, request: Request, k: int, merits: Floats | None = None) -> list[Ranked]:
         """The best `k`: by the documents' `merits` if given, then by score, and then by id."""
@@ -295,26 +300,28 @@ class Searcher:
         conditions = request.filter
         if conditions and (conditions.has_required or request.query is EVERYTHING):
             return conditions.possible.nonzero()[0]
-        matched = topk.matches(request.weighted, self.snapshot.max_doc)
+        matched = topk.matches(request.contributions, self.snapshot.max_doc)
         return (matched & conditions.possible if conditions else matched).nonzero()[0]
 
     def scores(self, request: Request, second: SecondStage) -> Floats:
         """Of every document."""
         size = self.snapshot.max_doc
         everything = np.arange(size)
-        return second.added_to(everything, topk.scores_of(request.weighted, size, everything))
+        return second.added_to(everything, topk.scores_of(request.contributions, size, everything))
 
     def _interpreter(self, scope: Flags | None) -> Interpreter:
         scope = self.visible if scope is None else scope
         key = None if scope is None else np.packbits(scope).tobytes()
         if key not in self._interpreters:
-            self._interpreters[key] = Interpreter(self.dictionary_of(scope), self.streams)
+            self._interpreters[key] = Interpreter(
+                self.dictionary, self.dictionary_of(scope), self.streams
+            )
         return self._interpreters[key]
 
     def _scorer(self, family: Family, scheme: Scheme) -> Scorer:
-        if (family, scheme) not in self._scorers:
-            self._scorers[family, scheme] = Scorer(self._whole, family, scheme)
-        return self._scorers[family, scheme]
+        if (scorer := self._scorers.get((family, scheme))) is None:
+            scorer = self._scorers[family, scheme] = Scorer(self._whole, family, scheme)
+        return scorer
 
     def _filter(self, query: Query, terms: TermSet, scope: Flags | None) -> Filter | None:
         scope = self.visible if scope is None else scope
@@ -333,9 +340,9 @@ class Searcher:
         can_prune = not conditions or (conditions.only_narrows and request.query is not EVERYTHING)
         if can_prune and merits is None:
             allowed = conditions.possible if conditions else None
-            return topk.pruned(request.weighted, size, k, allowed)
+            return topk.pruned(request.contributions, size, k, allowed)
         documents = self.matching(request)
-        scores = second.added_to(documents, topk.scores_of(request.weighted, size, documents))
+        scores = second.added_to(documents, topk.scores_of(request.contributions, size, documents))
         standing = scores
         if merits is not None:  # one number that orders by merit, and then by score
             by_merit, by_score = (

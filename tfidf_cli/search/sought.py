@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints
-from tfidf_cli.matching.patterns import ANY_LINK, PAIRED, Pattern, Phrase, step_of
-from tfidf_cli.query.bags import Bags
+from tfidf_cli.matching.patterns import ANY_LINK, PAIRED, Pattern, Phrase, Step, step_of
+from tfidf_cli.query.bags import Bags, text_of
 from tfidf_cli.query.clauses import Occur
 from tfidf_cli.query.families import (
+    AS_TYPED,
     FORMS,
     MIXED_PAIRS,
     MIXED_SYLLABLES,
@@ -19,9 +20,9 @@ from tfidf_cli.query.families import (
     TermSet,
     passage_weight,
 )
-from tfidf_cli.search.scorer import WeightedQuery
 from tfidf_cli.search.statistics import PassageStatistics
-from tfidf_cli.search.term import Term
+from tfidf_cli.search.term import MISTONED, Term
+from tfidf_cli.search.weighing import WeightedQuery
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import fold
 from tfidf_cli.weighting.bm25 import Bm25
@@ -86,29 +87,27 @@ def sought_in_passages(
 def _terms(
     bags: Bags, weighted: Sequence[WeightedQuery], term_set: TermSet
 ) -> Iterator[SoughtTerm]:
-    first_row, as_typed = 0, bags.query.as_typed
-    for scorer, terms, _ in weighted:
+    first_row = 0
+    for scorer, terms, boosts, _ in weighted:
         family = scorer.family
         if family == FORMS:
             expansions = bags.expansions(family)
-            for row, term in enumerate(terms, first_row):
-                expansion = expansions[term.text]
-                yield SoughtTerm(term, row, expansion.weight, (expansion.patterns,), 0)
+            for row, (term, boost) in enumerate(zip(terms, boosts, strict=True), first_row):
+                yield SoughtTerm(term, row, boost, (expansions[term.key].patterns,), 0)
         elif family in (MIXED_SYLLABLES, MIXED_PAIRS) or not term_set.is_blend:
-            boosts = bags.bag(family).boosts
-            for row, term in enumerate(terms, first_row):
-                text = fold(term.text) if scorer.is_mistoned(term) else term.text
-                phrase, length = _phrase_of(text, family.folds_accents, as_typed)
-                yield SoughtTerm(term, row, boosts[term.text], phrase, length)
+            for row, (term, boost) in enumerate(zip(terms, boosts, strict=True), first_row):
+                yield SoughtTerm(term, row, boost, *_phrase_of(term.key, family.folds_accents))
         first_row += len(terms)
 
 
 @lru_cache(maxsize=1 << 14)
-def _phrase_of(term: str, folds_accents: bool, as_typed: frozenset[str]) -> tuple[Phrase, int]:
-    steps = tuple(
-        step_of(syllable, folds_accents and syllable not in as_typed, folds_accents and " " in term)
-        for syllable in SYLLABLE.findall(term)
-    )
-    is_paired = term.replace("_", "").replace(" ", "").isalnum()
-    pattern = Pattern(steps, (PAIRED if is_paired else ANY_LINK,) * len(steps))
+def _phrase_of(key: str, folds_accents: bool) -> tuple[Phrase, int]:
+    if key.startswith(MISTONED):
+        key = fold(text_of(key.removeprefix(MISTONED)))
+    is_pair, steps = " " in key, list[Step]()
+    for member in key.split(" "):
+        is_loose = folds_accents and not member.startswith(AS_TYPED)
+        steps += (step_of(s, is_loose, folds_accents and is_pair) for s in SYLLABLE.findall(member))
+    is_paired = text_of(key).replace("_", "").replace(" ", "").isalnum()
+    pattern = Pattern(tuple(steps), (PAIRED if is_paired else ANY_LINK,) * len(steps))
     return ((pattern,),), len(steps) if is_paired and len(steps) <= 2 else 0

@@ -7,13 +7,16 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints, narrow
+from tfidf_cli.query.bags import text_of
 from tfidf_cli.system.forks import cached_property
+
+MISTONED = "\1"  # before the key of a pair that is matched under another tone
 
 
 class ListedTerm(NamedTuple):
     """A term that few documents have, as a list of them."""
 
-    text: str
+    key: str
     df: int
     total: int  # of its counts
     scale: float  # an impact is the local weight times this
@@ -56,10 +59,14 @@ class DenseTerm:
     Most queries need its weight in only a few of them, so no other is worked out until asked for.
     """
 
-    def __init__(self, text: str, row: Ints, df: int, scale: float, weigher: Weigher) -> None:
-        self.text, self.df, self.scale, self._row, self._weigher = text, df, scale, row, weigher
+    def __init__(self, key: str, row: Ints, df: int, scale: float, weigher: Weigher) -> None:
+        self.key, self.df, self.scale, self.row, self._weigher = key, df, scale, row, weigher
         self.counts_in: Callable[[Ints], Ints] = row.take
-        self.nbytes, self.total = row.nbytes, int(row.sum(dtype=np.uint64))
+        self.nbytes = row.nbytes
+
+    @cached_property
+    def total(self) -> int:
+        return int(self.row.sum(dtype=np.uint64))
 
     @cached_property
     def max_impact(self) -> float:
@@ -67,10 +74,10 @@ class DenseTerm:
         return float(self._listed().impacts.max()) if bound is None else self.scale * bound
 
     def is_in(self, documents: Flags) -> bool:
-        return bool(np.logical_and(self._row, documents).any())
+        return bool(np.logical_and(self.row, documents).any())
 
     def mark(self, holders: Flags) -> None:
-        holders |= self._row > 0
+        holders |= self.row > 0
 
     def add_to(self, scores: Floats, weight: float) -> None:
         self._kept_list.add_to(scores, weight)
@@ -82,21 +89,30 @@ class DenseTerm:
         return listed
 
     def _listed(self) -> ListedTerm:
-        documents = (self._row > 0).nonzero()[0]
-        counts = self._row.take(documents)
+        documents = (self.row > 0).nonzero()[0]
+        counts = self.row.take(documents)
         impacts = self._weigher.local_weights(counts, documents) * self.scale
-        return ListedTerm(self.text, self.df, self.total, self.scale, documents, counts, impacts)
+        return ListedTerm(self.key, self.df, self.total, self.scale, documents, counts, impacts)
 
 
 Term: TypeAlias = ListedTerm | DenseTerm
 
 
-def dense_row(documents: Ints, counts: Ints, size: int) -> tuple[Ints, int]:
-    """Each document's count, and how many have one. A document may be listed several times."""
+def asked_key(term: Term) -> str:
+    """Its key in the query's bag."""
+    return term.key.removeprefix(MISTONED)
+
+
+def asked_text(term: Term) -> str:
+    return text_of(asked_key(term))
+
+
+def dense_row(documents: Ints, counts: Ints, size: int) -> Ints:
+    """Each document's count. A document may be listed several times."""
     row = np.zeros(size, counts.dtype)
     row[documents] = counts
-    if (df := int(np.count_nonzero(row))) < len(documents):
+    if np.count_nonzero(row) < len(documents):
         row = np.zeros(size, np.uint32)
         np.add.at(row, documents, counts.astype(np.uint32))
         row = narrow(row)
-    return row, df
+    return row

@@ -3,20 +3,18 @@
 Both ways add the same numbers in the same order, so they give the same bits.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints
 from tfidf_cli.search.contributions import Contributions
-from tfidf_cli.search.scorer import WeightedQuery
-from tfidf_cli.search.term import DenseTerm
 
 DECIMALS = 12  # rounding here lets equal scores tie, whatever order their terms came in
 _COLUMNS = 1024
 _SLACK = 1e-9
 _MOST_LOOKED_UP = 1 / 50  # of the documents; for more, adding whole lists is quicker
+_ALWAYS_LOOKED_UP = 200
 _HOPELESS_SHARE = 0.7  # of the threshold; if common terms could add more, too few are ruled out
 
 
@@ -28,45 +26,37 @@ class Scored(NamedTuple):
 class _Sums:
     """A query's scores, with its rare terms added up and its common terms still to add."""
 
-    def __init__(
-        self, query: Sequence[WeightedQuery], size: int, allowed: Flags | None = None
-    ) -> None:
+    def __init__(self, query: Contributions, size: int, allowed: Flags | None = None) -> None:
         self.partial = np.zeros(size) if allowed is None else np.where(allowed, 0.0, -np.inf)
-        self.common: list[tuple[DenseTerm, float]] = []
-        by_family = []
-        for scorer, terms, weights in query:
-            own = WeightedQuery(scorer, [], [])
-            for term, weight in zip(terms, weights, strict=True):
-                # A term with many spellings may be dense although it is not common.
-                if isinstance(term, DenseTerm) and term.df >= scorer.common_df:
-                    self.common.append((term, weight))
-                    own.terms.append(term)
-                    own.weights.append(weight)
-                else:
-                    term.add_to(self.partial, weight)
-            by_family.append(own)
-        self._look_up = Contributions(by_family)
+        self.common = list(zip(query.common, query.common_weights, strict=True))
+        self._query = query
+        for term, weight in zip(query.listed, query.listed_weights, strict=True):
+            term.add_to(self.partial, weight)
 
     def of(self, documents: Ints) -> Floats:
         """Their whole scores. For many, the common terms are added to `partial` itself."""
-        if len(documents) > _MOST_LOOKED_UP * len(self.partial):
+        if len(documents) > max(_MOST_LOOKED_UP * len(self.partial), _ALWAYS_LOOKED_UP):
             for term, weight in self.common:
                 term.add_to(self.partial, weight)
             self.common = []
         if not self.common:
             return self.partial.take(documents)
-        return self._look_up.added_to(self.partial, documents)
+        _, scores = self._query.of_common(documents)
+        scores[0] += self.partial.take(documents)
+        # numpy adds rows in order, but a single column in pairs.
+        sums: Floats = scores.sum(axis=0) if len(documents) > 1 else scores.cumsum(axis=0)[-1]
+        return sums
 
 
-def scores_of(query: Sequence[WeightedQuery], size: int, documents: Ints) -> Floats:
+def scores_of(query: Contributions, size: int, documents: Ints) -> Floats:
     return _Sums(query, size).of(documents).round(DECIMALS)
 
 
-def matches(query: Sequence[WeightedQuery], size: int) -> Flags:
+def matches(query: Contributions, size: int) -> Flags:
     """The documents that hold any term, whatever their score."""
     matched = np.zeros(size, bool)
-    for weighted in query:
-        for term in weighted.terms:
+    for terms in (query.common, query.listed):
+        for term in terms:
             term.mark(matched)
     return matched
 
@@ -83,12 +73,12 @@ def is_top(scores: Floats, k: int) -> Flags:
     return is_top
 
 
-def exhaustive(query: Sequence[WeightedQuery], size: int, k: int, allowed: Flags | None) -> Scored:
+def exhaustive(query: Contributions, size: int, k: int, allowed: Flags | None) -> Scored:
     documents = (matches(query, size) & (True if allowed is None else allowed)).nonzero()[0]
     return top(documents, _Sums(query, size).of(documents), k)
 
 
-def pruned(query: Sequence[WeightedQuery], size: int, k: int, allowed: Flags | None) -> Scored:
+def pruned(query: Contributions, size: int, k: int, allowed: Flags | None) -> Scored:
     """The same as `exhaustive`, in the manner of MaxScore.
 
     Rare terms are scored in full. Common terms have long lists but add little, so they are

@@ -9,12 +9,13 @@ damage still cannot give a wrong answer.
 import json
 import os
 import struct
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from itertools import chain
 from operator import methodcaller
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from xxhash import xxh3_64_intdigest as checksum
@@ -25,10 +26,9 @@ from tfidf_cli.system.mapping import mapped
 
 _BLOCK = 1 << 13
 _ALIGNMENT = 16
-_MANY_ROWS = 1000
 _TRAILER = struct.Struct("<QQ")
-# A partial check costs about as much as verifying this many bytes, and so does each of its rows.
-_WHOLE_PER_VISIT, _WHOLE_PER_ROW = 1 << 15, 1 << 9
+# Checking one range, or one row among many, costs about as much as verifying this many bytes.
+_WHOLE_PER_RANGE, _WHOLE_PER_ROW = 1 << 13, 1 << 9
 
 # File names may hold undecodable bytes.
 to_bytes: Callable[[str], bytes] = methodcaller("encode", "utf-8", "surrogatepass")
@@ -110,6 +110,8 @@ class Column:
 
     def __init__(self, values: Array, sums: Ints, damage: DamagedIndexError) -> None:
         self._values, self._sums, self._damage = values, sums, damage
+        self._view = values.data  # single values and slices of it are far quicker than numpy's
+        self._bytes = self._view.cast("B") if values.size else self._view
         self._per_block = _BLOCK // values.itemsize
         self._verified = set[int]()
         self._sound = False
@@ -137,32 +139,45 @@ class Column:
         """To slice at these ranges only. Its slices are far quicker to join than arrays are."""
         if self._checks_in_parts(len(starts)):
             self._verify(chain.from_iterable(map(self._blocks, starts.tolist(), stops.tolist())))
-        return self._values.data
+        return self._view
 
-    def part(self, start: int, stop: int) -> Array:
-        if self._checks_in_parts(1):
-            self._verify(self._blocks(start, stop))
-        return self._values[start:stop]
+    def part(self, start: int, stop: int) -> memoryview:
+        if not self._sound:
+            self._check(start, stop)
+        return self._view[start:stop]
 
-    def search(self, keys: Array, after: bool = False) -> Ints:
-        """Binary search. A place is right if the values on both its sides are sound."""
-        keys = keys.astype(self._values.dtype, copy=False)
-        side: Literal["left", "right"] = "right" if after else "left"
-        if len(keys) > _MANY_ROWS:  # in order, they are kinder to the cache
-            order, places = keys.argsort(), np.empty(len(keys), np.intp)
-            places[order] = self._values.searchsorted(keys[order], side)
-        else:
-            places = self._values.searchsorted(keys, side)
+    def item(self, place: int) -> int:
+        if not self._sound:
+            self._check(place, place + 1)
+        return self._view[place]
+
+    def between(self, low: int, high: int) -> range:
+        """The places of the values from `low` up to `high`, in a sorted column."""
+        view = self._view
+        start = stop = bisect_left(view, low)
+        if start < len(view) and view[start] < high:
+            stop = bisect_left(view, high, start + 1)
+        if not self._sound:  # an edge is right if the values on both its sides are
+            self._check(max(start - 1, 0), min(stop + 1, len(view)))
+        return range(start, stop)
+
+    def search(self, keys: Array) -> Ints:
+        """Binary search for many keys."""
+        places = self._values.searchsorted(keys.astype(self._values.dtype, copy=False))
         if self._checks_in_parts(len(keys)):
             neighbours = np.concatenate([np.maximum(places - 1, 0), places])
             self._verify((np.minimum(neighbours, len(self) - 1) // self._per_block).tolist())
         return places
 
+    def _check(self, start: int, stop: int) -> None:
+        if self._checks_in_parts(0):
+            self._verify(self._blocks(start, stop))
+
     def _checks_in_parts(self, rows: int) -> bool:
         """A small or much-used column is verified whole, once."""
         if self._sound:
             return False
-        self._spent += _WHOLE_PER_VISIT + rows * _WHOLE_PER_ROW
+        self._spent += _WHOLE_PER_RANGE + rows * _WHOLE_PER_ROW
         if self._values.nbytes <= self._spent:
             self.whole()
         return not self._sound
@@ -171,12 +186,12 @@ class Column:
         return range(start // self._per_block, -(-stop // self._per_block))
 
     def _verify(self, blocks: Iterable[int]) -> None:
-        if new := set(blocks) - self._verified:
-            data = self._values.reshape(-1).view(np.uint8).data
-            for block in new:
-                if checksum(data[block * _BLOCK : (block + 1) * _BLOCK]) != self._sums.item(block):
+        for block in blocks:
+            if block not in self._verified:
+                values = self._bytes[block * _BLOCK : (block + 1) * _BLOCK]
+                if checksum(values) != self._sums.item(block):
                     raise copy(self._damage)
-            self._verified |= new
+                self._verified.add(block)
 
 
 class Strings:
@@ -204,6 +219,13 @@ class Strings:
         kept = np.concatenate([data[start:stop] for start, stop in zip(starts, stops, strict=True)])
         return {name: kept, f"{name}.bounds": narrow(bounds_of(sizes))}
 
+    def blob(self, row: int) -> bytes:
+        start, stop = self._bounds.part(row, row + 2)
+        return self._data.part(start, stop).tobytes()
+
+    def text(self, row: int) -> str:
+        return self.blob(row).decode(errors="surrogatepass")
+
     def blobs(self, rows: Ints) -> list[bytes]:
         starts, stops = self._bounds.take(rows), self._bounds.take(rows + 1)
         return list(map(bytes, self._data.slices(starts.astype(int), stops.astype(int))))
@@ -222,6 +244,10 @@ class Strings:
 
     def whole(self) -> list[str]:
         return self.joined().split("\0")[:-1]
+
+
+def fingerprint(string: str) -> int:
+    return checksum(to_bytes(string))
 
 
 def fingerprints(strings: Iterable[str]) -> Ints:

@@ -1,25 +1,24 @@
 """The postings files of one snapshot, read as one, without the deleted documents."""
 
-from collections.abc import Iterator, Sequence
-from math import inf
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from tfidf_cli.arrays import (
-    Flags,
-    Ints,
-    batches,
-    bounds_of,
-    narrow,
-    sizes_of,
+from tfidf_cli.arrays import Flags, Ints, narrow, sizes_of
+from tfidf_cli.store.lexicon import TermKey, accepts_pair
+from tfidf_cli.store.postings import (
+    COUNT,
+    DOCUMENT,
+    LARGE_COUNT,
+    Field,
+    PostingLists,
+    Postings,
+    StoredLists,
+    with_large,
 )
-from tfidf_cli.store.finder import Ranges, TermFinder
-from tfidf_cli.store.lexicon import TermKeys
-from tfidf_cli.store.postings import SYLLABLES, Field, PostingLists, Postings, StoredRanges
 
-ALWAYS, NEVER = inf, 0  # as values of `merge_below`
-_POSTINGS_AT_A_TIME = 1 << 16  # so that the arrays stay in cache
+_PairTest: TypeAlias = Callable[[TermKey, TermKey, int, int], bool]
 
 
 class Part(NamedTuple):
@@ -30,13 +29,53 @@ class Part(NamedTuple):
     shares_document: bool
 
 
+class Stretch(NamedTuple):
+    """Postings that lie together in one file."""
+
+    lists: StoredLists
+    base: int
+    start: int
+    stop: int
+
+
+class Found:
+    """Where the postings of one term are, deleted ones included."""
+
+    __slots__ = ("has_repeats", "has_rivals", "size", "stretches")
+
+    def __init__(self) -> None:
+        self.stretches: list[Stretch] = []
+        self.size = 0
+        self.has_repeats = False  # a document may be listed for each of several spellings
+        self.has_rivals = False  # the pair is stored with other accents too
+
+    def add(self, part: Part, lists: StoredLists, first_row: int, stop_row: int) -> None:
+        bounds = lists.bounds.part(first_row, stop_row + 1)
+        start, stop = bounds[0], bounds[-1]
+        if start < stop:
+            is_again = bool(self.stretches) and self.stretches[-1].base == part.base
+            self.has_repeats |= is_again or stop_row - first_row > 1
+            self.stretches.append(Stretch(lists, part.base, start, stop))
+            self.size += stop - start
+
+
 class InvertedIndex:
+    """Terms are found one at a time, by binary search in place, and then read many at a time.
+
+    A query has few new terms, and for so few, numpy's calls would cost more than they save.
+    """
+
     def __init__(self, parts: Sequence[Part], live: Flags) -> None:
-        self.parts, self._live, self._is_all_live = parts, live, bool(live.all())
-        self._finder = TermFinder([part.postings for part in parts])
-        self._bases = np.array([part.base for part in parts], np.intp)
-        self._shares_document = np.array([part.shares_document for part in parts], bool)
+        self.parts, self._live, self.is_all_live = parts, live, bool(live.all())
         self._lengths: dict[Field, Ints] = {}
+        self._groups: dict[int, list[range]] = {}
+
+    @property
+    def cached_bytes(self) -> int:
+        return len(self._groups) * (200 + 120 * len(self.parts))
+
+    def forget(self) -> None:
+        self._groups = {}
 
     def lengths(self, field: Field) -> Ints:
         if field not in self._lengths:
@@ -44,77 +83,75 @@ class InvertedIndex:
             for postings, base, _ in self.parts:
                 own = postings.lengths(field)
                 lengths[base : base + len(own)] += own.astype(np.int32)
-            self._lengths[field] = lengths if self._is_all_live else lengths * self._live
+            self._lengths[field] = lengths if self.is_all_live else lengths * self._live
         return self._lengths[field]
 
-    def postings(
-        self, field: Field, wanted: TermKeys, merge_below: float = ALWAYS
-    ) -> Iterator[tuple[Ints, PostingLists]]:
-        """The lists of the wanted terms in groups, each with the places of its terms.
+    def find(
+        self, field: Field, keys: Sequence[TermKey], accepts: _PairTest = accepts_pair
+    ) -> Found:
+        """A term has one key, and a pair has two."""
+        found = Found()
+        if len(keys) == 1:
+            for part, group in zip(self.parts, self._ids_of(keys[0].group), strict=True):
+                if group and (ids := part.postings.lexicon.ids(keys[0], group)):
+                    found.add(part, part.postings.lists(field), ids.start, ids.stop)
+            return found
+        first, second = keys
+        groups = zip(self.parts, self._ids_of(first.group), self._ids_of(second.group), strict=True)
+        for part, firsts, seconds in groups:
+            if not (firsts and seconds):
+                continue
+            lexicon, lists = part.postings.lexicon, part.postings.lists(field)
+            base, step = firsts.start * lexicon.size, len(firsts)  # as in `pair_base`
+            rows = lists.keys.between(base + seconds.start * step, base + seconds.stop * step)
+            if rows and first.is_loose and second.is_loose:
+                found.add(part, lists, rows.start, rows.stop)
+                continue
+            for row in rows:
+                second_id, place = divmod(lists.keys.item(row) - base, step)
+                hashes = lexicon.hashes.item(firsts[place]), lexicon.hashes.item(second_id)
+                if accepts(first, second, *hashes):
+                    found.add(part, lists, row, row + 1)
+                else:
+                    found.has_rivals = True
+        return found
 
-        Terms that no segment knows are left out. In a list of `merge_below` postings or more, a
-        document may be listed once for each of the term's spellings, for the caller to add up.
-        """
-        found, sizes = self._find(field, wanted)
-        if not len(found.terms):
-            return
-        stored = StoredRanges(field, found.starts, found.stops)
-        for home, own in self._finder.by_file(found.homes):
-            stored.place(self.parts[home].postings, own)
-        bases, lengths = self._bases[found.homes], found.stops - found.starts
-        for terms, ranges, has_repeats in self._groups(found, sizes):
-            rows, counts = stored.joined(ranges)
-            documents = bases[ranges].repeat(lengths[ranges])
-            documents += rows
-            lists = self.without_deleted(PostingLists(bounds_of(sizes[terms]), documents, counts))
-            needs_merging = has_repeats and sizes_of(lists.bounds).min() < merge_below
-            yield terms, merge_repeats(lists) if needs_merging else lists
+    def read(self, terms: Sequence[Found]) -> PostingLists:
+        """Their live postings. Where a term has repeats, `merge_repeats` adds those up."""
+        documents, counts, bases, sizes, bounds = [], [], [], [], [0]
+        for term in terms:
+            for lists, base, start, stop in term.stretches:
+                documents.append(lists.documents.part(start, stop))
+                counts.append(lists.counts.part(start, stop))
+                bases.append(base)
+                sizes.append(stop - start)
+            bounds.append(bounds[-1] + term.size)
+        numbers = np.array(bases, np.intp).repeat(sizes)
+        numbers += np.frombuffer(b"".join(documents), DOCUMENT)
+        stored = b"".join(counts)
+        whole_counts: Ints = np.frombuffer(stored, COUNT)
+        if LARGE_COUNT in stored:
+            stretches = (stretch for term in terms for stretch in term.stretches)
+            large = b"".join([s.lists.large_counts(s.start, s.stop) for s in stretches])
+            whole_counts = with_large(whole_counts, np.frombuffer(large, np.int64))
+        return self.without_deleted(PostingLists(np.array(bounds), numbers, whole_counts))
 
-    def posting_counts(self, field: Field, wanted: TermKeys, scope: Flags | None) -> Ints:
-        """How many live postings each term has. If all of them count, none is read."""
-        if scope is None and self._is_all_live:
-            return self._find(field, wanted)[1]
-        sizes = np.zeros(_count(field, wanted), np.intp)
-        for terms, lists in self.postings(field, wanted, merge_below=NEVER):
-            admitted = (self._live if scope is None else scope).take(lists.documents)
-            sizes[terms] = sizes_of(bounds_of(admitted)[lists.bounds])
-        return sizes
-
-    def spellings(self, wanted: TermKeys) -> Iterator[str]:
-        """The stored terms that match, in each part that has them."""
-        homes, _, ids, _ = self._finder.lists(SYLLABLES, wanted)
-        for home, own in self._finder.by_file(homes):
-            yield from self.parts[home].postings.lexicon.strings.take(ids[own])
+    def spellings(self, group: int) -> Iterator[str]:
+        """The stored terms of a group, in each part that has them."""
+        for part, ids in zip(self.parts, self._ids_of(group), strict=True):
+            yield from map(part.postings.lexicon.strings.text, ids)
 
     def without_deleted(self, lists: PostingLists) -> PostingLists:
-        if self._is_all_live:
+        if self.is_all_live:
             return lists
         return lists.keep(self._live.take(lists.documents))
 
-    def _find(self, field: Field, wanted: TermKeys) -> tuple[Ranges, Ints]:
-        """The ranges of the wanted terms, and how many postings each term has in them."""
-        found, sizes = self._finder.find(field, wanted), np.zeros(_count(field, wanted), np.intp)
-        np.add.at(sizes, found.terms, found.stops - found.starts)
-        return found, sizes
-
-    def _groups(self, found: Ranges, sizes: Ints) -> Iterator[tuple[Ints, Ints, bool]]:
-        """Terms whose lists are alike in size, their ranges, and whether documents may repeat."""
-        repeats = np.zeros(len(sizes), bool)
-        repeats[found.terms[found.repeats | self._shares_document[found.homes]]] = True
-        terms = np.lexsort((-sizes, repeats, sizes == 0))
-        ranks = terms.argsort()[found.terms]
-        ranges = ranks.argsort(kind="stable")  # by term, and then by part
-        edges = bounds_of(np.bincount(ranks, minlength=len(terms))).tolist()
-        count = np.count_nonzero(sizes)
-        cut = count - np.count_nonzero(repeats[terms[:count]])
-        for first, last, has_repeats in ((0, cut, False), (cut, count, True)):
-            for group in batches(sizes[terms[first:last]].tolist(), _POSTINGS_AT_A_TIME):
-                start, stop = first + group.start, first + group.stop
-                yield terms[start:stop], ranges[edges[start] : edges[stop]], has_repeats
-
-
-def _count(field: Field, wanted: TermKeys) -> int:
-    return len(wanted.terms) // (1 + field.of_pairs)
+    def _ids_of(self, group: int) -> list[range]:
+        """A group's ids in each part. Several fields and pairs ask for the same ones."""
+        if (ids := self._groups.get(group)) is None:
+            ids = [part.postings.lexicon.groups.between(group, group + 1) for part in self.parts]
+            self._groups[group] = ids
+        return ids
 
 
 def merge_repeats(lists: PostingLists) -> PostingLists:

@@ -4,14 +4,13 @@ A group is whatever the caller wants to look up as one: here, the accentings of 
 Terms and groups are found by their 64-bit hashes.
 """
 
-from collections.abc import Sequence
+from bisect import bisect_left
 from typing import NamedTuple
 
 import numpy as np
 
 from tfidf_cli.arrays import (
     Array,
-    Flags,
     Ints,
     bounds_of,
     narrow,
@@ -19,50 +18,33 @@ from tfidf_cli.arrays import (
     run_bounds,
     sizes_of,
 )
-from tfidf_cli.store.arrayfile import ArrayFile, Strings, checksums, fingerprints
+from tfidf_cli.store.arrayfile import ArrayFile, Strings, checksums
 
 
-class TermKeys(NamedTuple):
-    """Terms to look up."""
+class TermKey(NamedTuple):
+    """The hashes by which a syllable or a word is looked up."""
 
-    groups: Ints
-    terms: Ints
-    whole_group: Flags  # where set, every term of the group matches
-    bare: Ints  # in a pair, this other spelling matches too
-    misses: int = 0  # so many of a pair's terms may be any in their group, if the other is as given
+    group: int
+    exact: int
+    bare: int  # in a pair, this other spelling matches too
+    is_loose: bool  # every term of the group matches
 
-    @staticmethod
-    def of(
-        terms: Sequence[str],
-        groups: Sequence[str],
-        whole_group: Sequence[bool],
-        bare: Sequence[str] | None = None,
-    ) -> "TermKeys":
-        hashes = fingerprints(terms)
-        others = hashes if bare is None else fingerprints(bare)
-        return TermKeys(fingerprints(groups), hashes, np.array(whole_group, bool), others)
 
-    def take(self, places: Ints) -> "TermKeys":
-        groups, terms, whole_group, bare, misses = self
-        return TermKeys(groups[places], terms[places], whole_group[places], bare[places], misses)
+def accepts_pair(first: TermKey, second: TermKey, first_hash: int, second_hash: int) -> bool:
+    """Whether a stored pair of the same two groups matches.
 
-    def as_typed(self) -> "TermKeys":
-        """A pair with accents then matches no text that lacks them."""
-        return self._replace(bare=self.terms)
+    Each member may differ from what was typed, but the pair only in one way: `ly dị` matches
+    `lý dị` and `ly di`, and not `lý di`.
+    """
+    is_first, is_second = first_hash == first.exact, second_hash == second.exact
+    if (is_first or first.is_loose) and (is_second or second.is_loose):
+        return True
+    return (is_first or first_hash == first.bare) and (is_second or second_hash == second.bare)
 
-    def accept(self, asked: Ints, hashes: Ints) -> Flags:
-        """Which stored terms or pairs match. The arguments have a row for each member.
 
-        A member may differ from what was typed, but a pair only in one way: `ly dị` matches
-        `lý dị` and `ly di`, and not `lý di`.
-        """
-        is_typed = hashes == self.terms[asked]
-        if self.misses:
-            is_near: Flags = is_typed.sum(axis=0) >= len(asked) - self.misses
-            return is_near
-        has_more_accents = (is_typed | self.whole_group[asked]).all(axis=0)
-        matches: Flags = has_more_accents | (is_typed | (hashes == self.bare[asked])).all(axis=0)
-        return matches
+def accepts_mistoned(first: TermKey, second: TermKey, first_hash: int, second_hash: int) -> bool:
+    """The same for a pair of which one member may have any accents."""
+    return first_hash == first.exact or second_hash == second.exact
 
 
 class NewLexicon:
@@ -115,16 +97,22 @@ class Lexicon:
     def __init__(self, file: ArrayFile) -> None:
         self.groups, self.hashes = file["lexicon.group"], file["lexicon.hash"]
         self.strings = Strings(file, "lexicon.text")
+        self.size = len(self.hashes)
 
-    def __len__(self) -> int:
-        return len(self.hashes)
+    def ids(self, key: TermKey, group: range) -> range:
+        """Those among a group's that match."""
+        if key.is_loose:
+            return group
+        hashes = self.hashes.part(group.start, group.stop)
+        place = bisect_left(hashes, key.exact)
+        return group[place : place + (place < len(hashes) and hashes[place] == key.exact)]
 
     def split_pair_keys(self, keys: Ints) -> tuple[Ints, Ints]:
         starts, sizes = _groups(self.groups.whole())
         keys = keys.astype(np.intp)
-        some_member = keys // max(len(self), 1)
+        some_member = keys // max(self.size, 1)
         start, size = starts[some_member], sizes[some_member]
-        second, place_in_group = np.divmod(keys - start * len(self), size)
+        second, place_in_group = np.divmod(keys - start * self.size, size)
         return start + place_in_group, second
 
 

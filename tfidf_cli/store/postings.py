@@ -11,19 +11,22 @@ from tfidf_cli.arrays import (
     Array,
     Flags,
     Ints,
+    bounds_of,
     narrow,
+    owners,
+    ranges,
     run_bounds,
     sizes_of,
 )
 from tfidf_cli.errors import REPAIR, StalePostingsError
-from tfidf_cli.store.arrayfile import ArrayFile
+from tfidf_cli.store.arrayfile import ArrayFile, Column
 from tfidf_cli.store.lexicon import Lexicon
 from tfidf_cli.system.forks import cached_property
 
 MAX_DOCUMENTS = 1 << 16  # in a segment, so that a posting takes three bytes
-_DOCUMENT, _COUNT = np.uint16, np.uint8
+DOCUMENT, COUNT = np.uint16, np.uint8
 _AT_A_TIME = 1 << 16
-_LARGE_COUNT = 255  # stands for a count that is kept aside
+LARGE_COUNT = 255  # stands for a count that is kept aside
 
 
 class Field(NamedTuple):
@@ -56,14 +59,6 @@ class PostingLists(NamedTuple):
         kept = is_kept.nonzero()[0]
         return PostingLists(kept.searchsorted(self.bounds), self.documents[kept], self.counts[kept])
 
-    def without(self, terms: list[int]) -> "PostingLists":
-        """With the lists of some terms made empty."""
-        if not terms:
-            return self
-        is_kept = np.ones(len(self.bounds) - 1, bool)
-        is_kept[terms] = False
-        return self.keep(is_kept.repeat(sizes_of(self.bounds)))
-
 
 def document_bits(document_count: int) -> int:
     return max(document_count - 1, 0).bit_length()
@@ -83,11 +78,11 @@ def invert(field: Field, occurrences: Ints, lengths: Ints, term_count: int) -> d
     for start, stop in pairwise([0, *cuts.tolist(), len(occurrences)]):
         runs = run_bounds(occurrences[start:stop])
         postings, counts = occurrences[start:stop].take(runs[:-1]), sizes_of(runs)
-        large = (counts >= _LARGE_COUNT).nonzero()[0]
+        large = (counts >= LARGE_COUNT).nonzero()[0]
         keys = postings >> bits
         firsts = run_bounds(keys)[:-1]
-        parts["documents"].append(postings.astype(_DOCUMENT) & (1 << bits) - 1)
-        parts["counts"].append(np.minimum(counts, _LARGE_COUNT).astype(_COUNT))
+        parts["documents"].append(postings.astype(DOCUMENT) & (1 << bits) - 1)
+        parts["counts"].append(np.minimum(counts, LARGE_COUNT).astype(COUNT))
         parts["large_at"].append(large + written)
         parts["large"].append(counts[large])
         parts["keys"].append(keys.take(firsts).astype(key_type))
@@ -103,14 +98,38 @@ def invert(field: Field, occurrences: Ints, lengths: Ints, term_count: int) -> d
     return {f"{field.name}.{part}": array for part, array in arrays.items()}
 
 
+class StoredLists:
+    """One field of a postings file. A list's *row* is its term's id, or its pair's place."""
+
+    def __init__(self, file: ArrayFile, field: Field) -> None:
+        self._file, self._name = file, field.name
+        self.bounds = file[f"{field.name}.bounds"]
+        self.documents, self.counts = file[f"{field.name}.documents"], file[f"{field.name}.counts"]
+
+    @cached_property
+    def keys(self) -> Column:
+        return self._file[f"{self._name}.keys"]
+
+    def large_counts(self, start: int, stop: int) -> memoryview:
+        """Those of some postings that are kept aside."""
+        places = self._file[f"{self._name}.large_at"].between(start, stop)
+        return self._file[f"{self._name}.large"].part(places.start, places.stop)
+
+
 class Postings:
     def __init__(self, path: Path) -> None:
         damage = StalePostingsError(f"The postings in {path} are damaged or missing.", REPAIR)
         self.file = ArrayFile(path, damage)
+        self._lists: dict[str, StoredLists] = {}
 
     @cached_property
     def lexicon(self) -> Lexicon:
         return Lexicon(self.file)
+
+    def lists(self, field: Field) -> StoredLists:
+        if field.name not in self._lists:
+            self._lists[field.name] = StoredLists(self.file, field)
+        return self._lists[field.name]
 
     def lengths(self, field: Field) -> Ints:
         return self.file.whole(f"{field.name}.lengths")
@@ -124,55 +143,33 @@ class Postings:
             self.file.whole(f"{field.name}.{part}")
             for part in ("bounds", "documents", "counts", "large")
         )
-        return PostingLists(bounds.astype(np.intp), documents, _with_large(counts, large))
+        return PostingLists(bounds.astype(np.intp), documents, with_large(counts, large))
 
     def members(self, field: Field) -> tuple[Ints, ...]:
         """The lexicon ids of each list's term: one array, or two for pairs."""
-        lexicon = self.lexicon
         if field.of_pairs:
-            return lexicon.split_pair_keys(self.file.whole(f"{field.name}.keys"))
-        return (np.arange(len(lexicon)),)
+            return self.lexicon.split_pair_keys(self.lists(field).keys.whole())
+        return (np.arange(self.lexicon.size),)
+
+    def pairs_from(self, groups: Ints) -> tuple[Ints, Ints, Ints]:
+        """Every pair that starts in some groups: its first id, its second id, and its df."""
+        lexicon, lists = self.lexicon, self.lists(PAIRS)
+        starts, stops = (lexicon.groups.search(groups + np.uint64(step)) for step in (0, 1))
+        first_rows, last_rows = (lists.keys.search(ids * lexicon.size) for ids in (starts, stops))
+        bounds = bounds_of(last_rows - first_rows)
+        rows, group = ranges(first_rows, bounds), owners(bounds)
+        starts, sizes = starts.take(group), (stops - starts).take(group)
+        seconds, places = np.divmod(
+            lists.keys.take(rows).astype(int) - starts * lexicon.size, sizes
+        )
+        df = lists.bounds.take(rows + 1).astype(int) - lists.bounds.take(rows)
+        return starts + places, seconds, df
 
 
-class StoredRanges:
-    """Numbered ranges of postings in any files, verified but still in place."""
-
-    def __init__(self, field: Field, starts: Ints, stops: Ints) -> None:
-        self._name, self._starts, self._stops = field.name, starts, stops
-        self._documents: list[memoryview] = []  # the column that each range is in
-        self._counts: list[memoryview] = []
-        self._large: dict[int, Ints] = {}  # the counts that are kept aside
-
-    def place(self, postings: Postings, own: slice) -> None:
-        """Say which file the next ranges are in."""
-        file, starts, stops = postings.file, self._starts[own], self._stops[own]
-        self._documents += [file[f"{self._name}.documents"].memory_for(starts, stops)] * len(starts)
-        self._counts += [file[f"{self._name}.counts"].memory_for(starts, stops)] * len(starts)
-        if len(large_at := file.whole(f"{self._name}.large_at")):
-            large = file.whole(f"{self._name}.large")
-            first, last = large_at.searchsorted(starts), large_at.searchsorted(stops)
-            for at in (first < last).nonzero()[0].tolist():
-                self._large[own.start + at] = large[first[at] : last[at]]
-
-    def joined(self, ranges: Ints) -> tuple[Ints, Ints]:
-        """The documents and the counts in some of them, end to end."""
-        numbers = ranges.tolist()
-        spans = list(map(slice, self._starts[ranges].tolist(), self._stops[ranges].tolist()))
-
-        def read(columns: list[memoryview], dtype: type) -> Ints:
-            views = [columns[own][span] for own, span in zip(numbers, spans, strict=True)]
-            return np.frombuffer(b"".join(views), dtype)
-
-        documents, counts = read(self._documents, _DOCUMENT), read(self._counts, _COUNT)
-        if self._large and (large := [self._large[own] for own in numbers if own in self._large]):
-            counts = _with_large(counts, np.concatenate(large))
-        return documents, counts
-
-
-def _with_large(counts: Ints, large: Ints) -> Ints:
+def with_large(counts: Ints, large: Ints) -> Ints:
     """Stored counts, with those that were kept aside in their places."""
     if not len(large):
         return counts
     restored = counts.astype(np.min_scalar_type(large.max()))
-    restored[counts == _LARGE_COUNT] = large
+    restored[counts == LARGE_COUNT] = large
     return restored

@@ -36,10 +36,10 @@ class RecognisedPages:
         self._folder, self._files = folder, {name: _open(folder / name) for name in names}
 
     def of(self, content: int) -> list[Page]:
-        wanted, pages = np.array([content], np.uint64), []
+        pages = []
         for file in self._files.values():
-            (start,), (stop,) = (file["content"].search(wanted, after) for after in (False, True))
-            pages += _read(file, np.arange(start, stop)) if start < stop else []
+            if rows := file["content"].between(content, content + 1):
+                pages += _read(file, np.array(rows))
         return pages
 
     def keep_only(self, contents: Ints) -> list[str]:

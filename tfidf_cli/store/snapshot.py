@@ -5,6 +5,7 @@ postings list and no statistic.
 """
 
 import os
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
@@ -81,6 +82,7 @@ class Snapshot:
         self.files = opened(catalog.files, FileTable)
         self.model = opened(catalog.model, open_model)
         self.bases = bounds_of(list(map(len, self.segments)))
+        self._firsts: list[int] = self.bases.tolist()
         self.parts = [
             Part(opened(name, Postings), base, bool(names.more_postings))
             for names, base in zip(catalog.segments, self.bases.tolist(), strict=False)
@@ -114,6 +116,11 @@ class Snapshot:
 
     def spares(self) -> list[Path]:
         return [self.folder / spare_name(name) for name in self.catalog.irreplaceable()]
+
+    def place_of(self, number: int) -> tuple[int, int]:
+        """A document's segment, and its row there."""
+        segment = bisect_right(self._firsts, number) - 1
+        return segment, number - self._firsts[segment]
 
     def column(self, name: str, dtype: type = np.uint64) -> Array:
         return join((segment.column(name) for segment in self.segments), dtype)

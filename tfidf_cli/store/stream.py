@@ -4,6 +4,7 @@
     rare      a signature for each rare syllable
     spans     a row for each span of tokens, such as a passage: see `SPAN`
     extents   a row for each document, and one for the end: see `EXTENT`
+    brackets  a row for each short form in brackets, which may be defined there: see `BRACKET`
 
 A document's tokens are those of its title and names, and then those of its text. They are its whole
 wording, so they are erased when its text is.
@@ -15,15 +16,18 @@ from typing import NamedTuple
 import numpy as np
 import zstandard
 
-from tfidf_cli.arrays import Array, Ints, bounds_of, ranges
+from tfidf_cli.arrays import Array, Ints, among, bounds_of, ranges
 from tfidf_cli.errors import REPAIR, StalePostingsError
 from tfidf_cli.store.arrayfile import ArrayFile, Column, Strings, write_arrays
 from tfidf_cli.store.text import decompress
+from tfidf_cli.system.forks import cached_property
 
 # Where a span starts among its document's tokens and in its text, and what it is.
 SPAN = np.dtype([("token", "<u4"), ("offset", "<u4"), ("line", "<u4"), ("kind", "u1")])
 # Where a document starts in the other arrays, and how many of its tokens come before its text.
 EXTENT = np.dtype([("token", "<u4"), ("rare", "<u4"), ("span", "<u4"), ("heading", "<u4")])
+# The hash of a short form, its document's row, and its offset in the text. Rows are in text order.
+BRACKET = np.dtype([("short", "<u8"), ("row", "<u4"), ("offset", "<u4")])
 TOKEN, SIGNATURE = np.dtype("<u2"), np.dtype("<u4")
 _BLOCK_BITS = 16
 _BLOCK_TOKENS = 1 << _BLOCK_BITS
@@ -51,10 +55,11 @@ def _compressor() -> zstandard.ZstdCompressor:
     return zstandard.ZstdCompressor(compression_params=parameters)
 
 
-def write_stream(path: Path, stream: Stream) -> None:
+def write_stream(path: Path, stream: Stream, brackets: Array) -> None:
     compressor, starts = _compressor(), range(0, len(stream.tokens), _BLOCK_TOKENS)
     blocks = [compressor.compress(stream.tokens[at : at + _BLOCK_TOKENS].data) for at in starts]
     others = {name: getattr(stream, name).view(np.uint8) for name in ("rare", "spans", "extents")}
+    others["brackets"] = brackets.view(np.uint8)
     write_arrays(path, Strings.of_blobs("tokens", blocks) | others)
 
 
@@ -81,7 +86,9 @@ def write_erased(original: Path, path: Path, rows: Ints) -> None:
         tokens = np.frombuffer(decompress(blocks[block]), TOKEN).copy()
         tokens[erased[cuts[block] : cuts[block + 1]] % _BLOCK_TOKENS] = 0
         blocks[block] = compressor.compress(tokens.data)
-    others = {"rare": rare, "spans": spans, "extents": extents}
+    brackets = file.whole("brackets").view(BRACKET)
+    brackets = brackets[~among(brackets["row"], rows)]
+    others = {"rare": rare, "spans": spans, "extents": extents, "brackets": brackets}
     write_arrays(
         path,
         Strings.of_blobs("tokens", blocks) | {name: a.view(np.uint8) for name, a in others.items()},
@@ -98,6 +105,21 @@ class StoredStream:
         self._tokens = np.empty(int(self.extents["token"][-1]) * TOKEN.itemsize, np.uint8).data
         self._waiting = np.ones(len(file["tokens.bounds"]) - 1, bool)
         self._waiting_before = bounds_of(self._waiting)
+
+    @cached_property
+    def short_forms(self) -> frozenset[int]:
+        """The hashes of those in brackets."""
+        return frozenset(self._brackets["short"].tolist())
+
+    def bracket_offsets(self, short: int, row: int) -> list[int]:
+        if short not in self.short_forms:
+            return []
+        in_document = self._brackets[self._brackets["row"] == row]
+        return list(in_document["offset"][in_document["short"] == short].tolist())
+
+    @cached_property
+    def _brackets(self) -> Array:
+        return self._file.whole("brackets").view(BRACKET)
 
     def joined(self, name: str, starts: Ints, stops: Ints) -> bytes:
         """Some ranges of one array, end to end."""

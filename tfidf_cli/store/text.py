@@ -50,11 +50,11 @@ class StoredText(NamedTuple):
     def read(self, start: int = 0, stop: int | None = None) -> bytes:
         """A range of the text's bytes. Only the blocks that hold it are decompressed."""
         if not self.table:
-            return decompress(self.data.part(self.start, self.stop).data)[start:stop]
+            return decompress(self.data.part(self.start, self.stop))[start:stop]
         cells = memoryview(self.table).cast("I")
         edges, offsets = [0, *cells[0::3], self.stop - self.start], [0, *cells[1::3]]
         first = bisect_right(offsets, start) - 1
         last = len(offsets) if stop is None else bisect_left(offsets, stop)
         frames = pairwise(self.start + edge for edge in edges[first : last + 1])
-        text = b"".join([decompress(self.data.part(*frame).data) for frame in frames])
+        text = b"".join([decompress(self.data.part(*frame)) for frame in frames])
         return text[start - offsets[first] : None if stop is None else stop - offsets[first]]

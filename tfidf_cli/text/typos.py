@@ -3,13 +3,10 @@
 import re
 import string
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
 
 from tfidf_cli.text.spelling import normalize
-
-SWAPPED, DOUBLED, MISSING = "swapped letters", "doubled letter", "missing letter"
-WRONG_TONE = "wrong tone"
 
 _TELEX_TONES = dict(zip("sfrxj", "\u0301\u0300\u0309\u0303\u0323", strict=True))
 _TELEX_SYLLABLE = re.compile("([b-df-hj-np-tvxzđ]*)([aăâeêioôơuưwy].*)")
@@ -68,22 +65,6 @@ def one_edit_away(word: str) -> set[str]:
         for letter in string.ascii_lowercase:
             near |= {head + letter + tail, head + letter + tail[1:]}
     return near - {""}
-
-
-def unslipped(word: str) -> Iterator[tuple[str, str]]:
-    """Each slip that could have made a word, and the word before it. Its tone may be misplaced."""
-    letters = string.ascii_lowercase + ("" if word.isascii() else "ăâđêôơư")
-    for at in range(len(word) + 1):
-        head, tail = word[:at], word[at:]
-        if len(tail) > 1 and tail[0] == tail[1]:
-            yield DOUBLED, head + tail[1:]
-        elif len(tail) > 1:
-            yield SWAPPED, head + tail[1] + tail[0] + tail[2:]
-        for letter in letters if len(word) > 1 else ():
-            yield MISSING, head + letter + tail
-    tones, letters = "".join(_TELEX_TONES.values()), unicodedata.normalize("NFD", word)
-    for tone in tones if re.search(f"[{tones}]", letters) else ():
-        yield WRONG_TONE, unicodedata.normalize("NFC", re.sub(f"[{tones}]", tone, letters))
 
 
 def splits(word: str, is_syllable: Callable[[str], bool]) -> list[list[str]]:

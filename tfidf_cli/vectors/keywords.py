@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -85,8 +86,9 @@ def text_weights(searcher: Searcher, variant: Variant, text: Terms) -> list[tupl
     weighted: list[tuple[TermRow, float]] = []
     for scorer in body_scorers(searcher, variant):
         counted = Counter(scorer.family.counted_terms(text))
-        frequencies = searcher.dictionary.frequencies(scorer.family, counted, in_whole_index=True)
-        terms = [term for term in counted if term in frequencies]
+        frequency = partial(searcher.dictionary.frequency, scorer.family, in_whole_index=True)
+        frequencies = {term: frequency(term) for term in counted}
+        terms = [term for term in counted if frequencies[term]]
         f, df = (np.array([table[term] for term in terms], int) for table in (counted, frequencies))
         idf, counts = scorer.scheme.idfs(df), Counts(f, np.zeros(len(f), int), df)
         weights = scorer.scheme.weights(scorer.new_texts(counts, np.array([counted.total()])))

@@ -1,6 +1,8 @@
 """Okapi BM25, with Lucene's idf."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import ClassVar, Self
 
 import numpy as np
@@ -22,6 +24,7 @@ from tfidf_cli.weighting.formulas import Formula
 from tfidf_cli.weighting.scheme import Evidence, NewTexts, Scheme
 
 _ENDLESS_COUNT = 2.0**40
+_VISIT = 1000  # so many factors are worked out in the time that numpy takes to start on any
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Bm25(Scheme):
     names = ("bm25",)
     options = ("k1", "b")
     counts_idf_once = True
+    weighs_queries = False
 
     idf: ClassVar[Formula] = Formula(
         "ln(1 + ({num_docs} − {df} + 0.5) / ({df} + 0.5))",
@@ -62,6 +66,12 @@ class Bm25(Scheme):
     def local_weights(self, f: Ints, texts: Ints) -> Floats:
         return self.saturation(f=f.astype(float), k1=self.k1, factor=self._factors(texts))
 
+    def table_weights(self, f: Ints, texts: Ints) -> Floats:
+        """The formula itself gives 0 for a count of 0, unless it divides by 0 or is overridden."""
+        if self.k1 > 0 and self.b < 1 and type(self) is Bm25:
+            return self.local_weights(f, texts)
+        return super().table_weights(f, texts)
+
     @property
     def bound(self) -> float:
         return float(self.saturation(f=_ENDLESS_COUNT, k1=self.k1, factor=0))
@@ -92,10 +102,15 @@ class Bm25(Scheme):
 
     def _factors(self, texts: Ints) -> Floats:
         """A table of every text's factor pays only once a good part of them is asked for."""
-        lengths = self.statistics.lengths
-        if "_all_factors" in vars(self) or 4 * len(texts) > len(lengths):
+        if "_all_factors" in vars(self) or next(self._visits) * _VISIT + 4 * len(texts) > len(
+            self.statistics.lengths
+        ):
             return self._all_factors.take(texts)
-        return self._factors_of(lengths.take(texts))
+        return self._factors_of(self.statistics.lengths.take(texts))
+
+    @cached_property
+    def _visits(self) -> Iterator[int]:
+        return count()
 
     @cached_property
     def _all_factors(self) -> Floats:

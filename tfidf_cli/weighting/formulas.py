@@ -24,7 +24,10 @@ class Formula(NamedTuple):
 
     def __call__(self, **available: Any) -> Floats:
         """Its value, from those of the arguments that it has a use for."""
-        values: Floats = self.compute(*map(available.__getitem__, self.parameters))
+        code = self.compute.__code__
+        if len(available) > code.co_argcount:
+            available = {name: available[name] for name in self.parameters}
+        values: Floats = self.compute(**available)
         return values
 
     def written(self, **symbols: str) -> str:

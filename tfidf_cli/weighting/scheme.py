@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
+import numpy as np
+
 from tfidf_cli.arrays import Array, Floats, Ints
 from tfidf_cli.weighting.calculation import Calculation, Value
 
@@ -78,6 +80,7 @@ class Scheme(ABC):
     names: ClassVar[tuple[str, ...]] = ()
     options: ClassVar[tuple[str, ...]] = ()  # those that change a part of it
     counts_idf_once: ClassVar[bool] = False  # a dot product has it on both sides
+    weighs_queries: ClassVar[bool] = True  # or else each distinct term of a query weighs 1
 
     name: str
     _statistics: Statistics | None = field(default=None, compare=False, repr=False, kw_only=True)
@@ -118,6 +121,13 @@ class Scheme(ABC):
 
     @abstractmethod
     def local_weights(self, f: Ints, texts: Ints) -> Floats: ...
+
+    def table_weights(self, f: Ints, texts: Ints) -> Floats:
+        """The local weights of a table with a column for each text. A count of 0 weighs 0."""
+        rows, columns = f.nonzero()
+        weights = np.zeros(f.shape)
+        weights[rows, columns] = self.local_weights(f[rows, columns], texts.take(columns))
+        return weights
 
     @property
     def bound(self) -> float | None:

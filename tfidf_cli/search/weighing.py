@@ -1,0 +1,127 @@
+"""From queries to their weighted terms. The new terms of all families are read in one pass."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from tfidf_cli.arrays import Flags, batches
+from tfidf_cli.query.bags import Bags
+from tfidf_cli.query.families import keys_of
+from tfidf_cli.search.scorer import Scorer
+from tfidf_cli.search.term import MISTONED, Term, asked_key, dense_row
+from tfidf_cli.store.inverted import Found, merge_repeats
+from tfidf_cli.store.lexicon import accepts_mistoned, accepts_pair
+from tfidf_cli.store.snapshot import Snapshot
+from tfidf_cli.text.spelling import has_accents
+from tfidf_cli.weighting.scheme import Counts
+
+_POSTINGS_AT_A_TIME = 1 << 16  # so that the arrays stay in cache
+
+
+class WeightedQuery(NamedTuple):
+    """The terms of a query that one family knows."""
+
+    scorer: Scorer
+    terms: list[Term]
+    boosts: list[float]  # from the query
+    weights: list[float]  # with those boosts
+
+
+class _NewTerm(NamedTuple):
+    scorer: Scorer
+    key: str
+    found: Found
+
+
+def weigh(
+    snapshot: Snapshot, scorers: Sequence[Scorer], queries: Sequence[Bags], visible: Flags | None
+) -> list[list[WeightedQuery]]:
+    """By query and family. A term that only hidden documents have is like one that is absent."""
+    bags = [[query.bag(scorer.family) for query in queries] for scorer in scorers]
+    asked = ([key for bag in of_family for key in bag] for of_family in bags)
+    _load(snapshot, zip(scorers, asked, strict=True))
+    return [
+        [
+            _weighted(scorer, query, bag[at], _held(snapshot, scorer, bag[at], visible))
+            for scorer, bag in zip(scorers, bags, strict=True)
+        ]
+        for at, query in enumerate(queries)
+    ]
+
+
+def weigh_derived(snapshot: Snapshot, scorer: Scorer, query: Bags) -> WeightedQuery:
+    """For a family whose postings come with the query, and are not kept."""
+    terms: list[Term] = []
+    for key, expansion in query.expansions(scorer.family).items():
+        documents, counts = expansion.documents, expansion.counts
+        if len(documents) >= scorer.common_df:
+            terms += scorer.dense(key, dense_row(documents, counts, snapshot.max_doc))
+        else:
+            terms += scorer.listed([key], [0, len(documents)], documents, counts)
+    return _weighted(scorer, query, query.bag(scorer.family), terms)
+
+
+def _held(
+    snapshot: Snapshot, scorer: Scorer, keys: Iterable[str], visible: Flags | None
+) -> list[Term]:
+    """A pair that no document has may be a compound with one wrong tone."""
+    held, known = [], scorer.terms
+    for key in keys:
+        if (term := known[key]) and (visible is None or term.is_in(visible)):
+            held.append(term)
+        elif key in scorer.rivalled:
+            _load(snapshot, [(scorer, [MISTONED + key])])
+            held += _held(snapshot, scorer, [MISTONED + key], visible)
+    return held
+
+
+def _weighted(
+    scorer: Scorer, query: Bags, bag: dict[str, float], terms: list[Term]
+) -> WeightedQuery:
+    boosts = [bag.get(term.key) or bag[asked_key(term)] for term in terms]
+    if not scorer.scheme.weighs_queries:
+        return WeightedQuery(scorer, terms, boosts, boosts)
+    counted = query.counts(scorer.family)
+    f = np.array([counted[asked_key(term)] for term in terms], np.intp)
+    counts = Counts(f, np.zeros(len(f), np.intp), np.array([term.df for term in terms], np.intp))
+    weights = scorer.scheme.query_weights(scorer.new_texts(counts, np.array([f.sum()])))
+    return WeightedQuery(scorer, terms, boosts, (weights * boosts).tolist())
+
+
+def _load(snapshot: Snapshot, asked: Iterable[tuple[Scorer, list[str]]]) -> None:
+    """Read the terms that the scorers have not met yet."""
+    inverted, plain, repeating = snapshot.inverted, list[_NewTerm](), list[_NewTerm]()
+    for scorer, keys in asked:
+        for key in keys:
+            if key in scorer.terms:
+                continue
+            scorer.terms[key], found = None, _find(snapshot, scorer, key)
+            if found.size >= scorer.common_df:
+                _, documents, counts = inverted.read([found])
+                scorer.keep(scorer.dense(key, dense_row(documents, counts, snapshot.max_doc)))
+            elif found.size:
+                (repeating if found.has_repeats else plain).append(_NewTerm(scorer, key, found))
+    for new in filter(None, (plain, repeating)):
+        for part in batches((term.found.size for term in new), _POSTINGS_AT_A_TIME):
+            lists = inverted.read([term.found for term in new[part]])
+            bounds, documents, counts = merge_repeats(lists) if new is repeating else lists
+            edges, done = bounds.tolist(), 0
+            for scorer, terms in groupby(new[part], attrgetter("scorer")):
+                keys = [term.key for term in terms]
+                span = slice(edges[done], edges[done + len(keys)])
+                inner = [edge - span.start for edge in edges[done : done + len(keys) + 1]]
+                scorer.keep(scorer.listed(keys, inner, documents[span], counts[span]))
+                done += len(keys)
+
+
+def _find(snapshot: Snapshot, scorer: Scorer, key: str) -> Found:
+    family, term = scorer.family, key.removeprefix(MISTONED)
+    accepts = accepts_pair if term == key else accepts_mistoned
+    keys = keys_of(term, family.folds_accents)
+    found = snapshot.inverted.find(family.field_of(term), keys, accepts)
+    if found.has_rivals and family.folds_accents and term == key and has_accents(key):
+        scorer.rivalled.add(key)
+    return found
