@@ -73,12 +73,8 @@ def test_phrases_and_terms_are_found_where_a_scan_finds_them(documents, phrases,
         for phrase in phrases:
             starts, stops = matcher.find(tuple(phrase))
             assert list(zip(starts, stops, strict=True)) == scanned(phrase, analysed)
-        found = [
-            (term, start)
-            for starts, numbers, _ in matcher.find_terms(terms)
-            for start, term in zip(starts, numbers, strict=True)
-        ]
-        assert sorted(found) == [
+        starts, numbers = matcher.find_terms(dict(enumerate(terms)))
+        assert sorted(zip(numbers, starts, strict=True)) == [
             (number, start)
             for number, term in enumerate(terms)
             for start, _ in scanned([[Pattern(term, (PAIRED,) * len(term))]], analysed)

@@ -149,8 +149,7 @@ def _explain(
             family_steps(request, weighted.scorer, terms, explained_numbers, ids, shown)
         )
         parts = parts[len(kept) :]
-    sought = [sought.term for sought in request.sought.terms]
-    families += passage_steps.families(ids, _are_shown(sought, request, scope))
+    families += passage_steps.families(ids, _are_shown(request.sought.terms, request, scope))
     return Explanation(
         query=text,
         words=request.query.terms.words,

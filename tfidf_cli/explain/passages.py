@@ -60,7 +60,7 @@ class PassageSteps:
         sought, counts = self._sought, self._counts[rows]
         scheme = sought.scheme.saturating_sooner(family.k1_factor).prepare(self._statistics)
         texts, df, boosts = (
-            [asked_text(sought.terms[row].term) for row in rows],
+            [asked_text(sought.terms[row]) for row in rows],
             sought.df[rows],
             sought.boosts[rows],
         )

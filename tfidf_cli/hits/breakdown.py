@@ -108,7 +108,7 @@ class _ByClause(Breakdown):
 
         # A term is shared equally among the syllables that make it.
         counts, scores = self._by_term[0], self._by_term[1].copy()
-        scores[[sought.row for sought in request.sought.terms]] += passage_parts
+        scores[request.sought.rows] += passage_parts
         terms, places, roles, shares = words.links(request)
         links, columns = ((counts > 0) | (scores > 0)).take(terms, axis=0).nonzero()
         terms, places = terms.take(links), places.take(links)

@@ -46,9 +46,8 @@ class Excerpts:
     ) -> None:
         self._documents, self._extents = documents, extents
         pieces, places, self._headings = [], [], []
-        streams = passages.streams
-        titles = streams.span_bounds.take(rows)
-        title_starts, title_stops = (streams.span_starts.take(titles + n).tolist() for n in (0, 1))
+        titles = np.take(passages.span_bounds, rows)
+        title_starts, title_stops = (passages.places.take(titles + n).tolist() for n in (0, 1))
         for document, extent, *title in zip(
             documents, extents, title_starts, title_stops, strict=True
         ):

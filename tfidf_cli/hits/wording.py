@@ -24,9 +24,7 @@ class Spellings:
         self._query, self._passages, self._marked = query, passages, marked
         self._rows: list[int] = rows.tolist()
         self._columns = {
-            asked_text(sought.term): column
-            for column, sought in enumerate(passages.sought.terms)
-            if sought.length
+            asked_text(passages.sought.terms[column]): column for column in passages.sought.short
         }
         self._clues: dict[int, list[tuple[int, int]]] = {}
         self._holders: dict[range, Flags] = {}
@@ -61,7 +59,7 @@ class Spellings:
         return shown
 
     def _first_anywhere(self, row: int, column: int) -> int | None:
-        first, stop = self._passages.streams.span_bounds[row : row + 2].tolist()
+        first, stop = self._passages.span_bounds[row : row + 2]
         if self._passages.counts[first:stop, column].any():
             for found in self._passages.found:
                 own = slice(found.bounds.item(first), found.bounds.item(stop))

@@ -8,14 +8,16 @@ group's hash picks, and is told from the others there by a 32-bit *signature* th
 
 from enum import IntEnum
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from tfidf_cli.arrays import Ints, locate
-from tfidf_cli.store.arrayfile import fingerprints
+from tfidf_cli.store.arrayfile import fingerprint, fingerprints
 from tfidf_cli.system.forks import cached_property
 from tfidf_cli.text.spelling import fold
+
+Hashes = TypeVar("Hashes", int, Ints)
 
 LINK_BITS = 2
 LINK_MASK = (1 << LINK_BITS) - 1
@@ -32,13 +34,20 @@ class Link(IntEnum):
     SPACE = 3
 
 
-class Spelling(NamedTuple):
-    """How to recognise a syllable, or all its accentings, among tokens."""
+class Recognition(NamedTuple):
+    """How to recognise some spellings among tokens.
 
-    codes: tuple[int, ...]  # any of these is it
-    rare_code: int | None = None  # so is this one, with the signature below
-    signature: int = 0
-    shift: int = 0  # how many low bits of the signature may differ
+    A rare token's *identity* is its code followed by its signature.
+    """
+
+    codes: tuple[int, ...]  # any of these is one of them
+    doubtful: tuple[int, ...]  # these may be, if the identity is among those below
+    identities: frozenset[int]
+    groups: frozenset[int]  # identities without the bits that tell accents apart
+
+    def fits(self, identity: int) -> bool:
+        is_sure = identity >> 32 in self.codes
+        return is_sure or identity in self.identities or identity >> ACCENT_BITS in self.groups
 
 
 class Alphabet:
@@ -50,7 +59,7 @@ class Alphabet:
         self._firsts: list[int] = [0, *spaces.searchsorted(ends).tolist()]  # each line's first code
         self.first_rare = self._firsts[-1]
         self._first_bucket = self.first_rare + len(self._lines)
-        self.spelling = lru_cache(maxsize=1 << 14)(self._spelling)
+        self.recognition = lru_cache(maxsize=1 << 14)(self._recognition)
 
     @cached_property
     def spellings(self) -> list[str]:
@@ -64,24 +73,32 @@ class Alphabet:
         codes[in_groups] = self.first_rare + lines
         listed, own_codes = _places_among(fingerprints(self.spellings), hashes.take(in_groups))
         codes[in_groups.take(listed)] = own_codes
-        return codes, _signatures(groups, hashes)
+        return codes, _signatures(groups, hashes).astype(np.uint32)
 
-    def _buckets(self, groups: Ints) -> Ints:
-        buckets: Ints = (groups % np.uint64(CODES - self._first_bucket)).astype(np.intp)
-        return buckets + self._first_bucket
+    def _buckets(self, groups: Hashes) -> Hashes:
+        buckets: Hashes = groups % (CODES - self._first_bucket) + self._first_bucket
+        return buckets
 
-    def _spelling(self, syllable: str, is_loose: bool) -> Spelling:
-        """With `is_loose`, any accenting will do."""
-        line = self._line_of.get(group := fold(syllable))
-        if line is not None:
-            first, listed = self._firsts[line], self._lines[line].split(" ")[1:]
-            if is_loose:
-                return Spelling((*range(first, first + len(listed)), self.first_rare + line))
-            if syllable in listed:
-                return Spelling((first + listed.index(syllable),))
-        groups, hashes = fingerprints([group]), fingerprints([syllable])
-        code = self._buckets(groups).item() if line is None else self.first_rare + line
-        return Spelling((), code, _signatures(groups, hashes).item(), ACCENT_BITS * is_loose)
+    def _recognition(self, syllables: tuple[str, ...], is_loose: bool) -> Recognition:
+        """With `is_loose`, any accenting of them will do."""
+        codes, rare = list[int](), []
+        for syllable in syllables:
+            line = self._line_of.get(group := fold(syllable))
+            listed = [] if line is None else self._lines[line].split(" ")[1:]
+            if line is not None and is_loose:
+                codes += [*range(*self._firsts[line : line + 2]), self.first_rare + line]
+            elif line is not None and syllable in listed:
+                codes.append(self._firsts[line] + listed.index(syllable))
+            else:
+                group_hash = fingerprint(group)
+                code = self._buckets(group_hash) if line is None else self.first_rare + line
+                rare.append(code << 32 | _signatures(group_hash, fingerprint(syllable)))
+        return Recognition(
+            tuple(codes),
+            tuple({identity >> 32 for identity in rare}),
+            frozenset(rare),
+            frozenset(identity >> ACCENT_BITS for identity in rare if is_loose),
+        )
 
 
 @lru_cache(maxsize=2)
@@ -98,7 +115,5 @@ def _places_among(known: Ints, hashes: Ints) -> tuple[Ints, Ints]:
     return likely[is_known], order.take(places[is_known])
 
 
-def _signatures(groups: Ints, hashes: Ints) -> Ints:
-    of_group = (groups >> np.uint64(32)).astype(np.uint32) << ACCENT_BITS
-    signatures: Ints = of_group | hashes.astype(np.uint8)
-    return signatures
+def _signatures(groups: Hashes, hashes: Hashes) -> Hashes:
+    return (groups >> 32 << ACCENT_BITS | hashes & (1 << ACCENT_BITS) - 1) & 0xFFFFFFFF

@@ -1,20 +1,24 @@
 """The one matcher: where in these documents do these patterns occur?"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Ints, distinct, locate, sizes_of
-from tfidf_cli.matching.codes import CODES, LINK_BITS, LINK_MASK, Link, Spelling
+from tfidf_cli.arrays import Flags, Ints, distinct
+from tfidf_cli.matching.codes import CODES, LINK_BITS, LINK_MASK, Link, Recognition
 from tfidf_cli.matching.patterns import ANY_LINK, PAIRED, Pattern, Phrase, Step
 from tfidf_cli.matching.streams import Streams
 from tfidf_cli.system.forks import cached_property
 from tfidf_cli.text.alphabet import SHORT_NUMBERS
 
+MOST_TERMS = 64  # that are found in one pass, each as one bit of a number
+_ALL_TERMS = (1 << MOST_TERMS) - 1
+_NO_CLASS, _DOUBTFUL_CLASS = 0, 1
+_PAIRING_LINK = int(Link.CROSSING)  # as a bit, which both links that make a pair have
 _FIRST_OF_THREE_DIGITS = SHORT_NUMBERS.index("000")
+_ALLOWED_LINKS = np.arange(ANY_LINK + 1)[:, np.newaxis] >> np.arange(len(Link)) & 1 == 1
 _NOWHERE = np.empty(0, np.intp)
 
 
@@ -25,22 +29,10 @@ class Matches(NamedTuple):
     stops: Ints
 
 
-class TermMatches(NamedTuple):
-    """Where terms of one length start, in order."""
-
-    starts: Ints
-    terms: Ints
-    length: int
-
-
 class Matcher:
     def __init__(self, streams: Streams) -> None:
         self.streams, self._tokens = streams, streams.tokens
-        # A rare syllable that is asked for gets a code of its own here, above the stored ones.
-        self._codes: Ints = streams.tokens >> LINK_BITS
-        self._given: dict[int, int] = {}  # by stored code and signature
-        self._stored_code: dict[int, int] = {}
-        self._found: dict[Spelling, tuple[int, ...]] = {}
+        self._recognition = streams.alphabet.recognition
 
     def find(self, phrase: Phrase) -> Matches:
         """All matches grow together, a piece at a time and within that a step at a time."""
@@ -66,89 +58,83 @@ class Matcher:
         )
         return counts
 
-    def find_terms(self, terms: Sequence[Sequence[Step]]) -> Iterator[TermMatches]:
-        """Many syllables and pairs, in one pass over the tokens.
+    def find_terms(self, terms: Mapping[int, Sequence[Step]]) -> tuple[Ints, Ints]:
+        """Where numbered syllables and pairs start, in order, and the number of each.
 
-        Codes that fit the same steps make a *class*. One table gives each token's class, and two
-        small ones the term of a class and of two classes in a row. Where one class or pair of them
-        is several terms, as `bán` is both `ban` and `bán`, the small tables have several layers.
+        Tokens that fit the same steps make a *class*. One table gives each token's class, and a
+        small one the terms that start where two classes follow one another.
         """
-        table, classes_of = self._classes(dict.fromkeys(step for term in terms for step in term))
-        width = int(table.max()) + 1
-        singles, pairs = defaultdict[int, list[int]](list), defaultdict[int, list[int]](list)
-        for number, term in enumerate(terms):
-            if len(term) == 1:
-                for key in classes_of[term[0]]:
-                    singles[key].append(number)
+        bits_of_steps = defaultdict[Step, int](int)
+        singles = 0
+        for number, steps in terms.items():
+            bits_of_steps[steps[0]] |= 1 << number
+            if len(steps) > 1:
+                bits_of_steps[steps[1]] |= 1 << number + MOST_TERMS
             else:
-                for first, second in product(classes_of[term[0]], classes_of[term[1]]):
-                    pairs[first * width + second].append(number)
-        of_tokens = table.take(self._codes)
-        places = (of_tokens != 0).nonzero()[0]
-        classes = of_tokens.take(places).astype(np.intp)
-        yield from _looked_up(singles, width, classes, places, 1)
-        adjacent = (sizes_of(places) == 1).nonzero()[0]
-        adjacent = adjacent[self._tokens.take(places.take(adjacent)) & Link.CROSSING != 0]
-        keys = classes.take(adjacent) * width + classes.take(adjacent + 1)
-        yield from _looked_up(pairs, width * width, keys, places.take(adjacent), 2)
+                singles |= 1 << number
+        places, classes, followers, bits = self._classified(bits_of_steps)
+        opens = np.array([each & _ALL_TERMS for each in bits], np.uint64)
+        closes = np.array([each >> MOST_TERMS | singles for each in bits], np.uint64)
+        table = _set_bits((opens[:, np.newaxis] & closes).ravel())
+        followers *= self._tokens.take(places) & _PAIRING_LINK != 0
+        numbers = table.take(classes.astype(np.intp) * len(bits) + followers, axis=0).ravel()
+        kept = (numbers < MOST_TERMS).nonzero()[0]
+        return places.take(kept // table.shape[1]), numbers.take(kept)
 
     def spelled(self, place: int) -> str | None:
         """The syllable at a place, unless it is a rare one."""
         code, alphabet = self._tokens.item(place) >> LINK_BITS, self.streams.alphabet
         return alphabet.spellings[code] if code < alphabet.first_rare else None
 
-    def _classes(self, steps: Iterable[Step]) -> tuple[Ints, dict[Step, set[int]]]:
-        """Each code's class, with 0 for one that fits no step; and the classes that fit each."""
-        codes_of, fitted = self._codes_of(steps), defaultdict[int, int](int)
-        for bit, codes in enumerate(codes_of.values()):
-            for code in codes:
-                fitted[code] |= 1 << bit
-        numbers = {bits: number for number, bits in enumerate(set(fitted.values()), 1)}
-        class_of = {code: numbers[bits] for code, bits in fitted.items()}
-        table = np.zeros(CODES + len(self._given), np.uint8 if len(numbers) < 256 else np.uint16)
-        table[list(class_of)] = list(class_of.values())
-        return table, {step: {class_of[code] for code in codes} for step, codes in codes_of.items()}
+    def _classified(self, bits_of_steps: Mapping[Step, int]) -> tuple[Ints, Ints, Ints, list[int]]:
+        """The places of tokens that fit a step, their classes, and those of the next tokens.
 
-    def _codes_of(self, steps: Iterable[Step]) -> dict[Step, list[int]]:
-        spelling = self.streams.alphabet.spelling
-        spelled = {step: [spelling(s, step.is_loose) for s in step.spellings] for step in steps}
-        if rare := [
-            s for own in spelled.values() for s in own if s.rare_code and s not in self._found
-        ]:
-            self._give_codes(rare)
-        codes_of = {
-            step: [code for own in spellings for code in own.codes or self._found[own]]
-            for step, spellings in spelled.items()
-        }
-        if self._given:  # a loose step takes a whole stored code, and so all that came from it
-            for codes in codes_of.values():
-                codes += [given for given, stored in self._stored_code.items() if stored in codes]
-        return codes_of
+        Last come the bits of each class, which are those of all the steps that it fits.
+        """
+        bits_of_codes, rare = defaultdict[int, int](int), list[tuple[Recognition, int]]()
+        for step, bits in bits_of_steps.items():
+            recognition = self._recognition(*step)
+            for code in recognition.codes:
+                bits_of_codes[code] |= bits
+            if recognition.doubtful:
+                rare.append((recognition, bits))
+        numbers = {0: _NO_CLASS, -1: _DOUBTFUL_CLASS}  # by bits
+        of_codes = {c: numbers.setdefault(bits, len(numbers)) for c, bits in bits_of_codes.items()}
+        of_codes |= {code: _DOUBTFUL_CLASS for each, _ in rare for code in each.doubtful}
+        # A code makes four tokens, whose entries in the table are written as one number.
+        table = np.zeros(CODES, np.uint64)
+        table.put(list(of_codes), [number * 0x0001_0001_0001_0001 for number in of_codes.values()])
+        of_tokens = table.view(np.uint16).take(self._tokens, mode="wrap")
+        places = (of_tokens != _NO_CLASS).nonzero()[0]
+        classes = of_tokens.take(places)
 
-    def _give_codes(self, spellings: list[Spelling]) -> None:
-        places, keys = self._rare
-        wanted = [(s.rare_code or 0) << 32 | s.signature for s in spellings]
-        for shift in {spelling.shift for spelling in spellings}:
-            shifted = np.sort(np.array(wanted) >> shift)
-            held = locate(shifted, keys >> shift)[1].nonzero()[0]
-            met, which = np.unique(keys.take(held), return_inverse=True)
-            by_key = defaultdict[int, list[int]](list)
-            for key in met.tolist():
-                code = self._given.setdefault(key, CODES + len(self._given))
-                self._stored_code[code] = key >> 32
-                by_key[key >> shift].append(code)
-            given = np.array([self._given[key] for key in met.tolist()], np.uint16)
-            self._codes[places.take(held)] = given.take(which)
-            for spelling, key in zip(spellings, wanted, strict=True):
-                if spelling.shift == shift:
-                    self._found[spelling] = tuple(by_key[key >> shift])
+        def class_of(identity: int) -> int:
+            bits = bits_of_codes.get(identity >> 32, 0)
+            for recognition, more in rare:
+                bits |= more * recognition.fits(identity)
+            return numbers.setdefault(bits, len(numbers))
+
+        if rare and len(doubtful := (classes == _DOUBTFUL_CLASS).nonzero()[0]):
+            at = places.take(doubtful)
+            of_tokens[at] = classes[doubtful] = self._by_identity(at, class_of)
+        followers = of_tokens.take(places + 1, mode="clip")
+        return places, classes, followers, [max(bits, 0) for bits in numbers]
+
+    def _by_identity(self, places: Ints, value_of: Callable[[int], int]) -> Ints:
+        """A value for each of some rare tokens. It is worked out once for equal ones."""
+        identities = self._tokens.take(places).astype(np.intp) >> LINK_BITS << 32
+        identities |= self.streams.signatures.take(self._rare_places.searchsorted(places))
+        met = distinct(identities)
+        return np.array(list(map(value_of, met.tolist()))).take(met.searchsorted(identities))
 
     @cached_property
-    def _rare(self) -> tuple[Ints, Ints]:
-        """The places of the rare tokens, and for each its code and signature as one number."""
-        places = (self._tokens >= self.streams.alphabet.first_rare << LINK_BITS).nonzero()[0]
-        codes = self._tokens.take(places).astype(np.intp) >> LINK_BITS
-        return places, codes << 32 | self.streams.signatures
+    def _codes(self) -> Ints:
+        codes: Ints = self._tokens >> LINK_BITS
+        return codes
+
+    @cached_property
+    def _rare_places(self) -> Ints:
+        return (self._tokens >= self.streams.alphabet.first_rare << LINK_BITS).nonzero()[0]
 
     @cached_property
     def _walls(self) -> Ints:
@@ -157,20 +143,20 @@ class Matcher:
 
     def _grown(self, found: Matches | None, pattern: Pattern, is_last: bool) -> Matches:
         """The matches that go on with a pattern. Without any so far, it may start anywhere."""
-        codes_of = self._codes_of(pattern.steps)
         if found is None:
-            starts = firsts = self._fit(self._codes, codes_of[pattern.steps[0]]).nonzero()[0]
+            first = self._recognition(*pattern.steps[0])
+            starts = firsts = _among(self._codes, first.codes + first.doubtful).nonzero()[0]
         else:
             starts, firsts = found
         for at, (step, link) in enumerate(zip(pattern.steps, pattern.links, strict=True)):
             if not len(firsts):
                 break
             places = firsts + at
-            fits = self._fit(self._codes.take(places, mode="clip"), codes_of[step])
-            fits &= places < len(self._codes)
+            fits = self._fits(places, self._recognition(*step))
             if link != ANY_LINK and not (is_last and at == len(pattern.steps) - 1):
-                fits &= link >> self._links(places) & 1 == 1
-            starts, firsts = starts[fits], firsts[fits]
+                fits &= _ALLOWED_LINKS[link].take(self._links(places))
+            kept = fits.nonzero()[0]
+            starts, firsts = starts.take(kept), firsts.take(kept)
         stops = firsts + len(pattern.steps)
         if pattern.has_whole_numbers and len(firsts):
             is_whole = ~self._is_inside_number(pattern, firsts, stops - 1, found is None, is_last)
@@ -209,13 +195,25 @@ class Matcher:
         links: Ints = self._tokens.take(places, mode="wrap") & LINK_MASK
         return links
 
-    def _fit(self, codes: Ints, wanted: list[int]) -> Flags:
-        if len(wanted) in (1, 2):
-            fits: Flags = codes == wanted[0]
-            return fits if len(wanted) == 1 else np.logical_or(fits, codes == wanted[1], out=fits)
-        table = np.zeros(CODES + len(self._given), bool)
-        table[wanted] = True
-        return table.take(codes)
+    def _fits(self, places: Ints, recognition: Recognition) -> Flags:
+        codes = self._codes.take(places, mode="clip")
+        fits = _among(codes, recognition.codes)
+        if recognition.doubtful and len(
+            doubtful := _among(codes, recognition.doubtful).nonzero()[0]
+        ):
+            inside = np.minimum(places.take(doubtful), len(self._codes) - 1)
+            fits[doubtful] = self._by_identity(inside, recognition.fits)
+        fits &= places < len(self._codes)
+        return fits
+
+
+def _among(codes: Ints, wanted: tuple[int, ...]) -> Flags:
+    if len(wanted) in (1, 2):
+        fits: Flags = codes == wanted[0]
+        return fits if len(wanted) == 1 else np.logical_or(fits, codes == wanted[1], out=fits)
+    table = np.zeros(CODES, bool)
+    table.put(wanted, True)
+    return table.take(codes)
 
 
 def _united(several: Sequence[Matches]) -> Matches:
@@ -223,13 +221,11 @@ def _united(several: Sequence[Matches]) -> Matches:
     return Matches(packed >> 32, packed & 0xFFFFFFFF)
 
 
-def _looked_up(
-    terms_by_key: dict[int, list[int]], size: int, keys: Ints, places: Ints, length: int
-) -> Iterator[TermMatches]:
-    for layer in range(max(map(len, terms_by_key.values()), default=0)):
-        entries = {key: terms[layer] for key, terms in terms_by_key.items() if layer < len(terms)}
-        table = np.full(size, -1, np.intp)
-        table[list(entries)] = list(entries.values())
-        terms = table.take(keys)
-        kept = (terms >= 0).nonzero()[0]
-        yield TermMatches(places.take(kept), terms.take(kept), length)
+def _set_bits(masks: Ints) -> Ints:
+    """A row for each mask, with the places of its bits. Spare cells have `MOST_TERMS`."""
+    lowest_first = []
+    for _ in range(max(int(np.bitwise_count(masks).max()), 1)):
+        below = masks - np.uint64(1)
+        lowest_first.append(np.bitwise_count(below & ~masks))
+        masks = masks & below
+    return np.array(lowest_first).T.copy()

@@ -53,8 +53,8 @@ def extent_of(
 ) -> Extent:
     """Of a span of the document in a row, or of the one with a `cited` offset."""
     span = span if cited is None else passages.span_at(row, cited)
-    streams, kinds, places = passages.streams, passages.kinds, passages.streams.span_starts
-    kind, lead, end = kinds.item(span), passages.leads.item(span), streams.span_bounds.item(row + 1)
+    kinds, places = passages.kinds, passages.places
+    kind, lead, end = kinds.item(span), passages.leads.item(span), passages.span_bounds[row + 1]
     if kind == SpanKind.TITLE:  # it has no text
         return NO_EXTENT
     first, stop = span, span + 1
@@ -71,7 +71,7 @@ def extent_of(
         ):
             stop += 1
 
-    offsets = streams.spans["offset"]
+    offsets = passages.spans["offset"]
     start, body = offsets.item(first), offsets.item(span)
     limit = min(offsets.item(stop) if stop < end else 1 << 40, start + _MOST_BYTES)
     low = max(start - _CONTEXT_BYTES, offsets.item(lead) if lead >= 0 else 0)
@@ -87,7 +87,7 @@ def extent_of(
     has_caption = header >= 0 and kinds.item(header - 1) not in (SpanKind.TITLE, SpanKind.ROW)
     return Extent(
         kind,
-        streams.spans["line"].item(first),
+        passages.spans["line"].item(first),
         (places.item(first), places.item(stop)),
         read[start - low : body - low],
         read[body - low : limit - low],

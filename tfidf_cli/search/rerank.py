@@ -97,10 +97,10 @@ def _candidates(
     documents, texts = snapshot.headers(numbers), snapshot.texts(numbers)
     at_hand = ranking[0].second_stage.passages
     for passages, hits, rows in searcher.passages(request, numbers, at_hand):
-        streams, merits = passages.streams, passages.merits
+        merits = passages.merits
         for hit, row in zip(hits.tolist(), rows.tolist(), strict=True):
             cited = cited_offset(request.query, ranking[hit].number, documents[hit], texts[hit])
-            first, stop = streams.span_bounds[row : row + 2].tolist()
+            first, stop = passages.span_bounds[row : row + 2]
             best, *rest = (
                 first + (-merits[first:stop]).argsort(kind="stable")[:_MOST_OF_ONE]
             ).tolist()
@@ -109,7 +109,7 @@ def _candidates(
                 _Candidate(
                     hit,
                     merits.item(best) - merits.item(span),
-                    streams.spans["offset"].item(span),
+                    passages.spans["offset"].item(span),
                     _as_read(documents[hit], extent_of(passages, row, span, texts[hit], cited)),
                 )
                 for span in (best, *rivals)

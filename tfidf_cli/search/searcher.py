@@ -262,7 +262,7 @@ class Searcher:
         documents = np.sort(best.documents[topk.is_top(best.scores, PASSAGE_DEPTH)])
         parts, kept, tokens = [], [], 0
         for passages in self._scored_passages(request, documents):
-            parts.append(passages.scores.take(passages.scored) * request.sought.share)
+            parts.append(passages.parts.sum(axis=1))
             if (tokens := tokens + len(passages.streams.tokens)) <= _MOST_TOKENS_KEPT:
                 kept.append(passages)
         return SecondStage(documents, join(parts, float), kept)
@@ -288,7 +288,7 @@ class Searcher:
         parts = np.zeros((len(request.sought.terms), len(numbers)))
         columns = locate(second.documents, numbers)[1].nonzero()[0]
         for passages, places, rows in self.passages(request, numbers[columns], second.passages):
-            parts[:, columns[places]] = passages.parts(rows).T
+            parts[:, columns[places]] = passages.parts[rows].T
         return parts
 
     def _scored_passages(self, request: Request, numbers: Ints) -> Iterator[Passages]:

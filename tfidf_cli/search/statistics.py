@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import reduce
+from math import expm1
 
 import numpy as np
 
-from tfidf_cli.arrays import Array, Floats, Ints
+from tfidf_cli.arrays import Array, Ints
 from tfidf_cli.matching.spans import PASSAGE_SIZE
 from tfidf_cli.query.families import Family
 from tfidf_cli.store.postings import SYLLABLES
@@ -73,8 +74,8 @@ class PassageStatistics:
         beyond = lengths.sum() - np.minimum(lengths, np.uint16(PASSAGE_SIZE)).sum()
         self.long_share = float(beyond) / max(float(lengths.sum()), 1)
 
-    def df(self, documents: Floats, occurrences: Floats) -> Ints:
-        """How many passages have terms, if their occurrences fall among them in small bursts."""
-        hit = self.num_docs * -np.expm1(-_BURSTS_AN_OCCURRENCE * occurrences / self.num_docs)
-        df: Ints = np.maximum(documents, hit.round()).clip(max=self.num_docs).astype(np.intp)
-        return df
+    def df(self, documents: int, occurrences: int) -> int:
+        """How many passages have a term, if its occurrences fall among them in small bursts."""
+        total = self.num_docs
+        hit = round(total * -expm1(-_BURSTS_AN_OCCURRENCE * occurrences / total))
+        return min(documents, total) if documents > hit else hit

@@ -82,7 +82,7 @@ class Snapshot:
         self.files = opened(catalog.files, FileTable)
         self.model = opened(catalog.model, open_model)
         self.bases = bounds_of(list(map(len, self.segments)))
-        self._firsts: list[int] = self.bases.tolist()
+        self.firsts: list[int] = self.bases.tolist()  # quicker to index one at a time
         self.parts = [
             Part(opened(name, Postings), base, bool(names.more_postings))
             for names, base in zip(catalog.segments, self.bases.tolist(), strict=False)
@@ -119,8 +119,8 @@ class Snapshot:
 
     def place_of(self, number: int) -> tuple[int, int]:
         """A document's segment, and its row there."""
-        segment = bisect_right(self._firsts, number) - 1
-        return segment, number - self._firsts[segment]
+        segment = bisect_right(self.firsts, number) - 1
+        return segment, number - self.firsts[segment]
 
     def column(self, name: str, dtype: type = np.uint64) -> Array:
         return join((segment.column(name) for segment in self.segments), dtype)

@@ -10,15 +10,17 @@ A document's tokens are those of its title and names, and then those of its text
 wording, so they are erased when its text is.
 """
 
+import struct
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import zstandard
 
 from tfidf_cli.arrays import Array, Ints, among, bounds_of, ranges
 from tfidf_cli.errors import REPAIR, StalePostingsError
-from tfidf_cli.store.arrayfile import ArrayFile, Column, Strings, write_arrays
+from tfidf_cli.store.arrayfile import ArrayFile, Strings, write_arrays
 from tfidf_cli.store.text import decompress
 from tfidf_cli.system.forks import cached_property
 
@@ -31,6 +33,20 @@ BRACKET = np.dtype([("short", "<u8"), ("row", "<u4"), ("offset", "<u4")])
 TOKEN, SIGNATURE = np.dtype("<u2"), np.dtype("<u4")
 _BLOCK_BITS = 16
 _BLOCK_TOKENS = 1 << _BLOCK_BITS
+_EXTENT_PAIR = struct.Struct("<7I")
+_Reader: TypeAlias = Callable[[int, int], memoryview]  # of a range of bytes
+
+
+class Extent(NamedTuple):
+    """A document's row of `EXTENT`, and the start of the next."""
+
+    first_token: int
+    first_rare: int
+    first_span: int
+    heading: int
+    stop_token: int
+    stop_rare: int
+    stop_span: int
 
 
 class Stream(NamedTuple):
@@ -40,13 +56,6 @@ class Stream(NamedTuple):
     rare: Ints
     spans: Array
     extents: Array
-
-    def joined(self, name: str, starts: Ints, stops: Ints) -> bytes:
-        """Some ranges of one array, end to end."""
-        return _joined(getattr(self, name).view(np.uint8).data, name, starts, stops)
-
-
-_SIZES = {"tokens": TOKEN.itemsize, "rare": SIGNATURE.itemsize, "spans": SPAN.itemsize}
 
 
 def _compressor() -> zstandard.ZstdCompressor:
@@ -95,16 +104,53 @@ def write_erased(original: Path, path: Path, rows: Ints) -> None:
     )
 
 
-class StoredStream:
-    """Reads one stream file, and keeps the blocks that it has decompressed."""
+class StreamRows:
+    """Reads the documents of a stream."""
+
+    def __init__(self, tokens: memoryview, rare: _Reader, spans: _Reader, extents: _Reader) -> None:
+        self._tokens, self._rare, self._spans, self._extents = tokens, rare, spans, extents
+
+    @staticmethod
+    def in_memory(stream: Stream) -> "StreamRows":
+        def reader(array: Array) -> _Reader:
+            return lambda start, stop: array.view(np.uint8).data[start:stop]
+
+        return StreamRows(stream.tokens.data, *map(reader, stream[1:]))
+
+    def extent(self, row: int) -> Extent:
+        start = row * EXTENT.itemsize
+        return Extent._make(_EXTENT_PAIR.unpack(self._extents(start, start + _EXTENT_PAIR.size)))
+
+    def tokens(self, extent: Extent) -> memoryview:
+        return self._tokens[extent.first_token : extent.stop_token]
+
+    def signatures(self, extent: Extent) -> memoryview:
+        size = SIGNATURE.itemsize
+        return self._rare(extent.first_rare * size, extent.stop_rare * size)
+
+    def spans(self, extent: Extent) -> memoryview:
+        return self._spans(extent.first_span * SPAN.itemsize, extent.stop_span * SPAN.itemsize)
+
+
+class StoredStream(StreamRows):
+    """One in a file. It keeps the blocks that it has decompressed."""
 
     def __init__(self, file: ArrayFile) -> None:
-        self.extents, self.cached_bytes = file.whole("extents").view(EXTENT), 0
-        self._file, self._blocks = file, Strings(file, "tokens")
+        self._file, self._blocks, self.cached_bytes = file, Strings(file, "tokens"), 0
+        self._is_waiting = bytearray(b"\1") * (len(file["tokens.bounds"]) - 1)  # by block
         # Memory that is never written to takes no room.
-        self._tokens = np.empty(int(self.extents["token"][-1]) * TOKEN.itemsize, np.uint8).data
-        self._waiting = np.ones(len(file["tokens.bounds"]) - 1, bool)
-        self._waiting_before = bounds_of(self._waiting)
+        room = np.empty(len(self._is_waiting) * _BLOCK_TOKENS, TOKEN)
+        super().__init__(room.data, file["rare"].part, file["spans"].part, file["extents"].part)
+
+    def tokens(self, extent: Extent) -> memoryview:
+        start, stop = extent.first_token, extent.stop_token
+        blocks = start >> _BLOCK_BITS, (stop + _BLOCK_TOKENS - 1) >> _BLOCK_BITS
+        while (block := self._is_waiting.find(1, *blocks)) >= 0:
+            tokens = memoryview(decompress(self._blocks.blob(block))).cast("H")
+            self._tokens[block * _BLOCK_TOKENS :][: len(tokens)] = tokens
+            self._is_waiting[block] = 0
+            self.cached_bytes += tokens.nbytes
+        return self._tokens[start:stop]
 
     @cached_property
     def short_forms(self) -> frozenset[int]:
@@ -120,31 +166,3 @@ class StoredStream:
     @cached_property
     def _brackets(self) -> Array:
         return self._file.whole("brackets").view(BRACKET)
-
-    def joined(self, name: str, starts: Ints, stops: Ints) -> bytes:
-        """Some ranges of one array, end to end."""
-        if name == "tokens":
-            self._decompress(starts >> _BLOCK_BITS, (stops + _BLOCK_TOKENS - 1) >> _BLOCK_BITS)
-            return _joined(self._tokens, name, starts, stops)
-        column: Column = self._file[name]
-        data = column.memory_for(starts * _SIZES[name], stops * _SIZES[name])
-        return _joined(data, name, starts, stops)
-
-    def _decompress(self, firsts: Ints, stops: Ints) -> None:
-        if not (self._waiting_before.take(stops) > self._waiting_before.take(firsts)).any():
-            return
-        is_wanted = np.zeros(len(self._waiting), bool)
-        is_wanted[ranges(firsts, bounds_of(stops - firsts))] = True
-        blocks = (is_wanted & self._waiting).nonzero()[0]
-        for block, stored in zip(blocks.tolist(), self._blocks.blobs(blocks), strict=True):
-            start, tokens = block * _BLOCK_TOKENS * TOKEN.itemsize, decompress(stored)
-            self._tokens[start : start + len(tokens)] = tokens
-            self.cached_bytes += len(tokens)
-        self._waiting[blocks] = False
-        self._waiting_before = bounds_of(self._waiting)
-
-
-def _joined(data: memoryview, name: str, starts: Ints, stops: Ints) -> bytes:
-    size = _SIZES[name]
-    spans = map(slice, (starts * size).tolist(), (stops * size).tolist())
-    return b"".join(map(data.__getitem__, spans))
