@@ -2,7 +2,6 @@
 
 import os
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -25,9 +24,9 @@ def test_any_part_of_a_text_can_be_read(tmp_path, monkeypatch, text, start, size
     path = tmp_path / new_name("documents")
     document = Document(Kind.FILE, "a", "t", "n", 7, 1, text, {"x": [1]}, [Mark(Part.PAGE, 1, 3)])
     write_documents(path, [document])
-    stored, rows = Documents(path), np.array([0])
-    assert stored.read(rows) == [document]
-    assert stored.texts(rows)[0].read(start, start + size) == text[start : start + size]
+    stored = Documents(path)
+    assert stored.read(0) == document
+    assert stored.text(0).read(start, start + size) == text[start : start + size]
 
 
 def test_an_article_is_read_without_the_rest_of_its_law(indexed, monkeypatch):

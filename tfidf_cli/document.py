@@ -22,6 +22,9 @@ class Kind(IntEnum):
     RECORD_PASSAGE = 4
 
 
+_RECORDS, _PASSAGES = (Kind.RECORD, Kind.RECORD_PASSAGE), (Kind.PASSAGE, Kind.RECORD_PASSAGE)
+
+
 class Part(StrEnum):
     MEMBER = "member"  # of an archive, or a message's attachment
     SHEET = "sheet"
@@ -69,6 +72,9 @@ class Location(NamedTuple):
     member: str | None = None
 
 
+NOWHERE = Location()
+
+
 class Document(NamedTuple):
     kind: Kind
     id: str
@@ -82,7 +88,7 @@ class Document(NamedTuple):
 
     @property
     def is_record(self) -> bool:
-        return self.kind in (Kind.RECORD, Kind.RECORD_PASSAGE)
+        return self.kind in _RECORDS
 
     @property
     def has_sheets(self) -> bool:
@@ -91,8 +97,7 @@ class Document(NamedTuple):
     @property
     def whole_id(self) -> str:
         """For a passage, that of its file or record."""
-        is_passage = self.kind in (Kind.PASSAGE, Kind.RECORD_PASSAGE)
-        return self.id.rpartition("#")[0] if is_passage else self.id
+        return self.id.rpartition("#")[0] if self.kind in _PASSAGES else self.id
 
     @property
     def place(self) -> tuple[int, ...]:
@@ -149,9 +154,11 @@ def parts_at(outline: Outline, line: int) -> dict[Part, Mark]:
 
 
 def location_of(open_parts: dict[Part, Mark], line: int) -> Location:
+    if not open_parts:
+        return NOWHERE
     labels: dict[str, Any] = {part: label_at(mark, line) for part, mark in open_parts.items()}
     section = labels.get(Part.ARTICLE) or labels.get(Part.HEADING)
-    return Location(section, *(labels.get(name) or None for name in Location._fields[1:]))
+    return Location(section, *[labels.get(name) or None for name in Location._fields[1:]])
 
 
 def _valid(text: str) -> bytes:

@@ -113,6 +113,7 @@ def _explain(
     # The first hit is one more column, for the gaps to it.
     columns, second = np.array(numbers + top[:1], int), searcher.second_stage(request)
     breakdown = breakdown_of(request, columns, searcher.passage_parts(request, columns, second))
+    terms_by_column = breakdown.terms()
     candidates, scores = searcher.matching(request), searcher.scores(request, second)
     passage_steps = PassageSteps(searcher, request, np.array(numbers, int), second)
     explained = [
@@ -124,7 +125,7 @@ def _explain(
             if number in top
             else _rank(searcher, request, candidates, scores, number),
             score=round(float(scores[number]) + meanings.get(number, 0), DECIMALS),
-            terms=with_meaning(breakdown.terms(column), meanings.get(number)),
+            terms=with_meaning(terms_by_column[column], meanings.get(number)),
             missing=breakdown.missing(column),
             gap=with_meaning(
                 breakdown.gap(column, leader=len(numbers)),

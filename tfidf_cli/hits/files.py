@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,7 +30,7 @@ def facts_of(file: Located) -> FileFacts:
     has_rows = file.source.kind is SourceKind.TABLE and not file.path.lower().endswith(
         (".jsonl", ".ndjson")
     )
-    return FileFacts(from_here(file.path), _staleness(file), fields, file.row.problem, has_rows)
+    return FileFacts(_shown_path(file.path), _staleness(file), fields, file.row.problem, has_rows)
 
 
 def paths_of(snapshot: Snapshot, ranking: Sequence[Ranked]) -> list[str]:
@@ -38,17 +38,28 @@ def paths_of(snapshot: Snapshot, ranking: Sequence[Ranked]) -> list[str]:
     numbers = np.array([entry.number for entry in ranking], np.intp)
     keys, is_record = snapshot.column("file")[numbers], snapshot.is_record[numbers]
     distinct = np.unique(keys[~is_record])
-    folder_from_here = cache(from_here)
-    paths = {}
-    for key, file in zip(distinct.tolist(), snapshot.locate(distinct), strict=True):
-        folder, name = os.path.split(file.path)
-        way = folder_from_here(folder)
-        paths[key] = name if way == os.curdir else os.path.join(way, name)
+    files = zip(distinct.tolist(), snapshot.locate(distinct), strict=True)
+    paths = {key: _shown_path(file.path) for key, file in files}
     return list(
         dict.fromkeys(
             paths.get(key, entry.id) for key, entry in zip(keys.tolist(), ranking, strict=True)
         )
     )
+
+
+def _shown_path(path: str) -> str:
+    folder, name = os.path.split(path)
+    try:
+        return _folder_from(folder, os.getcwd()) + name
+    except OSError:  # the current folder is gone
+        return path
+
+
+@lru_cache(maxsize=256)
+def _folder_from(folder: str, current: str) -> str:
+    """With a separator at its end. `current` only keeps the answers of two folders apart."""
+    way = from_here(folder)
+    return "" if way == os.curdir else os.path.join(way, "")
 
 
 def _fields(file: Located) -> dict[str, Any]:

@@ -34,7 +34,7 @@ class Marked:
         self._tokens = passages.streams.tokens.take(ranges(firsts, self.bounds), mode="clip")
 
         # Each list of matches is in order, so a piece has one range of it.
-        syllables, lengths, columns = [], [], []
+        syllables, lengths, columns, owned = [], [], [], []
         for found in passages.found:
             low = found.starts.searchsorted(firsts)
             bounds = bounds_of(found.starts.searchsorted(stops) - low)
@@ -43,8 +43,9 @@ class Marked:
             syllables.append(starts + (self.bounds[:-1] - firsts).take(pieces_of))
             lengths.append(np.minimum(found.stops.take(held), stops.take(pieces_of)) - starts)
             columns.append(found.columns.take(held))
+            owned.append(pieces_of)
         self.syllables, self.columns = join(syllables, np.intp), join(columns, np.intp)
-        self._lengths = join(lengths, np.intp)
+        self._lengths, self.pieces = join(lengths, np.intp), join(owned, np.intp)
 
         # A term that scores nothing is still shown. The last column is that of quoted phrases.
         sought = passages.sought

@@ -10,11 +10,12 @@ from tfidf_cli.hits.excerpts import Excerpt, Excerpts
 from tfidf_cli.hits.files import facts_of
 from tfidf_cli.hits.listing import Hits
 from tfidf_cli.hits.whole import readable
-from tfidf_cli.hits.wording import Spellings
+from tfidf_cli.hits.wording import BatchSpellings, Spellings
 from tfidf_cli.results import Hit, Passage, Snippet
 from tfidf_cli.search.extents import cited_offset, extent_of
 from tfidf_cli.search.plan import Plan
 from tfidf_cli.search.searcher import Ranked, Request, Searcher
+from tfidf_cli.store.outline import marks_over
 
 _AT_A_TIME = 200  # hits, whose passages are held together
 
@@ -38,7 +39,7 @@ def _hits(
     breakdown = breakdown_of(request, numbers, searcher.passage_parts(request, numbers, second))
 
     excerpts = [Excerpt(None, Passage("", [], 1), []) for _ in ranking]
-    spellings: list[tuple[Spellings | None, int]] = [(None, 0)] * len(ranking)
+    spellings: list[Spellings | None] = [None] * len(ranking)
     batches = searcher.passages(request, numbers, second.passages) if plan.gives_snippets else ()
     for passages, places, rows in batches:
         chosen, extents = places.tolist(), []
@@ -52,15 +53,16 @@ def _hits(
             cited = cited_offset(request.query, entry.number, documents[place], text)
             extents.append(extent_of(passages, row, span, text, cited))
         made = Excerpts(passages, rows, [documents[place] for place in chosen], extents)
-        written = Spellings(request.query, passages, rows, made.marked)
+        written = BatchSpellings(request.query, passages, rows.tolist(), made.marked)
         for at, (place, excerpt) in enumerate(zip(chosen, made, strict=True)):
-            excerpts[place], spellings[place] = excerpt, (written, at)
+            excerpts[place], spellings[place] = excerpt, Spellings(written, at)
 
+    terms = breakdown.terms(spellings)
     for column, (entry, document, excerpt) in enumerate(
         zip(ranking, documents, excerpts, strict=True)
     ):
         file, snippet = files[document.file], excerpt.snippet
-        parts = parts_at(document.outline, snippet.line)
+        parts = parts_at(marks_over(document.outline, snippet.line), snippet.line)
         location, is_unread = location_of(parts, snippet.line), document.kind is Kind.UNREAD
         if document.is_record and file.has_rows:
             location = location._replace(row=document.line)
@@ -71,7 +73,7 @@ def _hits(
             path=file.path,
             title=document.title or document.id,
             score=entry.score,
-            terms=with_meaning(breakdown.terms(column, *spellings[column]), entry.meaning),
+            terms=with_meaning(terms[column], entry.meaning),
             missing=breakdown.missing(column),
             snippet=Snippet(*snippet[:2], document.line_in_file(snippet.line), location.page),
             page=location.page,

@@ -1,105 +1,116 @@
 """A query's words as the rows of a breakdown, and the terms that each of them asked for."""
 
-from collections.abc import Iterator
-from enum import IntEnum
-from itertools import repeat
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Floats, Ints, bounds_of, join, owners, run_bounds, sizes_of
+from tfidf_cli.arrays import Floats, Ints, run_bounds, sizes_of
+from tfidf_cli.query.bags import Bags
 from tfidf_cli.query.clauses import Query
 from tfidf_cli.query.families import FORMS, REFERENCES
 from tfidf_cli.search.searcher import Request
-from tfidf_cli.search.term import asked_key
+from tfidf_cli.search.term import MISTONED
 
-
-class Role(IntEnum):
-    """What a syllable of the query is in a term."""
-
-    SYLLABLE = 0  # all of it
-    FIRST_OF_PAIR = 1
-    IN_PAIR = 2
-    WORD = 3  # its start
-    FORM = 4  # one of those that it stands for
-    REPEAT = 5  # anything, in a word that was typed before
+# What a syllable of the query is in a term: its *role*. Each is one bit.
+AS_SYLLABLE = 1  # all of it
+IN_PAIR = 2
+FIRST_OF_PAIR = 4
+AS_WORD = 8  # its start
+IN_FORM = 16  # one of those that it stands for
+AS_REPEAT = 32  # anything, in a word that was typed before
+_ROLE_BITS = 6
 
 
 class Links(NamedTuple):
-    """Between terms, numbered family after family, and the syllables that make them."""
+    """Between terms and the syllables that make them, in the order of those syllables.
+
+    Terms are numbered family after family. Each syllable also has a link to one more, empty term.
+    """
 
     terms: Ints
-    places: Ints
     roles: Ints
     shares: Floats  # of the term
+    firsts: Ints  # each syllable's first link
 
 
 class Words:
-    """A row for each word, or for the words that one expansion covers. Repeats share a row."""
+    """A row for each word, or for the words that one expansion covers. Repeats share a row.
+
+    A *slot* is the place of a syllable among those of the rows.
+    """
 
     def __init__(self, query: Query) -> None:
         self.labels: list[str] = []
         self.runs: list[range] = []  # where each is first typed
-        self._query, row_by_words, rows, sizes = query, dict[str, int](), [], []
+        self.slot_bounds = [0]  # by row
+        self.row_of: list[int] = []  # by place in the query, as are the next two
+        self._slots: list[int] = []
+        self._is_first: list[bool] = []
+        self._query, row_by_words = query, dict[tuple[str, ...], int]()
         for clauses, run in query.word_runs():
-            key = " ".join([word for clause in clauses for word in clause.terms.words])
-            if key not in row_by_words:
-                row_by_words[key] = len(self.runs)
+            words = tuple([word for clause in clauses for word in clause.terms.words])
+            row = row_by_words.setdefault(words, len(self.runs))
+            start = self.slot_bounds[row]
+            if is_first := row == len(self.runs):
                 self.labels.append(query.label(clauses))
                 self.runs.append(run)
-            rows.append(row_by_words[key])
-            sizes.append(len(run))
-        bounds = bounds_of(np.array(sizes, np.intp))
-        self.row_of: Ints = np.array(rows, np.intp).repeat(sizes_of(bounds))  # by syllable
-        starts = np.array([run.start for run in self.runs], np.intp)
-        # A place and a role make one number. All of a repeat counts at its word's first start.
-        first_start, places = starts.take(self.row_of), np.arange(bounds[-1])
-        self._is_first = first_start == bounds.take(owners(bounds))
-        self._slots = np.where(
-            self._is_first, places * len(Role), first_start * len(Role) + Role.REPEAT
-        )
+                self.slot_bounds.append(start + len(run))
+            self._slots += range(start, start + len(run)) if is_first else [start] * len(run)
+            self._is_first += [is_first] * len(run)
+            self.row_of += [row] * len(run)
 
     def links(self, request: Request) -> Links:
         """A long text repeats itself, so equal links are listed once, with their shares added."""
-        keys, base, size = [], 0, max(len(self.row_of), 1)
-        for scorer, terms, *_ in request.weighted:
-            if terms and scorer.family != REFERENCES:
-                unit = "form" if scorer.family == FORMS else scorer.family.fields[0].unit
-                number_of = {asked_key(term): number for number, term in enumerate(terms, base)}
-                for numbers, places, role in self._occurrences(request, unit, number_of):
-                    slots = self._slots.take(places) + self._is_first.take(places) * role
-                    keys.append(numbers * (size * len(Role)) + slots)
-            base += len(terms)
-        packed = np.sort(join(keys, np.intp))
-        runs = run_bounds(packed)
-        cells, roles = np.divmod(packed.take(runs[:-1]), len(Role))
-        (numbers, places), times = np.divmod(cells, size), sizes_of(runs)
-        return Links(numbers, places, roles, times / np.bincount(numbers, times).take(numbers))
+        count = sum([len(weighted.terms) for weighted in request.weighted])
+        term_bits, first = count.bit_length(), 0
+        # A link's slot, role and term make one number.
+        packed = [slot << _ROLE_BITS + term_bits | count for slot in range(self.slot_bounds[-1])]
+        by_unit: dict[str, list[tuple[str, int]]] = {}
+        for scorer, terms, _, _ in request.weighted:
+            if terms and scorer.family is not REFERENCES:
+                unit = "form" if scorer.family is FORMS else scorer.family.fields[0].unit
+                if unit not in by_unit:
+                    by_unit[unit] = [
+                        (key, self._position(place, role) << term_bits)
+                        for key, place, role in _occurrences(request.bags, unit)
+                    ]
+                number_of = {t.key.removeprefix(MISTONED): n for n, t in enumerate(terms, first)}
+                packed += [high | number_of[key] for key, high in by_unit[unit] if key in number_of]
+            first += len(terms)
+        links = np.array(packed, np.intp)
+        links.sort()
+        runs = run_bounds(links)
+        links, times = links.take(runs[:-1]), sizes_of(runs)
+        numbers, roles = links & (1 << term_bits) - 1, links >> term_bits & (1 << _ROLE_BITS) - 1
+        shares = times / np.bincount(numbers, times).take(numbers)
+        return Links(numbers, roles.astype(np.uint8), shares, (numbers == count).nonzero()[0])
 
-    def _occurrences(
-        self, request: Request, unit: str, number_of: dict[str, int]
-    ) -> Iterator[tuple[Ints, Ints, Role]]:
-        """Terms of one unit, each with the place of a syllable."""
-        query, bags = self._query, request.bags
-        if unit == "form":
-            for term, (start, stop, *_), *_ in query.expansions:
-                if term in number_of:
-                    yield np.full(stop - start, number_of[term]), np.arange(start, stop), Role.FORM
-            return
-        typed = bags.occurrences[unit]
-        numbers = np.fromiter(map(number_of.get, typed, repeat(-1)), np.intp, len(typed))
-        scored = ((numbers >= 0) & np.array(bags.boosts[unit], bool)).nonzero()[0]
-        numbers = numbers.take(scored)
-        if unit == "syllable":
-            yield numbers, scored, Role.SYLLABLE
-        elif unit == "word":
-            starts = np.array(query.clause_bounds()[:-1], np.intp)
-            places = starts.repeat([len(clause.terms.words) for clause in query.clauses])
-            yield numbers, places.take(scored), Role.WORD
-        else:
-            places = np.flatnonzero(query.terms.paired).take(scored)
-            yield numbers, places, Role.FIRST_OF_PAIR
-            yield numbers, places + 1, Role.IN_PAIR
-            for pair, place in bags.bridges.items():
-                if pair in number_of and number_of[pair] not in numbers:
-                    yield np.array([number_of[pair]]), np.array([place]), Role.IN_PAIR
+    def _position(self, place: int, role: int) -> int:
+        return self._slots[place] << _ROLE_BITS | (role if self._is_first[place] else AS_REPEAT)
+
+
+def _occurrences(bags: Bags, unit: str) -> list[tuple[str, int, int]]:
+    """The keys of one unit's terms, each with the place and role of a syllable that makes it."""
+    query = bags.query
+    if unit == "form":
+        return [
+            (expansion.term, place, IN_FORM)
+            for expansion in query.expansions
+            for place in range(expansion.reading.start, expansion.reading.stop)
+        ]
+    if unit == "syllable":
+        places, role = list(range(len(query.terms.syllables))), AS_SYLLABLE
+    elif unit == "word":
+        starts = zip(query.clause_bounds(), query.clauses, strict=False)
+        places, role = [start for start, clause in starts for _ in clause.terms.words], AS_WORD
+    else:
+        paired = query.terms.paired
+        places, role = list(compress(range(len(paired)), paired)), FIRST_OF_PAIR | IN_PAIR
+    each = zip(bags.occurrences[unit], places, bags.boosts[unit], strict=False)
+    scored = [(key, place, role) for key, place, boost in each if boost]
+    if unit == "pair":
+        typed = {key for key, _, _ in scored} if bags.bridges else set()
+        scored += [(key, place + 1, IN_PAIR) for key, place, _ in scored]
+        scored += [(key, at, IN_PAIR) for key, at in bags.bridges.items() if key not in typed]
+    return scored

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 from xxhash import xxh3_64_intdigest
 
 from tfidf_cli import limits
-from tfidf_cli.arrays import Ints, batches
+from tfidf_cli.arrays import Ints
 from tfidf_cli.document import Document
 from tfidf_cli.errors import (
     ChangedError,
@@ -240,9 +240,7 @@ def columns_of(settings: Settings) -> Columns:
 
 def _stored(item: StoredInput, folder: Path) -> Iterator[Document]:
     documents = Documents(folder / item.names.documents).of(item.names)
-    rows = documents.live.nonzero()[0]
-    for part in batches(documents.column("size")[rows].tolist(), 1 << 20):
-        yield from documents.read(rows[part])
+    return map(documents.read, documents.live.nonzero()[0].tolist())
 
 
 def unreachable(error: OSError) -> Reading:

@@ -38,7 +38,7 @@ def _digests(segment: Documents) -> Ints:
         return segment.column("digest")
     # An upgrade changes the digests of paged documents, and that is no update.
     digests, paged = segment.column("digest").copy(), segment.column("page").nonzero()[0]
-    digests[paged] = list(map(digest, segment.read(paged)))
+    digests[paged] = [digest(segment.read(row)) for row in paged.tolist()]
     return digests
 
 

@@ -89,7 +89,7 @@ class Transaction:
     def document_id(self, number: int) -> str:
         for documents in self.segments.values():
             if number < len(documents):
-                return documents.headers(np.array([number]))[0].whole_id
+                return documents.header(int(number)).whole_id
             number -= len(documents)
         raise IndexError(number)
 

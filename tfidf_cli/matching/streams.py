@@ -113,6 +113,6 @@ class StreamReader:
             return self._stored(file), rows
         from tfidf_cli.matching.encoder import stream_of
 
-        documents = self._snapshot.segments[segment].read(np.array(rows))
+        documents = list(map(self._snapshot.segments[segment].read, rows))
         stream = stream_of(documents, Analyzer(self._model), self.alphabet)
         return StreamRows.in_memory(stream), range(len(rows))

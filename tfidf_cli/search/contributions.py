@@ -58,10 +58,10 @@ class Contributions:
         scores *= self._weights
         return counts, scores
 
-    def table(self, documents: Ints) -> tuple[Flags, Floats]:
+    def table(self, documents: Ints, spare_rows: int = 0) -> tuple[Flags, Floats]:
         """For every term: which of some documents have it, and what it adds there."""
-        shape = len(self.common) + len(self.listed), len(documents)
-        is_held, scores = np.empty(shape, bool), np.empty(shape)
+        shape = len(self.common) + len(self.listed) + spare_rows, len(documents)
+        is_held, scores = np.zeros(shape, bool), np.zeros(shape)
         if self.common:
             rows = np.array(self._common_rows)
             is_held[rows], scores[rows] = self.of_common(documents)

@@ -12,7 +12,6 @@ import struct
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
-from itertools import chain
 from operator import methodcaller
 from pathlib import Path
 from typing import Any
@@ -98,6 +97,10 @@ class ArrayFile:
     def whole(self, name: str) -> Array:
         return self[name].whole()
 
+    def strings(self) -> dict[str, "Strings"]:
+        """All its lists of strings, by name."""
+        return {name: Strings(self, name) for name in self if f"{name}.bounds" in self}
+
     def verify(self) -> None:
         for name, (_, _, offset, _) in self._directory.items():
             end = offset + self.whole(name).nbytes
@@ -130,16 +133,6 @@ class Column:
         if self._checks_in_parts(places.size):
             self._verify((places // self._per_block).ravel().tolist())
         return self._values.take(places)
-
-    def slices(self, starts: Ints, stops: Ints) -> list[memoryview]:
-        spans = map(slice, starts.tolist(), stops.tolist())
-        return list(map(self.memory_for(starts, stops).__getitem__, spans))
-
-    def memory_for(self, starts: Ints, stops: Ints) -> memoryview:
-        """To slice at these ranges only. Its slices are far quicker to join than arrays are."""
-        if self._checks_in_parts(len(starts)):
-            self._verify(chain.from_iterable(map(self._blocks, starts.tolist(), stops.tolist())))
-        return self._view
 
     def part(self, start: int, stop: int) -> memoryview:
         if not self._sound:
@@ -224,14 +217,14 @@ class Strings:
         return self._data.part(start, stop).tobytes()
 
     def text(self, row: int) -> str:
-        return self.blob(row).decode(errors="surrogatepass")
+        start, stop = self._bounds.part(row, row + 2)
+        return str(self._data.part(start, stop), "utf-8", "surrogatepass")
 
     def blobs(self, rows: Ints) -> list[bytes]:
-        starts, stops = self._bounds.take(rows), self._bounds.take(rows + 1)
-        return list(map(bytes, self._data.slices(starts.astype(int), stops.astype(int))))
+        return list(map(self.blob, rows.tolist()))
 
     def take(self, rows: Ints) -> list[str]:
-        return [blob.decode(errors="surrogatepass") for blob in self.blobs(rows)]
+        return list(map(self.text, rows.tolist()))
 
     def joined(self) -> str:
         """Each with a NUL after it. A NUL inside one becomes U+0001."""

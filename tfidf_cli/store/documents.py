@@ -5,64 +5,51 @@ import time
 from collections.abc import Callable, Sequence
 from copy import copy
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import zstandard
 from xxhash import xxh3_64_intdigest
 
 from tfidf_cli.arrays import Array, Flags, Ints, narrow, sizes_of
-from tfidf_cli.document import NO_FIELDS, Document, Fields, Kind, Mark, Outline, Part
+from tfidf_cli.document import NO_FIELDS, Document, Fields, Kind
 from tfidf_cli.errors import REPAIR, DamagedIndexError
 from tfidf_cli.store import format1
 from tfidf_cli.store.arrayfile import ArrayFile, Strings, fingerprints, to_bytes, write_arrays
 from tfidf_cli.store.catalog import SegmentNames
+from tfidf_cli.store.outline import decode_outline, encode_outline
 from tfidf_cli.store.text import StoredText, compress
 from tfidf_cli.system.forks import cached_property
 
 DELETED = 0  # in place of a line number
-_PARTS = {part.value: part for part in Part}  # quicker than calling the class
-
-
-class _Codec(NamedTuple):
-    """How a value becomes bytes. A column without one holds whole numbers."""
-
-    encode: Callable[[Any], bytes]
-    decode: Callable[[bytes], Any]
+_KINDS = list(Kind)  # quicker than calling the class
 
 
 def _encode_fields(fields: Fields) -> bytes:
     return to_bytes(json.dumps(dict(fields), ensure_ascii=False)) if fields else b""
 
 
-def _encode_outline(outline: Outline) -> bytes:
-    return (
-        to_bytes(json.dumps(outline, ensure_ascii=False, separators=(",", ":"))) if outline else b""
-    )
+def _decode_fields(stored: bytes) -> Fields:
+    return json.loads(stored) if stored else NO_FIELDS
 
 
-def _decode_outline(stored: bytes) -> Outline:
-    return [Mark(_PARTS[part], *rest) for part, *rest in json.loads(stored)] if stored else ()
-
-
-_STRING = _Codec(to_bytes, lambda stored: stored.decode(errors="surrogatepass"))
-
-# Each attribute of a `Document` but its text. An older format's file may lack some.
-COLUMNS: dict[str, _Codec | None] = {
+# How each attribute of a `Document` but its text becomes bytes. None is for a whole number.
+# An older format's file may lack some.
+COLUMNS: dict[str, Callable[[Any], bytes] | None] = {
     "kind": None,
-    "id": _STRING,
-    "title": _STRING,
-    "name": _STRING,
+    "id": to_bytes,
+    "title": to_bytes,
+    "name": to_bytes,
     "file": None,
     "line": None,
-    "fields": _Codec(_encode_fields, lambda stored: json.loads(stored) if stored else NO_FIELDS),
-    "outline": _Codec(_encode_outline, _decode_outline),
+    "fields": _encode_fields,
+    "outline": encode_outline,
 }
 
 
 def digest(document: Document) -> int:
     """Equal for documents that differ at most in their line."""
-    return _digest(document, _encode_fields(document.fields), _encode_outline(document.outline))
+    return _digest(document, _encode_fields(document.fields), encode_outline(document.outline))
 
 
 def _digest(document: Document, fields: bytes, outline: bytes) -> int:
@@ -76,9 +63,9 @@ def write_documents(path: Path, documents: Sequence[Document]) -> None:
     columns = dict(zip(Document._fields, zip(*documents, strict=True), strict=True))
     arrays: dict[str, Array] = {}
     encoded: dict[str, list[bytes]] = {}
-    for name, codec in COLUMNS.items():
-        if codec:
-            encoded[name] = list(map(codec.encode, columns[name]))
+    for name, encode in COLUMNS.items():
+        if encode:
+            encoded[name] = list(map(encode, columns[name]))
             arrays |= Strings.of_blobs(name, encoded[name])
         else:
             arrays[name] = narrow(np.array(columns[name], np.uint64))
@@ -162,32 +149,30 @@ class Documents:
             return float(self.column("first_deletion")[0])
         return self._tombstones_since
 
-    def read(self, rows: Ints) -> list[Document]:
-        both = zip(self.headers(rows), self.texts(rows), strict=True)
-        return [header._replace(text=text.read()) for header, text in both]
+    def read(self, row: int) -> Document:
+        return self.header(row)._replace(text=self.text(row).read())
 
-    def headers(self, rows: Ints, has_outline: bool = True) -> list[Document]:
-        """Documents with their text left empty."""
-        columns: dict[str, list[Any]] = {"text": [b""] * len(rows)}
-        for name, codec in COLUMNS.items():
-            if name == "outline" and not has_outline:
-                columns[name] = [()] * len(rows)
-            elif name in self.file and codec:
-                columns[name] = list(map(codec.decode, Strings(self.file, name).blobs(rows)))
-            elif name in self.file:
-                columns[name] = self.file[name].take(rows).tolist()
+    def header(self, row: int) -> Document:
+        """A document with its text left empty."""
+        file, texts = self.file, self._strings
+        key, title, name = texts["id"].text(row), texts["title"].text(row), texts["name"].text(row)
+        source, line = file["file"].item(row), file["line"].item(row)
         if self.is_outdated:
-            pages = self.file["page"].take(rows).tolist()
-            columns |= format1.missing_columns(columns, pages, self.texts(rows))
-        columns["kind"] = list(map(Kind, columns["kind"]))
-        return list(map(Document, *(columns[name] for name in Document._fields)))
+            kind, fields = format1.kind_of(key, name, source), NO_FIELDS
+            outline = format1.outline_of(self.text(row), file["page"].item(row))
+        else:
+            kind, fields = _KINDS[file["kind"].item(row)], _decode_fields(texts["fields"].blob(row))
+            outline = decode_outline(texts["outline"].blob(row))
+        return Document(kind, key, title, name, source, line, b"", fields, outline)
 
-    def texts(self, rows: Ints) -> list[StoredText]:
-        bounds, data = self.file["text.bounds"], self.file["text"]
-        has_blocks = "blocks" in self.file
-        tables = Strings(self.file, "blocks").blobs(rows) if has_blocks else [b""] * len(rows)
-        starts, stops = bounds.take(rows).tolist(), bounds.take(rows + 1).tolist()
-        return [StoredText(data, *own) for own in zip(starts, stops, tables, strict=True)]
+    def text(self, row: int) -> StoredText:
+        start, stop = self.file["text.bounds"].part(row, row + 2)
+        table = self._strings["blocks"].blob(row) if "blocks" in self._strings else b""
+        return StoredText(self.file["text"], start, stop, table)
+
+    @cached_property
+    def _strings(self) -> dict[str, Strings]:
+        return self.file.strings()
 
     def write_revised(self, path: Path, lines: Ints) -> None:
         """Write a copy with new line numbers, in which deleted documents leave only their file."""

@@ -1,6 +1,6 @@
 """The file table: every file that was read, and the state it was in."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
@@ -66,15 +66,21 @@ class FileTable:
     def __init__(self, path: Path) -> None:
         damage = DamagedIndexError(f"The file table {path} is damaged or missing.", REPAIR)
         self.file = ArrayFile(path, damage)
+        self._strings = self.file.strings()
 
     def rows(self) -> dict[str, FileRow]:
-        return dict(self._read(None))
+        numbers = (self.file.whole(name).tolist() for name in _NUMBERS)
+        states = map(FileState, *map(self.texts, _TEXTS), *numbers)
+        waiting = self.texts("waiting") if "waiting" in self.file else repeat("")
+        contents = self.file.whole("content").tolist()
+        rows = map(FileRow, states, contents, self.texts("problem"), waiting)
+        return dict(zip(self.texts("name"), rows, strict=True))
 
     def joined(self, name: str) -> str:
-        return Strings(self.file, name).joined()
+        return self._strings[name].joined()
 
     def texts(self, name: str) -> list[str]:
-        return Strings(self.file, name).whole()
+        return self._strings[name].whole()
 
     def rows_of(self, keys: Ints) -> Ints:
         rows: Ints = self.file["row"].take(self.file["key"].search(keys)).astype(np.intp)
@@ -90,22 +96,18 @@ class FileTable:
         for place, source in enumerate(self.texts("source")):
             by_source.setdefault(source, []).append(place)
         places = [place for own in by_source.values() for place in own[:: len(own) // size + 1]]
-        return [row for _, row in self._read(np.array(places, np.intp))]
+        return list(map(self._row, places))
 
-    def find(self, keys: Ints) -> list[tuple[str, FileRow]]:
-        """The name and row of each key."""
-        return list(self._read(self.rows_of(keys)))
+    def find(self, key: int) -> tuple[str, FileRow]:
+        """The name and row of a key."""
+        place = self.file["row"].item(self.file["key"].between(key, key + 1).start)
+        return self._strings["name"].text(place), self._row(place)
 
-    def _read(self, places: Ints | None) -> Iterator[tuple[str, FileRow]]:
-        def texts(name: str) -> list[str]:
-            column = Strings(self.file, name)
-            return column.whole() if places is None else column.take(places)
-
-        def numbers(name: str) -> list[int]:
-            column = self.file[name]
-            return list((column.whole() if places is None else column.take(places)).tolist())
-
-        states = map(FileState, *map(texts, _TEXTS), *map(numbers, _NUMBERS))
-        waiting = texts("waiting") if "waiting" in self.file else repeat("")  # not in format 1
-        rows = map(FileRow, states, numbers("content"), texts("problem"), waiting)
-        return zip(texts("name"), rows, strict=True)
+    def _row(self, place: int) -> FileRow:
+        file, strings = self.file, self._strings
+        state = FileState._make(
+            [strings[name].text(place) for name in _TEXTS]
+            + [file[name].item(place) for name in _NUMBERS]
+        )
+        waiting = strings["waiting"].text(place) if "waiting" in strings else ""  # not in format 1
+        return FileRow(state, file["content"].item(place), strings["problem"].text(place), waiting)

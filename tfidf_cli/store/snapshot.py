@@ -95,6 +95,7 @@ class Snapshot:
         self.num_names = int(np.count_nonzero(self.live))  # counting files that were not read
         self.inverted = InvertedIndex(self.parts, self.live)
         self.is_restricted = False
+        self._sources = {source.name: source for source in catalog.sources}
 
     def restricted(self, visible: Flags) -> "Snapshot":
         """The same statistics and postings, with only some documents live."""
@@ -126,37 +127,34 @@ class Snapshot:
         return join((segment.column(name) for segment in self.segments), dtype)
 
     def documents(self, numbers: Sequence[int] | Ints) -> list[Document]:
-        return self._by_segment(numbers, Documents.read)
+        return self._each(numbers, Documents.read)
 
-    def headers(self, numbers: Sequence[int] | Ints, has_outline: bool = True) -> list[Document]:
-        return self._by_segment(numbers, lambda own, rows: own.headers(rows, has_outline))
+    def headers(self, numbers: Sequence[int] | Ints) -> list[Document]:
+        return self._each(numbers, Documents.header)
 
     def texts(self, numbers: Sequence[int] | Ints) -> list[StoredText]:
-        return self._by_segment(numbers, Documents.texts)
+        return self._each(numbers, Documents.text)
 
     def sizes(self, numbers: Sequence[int] | Ints) -> list[int]:
         """Of their texts, in bytes."""
-        return self._by_segment(numbers, lambda own, rows: own.file["size"].take(rows).tolist())
+        return self._each(numbers, lambda segment, row: segment.file["size"].item(row))
 
     def ids(self, numbers: Sequence[int] | Ints) -> list[str]:
-        return self._by_segment(numbers, lambda documents, rows: documents.ids.take(rows))
+        return self._each(numbers, lambda segment, row: segment.ids.text(row))
 
     def number_of(self, document_id: str) -> int | None:
         equal = (self.column("id_hash") == fingerprints([document_id])[0]) & self.live
         return int(equal.argmax()) if equal.any() else None
 
     def locate(self, file_keys: Sequence[int] | Ints) -> list[Located]:
-        sources = {source.name: source for source in self.catalog.sources}
-        keys, found = np.asarray(file_keys, np.uint64), []
-        rows = iter(self.files.find(keys[keys != NO_FILE]))
-        for key in keys.tolist():
-            if key == NO_FILE:
-                found.append(_NOWHERE)
-            else:
-                name, row = next(rows)
-                source = sources[row.state.source]
-                found.append(Located(name, source.locate(row.state.path), row, source))
-        return found
+        return [self._located(int(key)) for key in file_keys]
+
+    def _located(self, key: int) -> Located:
+        if key == NO_FILE:
+            return _NOWHERE
+        name, row = self.files.find(key)
+        source = self._sources[row.state.source]
+        return Located(name, source.locate(row.state.path), row, source)
 
     @cached_property
     def distinct_files(self) -> tuple[list[Located], Ints, Ints]:
@@ -209,13 +207,10 @@ class Snapshot:
             os.replace(pending, path)
         return arrays.__getitem__
 
-    def _by_segment(
-        self, numbers: Sequence[int] | Ints, read: Callable[[Documents, Ints], list[Item]]
+    def _each(
+        self, numbers: Sequence[int] | Ints, read: Callable[[Documents, int], Item]
     ) -> list[Item]:
-        numbers = np.asarray(numbers, np.intp)
-        homes = self.bases.searchsorted(numbers, "right") - 1
-        items = {
-            home: iter(read(self.segments[home], numbers[homes == home] - self.bases[home]))
-            for home in set(homes.tolist())
-        }
-        return [next(items[home]) for home in homes.tolist()]
+        places = map(
+            self.place_of, numbers.tolist() if isinstance(numbers, np.ndarray) else numbers
+        )
+        return [read(self.segments[segment], row) for segment, row in places]
