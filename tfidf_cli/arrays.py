@@ -76,8 +76,8 @@ def locate(haystack: Ints, needles: Ints) -> tuple[Ints, Flags]:
     """Where each needle is in a sorted array, and whether it is there at all."""
     if not len(haystack):
         return np.zeros(len(needles), np.intp), np.zeros(len(needles), bool)
-    places = np.minimum(haystack.searchsorted(needles), len(haystack) - 1)
-    return places, haystack[places] == needles
+    places = haystack[:-1].searchsorted(needles)
+    return places, haystack.take(places) == needles
 
 
 def among(values: Ints, others: Ints) -> Flags:

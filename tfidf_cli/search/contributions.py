@@ -1,7 +1,6 @@
 """What each of a query's terms adds to the scores of a few documents."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,11 +8,6 @@ from tfidf_cli.arrays import Flags, Floats, Ints
 from tfidf_cli.search.term import DenseTerm, ListedTerm
 from tfidf_cli.search.weighing import WeightedQuery
 from tfidf_cli.weighting.scheme import Scheme
-
-
-class _Family(NamedTuple):
-    scheme: Scheme
-    rows: slice  # among the common terms
 
 
 class Contributions:
@@ -29,7 +23,7 @@ class Contributions:
         self.listed_weights: list[float] = []
         self._common_rows: list[int] = []
         self._listed_rows: list[int] = []
-        self._families: list[_Family] = []
+        self._blocks: list[tuple[Scheme, int]] = []  # each family's, among the common terms
         row = 0
         for scorer, terms, _, weights in query:
             first = len(self.common)
@@ -44,16 +38,14 @@ class Contributions:
                     self._listed_rows.append(row)
                 row += 1
             if len(self.common) > first:
-                self._families.append(_Family(scorer.scheme, slice(first, len(self.common))))
+                self._blocks.append((scorer.scheme, len(self.common) - first))
         self._scales = np.array([term.scale for term in self.common]).reshape(-1, 1)
         self._weights = np.array(self.common_weights).reshape(-1, 1)
 
     def of_common(self, documents: Ints) -> tuple[Ints, Floats]:
         """The counts of the common terms and what they add, with a column for each document."""
         counts = np.array([term.counts_in(documents) for term in self.common])
-        scores = np.concatenate(
-            [scheme.table_weights(counts[rows], documents) for scheme, rows in self._families]
-        )
+        scores = self._blocks[0][0].table_weights(counts, documents, self._blocks)
         scores *= self._scales
         scores *= self._weights
         return counts, scores
@@ -68,11 +60,13 @@ class Contributions:
         if self.listed:
             # A list has a document if the next number belongs at a later place in it.
             edges, rows = np.concatenate([documents, documents + 1]), np.array(self._listed_rows)
-            places = np.array([term.documents.searchsorted(edges) for term in self.listed])
-            starts, stops = places[:, : len(documents)], places[:, len(documents) :]
-            impacts = [
-                t.impacts.take(at, mode="clip") for t, at in zip(self.listed, starts, strict=True)
-            ]
+            places = [term.documents.searchsorted(edges) for term in self.listed]
+            both = zip(self.listed, places, strict=True)
+            impacts = [term.impacts.take(at, mode="clip") for term, at in both]
+            starts, stops = (
+                np.concatenate(places).reshape(len(rows), 2, len(documents)).swapaxes(0, 1)
+            )
             is_held[rows] = has_it = starts < stops
-            scores[rows] = np.array(impacts) * has_it * np.array(self.listed_weights)[:, np.newaxis]
+            at_starts = np.concatenate(impacts).reshape(len(rows), 2, len(documents))[:, 0]
+            scores[rows] = at_starts * has_it * np.array(self.listed_weights)[:, np.newaxis]
         return is_held, scores

@@ -25,6 +25,7 @@ from tfidf_cli.system.mapping import mapped
 
 _BLOCK = 1 << 13
 _ALIGNMENT = 16
+_NEAR = 32  # places
 _TRAILER = struct.Struct("<QQ")
 # Checking one range, or one row among many, costs about as much as verifying this many bytes.
 _WHOLE_PER_RANGE, _WHOLE_PER_ROW = 1 << 13, 1 << 9
@@ -149,7 +150,10 @@ class Column:
         view = self._view
         start = stop = bisect_left(view, low)
         if start < len(view) and view[start] < high:
-            stop = bisect_left(view, high, start + 1)
+            stop = start + 1
+            if stop < len(view) and view[stop] < high:  # most ranges are short
+                is_near = stop + _NEAR < len(view) and view[stop + _NEAR] >= high
+                stop = bisect_left(view, high, stop, stop + _NEAR if is_near else len(view))
         if not self._sound:  # an edge is right if the values on both its sides are
             self._check(max(start - 1, 0), min(stop + 1, len(view)))
         return range(start, stop)

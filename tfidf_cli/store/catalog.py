@@ -8,6 +8,7 @@ import json
 import os
 from collections.abc import Sequence
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -148,11 +149,17 @@ class Catalog(NamedTuple):
 
 def read_catalog_bytes(folder: Path) -> bytes:
     try:
-        return patiently((folder / CATALOG).read_bytes)
+        return patiently(partial(_read_whole, os.path.join(folder, CATALOG)))
     except (FileNotFoundError, NotADirectoryError):
         if (folder / SPARE_CATALOG).exists() or any(folder.glob("*.documents")):
             raise _damage(folder) from None
         raise no_index(folder) from None
+
+
+def _read_whole(path: str) -> bytes:
+    """Every search does this, and a buffer would double its time."""
+    with open(path, "rb", buffering=0) as file:
+        return file.readall()
 
 
 def no_index(folder: Path) -> NoIndexError:

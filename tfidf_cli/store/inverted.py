@@ -29,23 +29,18 @@ class Part(NamedTuple):
     shares_document: bool
 
 
-class Stretch(NamedTuple):
-    """Postings that lie together in one file."""
-
-    lists: StoredLists
-    base: int
-    start: int
-    stop: int
+# Postings that lie together in one file: their field, its part's base, their start and their stop.
+Stretch: TypeAlias = tuple[StoredLists, int, int, int]
 
 
 class Found:
     """Where the postings of one term are, deleted ones included."""
 
-    __slots__ = ("has_repeats", "has_rivals", "size", "stretches")
+    __slots__ = ("_last_base", "has_repeats", "has_rivals", "size", "stretches")
 
     def __init__(self) -> None:
         self.stretches: list[Stretch] = []
-        self.size = 0
+        self.size, self._last_base = 0, -1
         self.has_repeats = False  # a document may be listed for each of several spellings
         self.has_rivals = False  # the pair is stored with other accents too
 
@@ -53,9 +48,9 @@ class Found:
         bounds = lists.bounds.part(first_row, stop_row + 1)
         start, stop = bounds[0], bounds[-1]
         if start < stop:
-            is_again = bool(self.stretches) and self.stretches[-1].base == part.base
-            self.has_repeats |= is_again or stop_row - first_row > 1
-            self.stretches.append(Stretch(lists, part.base, start, stop))
+            self.has_repeats |= part.base == self._last_base or stop_row - first_row > 1
+            self.stretches.append((lists, part.base, start, stop))
+            self._last_base = part.base
             self.size += stop - start
 
 
@@ -132,7 +127,9 @@ class InvertedIndex:
         whole_counts: Ints = np.frombuffer(stored, COUNT)
         if LARGE_COUNT in stored:
             stretches = (stretch for term in terms for stretch in term.stretches)
-            large = b"".join([s.lists.large_counts(s.start, s.stop) for s in stretches])
+            large = b"".join(
+                [lists.large_counts(start, stop) for lists, _, start, stop in stretches]
+            )
             whole_counts = with_large(whole_counts, np.frombuffer(large, np.int64))
         return self.without_deleted(PostingLists(np.array(bounds), numbers, whole_counts))
 

@@ -119,7 +119,8 @@ class StreamRows:
 
     def extent(self, row: int) -> Extent:
         start = row * EXTENT.itemsize
-        return Extent._make(_EXTENT_PAIR.unpack(self._extents(start, start + _EXTENT_PAIR.size)))
+        figures = _EXTENT_PAIR.unpack(self._extents(start, start + _EXTENT_PAIR.size))
+        return tuple.__new__(Extent, figures)  # several times quicker than calling the class
 
     def tokens(self, extent: Extent) -> memoryview:
         return self._tokens[extent.first_token : extent.stop_token]

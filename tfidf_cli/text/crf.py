@@ -7,7 +7,7 @@ from itertools import count, repeat
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Floats, Growing, Ints
+from tfidf_cli.arrays import Flags, Floats, Growing, Ints, sizes_of
 from tfidf_cli.text.chunks import LINE_BREAK
 from tfidf_cli.text.model import NEXT, OWN, PREVIOUS, SYLLABLE_BITS, Model
 from tfidf_cli.text.numbering import KeySet, slots_of
@@ -126,9 +126,9 @@ class Tagger:
         evidence[1:] += ends_pair * listed_pairs
         may_start = self._starts_triple.take(slots_of(pairs[:-1], _FILTER_SIZE)).nonzero()[0]
         triples = pairs.take(may_start) << SYLLABLE_BITS | syllables.take(may_start + 2)
-        listed_triples = may_start[self._triples.contains(triples)]
-        evidence[listed_triples] += starts_triple
-        evidence[listed_triples + 2] += ends_triple
+        if len(listed_triples := may_start[self._triples.contains(triples)]):
+            evidence[listed_triples] += starts_triple
+            evidence[listed_triples + 2] += ends_triple
         return evidence
 
     def _viterbi(self, evidence: Floats) -> Flags:
@@ -140,12 +140,14 @@ class Tagger:
         low, high = self._low, self._high
         inside: Flags = evidence > high - self._after_inside
         unsure = ((evidence > low - self._after_begin) & ~inside).nonzero()[0]
-        follows_unsure = np.diff(unsure, prepend=-2) == 1
+        if not len(unsure):
+            return inside
+        follows_unsure = (sizes_of(unsure) == 1).nonzero()[0] + 1
 
         carried = np.where(inside[unsure - 1], self._after_inside, self._after_begin)
         own = evidence[unsure]
         leads = own + carried
-        for at in follows_unsure.nonzero()[0].tolist():
+        for at in follows_unsure.tolist():
             leads[at] = own[at] + self._after_begin - (min(max(leads[at - 1], low), high) - low)
 
         inside[unsure] = leads > high

@@ -8,12 +8,14 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Growing, Ints, locate
+from tfidf_cli.system.forks import cached_property
 
 Key = TypeVar("Key", bound=Hashable)
 
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _SLOTS_PER_KEY = 4
 _NO_ID = -1
+_WORTH_HASHING = 100  # keys
 
 
 def slots_of(keys: Ints, table_size: int) -> Ints:
@@ -131,12 +133,18 @@ class KeySet:
 
     def __init__(self, sorted_keys: Ints) -> None:
         self._keys = sorted_keys.astype(np.int64)
-        self._table = np.full(_table_size(len(self._keys)), self._VACANT, np.int64)
-        slots = slots_of(self._keys, len(self._table))
-        self._table[slots] = self._keys
-        self._table[slots[self._table[slots] != self._keys]] = self._CROWDED
+
+    @cached_property
+    def _table(self) -> Ints:
+        table = np.full(_table_size(len(self._keys)), self._VACANT, np.int64)
+        slots = slots_of(self._keys, len(table))
+        table[slots] = self._keys
+        table[slots[table[slots] != self._keys]] = self._CROWDED
+        return table
 
     def contains(self, keys: Ints) -> Flags:
+        if len(keys) < _WORTH_HASHING:
+            return locate(self._keys, keys)[1]
         occupants = self._table.take(slots_of(keys, len(self._table)))
         found: Flags = occupants == keys
         unsure = (occupants == self._CROWDED).nonzero()[0]

@@ -1,6 +1,6 @@
 """Okapi BM25, with Lucene's idf."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import ClassVar, Self
@@ -66,11 +66,14 @@ class Bm25(Scheme):
     def local_weights(self, f: Ints, texts: Ints) -> Floats:
         return self.saturation(f=f.astype(float), k1=self.k1, factor=self._factors(texts))
 
-    def table_weights(self, f: Ints, texts: Ints) -> Floats:
+    def table_weights(self, f: Ints, texts: Ints, blocks: Sequence[tuple[Self, int]]) -> Floats:
         """The formula itself gives 0 for a count of 0, unless it divides by 0 or is overridden."""
-        if self.k1 > 0 and self.b < 1 and type(self) is Bm25:
-            return self.local_weights(f, texts)
-        return super().table_weights(f, texts)
+        if not (self.k1 > 0 and self.b < 1 and type(self) is Bm25):
+            return super().table_weights(f, texts, blocks)
+        heights = [height for _, height in blocks]
+        k1 = np.array([[scheme.k1] for scheme, _ in blocks]).repeat(heights, axis=0)
+        factors = np.array([scheme._factors(texts) for scheme, _ in blocks]).repeat(heights, axis=0)
+        return self.saturation(f=f.astype(float), k1=k1, factor=factors)
 
     @property
     def bound(self) -> float:

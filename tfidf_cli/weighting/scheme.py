@@ -5,7 +5,7 @@ its idf, and its *local* weight, which depends on the document alone.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
@@ -122,11 +122,17 @@ class Scheme(ABC):
     @abstractmethod
     def local_weights(self, f: Ints, texts: Ints) -> Floats: ...
 
-    def table_weights(self, f: Ints, texts: Ints) -> Floats:
-        """The local weights of a table with a column for each text. A count of 0 weighs 0."""
-        rows, columns = f.nonzero()
-        weights = np.zeros(f.shape)
-        weights[rows, columns] = self.local_weights(f[rows, columns], texts.take(columns))
+    def table_weights(self, f: Ints, texts: Ints, blocks: Sequence[tuple[Self, int]]) -> Floats:
+        """The local weights of a table with a column for each text. A count of 0 weighs 0.
+
+        Its rows come in blocks, each with a prepared scheme of this kind and a number of rows.
+        """
+        weights, stop = np.zeros(f.shape), 0
+        for scheme, height in blocks:
+            start, stop = stop, stop + height
+            rows, columns = f[start:stop].nonzero()
+            rows += start
+            weights[rows, columns] = scheme.local_weights(f[rows, columns], texts.take(columns))
         return weights
 
     @property
