@@ -1,5 +1,6 @@
 """The postings files of one snapshot, read as one, without the deleted documents."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -44,14 +45,40 @@ class Found:
         self.has_repeats = False  # a document may be listed for each of several spellings
         self.has_rivals = False  # the pair is stored with other accents too
 
-    def add(self, part: Part, lists: StoredLists, first_row: int, stop_row: int) -> None:
+    def add(self, base: int, lists: StoredLists, first_row: int, stop_row: int) -> None:
         bounds = lists.bounds.part(first_row, stop_row + 1)
         start, stop = bounds[0], bounds[-1]
         if start < stop:
-            self.has_repeats |= part.base == self._last_base or stop_row - first_row > 1
-            self.stretches.append((lists, part.base, start, stop))
-            self._last_base = part.base
+            self.has_repeats |= base == self._last_base or stop_row - first_row > 1
+            self.stretches.append((lists, base, start, stop))
+            self._last_base = base
             self.size += stop - start
+
+
+class _Group:
+    """The spellings of one group in one part, and the stored pairs that start with them."""
+
+    __slots__ = ("base", "hashes", "pairs", "postings", "start")
+
+    def __init__(self, part: Part, ids: range) -> None:
+        self.postings, self.base, self.start = part.postings, part.base, ids.start
+        self.hashes = part.postings.lexicon.hashes.part(ids.start, ids.stop)
+        # By field: its lists, the row of the first such pair, their keys, and the lowest possible.
+        self.pairs: dict[str, tuple[StoredLists, int, memoryview, int]] = {}
+
+    def ids_of(self, key: TermKey) -> range:
+        ids = range(self.start, self.start + len(self.hashes))
+        if key.is_loose:
+            return ids
+        place = bisect_left(self.hashes, key.exact)
+        return ids[place : place + (place < len(ids) and self.hashes[place] == key.exact)]
+
+    def load(self, field: Field) -> tuple[StoredLists, int, memoryview, int]:
+        lists, size = self.postings.lists(field), self.postings.lexicon.size
+        rows = lists.keys.between(self.start * size, (self.start + len(self.hashes)) * size)
+        keys = lists.keys.part(rows.start, rows.stop)
+        self.pairs[field.name] = lists, rows.start, keys, self.start * size
+        return self.pairs[field.name]
 
 
 class InvertedIndex:
@@ -63,11 +90,11 @@ class InvertedIndex:
     def __init__(self, parts: Sequence[Part], live: Flags) -> None:
         self.parts, self._live, self.is_all_live = parts, live, bool(live.all())
         self._lengths: dict[Field, Ints] = {}
-        self._groups: dict[int, list[range]] = {}
+        self._groups: dict[int, list[_Group | None]] = {}
 
     @property
     def cached_bytes(self) -> int:
-        return len(self._groups) * (200 + 120 * len(self.parts))
+        return len(self._groups) * (200 + 1200 * len(self.parts))
 
     def forget(self) -> None:
         self._groups = {}
@@ -85,28 +112,28 @@ class InvertedIndex:
         self, field: Field, keys: Sequence[TermKey], accepts: _PairTest = accepts_pair
     ) -> Found:
         """A term has one key, and a pair has two."""
-        found = Found()
+        found, first, second = Found(), keys[0], keys[-1]
         if len(keys) == 1:
-            for part, group in zip(self.parts, self._ids_of(keys[0].group), strict=True):
-                if group and (ids := part.postings.lexicon.ids(keys[0], group)):
-                    found.add(part, part.postings.lists(field), ids.start, ids.stop)
+            for group in filter(None, self._in_parts(first.group)):
+                if ids := group.ids_of(first):
+                    found.add(group.base, group.postings.lists(field), ids.start, ids.stop)
             return found
-        first, second = keys
-        groups = zip(self.parts, self._ids_of(first.group), self._ids_of(second.group), strict=True)
-        for part, firsts, seconds in groups:
+        both = zip(self._in_parts(first.group), self._in_parts(second.group), strict=True)
+        for firsts, seconds in both:
             if not (firsts and seconds):
                 continue
-            lexicon, lists = part.postings.lexicon, part.postings.lists(field)
-            base, step = firsts.start * lexicon.size, len(firsts)  # as in `pair_base`
-            rows = lists.keys.between(base + seconds.start * step, base + seconds.stop * step)
-            if rows and first.is_loose and second.is_loose:
-                found.add(part, lists, rows.start, rows.stop)
+            lists, first_row, stored, origin = firsts.pairs.get(field.name) or firsts.load(field)
+            step = len(firsts.hashes)  # as in `pair_base`
+            origin += seconds.start * step
+            low = bisect_left(stored, origin)
+            high = bisect_left(stored, origin + len(seconds.hashes) * step, low)
+            if low < high and first.is_loose and second.is_loose:
+                found.add(firsts.base, lists, first_row + low, first_row + high)
                 continue
-            for row in rows:
-                second_id, place = divmod(lists.keys.item(row) - base, step)
-                hashes = lexicon.hashes.item(firsts[place]), lexicon.hashes.item(second_id)
-                if accepts(first, second, *hashes):
-                    found.add(part, lists, row, row + 1)
+            for at in range(low, high):
+                second_place, first_place = divmod(stored[at] - origin, step)
+                if accepts(first, second, firsts.hashes[first_place], seconds.hashes[second_place]):
+                    found.add(firsts.base, lists, first_row + at, first_row + at + 1)
                 else:
                     found.has_rivals = True
         return found
@@ -135,20 +162,24 @@ class InvertedIndex:
 
     def spellings(self, group: int) -> Iterator[str]:
         """The stored terms of a group, in each part that has them."""
-        for part, ids in zip(self.parts, self._ids_of(group), strict=True):
-            yield from map(part.postings.lexicon.strings.text, ids)
+        for each in filter(None, self._in_parts(group)):
+            ids = range(each.start, each.start + len(each.hashes))
+            yield from map(each.postings.lexicon.strings.text, ids)
 
     def without_deleted(self, lists: PostingLists) -> PostingLists:
         if self.is_all_live:
             return lists
         return lists.keep(self._live.take(lists.documents))
 
-    def _ids_of(self, group: int) -> list[range]:
-        """A group's ids in each part. Several fields and pairs ask for the same ones."""
-        if (ids := self._groups.get(group)) is None:
-            ids = [part.postings.lexicon.groups.between(group, group + 1) for part in self.parts]
-            self._groups[group] = ids
-        return ids
+    def _in_parts(self, group: int) -> list[_Group | None]:
+        """Several fields and pairs ask for the same group, so it is kept."""
+        if (in_parts := self._groups.get(group)) is None:
+            in_parts = []
+            for part in self.parts:
+                ids = part.postings.lexicon.groups.between(group, group + 1)
+                in_parts.append(_Group(part, ids) if ids else None)
+            self._groups[group] = in_parts
+        return in_parts
 
 
 def merge_repeats(lists: PostingLists) -> PostingLists:

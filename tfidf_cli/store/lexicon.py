@@ -4,7 +4,6 @@ A group is whatever the caller wants to look up as one: here, the accentings of 
 Terms and groups are found by their 64-bit hashes.
 """
 
-from bisect import bisect_left
 from typing import NamedTuple
 
 import numpy as np
@@ -98,14 +97,6 @@ class Lexicon:
         self.groups, self.hashes = file["lexicon.group"], file["lexicon.hash"]
         self.strings = Strings(file, "lexicon.text")
         self.size = len(self.hashes)
-
-    def ids(self, key: TermKey, group: range) -> range:
-        """Those among a group's that match."""
-        if key.is_loose:
-            return group
-        hashes = self.hashes.part(group.start, group.stop)
-        place = bisect_left(hashes, key.exact)
-        return group[place : place + (place < len(hashes) and hashes[place] == key.exact)]
 
     def split_pair_keys(self, keys: Ints) -> tuple[Ints, Ints]:
         starts, sizes = _groups(self.groups.whole())
