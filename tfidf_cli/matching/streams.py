@@ -1,17 +1,17 @@
 """The tokens of chosen documents, from whichever segments hold them."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 
 import numpy as np
 
-from tfidf_cli.arrays import Array, Ints, batches
+from tfidf_cli.arrays import Array, Ints, Item
 from tfidf_cli.matching.codes import Alphabet, alphabet_of
 from tfidf_cli.store.arrayfile import ArrayFile, fingerprint
 from tfidf_cli.store.postings import SYLLABLES
 from tfidf_cli.store.snapshot import Snapshot
-from tfidf_cli.store.stream import SIGNATURE, SPAN, TOKEN, Extent, StoredStream, StreamRows
+from tfidf_cli.store.stream import SIGNATURE, SPAN, TOKEN, StoredStream, StreamRows
 from tfidf_cli.system.forks import cached_property
 from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.model import Model
@@ -24,29 +24,34 @@ class Streams:
     """Some documents' tokens, end to end. A *place* is that of a token among all of them."""
 
     def __init__(
-        self, numbers: Ints, rows: list[tuple[StreamRows, Extent]], alphabet: Alphabet
+        self, numbers: Ints, rows: list[tuple[StreamRows, Sequence[int]]], alphabet: Alphabet
     ) -> None:
         self.numbers, self.alphabet, self._rows = numbers, alphabet, rows
-        pieces = [stream.tokens(extent) for stream, extent in rows]
+        pieces = self._each(lambda stream, rows: stream.tokens(rows))
         self.tokens: Ints = np.frombuffer(b"".join(pieces), TOKEN)
         self.bounds: Ints = np.array([0, *accumulate(map(len, pieces))])
 
     @cached_property
     def text_starts(self) -> Ints:
         """Where each document's title and names end."""
-        starts: Ints = self.bounds[:-1] + [extent.heading for _, extent in self._rows]
+        starts: Ints = self.bounds[:-1] + self._each(StreamRows.headings)
         return starts
 
     @cached_property
     def signatures(self) -> Ints:
         """Of the rare tokens, in order."""
-        pieces = [stream.signatures(extent) for stream, extent in self._rows]
-        return np.frombuffer(b"".join(pieces), SIGNATURE)
+        return np.frombuffer(b"".join(self._each(StreamRows.signatures)), SIGNATURE)
 
     def spans(self) -> tuple[Array, list[int]]:
         """Those of all the documents, and how many each has."""
-        pieces = [stream.spans(extent) for stream, extent in self._rows]
+        pieces = self._each(StreamRows.spans)
         return np.frombuffer(b"".join(pieces), SPAN), [len(p) // SPAN.itemsize for p in pieces]
+
+    def _each(self, read: Callable[[StreamRows, Sequence[int]], list[Item]]) -> list[Item]:
+        items: list[Item] = []
+        for stream, rows in self._rows:
+            items += read(stream, rows)
+        return items
 
 
 class StreamReader:
@@ -68,22 +73,24 @@ class StreamReader:
 
     def read(self, numbers: Ints) -> Streams:
         """The documents must be in ascending order."""
-        bases, rows = self._snapshot.firsts, list[tuple[StreamRows, Extent]]()
+        bases, rows = self._snapshot.firsts, []
         listed, done = numbers.tolist(), 0
         while done < len(listed):
             segment, _ = self._snapshot.place_of(listed[done])
             stop = bisect_left(listed, bases[segment + 1], done)
-            stream, inner = self._stream(segment, [n - bases[segment] for n in listed[done:stop]])
-            rows += [(stream, stream.extent(row)) for row in inner]
+            base = bases[segment]
+            rows.append(self._stream(segment, [number - base for number in listed[done:stop]]))
             done = stop
         return Streams(numbers, rows, self.alphabet)
 
     def in_batches(self, numbers: Ints) -> Iterator[Streams]:
         """The same for any number of documents, a few megabytes at a time."""
-        lengths = self._snapshot.inverted.lengths(SYLLABLES).take(numbers).tolist()
-        if sum(lengths) < _TOKENS_AT_A_TIME:
-            return iter([self.read(numbers)] if lengths else [])
-        return (self.read(numbers[part]) for part in batches(lengths, _TOKENS_AT_A_TIME))
+        ends = self._snapshot.inverted.lengths(SYLLABLES).take(numbers).cumsum()
+        done = 0
+        while done < len(numbers):
+            limit = (ends.item(done - 1) if done else 0) + _TOKENS_AT_A_TIME
+            start, done = done, int(ends.searchsorted(limit)) + 1
+            yield self.read(numbers[start:done])
 
     def bracketed(self, shorts: Sequence[str]) -> list[str]:
         """Those of some short forms that a document may have in brackets."""

@@ -10,8 +10,8 @@ A document's tokens are those of its title and names, and then those of its text
 wording, so they are erased when its text is.
 """
 
-import struct
-from collections.abc import Callable
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -33,20 +33,7 @@ BRACKET = np.dtype([("short", "<u8"), ("row", "<u4"), ("offset", "<u4")])
 TOKEN, SIGNATURE = np.dtype("<u2"), np.dtype("<u4")
 _BLOCK_BITS = 16
 _BLOCK_TOKENS = 1 << _BLOCK_BITS
-_EXTENT_PAIR = struct.Struct("<7I")
 _Reader: TypeAlias = Callable[[int, int], memoryview]  # of a range of bytes
-
-
-class Extent(NamedTuple):
-    """A document's row of `EXTENT`, and the start of the next."""
-
-    first_token: int
-    first_rare: int
-    first_span: int
-    heading: int
-    stop_token: int
-    stop_rare: int
-    stop_span: int
 
 
 class Stream(NamedTuple):
@@ -105,32 +92,36 @@ def write_erased(original: Path, path: Path, rows: Ints) -> None:
 
 
 class StreamRows:
-    """Reads the documents of a stream."""
+    """Reads a stream's documents, each as a piece of memory. Rows are in ascending order."""
 
-    def __init__(self, tokens: memoryview, rare: _Reader, spans: _Reader, extents: _Reader) -> None:
-        self._tokens, self._rare, self._spans, self._extents = tokens, rare, spans, extents
+    def __init__(self, tokens: memoryview, rare: _Reader, spans: _Reader, extents: Array) -> None:
+        self._tokens, self._rare, self._spans = tokens, rare, spans
+        self._extents = {name: extents[name].data for name in EXTENT.names or ()}
 
     @staticmethod
     def in_memory(stream: Stream) -> "StreamRows":
         def reader(array: Array) -> _Reader:
             return lambda start, stop: array.view(np.uint8).data[start:stop]
 
-        return StreamRows(stream.tokens.data, *map(reader, stream[1:]))
+        return StreamRows(
+            stream.tokens.data, reader(stream.rare), reader(stream.spans), stream.extents
+        )
 
-    def extent(self, row: int) -> Extent:
-        start = row * EXTENT.itemsize
-        figures = _EXTENT_PAIR.unpack(self._extents(start, start + _EXTENT_PAIR.size))
-        return tuple.__new__(Extent, figures)  # several times quicker than calling the class
+    def tokens(self, rows: Sequence[int]) -> list[memoryview]:
+        tokens, edges = self._tokens, self._extents["token"]
+        return [tokens[edges[row] : edges[row + 1]] for row in rows]
 
-    def tokens(self, extent: Extent) -> memoryview:
-        return self._tokens[extent.first_token : extent.stop_token]
+    def headings(self, rows: Sequence[int]) -> list[int]:
+        """How many of each one's tokens come before its text."""
+        return list(map(self._extents["heading"].__getitem__, rows))
 
-    def signatures(self, extent: Extent) -> memoryview:
-        size = SIGNATURE.itemsize
-        return self._rare(extent.first_rare * size, extent.stop_rare * size)
+    def signatures(self, rows: Sequence[int]) -> list[memoryview]:
+        size, edges = SIGNATURE.itemsize, self._extents["rare"]
+        return [self._rare(edges[row] * size, edges[row + 1] * size) for row in rows]
 
-    def spans(self, extent: Extent) -> memoryview:
-        return self._spans(extent.first_span * SPAN.itemsize, extent.stop_span * SPAN.itemsize)
+    def spans(self, rows: Sequence[int]) -> list[memoryview]:
+        size, edges = SPAN.itemsize, self._extents["span"]
+        return [self._spans(edges[row] * size, edges[row + 1] * size) for row in rows]
 
 
 class StoredStream(StreamRows):
@@ -141,17 +132,29 @@ class StoredStream(StreamRows):
         self._is_waiting = bytearray(b"\1") * (len(file["tokens.bounds"]) - 1)  # by block
         # Memory that is never written to takes no room.
         room = np.empty(len(self._is_waiting) * _BLOCK_TOKENS, TOKEN)
-        super().__init__(room.data, file["rare"].part, file["spans"].part, file["extents"].part)
+        extents = file.whole("extents").view(EXTENT)
+        super().__init__(room.data, file["rare"].part, file["spans"].part, extents)
 
-    def tokens(self, extent: Extent) -> memoryview:
-        start, stop = extent.first_token, extent.stop_token
-        blocks = start >> _BLOCK_BITS, (stop + _BLOCK_TOKENS - 1) >> _BLOCK_BITS
-        while (block := self._is_waiting.find(1, *blocks)) >= 0:
-            tokens = memoryview(decompress(self._blocks.blob(block))).cast("H")
-            self._tokens[block * _BLOCK_TOKENS :][: len(tokens)] = tokens
-            self._is_waiting[block] = 0
-            self.cached_bytes += tokens.nbytes
-        return self._tokens[start:stop]
+    def tokens(self, rows: Sequence[int]) -> list[memoryview]:
+        edges, at = self._extents["token"], 0
+        # Leap from each block that is still compressed to the next document that reaches it.
+        while (
+            at < len(rows)
+            and (block := self._is_waiting.find(1, edges[rows[at]] >> _BLOCK_BITS)) >= 0
+        ):
+            if block << _BLOCK_BITS < edges[rows[at] + 1]:
+                self._decompress(block)
+            else:
+                at = bisect_right(
+                    rows, block << _BLOCK_BITS, at + 1, key=lambda row: edges[row + 1]
+                )
+        return super().tokens(rows)
+
+    def _decompress(self, block: int) -> None:
+        tokens = memoryview(decompress(self._blocks.blob(block))).cast("H")
+        self._tokens[block * _BLOCK_TOKENS :][: len(tokens)] = tokens
+        self._is_waiting[block] = 0
+        self.cached_bytes += tokens.nbytes
 
     @cached_property
     def short_forms(self) -> frozenset[int]:
