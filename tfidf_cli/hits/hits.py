@@ -31,11 +31,12 @@ def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked], plan: 
 def _hits(
     searcher: Searcher, request: Request, ranking: Sequence[Ranked], first_rank: int, plan: Plan
 ) -> Iterator[Hit]:
-    snapshot, second = searcher.snapshot, ranking[0].second_stage
+    second = ranking[0].second_stage
     numbers = np.array([entry.number for entry in ranking])
-    documents, texts = snapshot.headers(numbers), snapshot.texts(numbers)
-    keys = list({document.file for document in documents})
-    files = dict(zip(keys, map(facts_of, snapshot.locate(keys)), strict=True))
+    opened = [searcher.recent.open(entry.number) for entry in ranking]
+    documents, texts = [each.document for each in opened], [each.text for each in opened]
+    located = {each.document.file: each.file for each in opened}
+    files = {key: facts_of(file) for key, file in located.items()}
     breakdown = breakdown_of(request, numbers, searcher.passage_parts(request, numbers, second))
 
     excerpts = [Excerpt(None, Passage("", [], 1), []) for _ in ranking]

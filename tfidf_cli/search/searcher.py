@@ -22,6 +22,7 @@ from tfidf_cli.search.contributions import Contributions
 from tfidf_cli.search.filters import Filter
 from tfidf_cli.search.lift import with_names_weighed
 from tfidf_cli.search.passages import Passages
+from tfidf_cli.search.recent import RecentDocuments
 from tfidf_cli.search.scope import Columns, Scope, in_scope
 from tfidf_cli.search.scorer import Scorer
 from tfidf_cli.search.sought import Sought, sought_in_passages
@@ -113,6 +114,7 @@ class Searcher:
         self.streams: StreamReader = StreamReader(
             snapshot, self.model, earlier.streams if earlier else None
         )
+        self.recent = RecentDocuments(snapshot)
         self.passage_statistics = PassageStatistics(snapshot)
         segments = {names.postings for names in snapshot.catalog.segments}
         kept = earlier.columns.items() if earlier else ()
@@ -128,6 +130,7 @@ class Searcher:
             self.analyzer,
             self.streams,
             self.snapshot.inverted,
+            self.recent,
             *self._scorers.values(),
             *self.columns.values(),
         ]
@@ -147,6 +150,7 @@ class Searcher:
         self._scorers.clear()
         self.columns.clear()
         self.streams.forget()
+        self.recent.forget()
         self.snapshot.inverted.forget()
         self.analyzer = Analyzer(self.model)
         self._start_afresh()

@@ -1,7 +1,8 @@
 """A document's outline as it is stored: JSON, with a list of fields for each mark."""
 
 import json
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from typing import Any, overload
@@ -38,9 +39,17 @@ class StoredOutline(Sequence[Mark]):
 
     def latest(self, line: int) -> list[Mark]:
         """The last mark of each part, up to a line."""
-        rows = self._rows[: bisect_right(self._rows, line, key=_LINE)]
-        places = dict(zip(map(itemgetter(0), rows), range(len(rows)), strict=True))
-        return [_mark(*rows[place]) for place in sorted(places.values())]
+        stop = bisect_right(self._rows, line, key=_LINE)
+        lasts = [places[at - 1] for places in self._by_part if (at := bisect_left(places, stop))]
+        return [_mark(*self._rows[place]) for place in sorted(lasts)]
+
+    @cached_property
+    def _by_part(self) -> list[list[int]]:
+        """The places of each part's marks."""
+        places = defaultdict[str, list[int]](list)
+        for place, row in enumerate(self._rows):
+            places[row[0]].append(place)
+        return list(places.values())
 
     @cached_property
     def _rows(self) -> list[list[Any]]:
