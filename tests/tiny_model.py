@@ -20,9 +20,19 @@ def save_model(folder, kind="bert", **changes):
     """Returns a function from a pair of texts to its logit."""
     folder.mkdir()
     words = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", *sorted(set(" ".join(sample_texts()).split()))]
-    tokenizer = Tokenizer(models.WordLevel({word: at for at, word in enumerate(words)}, "[UNK]"))
+    tokenizer = Tokenizer(
+        models.WordLevel({word: at for at, word in enumerate(words)}, unk_token="[UNK]")
+    )
     tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
-    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 0))
+    tokenizer.post_processor = processors.TemplateProcessing(
+        pair=[
+            {"ids": [0]},
+            {"seq": "A"},
+            {"ids": [2]},
+            {"seq": "B", "type_id": 1},
+            {"ids": [2], "type_id": 1},
+        ]
+    )
     tokenizer.save(str(folder / "tokenizer.json"))
     config = {
         "architectures": [f"{kind.title()}ForSequenceClassification"],
@@ -50,7 +60,7 @@ def save_model(folder, kind="bert", **changes):
         )
 
     def logit(question, text):
-        encoding, name = tokenizer.encode(question, text), f"{kind}.embeddings"
+        encoding, name = tokenizer.compile().encode((question, text)), f"{kind}.embeddings"
         states = normalized(
             weight(f"{name}.word_embeddings.weight", len(words), WIDTH)[encoding.ids]
             + weight(f"{name}.position_embeddings.weight", 514, WIDTH)[2 * (kind != "bert") :][

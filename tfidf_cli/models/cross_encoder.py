@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 import onnxruntime
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, Truncation
 
 from tfidf_cli.arrays import Array, Floats, Ints
 from tfidf_cli.errors import ModelError
@@ -30,7 +30,7 @@ class CrossEncoder:
         onnxruntime.disable_telemetry_events()
         path = files.tokenizer
         try:
-            self._tokenizer = Tokenizer.from_file(str(path))
+            self._tokenizer = Tokenizer.from_file(path).compile()
             path = files.weights
             self._bert = Bert(files.config, path) if path.name == WEIGHTS else None
             if self._bert:  # the runtime would fuse some of its nodes into slower ones
@@ -43,10 +43,8 @@ class CrossEncoder:
             raise
         except Exception:  # these libraries raise nothing more exact
             raise damaged(name, path) from None
-        self._tokenizer.no_padding()
-        self._tokenizer.encode_special_tokens = True  # a `</s>` in a document is only text
         positions = files.config.get("max_position_embeddings", _MOST_TOKENS + 2)
-        self._tokenizer.enable_truncation(min(positions - 2, _MOST_TOKENS))
+        self._truncation = Truncation(min(positions - 2, _MOST_TOKENS))
 
     def logits(self, question: str, texts: Sequence[str]) -> Floats:
         with ThreadPoolExecutor(machine.cores()) as threads:
@@ -58,7 +56,12 @@ class CrossEncoder:
         return logits
 
     def _logit(self, question: str, text: str) -> float:
-        encoding = self._tokenizer.encode(_clean(question), _clean(text))
+        encoding = self._tokenizer.encode(
+            (_clean(question), _clean(text)),
+            encode_special_tokens=True,  # a `</s>` in a document is only text
+            padding=None,
+            truncation=self._truncation,
+        )
         ids, types = np.array(encoding.ids, np.int64), np.array(encoding.type_ids, np.int64)
         inputs = self._bert.inputs(ids, types) if self._bert else self._usual_inputs(ids, types)
         return float(self._session.run(None, inputs)[0].ravel()[0])
