@@ -38,7 +38,7 @@ def segmented(texts, segmenter):
 
     if len(texts) < 100:
         return list(map(ViTokenizer.tokenize, texts))
-    with multiprocessing.Pool(CORES) as pool:
+    with multiprocessing.get_context("fork").Pool(CORES) as pool:
         return pool.map(ViTokenizer.tokenize, texts, chunksize=50)
 
 

@@ -4,6 +4,7 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -12,13 +13,10 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
 from multiprocessing.connection import wait
-from typing import Any, TypeVar
+from multiprocessing.context import BaseContext
+from typing import Any
 
 from tfidf_cli.errors import Option, TfidfError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
 
 _POLL_SECONDS = 0.05
 
@@ -28,7 +26,9 @@ _between_tasks: threading.Lock
 
 
 class _Pool(ProcessPoolExecutor):
-    def submit(self, task: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
+    def submit[Result](
+        self, task: Callable[..., Result], /, *args: Any, **kwargs: Any
+    ) -> Future[Result]:
         return super().submit(_run_task, partial(task, *args, **kwargs))
 
 
@@ -42,7 +42,7 @@ def process_pool(
 ) -> Iterator[ProcessPoolExecutor]:
     """Each worker first calls `prepare(argument)`."""
     cancelled, cancel = multiprocessing.Pipe(duplex=False)
-    pool = _Pool(processes, initializer=_start, initargs=(cancelled, prepare, argument))
+    pool = _Pool(processes, _context(), initializer=_start, initargs=(cancelled, prepare, argument))
     try:
         yield pool
     except BaseException as error:
@@ -57,7 +57,14 @@ def process_pool(
         _shut_down(pool)
 
 
-def map_in_workers(
+def _context() -> BaseContext:
+    """A fork saves each worker its imports. It is safe on Linux, if there is no other thread."""
+    may_fork = sys.platform == "linux" and threading.active_count() == 1
+    usual = "fork" if may_fork else multiprocessing.get_all_start_methods()[0]
+    return multiprocessing.get_context(multiprocessing.get_start_method(allow_none=True) or usual)
+
+
+def map_in_workers[Item, Result](
     work: Callable[[Item], Result],
     items: Iterable[Item],
     processes: int,
@@ -95,7 +102,7 @@ def _start(cancelled: Any, prepare: Callable[[Any], None], argument: object) -> 
     prepare(argument)
 
 
-def _run_task(task: Callable[[], Result]) -> Result:
+def _run_task[Result](task: Callable[[], Result]) -> Result:
     _between_tasks.release()
     try:
         return task()
