@@ -1,11 +1,9 @@
 """From the keywords of `Index`'s methods to what the layers below take, or to a clear error."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
-from typing import TYPE_CHECKING, TypeAlias, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 import numpy as np
 
@@ -20,12 +18,11 @@ from tfidf_cli.weighting.options import Parts, choose, parse_schemes
 if TYPE_CHECKING:
     from tfidf_cli.query.stop_words import StopWords
 
-Item = TypeVar("Item")
-PathLike: TypeAlias = str | os.PathLike[str]
-Paths: TypeAlias = PathLike | Iterable[PathLike]
-Names: TypeAlias = str | Sequence[str]
-Doc: TypeAlias = PathLike | int  # a path, or an id
-Where: TypeAlias = str | Iterable[str] | Mapping[str, object]
+type PathLike = str | os.PathLike[str]
+type Paths = PathLike | Iterable[PathLike]
+type Names = str | Sequence[str]
+type Doc = PathLike | int  # a path, or an id
+type Where = str | Iterable[str] | Mapping[str, object]
 
 
 class RerankOptions(TypedDict, total=False):
@@ -155,7 +152,7 @@ def check_one_of(doc: object, text: str | None, is_needed: bool) -> None:
         raise UsageError(["Give either a document or ", Option("text"), "."])
 
 
-def several(name: str, given: Item | Iterable[Item]) -> list[Item]:
+def several[Item](name: str, given: Item | Iterable[Item]) -> list[Item]:
     values = list(dict.fromkeys(given)) if isinstance(given, Iterable) else [given]
     if not values:
         raise UsageError([Option(name), " is an empty list."], "Give at least one value.")

@@ -5,16 +5,15 @@ Lists of lists are kept flat: one array of values and one of *bounds*, where lis
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Array: TypeAlias = NDArray[Any]
-Ints: TypeAlias = NDArray[Any]  # of any width: stored arrays are as narrow as their values allow
-Floats: TypeAlias = NDArray[np.float64]
-Flags: TypeAlias = NDArray[np.bool_]
-Item = TypeVar("Item")
+type Array = NDArray[Any]
+type Ints = NDArray[Any]  # of any width: stored arrays are as narrow as their values allow
+type Floats = NDArray[np.float64]
+type Flags = NDArray[np.bool_]
 
 
 class Growing:
@@ -108,7 +107,7 @@ def batches(sizes: Iterable[int], limit: int) -> Iterator[slice]:
         yield slice(start, stop)
 
 
-def batched(
+def batched[Item](
     items: Iterable[Item], size_of: Callable[[Item], int], limit: int
 ) -> Iterator[list[Item]]:
     """The same for items that come one at a time. None is taken before its batch is asked for."""

@@ -4,10 +4,10 @@ import json
 from collections.abc import Mapping, Sequence
 from enum import IntEnum, StrEnum
 from operator import attrgetter
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 # Text, numbers, booleans, and lists of them. A date is ISO text, which sorts in time order.
-Fields: TypeAlias = Mapping[str, Any]
+type Fields = Mapping[str, Any]
 
 NO_FIELDS: Fields = {}
 NAME_END, SPELLING_END = "\n\n", "\u2029"  # in a document's `name`; no pair crosses either
@@ -46,7 +46,7 @@ class Mark(NamedTuple):
     offset: int = 0  # in bytes of the text
 
 
-Outline: TypeAlias = Sequence[Mark]  # in the order of the text
+type Outline = Sequence[Mark]  # in the order of the text
 
 HEADINGS = (Part.HEADING, Part.ARTICLE)
 

@@ -6,7 +6,7 @@ them differently: `-k` and `k`, or `tfidf index --repair` and `Index.add(repair=
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 
 class Option(NamedTuple):
@@ -19,8 +19,8 @@ class Command(NamedTuple):
     option: Option | None = None
 
 
-Phrase: TypeAlias = str | list[str | Option | Command]
-Naming: TypeAlias = Callable[[Option | Command], str]
+type Phrase = str | list[str | Option | Command]
+type Naming = Callable[[Option | Command], str]
 
 REPAIR: Phrase = ["Run ", Command("index", Option("repair", True)), "."]
 

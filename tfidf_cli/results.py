@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from tfidf_cli.document import Location
-
-Item = TypeVar("Item")
 
 _MOST_FORMS_TOLD = 4
 _SCALARS = frozenset([str, int, float, bool])
@@ -76,7 +74,7 @@ class Interpretation(NamedTuple):
         return f"{self.typed} → {forms} ", f"({self.why})"
 
 
-class Listed(list[Item]):
+class Listed[Item](list[Item]):
     """A list that also says how its query was understood."""
 
     def __init__(self, items: Iterable[Item] = (), interpreted: Iterable[Interpretation] = ()):

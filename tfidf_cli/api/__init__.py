@@ -17,14 +17,14 @@ from tfidf_cli.search.scope import Scope
 class View(Searching, Studying, Inspecting):
     """Some of an index's documents, to read. Nothing that is called on it reaches the others."""
 
-    def view(self, *, where: Where | None = None, within: Names | None = None) -> "View":
+    def view(self, *, where: Where | None = None, within: Names | None = None) -> View:
         """The documents that pass both filters, now and after every update.
 
         Globs match whole ids or paths exactly. Scores use the whole index's statistics.
         """
         return self._through(scope_of(within, where)._replace(exact_from=os.getcwd()))
 
-    def _through(self, *scopes: Scope) -> "View":
+    def _through(self, *scopes: Scope) -> View:
         view = View.__new__(View)
         vars(view).update(vars(self), _pool=self._pool.through(scopes))
         return view

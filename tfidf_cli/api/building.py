@@ -1,5 +1,6 @@
 """The methods of `Index` that change it."""
 
+# Or else `inspect.signature` would fail on the names that only a type checker imports.
 from __future__ import annotations
 
 import os

@@ -1,5 +1,6 @@
 """The methods of `Index` that find and show documents."""
 
+# Or else `inspect.signature` would fail on the names that only a type checker imports.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
@@ -29,7 +30,7 @@ from tfidf_cli.weighting.options import Parts
 
 if TYPE_CHECKING:
     from tfidf_cli.query.stop_words import StopWords
-    from tfidf_cli.search.batch import Result, ResultBuilder
+    from tfidf_cli.search.batch import ResultBuilder
 
 
 class Searching(Handle):
@@ -142,7 +143,7 @@ class Searching(Handle):
         """The hits of each query, as they become ready. Here `plain` is the default."""
         return self._run_batch(queries, _for_batch(k, scheme, terms, options), jobs, hits)
 
-    def map_hits(
+    def map_hits[Result](
         self,
         convert: Callable[[Hits], Result],
         queries: Iterable[str],
@@ -258,7 +259,7 @@ class Searching(Handle):
                 searcher, *text_of(searcher, name_of(doc), encoding, scope), variant, scope, k
             )
 
-    def _run_batch(
+    def _run_batch[Result](
         self,
         queries: Iterable[str],
         plan: planned.Plan,

@@ -1,5 +1,6 @@
 """The methods of `Index` that explain, weigh and measure."""
 
+# Or else `inspect.signature` would fail on the names that only a type checker imports.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
@@ -10,7 +11,6 @@ from tfidf_cli.api.handle import Handle
 from tfidf_cli.arguments import (
     Doc,
     ExplainOptions,
-    Item,
     Names,
     PathLike,
     Paths,
@@ -246,6 +246,6 @@ class Studying(Handle):
             return overview(searcher, variant, chosen, at_least_one("k", k))
 
 
-def _by_name(given: Mapping[str, Item]) -> dict[str, Item]:
+def _by_name[Item](given: Mapping[str, Item]) -> dict[str, Item]:
     """Ids that came from a database or a data frame are often numbers."""
     return {str(key): value for key, value in given.items()}

@@ -1,17 +1,17 @@
 """Options that several commands share."""
 
+import annotationlib
 import os
 from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter, Signature, signature
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 if TYPE_CHECKING:
     from tfidf_cli.api import Index
 
-Result = TypeVar("Result")
 
 SCORING, OUTPUT = "Scoring", "Output"
 _MOST_DEFAULT_JOBS = 8
@@ -132,12 +132,12 @@ _PARTS = {
 }
 
 
-def with_parts(command: Callable[..., Result]) -> Callable[..., Result]:
+def with_parts[Result](command: Callable[..., Result]) -> Callable[..., Result]:
     """Give a command the options that change one part of a scheme, as its first argument.
 
     It may declare some of them itself.
     """
-    declared = signature(command).parameters
+    declared = signature(command, annotation_format=annotationlib.Format.FORWARDREF).parameters
     added = {name: part for name, part in _PARTS.items() if name not in declared}
 
     @wraps(command)
@@ -165,7 +165,7 @@ def processes(jobs: int | None) -> int:
     return max(min(machine.cores(), machine.memory() // _MEMORY_PER_JOB, _MOST_DEFAULT_JOBS), 1)
 
 
-def open_index(path: str | None) -> "Index":
+def open_index(path: str | None) -> Index:
     from tfidf_cli.api import Index
 
     return Index(path)

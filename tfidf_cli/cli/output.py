@@ -72,7 +72,7 @@ def print_report(result: Described, format_name: str | None = None) -> None:
     print("\ufeff" * is_for_excel + format(result, format_name), end="")
 
 
-def print_hits(hits: "Hits", heading: str = "") -> None:
+def print_hits(hits: Hits, heading: str = "") -> None:
     from tfidf_cli.hits.view import draw_hits
     from tfidf_cli.report.terminal import PlainConsole
 
@@ -90,16 +90,16 @@ def print_json(value: Any) -> None:
     print(_dumps(as_json(value)))
 
 
-def print_hits_json(hits: "Hits", more: dict[str, Any]) -> None:
+def print_hits_json(hits: Hits, more: dict[str, Any]) -> None:
     sys.stdout.writelines(_json_parts(hits, more))
     print()
 
 
-def hits_json(hits: "Hits") -> str:
+def hits_json(hits: Hits) -> str:
     return "".join(_json_parts(hits, {}))
 
 
-def _json_parts(hits: "Hits", more: dict[str, Any]) -> Iterator[str]:
+def _json_parts(hits: Hits, more: dict[str, Any]) -> Iterator[str]:
     """`to_dict` with more keys, made a few hits at a time, as there may be very many."""
     opening, closing = _dumps(hits[:0].to_dict() | as_json(more)).split(_EMPTY_LIST, 1)
     yield opening + _EMPTY_LIST[:-1]

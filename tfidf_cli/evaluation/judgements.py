@@ -3,13 +3,12 @@
 import os
 import re
 from contextlib import suppress
-from typing import TypeAlias
 
 from tfidf_cli.errors import InputError
 from tfidf_cli.readers.decoding import read_lines
 from tfidf_cli.readers.delimited import SEPARATORS, Header, cells, filled_lines, find_header
 
-Judgements: TypeAlias = dict[str, dict[str, int]]  # grades, by query id and document id
+type Judgements = dict[str, dict[str, int]]  # grades, by query id and document id
 
 _SEPARATORS = SEPARATORS + " "
 _COLUMN_NAMES = [

@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
 # Of the grades of the hits in rank order, all the query's positive grades, and the cut-off.
-Measure: TypeAlias = Callable[[Sequence[int], Sequence[int], int], float]
+type Measure = Callable[[Sequence[int], Sequence[int], int], float]
 
 
 def _relevant_ranks(grades: Sequence[int]) -> list[int]:

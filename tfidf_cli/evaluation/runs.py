@@ -4,13 +4,12 @@ import math
 import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import TypeAlias
 
 from tfidf_cli.errors import InputError, UsageError
 from tfidf_cli.readers.decoding import read_lines
 from tfidf_cli.readers.delimited import SEPARATORS, cells, filled_lines
 
-Rankings: TypeAlias = dict[str, list[str]]  # documents in order, by query id
+type Rankings = dict[str, list[str]]  # documents in order, by query id
 
 
 def read_run(path: str | os.PathLike[str]) -> Rankings:

@@ -1,7 +1,7 @@
 """A score as a person reads it: by the query's own words, spelled as they were typed."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
@@ -14,7 +14,6 @@ from tfidf_cli.query.clauses import Query
 from tfidf_cli.query.families import REFERENCES
 from tfidf_cli.results import TermScore
 from tfidf_cli.search.searcher import Request
-from tfidf_cli.system.forks import cached_property
 from tfidf_cli.text.analyzer import SYLLABLE
 
 MEANING = "(meaning)"  # a model's part of a score
@@ -30,7 +29,7 @@ def with_meaning(terms: list[TermScore], meaning: float | None) -> list[TermScor
     return sorted([*terms, TermScore(MEANING, meaning)], key=lambda term: -term.score)
 
 
-def breakdown_of(request: Request, documents: Ints, passage_parts: Floats) -> "Breakdown":
+def breakdown_of(request: Request, documents: Ints, passage_parts: Floats) -> Breakdown:
     if request.variant.terms.is_blend:
         return _ByWord(request, documents, passage_parts)
     return _ByTerm(request, documents)

@@ -76,7 +76,7 @@ def _staleness(file: Located) -> str | None:
     try:
         if not is_unchanged(file.path, file.row):
             return "changed"
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return "gone"
     except OSError:
         return "unreadable"

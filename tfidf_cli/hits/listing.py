@@ -26,8 +26,8 @@ class Hits(Listed[Hit]):
     @overload
     def __getitem__(self, place: SupportsIndex, /) -> Hit: ...
     @overload
-    def __getitem__(self, place: slice, /) -> "Hits": ...
-    def __getitem__(self, place: SupportsIndex | slice, /) -> "Hit | Hits":
+    def __getitem__(self, place: slice, /) -> Hits: ...
+    def __getitem__(self, place: SupportsIndex | slice, /) -> Hit | Hits:
         if isinstance(place, slice):
             return Hits(super().__getitem__(place), self.interpreted, self.query)
         return super().__getitem__(place)
@@ -40,7 +40,7 @@ class Hits(Listed[Hit]):
             draw_hits(self, self.interpreted, out)
         return captured.get().rstrip("\n") or "Nothing matches."
 
-    def describe(self) -> Iterator["Block"]:
+    def describe(self) -> Iterator[Block]:
         from tfidf_cli.hits.view import hit_table
 
         return hit_table(self, self.interpreted)

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import TypeAlias
 
 from rich.console import Console
 from rich.segment import Segment, Segments
@@ -20,7 +19,7 @@ from tfidf_cli.report.terminal import bar
 from tfidf_cli.report.text import number, safe
 from tfidf_cli.results import Hit, Interpretation
 
-_Line: TypeAlias = list[Segment]  # far quicker to put together and print than a `Text`
+type _Line = list[Segment]  # far quicker to put together and print than a `Text`
 
 _BOLD, _DIM = Style(bold=True), Style(dim=True)
 _BOLD_MATCH = Style(bold=True, color="magenta")

@@ -1,6 +1,7 @@
 """How a document has a query's word: in another form, with other accents, in part, or apart."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,7 +14,6 @@ from tfidf_cli.query.clauses import Expansion, Query
 from tfidf_cli.query.forms import is_spelled_by
 from tfidf_cli.search.passages import Passages
 from tfidf_cli.search.term import asked_text
-from tfidf_cli.system.forks import cached_property
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import has_accents
 

@@ -50,7 +50,7 @@ def changes(
     while not stop.is_set():
         try:
             yield from _until_a_folder_changes(watchfiles, paths, index_folder, stop)
-        except (OSError, RuntimeError):
+        except OSError, RuntimeError:
             # It gives up at a name that is not UTF-8 or a loop of links, which a scan does not.
             if not stop.wait(_RETRY_SECONDS):
                 yield

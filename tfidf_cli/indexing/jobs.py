@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
@@ -67,7 +67,7 @@ class StoredInput(NamedTuple):
     effort: int
 
 
-Input: TypeAlias = FileInput | StoredInput
+type Input = FileInput | StoredInput
 
 
 class Reading(NamedTuple):

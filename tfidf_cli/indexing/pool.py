@@ -3,7 +3,7 @@
 from collections.abc import Callable, MutableSequence
 from functools import partial
 from itertools import accumulate, groupby
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from tfidf_cli.indexing.builder import SEGMENT_BYTES
 from tfidf_cli.indexing.jobs import FileInput, Input, Outcome, Workspace, run_job
@@ -12,7 +12,7 @@ from tfidf_cli.store.layout import new_name, spare_name
 if TYPE_CHECKING:
     from tfidf_cli.indexing.remote import Cluster
 
-Progress: TypeAlias = Callable[[int, int], None]  # work done, and work in all
+type Progress = Callable[[int, int], None]  # work done, and work in all
 
 WORTH_A_PROCESS = 2 << 20
 _WITNESSES = 100  # sources of which a worker must see a file
@@ -25,7 +25,7 @@ def run_jobs(
     workspace: Workspace,
     processes: int,
     progress: Progress,
-    cluster: "Cluster | None",
+    cluster: Cluster | None,
 ) -> list[Outcome]:
     total, processes = sum(item.effort for item in inputs), cluster.slots if cluster else processes
     processes = min(processes, total // WORTH_A_PROCESS, len(inputs))
@@ -53,7 +53,7 @@ def _share(inputs: list[Input], total: int, processes: int) -> list[list[Input]]
 
 
 def _run_on_cluster(
-    jobs: list[list[Input]], workspace: Workspace, cluster: "Cluster", done: Callable[[int], None]
+    jobs: list[list[Input]], workspace: Workspace, cluster: Cluster, done: Callable[[int], None]
 ) -> list[Outcome]:
     from tfidf_cli.indexing.remote import checked_needs, results
 

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from queue import SimpleQueue
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from tfidf_cli.errors import ReaderFailedError, UnreadableError, on_command_line
 from tfidf_cli.indexing.pool import Progress
@@ -35,7 +35,7 @@ class _Task(NamedTuple):
     key: str
 
 
-_Submit: TypeAlias = Callable[[_Task], Future[str]]
+type _Submit = Callable[[_Task], Future[str]]
 
 
 def has_tesseract(transaction: Transaction) -> bool:

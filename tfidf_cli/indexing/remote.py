@@ -8,7 +8,7 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from tfidf_cli import __version__
 from tfidf_cli.errors import ClusterError, Option, TfidfError
@@ -19,8 +19,6 @@ from tfidf_cli.store.files import READERS_VERSION
 from tfidf_cli.store.layout import new_name
 from tfidf_cli.system.patience import within
 from tfidf_cli.text import analyzer
-
-Result = TypeVar("Result")
 
 _PATIENCE = 15  # seconds for a scheduler to answer, and then for it to have a worker
 
@@ -91,7 +89,7 @@ def dask_cluster(address: str) -> Iterator[Cluster]:
             _PATIENCE + 1,
             partial(distributed.Client, address, timeout=_PATIENCE, set_as_default=False),
         )
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise ClusterError(
             f"No Dask scheduler answers at '{address}'.",
             [
@@ -134,7 +132,7 @@ def checked_needs(cluster: Cluster, folder: Path, paths: Sequence[str]) -> Needs
     return needs
 
 
-def run_checked(needs: Needs, task: Callable[[], Result]) -> Result:
+def run_checked[Result](needs: Needs, task: Callable[[], Result]) -> Result:
     """A worker may join after the others were checked."""
     try:
         needs.check()
@@ -145,7 +143,7 @@ def run_checked(needs: Needs, task: Callable[[], Result]) -> Result:
     return task()
 
 
-def results(
+def results[Result](
     cluster: Cluster, needs: Needs, tasks: Iterable[Callable[[], Result]]
 ) -> Iterator[tuple[int, Result]]:
     """Each task's place and result, as they finish."""
@@ -162,10 +160,10 @@ def results(
             future.cancel()
 
 
-def result_of(future: Future[Result]) -> Result:
+def result_of[Result](future: Future[Result]) -> Result:
     try:
         return future.result()
-    except (TfidfError, OSError, MemoryError):
+    except TfidfError, OSError, MemoryError:
         raise
     except Exception as error:  # each executor has its own for a worker that died
         cause = str(error).partition("\n")[0][:200] or type(error).__name__

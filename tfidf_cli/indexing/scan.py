@@ -104,7 +104,7 @@ def is_unplugged(source: Source, index_folder: str) -> bool:
     try:
         with os.scandir(folder) as entries:
             is_empty = all(entry.path == index_folder or entry.name in LITTER for entry in entries)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return True
     except OSError:
         return False  # listing it will name the cause

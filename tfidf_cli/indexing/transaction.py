@@ -4,6 +4,7 @@ import os
 import sys
 import time
 import traceback
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,7 +21,6 @@ from tfidf_cli.store.recognised import RecognisedPages
 from tfidf_cli.store.snapshot import open_model
 from tfidf_cli.store.stream import write_erased
 from tfidf_cli.store.writer import Writer
-from tfidf_cli.system.forks import cached_property
 from tfidf_cli.text import analyzer
 from tfidf_cli.text.model import Model, compile_model, load_model
 from tfidf_cli.text.spelling import normalize_all

@@ -7,17 +7,14 @@ group's hash picks, and is told from the others there by a 32-bit *signature* th
 """
 
 from enum import IntEnum
-from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from tfidf_cli.arrays import Ints, locate
 from tfidf_cli.store.arrayfile import fingerprint, fingerprints
-from tfidf_cli.system.forks import cached_property
 from tfidf_cli.text.spelling import fold
-
-Hashes = TypeVar("Hashes", int, Ints)
 
 LINK_BITS = 2
 LINK_MASK = (1 << LINK_BITS) - 1
@@ -75,7 +72,7 @@ class Alphabet:
         codes[in_groups.take(listed)] = own_codes
         return codes, _signatures(groups, hashes).astype(np.uint32)
 
-    def _buckets(self, groups: Hashes) -> Hashes:
+    def _buckets[Hashes: (int, Ints)](self, groups: Hashes) -> Hashes:
         buckets: Hashes = groups % (CODES - self._first_bucket) + self._first_bucket
         return buckets
 
@@ -115,5 +112,5 @@ def _places_among(known: Ints, hashes: Ints) -> tuple[Ints, Ints]:
     return likely[is_known], order.take(places[is_known])
 
 
-def _signatures(groups: Hashes, hashes: Hashes) -> Hashes:
+def _signatures[Hashes: (int, Ints)](groups: Hashes, hashes: Hashes) -> Hashes:
     return (groups >> 32 << ACCENT_BITS | hashes & (1 << ACCENT_BITS) - 1) & 0xFFFFFFFF

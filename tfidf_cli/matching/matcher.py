@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,6 @@ from tfidf_cli.arrays import Flags, Ints, distinct
 from tfidf_cli.matching.codes import CODES, LINK_BITS, LINK_MASK, Link, Recognition
 from tfidf_cli.matching.patterns import ANY_LINK, PAIRED, Pattern, Phrase, Step
 from tfidf_cli.matching.streams import Streams
-from tfidf_cli.system.forks import cached_property
 from tfidf_cli.text.alphabet import SHORT_NUMBERS
 
 MOST_TERMS = 64  # that are found in one pass, each as one bit of a number

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from tfidf_cli.matching.codes import Link
 from tfidf_cli.text.analyzer import SYLLABLE
@@ -33,7 +33,7 @@ class Pattern(NamedTuple):
 
 
 # Its pieces follow one another, and each may be any of its patterns.
-Phrase: TypeAlias = tuple[tuple[Pattern, ...], ...]
+type Phrase = tuple[tuple[Pattern, ...], ...]
 
 
 @lru_cache(maxsize=1 << 14)

@@ -140,7 +140,7 @@ class _TablePlaces(NamedTuple):
     ends: Ints
 
     @staticmethod
-    def of(layout: Layout, blocks: Sequence[Block], lines: _Lines) -> "_TablePlaces":
+    def of(layout: Layout, blocks: Sequence[Block], lines: _Lines) -> _TablePlaces:
         headers, rows, row_ranges = [], [], []
         for at, block in enumerate(blocks):
             for first, first_row, stop, continued in block.tables:

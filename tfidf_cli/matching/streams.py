@@ -2,17 +2,17 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
 
-from tfidf_cli.arrays import Array, Ints, Item
+from tfidf_cli.arrays import Array, Ints
 from tfidf_cli.matching.codes import Alphabet, alphabet_of
 from tfidf_cli.store.arrayfile import ArrayFile, fingerprint
 from tfidf_cli.store.postings import SYLLABLES
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.store.stream import SIGNATURE, SPAN, TOKEN, StoredStream, StreamRows
-from tfidf_cli.system.forks import cached_property
 from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.model import Model
 from tfidf_cli.text.short_forms import bracketed_short_forms
@@ -47,7 +47,7 @@ class Streams:
         pieces = self._each(StreamRows.spans)
         return np.frombuffer(b"".join(pieces), SPAN), [len(p) // SPAN.itemsize for p in pieces]
 
-    def _each(self, read: Callable[[StreamRows, Sequence[int]], list[Item]]) -> list[Item]:
+    def _each[Item](self, read: Callable[[StreamRows, Sequence[int]], list[Item]]) -> list[Item]:
         items: list[Item] = []
         for stream, rows in self._rows:
             items += read(stream, rows)
@@ -55,7 +55,7 @@ class Streams:
 
 
 class StreamReader:
-    def __init__(self, snapshot: Snapshot, model: Model, earlier: "StreamReader | None") -> None:
+    def __init__(self, snapshot: Snapshot, model: Model, earlier: StreamReader | None) -> None:
         """It takes over what an `earlier` one has decompressed of the files that remain."""
         self._snapshot, self._model = snapshot, model
         self.alphabet = alphabet_of(model.alphabet.tobytes())

@@ -68,7 +68,7 @@ class Bert:
         pooled = graph.add("Tanh", graph.linear(states, *self._parameters(pooler)))
         return graph.serialised("embeddings", graph.linear(pooled, *self._parameters(output)))
 
-    def _layer(self, graph: "_Graph", states: str, name: str, is_last: bool) -> str:
+    def _layer(self, graph: _Graph, states: str, name: str, is_last: bool) -> str:
         def dense(values: str, part: str) -> str:
             return graph.quantised_linear(values, *self._parameters(f"{name}.{part}"))
 
@@ -88,7 +88,7 @@ class Bert:
         summed = graph.add("Add", states, dense(hidden, "output.dense"))
         return self._normalized(graph, summed, f"{name}.output")
 
-    def _normalized(self, graph: "_Graph", values: str, name: str) -> str:
+    def _normalized(self, graph: _Graph, values: str, name: str) -> str:
         epsilon = self._config.get("layer_norm_eps", 1e-12)
         return graph.add(
             "LayerNormalization", values, *self._parameters(f"{name}.LayerNorm"), epsilon=epsilon

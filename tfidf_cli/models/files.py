@@ -77,7 +77,7 @@ def _config(name: str, folder: Path) -> dict[str, Any]:
         config = dict(json.loads((folder / CONFIG).read_bytes()))
     except FileNotFoundError:
         raise ModelError(f"{name} has no {CONFIG}, so it is no model.", _ANOTHER) from None
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise damaged(name, folder / CONFIG) from None
     is_classifier = any(
         own.endswith("ForSequenceClassification") for own in config.get("architectures") or ()

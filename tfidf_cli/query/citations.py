@@ -66,11 +66,11 @@ class _Number(NamedTuple):
     year: str | None
 
     @staticmethod
-    def of(found: re.Match[str]) -> "_Number":
+    def of(found: re.Match[str]) -> _Number:
         kind = _KIND_OF.get(found["kind"] or found["code"] or "")
         return _Number(kind, int(found["number"]), found["year"])
 
-    def names(self, own: "_Number") -> bool:
+    def names(self, own: _Number) -> bool:
         """A file's name may leave out its kind or its year, but not both."""
         both = [(a, b) for a, b in ((self.kind, own.kind), (self.year, own.year)) if a and b]
         return self.number == own.number and bool(both) and all(a == b for a, b in both)

@@ -67,7 +67,7 @@ class TermSet(NamedTuple):
     question_boost: float = 1.0  # for words that only ask, such as `là gì`
     searches_headings: bool = False  # a title or a file's name can satisfy a phrase
 
-    def without(self, stop_words: frozenset[str]) -> "TermSet":
+    def without(self, stop_words: frozenset[str]) -> TermSet:
         return self._replace(
             families=tuple(f._replace(stop_words=stop_words) for f in self.families)
         )

@@ -7,7 +7,6 @@ have all its pairs and numbers, and the token streams of those give its true cou
 import re
 from functools import lru_cache
 from itertools import pairwise
-from typing import TypeAlias
 
 import numpy as np
 
@@ -28,7 +27,7 @@ from tfidf_cli.query.families import (
 from tfidf_cli.text.analyzer import SYLLABLE, Terms
 from tfidf_cli.text.spelling import fold
 
-_Need: TypeAlias = tuple[Family, str]
+type _Need = tuple[Family, str]
 
 _NUMBER = re.compile(r"(?<!\w)\d+(?:(?:[.,]\d+)+|[^\W_]*)")  # as the segmenter cuts them
 

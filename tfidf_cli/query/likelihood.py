@@ -21,7 +21,7 @@ class PairModel(NamedTuple):
     pairs: Family = MIXED_PAIRS
 
     @staticmethod
-    def of(dictionary: Dictionary) -> "PairModel":
+    def of(dictionary: Dictionary) -> PairModel:
         return PairModel(dictionary, max(dictionary.snapshot.num_names, 1))
 
     def count(self, syllable: str) -> int:

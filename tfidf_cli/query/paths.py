@@ -16,7 +16,7 @@ class PastedPath(NamedTuple):
     name_span: tuple[int, int]  # of the last one, in the query
 
     @staticmethod
-    def of(text: str) -> "PastedPath | None":
+    def of(text: str) -> PastedPath | None:
         if not (found := _PATH.fullmatch(text)):
             return None
         folders = re.split(r"[/\\]+", found["folders"].lstrip())[:-1]

@@ -118,7 +118,7 @@ def _charge(context: Context, members: list[Member]) -> None:
 def _zip_members(data: bytes) -> list[Member]:
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
-    except (zipfile.BadZipFile, UnicodeError):
+    except zipfile.BadZipFile, UnicodeError:
         raise UnreadableError("it is damaged, or is not a zip file", "get a new copy") from None
     return [
         Member(_name(entry), entry.file_size, partial(_unpack, archive, entry))
@@ -142,7 +142,7 @@ def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
     try:
         with archive.open(entry) as member:
             return member.read(entry.file_size)
-    except (zipfile.BadZipFile, zlib.error, NotImplementedError, EOFError):
+    except zipfile.BadZipFile, zlib.error, NotImplementedError, EOFError:
         raise UnreadableError("it is damaged, or packed in an unusual way") from None
 
 
@@ -164,7 +164,7 @@ def _body(message: EmailMessage, context: Context) -> Content:
 def _is_known(charset: str | None) -> bool:
     try:
         b"text".decode(charset or "", "replace")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         return False
     return charset != "us-ascii"
 

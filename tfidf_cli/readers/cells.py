@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from decimal import Decimal
 from itertools import islice
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from tfidf_cli.readers.official import plain
 from tfidf_cli.text.dates import read_period
 from tfidf_cli.text.numerals import readings
 from tfidf_cli.text.spans import lowered
 
-Merge: TypeAlias = tuple[tuple[int, int], tuple[int, int]]  # the row and column of two corners
+type Merge = tuple[tuple[int, int], tuple[int, int]]  # the row and column of two corners
 
 _CODE = re.compile(r"0[\d ]+|\d{16,}")  # one of these makes all its column text
 _NO_NUMBER = re.compile(r"\+|-?0\d|\d+[eE]\d")  # a telephone, a section such as `01.2`, a model

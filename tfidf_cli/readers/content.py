@@ -41,7 +41,7 @@ class ScannedPage(NamedTuple):
         return "/".join(map(str, [*self.members, self.page]))
 
     @staticmethod
-    def parse(key: str) -> "ScannedPage":
+    def parse(key: str) -> ScannedPage:
         *members, page = map(int, key.split("/"))
         return ScannedPage(page, tuple(members))
 

@@ -94,7 +94,7 @@ def check_encoding(name: str) -> str | None:
         return None if name.lower() == "auto" else name.lower()
     try:
         b"text".decode(name, errors="replace")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise UsageError(
             f"Unknown encoding '{name}'.",
             f"Use {', '.join(FONTS)}, auto, or one of Python's, such as gbk.",

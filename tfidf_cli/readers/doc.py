@@ -60,7 +60,7 @@ def preprocess(data: bytes) -> Preprocessed:
             return Preprocessed(
                 copy.getvalue(), title.decode(errors="replace"), tuple(_margins(stream, text))
             )
-    except (OSError, struct.error, IndexError):
+    except OSError, struct.error, IndexError:
         raise UnreadableError(*DAMAGED) from None
 
 

@@ -4,14 +4,14 @@ import io
 import re
 from collections.abc import Callable
 from importlib import import_module
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from tfidf_cli import limits
 from tfidf_cli.errors import UnreadableError
 from tfidf_cli.readers.content import Content, Context
 from tfidf_cli.system.isolation import Helper
 
-Reader: TypeAlias = Callable[[bytes, Context], Content]
+type Reader = Callable[[bytes, Context], Content]
 
 
 class Format(NamedTuple):
@@ -169,7 +169,7 @@ def _true_extension(data: bytes) -> str | None:
             with zipfile.ZipFile(io.BytesIO(data)) as package:
                 names = package.namelist()
                 media_type = package.open("mimetype").read(99) if "mimetype" in names else b""
-        except (zipfile.BadZipFile, RuntimeError, UnicodeError):
+        except zipfile.BadZipFile, RuntimeError, UnicodeError:
             return None
         by_part = next((kind for part, kind in _MAIN_PARTS.items() if part in names), None)
         return by_part or _MEDIA_TYPES.get(media_type.strip().rpartition(b".")[2])

@@ -22,7 +22,7 @@ def opened(data: bytes) -> Iterator[Image.Image]:
     try:
         with Image.open(io.BytesIO(data), formats=_KINDS) as image:
             yield image
-    except (OSError, Image.DecompressionBombError):
+    except OSError, Image.DecompressionBombError:
         raise NotADocumentError("it is not a picture that can be read") from None
 
 

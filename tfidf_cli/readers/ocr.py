@@ -56,7 +56,7 @@ def find_tesseract() -> str | None:
     )
     try:
         return program if program and b"vie" in _run([program, "--list-langs"]).split() else None
-    except (OSError, subprocess.CalledProcessError):
+    except OSError, subprocess.CalledProcessError:
         return None
 
 

@@ -5,14 +5,14 @@ import posixpath
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from lxml import etree
 
 from tfidf_cli import limits
 from tfidf_cli.errors import UnreadableError
 
-Element: TypeAlias = etree._Element
+type Element = etree._Element
 
 LOCKED = ("it is locked with a password", "save a copy without one")
 DAMAGED = ("it is damaged, or is not what its extension says", "open it and save it again")
@@ -66,7 +66,7 @@ class Package:
     def read(self, name: str) -> bytes:
         try:
             return self.zip.read(name) if name in self.names else b""
-        except (zipfile.BadZipFile, zlib.error):
+        except zipfile.BadZipFile, zlib.error:
             raise UnreadableError(*DAMAGED) from None
 
     def xml(self, name: str) -> Element:

@@ -19,7 +19,7 @@ def read_parquet(path: str, columns: Columns) -> Iterator[Record]:
             for number, row in enumerate(arrow_rows(batches, path), 1):
                 row.pop("__index_level_0__", None)  # pandas' row numbers
                 yield maker.record(row, number)
-        except (arrow.ArrowException, OSError):
+        except arrow.ArrowException, OSError:
             raise UnreadableError("it is damaged, or is not Parquet", "save it again") from None
     maker.check_all_seen()
 

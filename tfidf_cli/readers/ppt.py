@@ -46,7 +46,7 @@ def read_ppt(data: bytes, context: Context) -> Content:
         if token == _ENCRYPTED:
             raise UnreadableError(*LOCKED)
         return _read(stream, last_edit)
-    except (OSError, struct.error, KeyError, StopIteration):
+    except OSError, struct.error, KeyError, StopIteration:
         raise UnreadableError(*DAMAGED) from None
 
 

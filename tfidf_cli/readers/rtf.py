@@ -29,7 +29,7 @@ class _State(NamedTuple):
     is_raised: bool = False
     fallback: bytes = b"1"  # how many characters follow one in Unicode
 
-    def after(self, word: bytes, number: bytes) -> "_State":
+    def after(self, word: bytes, number: bytes) -> _State:
         is_on = number != b"0"
         if word == b"uc":
             return self._replace(fallback=number)

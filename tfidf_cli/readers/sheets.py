@@ -7,7 +7,7 @@ import warnings
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import Any, TypeAlias
+from typing import Any
 
 from lxml import etree
 from python_calamine import (
@@ -27,8 +27,8 @@ from tfidf_cli.readers.content import Content, Context, Layout, one_line, table_
 from tfidf_cli.readers.packages import DAMAGED, LOCKED, Package, attribute, local_name, parse
 from tfidf_cli.readers.sparse import Compacted, compacted, is_mostly_empty
 
-Row: TypeAlias = tuple[int, list[str]]  # its number, and its cells
-Comments: TypeAlias = dict[str, dict[int, list[str]]]  # by sheet and row
+type Row = tuple[int, list[str]]  # its number, and its cells
+type Comments = dict[str, dict[int, list[str]]]  # by sheet and row
 
 _WORKBOOK = "xl/workbook.xml"
 _UNNAMED = re.compile(r"(?:sheet|trang[_ ]tính) ?\d*", re.IGNORECASE)
@@ -186,7 +186,11 @@ def _comments(package: Package, sheet: str) -> dict[int, list[str]]:
 
 
 def _ods_comments(package: Package) -> Comments:
-    comments, by_row, number = Comments(), defaultdict[int, list[str]](list), 1
+    comments, by_row, number = (
+        dict[str, dict[int, list[str]]](),
+        defaultdict[int, list[str]](list),
+        1,
+    )
     wanted = [f"{{*}}{name}" for name in (*_BOXES, "table-row", "table")]
     xml = package.zip.open("content.xml")
     for _, element in etree.iterparse(xml, tag=wanted, resolve_entities=False, huge_tree=True):

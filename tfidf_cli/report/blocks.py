@@ -3,11 +3,11 @@
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os.path import splitext
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from tfidf_cli.report.text import safe
 
-Style: TypeAlias = Literal["", "strong", "faint", "label", "match"]
+type Style = Literal["", "strong", "faint", "label", "match"]
 
 _LONGEST_NAME = 18
 
@@ -18,8 +18,8 @@ class Span(NamedTuple):
     shade: float | None = None  # in a table: its figure's share of the highest one
 
 
-Text: TypeAlias = str | Span | list[Span]
-Row: TypeAlias = Sequence[Text]
+type Text = str | Span | list[Span]
+type Row = Sequence[Text]
 
 ABSENT = Span("·", "faint")
 
@@ -48,7 +48,7 @@ class Table(NamedTuple):
         return [[*map(spans, row), *[[]] * (len(self.headers) - len(row))] for row in rows]
 
 
-Block: TypeAlias = Heading | Line | Table
+type Block = Heading | Line | Table
 
 
 def spans(text: Text) -> list[Span]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from importlib import import_module
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol
 
 from tfidf_cli.errors import Option, UsageError
 
@@ -13,10 +13,7 @@ FORMATS = ("markdown", "latex", "html", "csv")  # each is a module here, with a 
 
 
 class Described(Protocol):
-    def describe(self) -> Iterable["Block"]: ...
-
-
-Result = TypeVar("Result", bound=Described)
+    def describe(self) -> Iterable[Block]: ...
 
 
 def check_format(name: str) -> str:
@@ -27,7 +24,7 @@ def check_format(name: str) -> str:
     return name.lower()
 
 
-def displayed(kind: type[Result]) -> type[Result]:
+def displayed[Result: Described](kind: type[Result]) -> type[Result]:
     """For a class of results. It is a decorator because a named tuple cannot inherit."""
     methods = {"__format__": _formatted, "__str__": _in_terminal, "_repr_html_": _in_notebook}
     for name, method in methods.items():

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import TypeAlias, TypeVar
 
 from tfidf_cli.errors import Option, UsageError
 from tfidf_cli.results import Listed
@@ -13,9 +12,7 @@ from tfidf_cli.search.pool import Lender, SearcherPool
 from tfidf_cli.search.scope import Scope
 from tfidf_cli.search.searcher import Ranked, Request, Searcher
 
-Built = TypeVar("Built")
-Result = TypeVar("Result")
-ResultBuilder: TypeAlias = Callable[[Searcher, Request, list[Ranked], Plan], Result]
+type ResultBuilder[Result] = Callable[[Searcher, Request, list[Ranked], Plan], Result]
 
 _BLOCK = 400  # queries that are analysed and weighed together,
 _BLOCK_CELLS = 30_000_000  # or fewer, so that queries × documents stays below this
@@ -36,7 +33,7 @@ def check_sendable(convert: object) -> None:
 
     try:
         pickle.dumps(convert)
-    except (pickle.PicklingError, AttributeError, TypeError):
+    except pickle.PicklingError, AttributeError, TypeError:
         raise UsageError(
             f"{convert!r} cannot be sent to other processes.",
             [
@@ -47,7 +44,7 @@ def check_sendable(convert: object) -> None:
         ) from None
 
 
-def converted(
+def converted[Built, Result](
     convert: Callable[[Built], Result],
     build_result: ResultBuilder[Built],
     searcher: Searcher,
@@ -58,7 +55,7 @@ def converted(
     return convert(build_result(searcher, request, ranking, plan))
 
 
-def run_batch(
+def run_batch[Result](
     pool: Lender,
     queries: Iterable[str],
     plan: Plan,
@@ -74,7 +71,7 @@ def run_batch(
     return _in_process(pool, queries, plan, build_result)
 
 
-def _in_process(
+def _in_process[Result](
     pool: Lender,
     queries: Iterable[str],
     plan: Plan,
@@ -94,7 +91,7 @@ def _in_process(
                 yield build_result(searcher, request, rank(searcher, request, plan), plan)
 
 
-def _in_workers(
+def _in_workers[Result](
     place: tuple[Path, tuple[Scope, ...]],
     queries: Sequence[str],
     plan: Plan,
@@ -117,5 +114,7 @@ def _open(place: tuple[Path, tuple[Scope, ...]]) -> None:
     _pool = Lender(SearcherPool(folder), views)
 
 
-def _work(queries: Sequence[str], plan: Plan, build_result: ResultBuilder[Result]) -> list[Result]:
+def _work[Result](
+    queries: Sequence[str], plan: Plan, build_result: ResultBuilder[Result]
+) -> list[Result]:
     return list(_in_process(_pool, queries, plan, build_result))

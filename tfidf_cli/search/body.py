@@ -17,7 +17,7 @@ class Dissection(NamedTuple):
     body: int  # a hash of its wording
     frames: list[set[tuple[str, str]]]  # the name and wording of each piece of each frame
 
-    def agrees_with(self, other: "Dissection") -> bool:
+    def agrees_with(self, other: Dissection) -> bool:
         """One of them may lack pieces of a frame, but no piece may differ."""
         both = zip(self.frames, other.frames, strict=True)
         return self.body == other.body and all(a <= b or b <= a for a, b in both)

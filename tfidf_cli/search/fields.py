@@ -68,7 +68,7 @@ class Column(NamedTuple):
         keys[is_local] -= _local_offsets(keys[is_local].astype(int))
         return keys
 
-    def of_documents(self, is_kept: Flags) -> "Column":
+    def of_documents(self, is_kept: Flags) -> Column:
         """Those of some documents, with no value that only others have."""
         entries = is_kept[self.documents]
         is_held = np.zeros(len(self.types), bool)

@@ -7,14 +7,13 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from itertools import pairwise
-from typing import TypeAlias
 
 from tfidf_cli.readers.content import PAGE_BREAK
 from tfidf_cli.readers.official import cells_of, plain
 from tfidf_cli.text import dates
 from tfidf_cli.text.wording import wording_of
 
-Frame: TypeAlias = defaultdict[str, list[str]]  # the lines of each of its pieces
+type Frame = defaultdict[str, list[str]]  # the lines of each of its pieces
 
 _TOP_CELLS, _BOTTOM_CELLS, _PAGE_EDGE = 16, 40, 2
 _LONGEST_FRAME_LINE, _LONGEST_OPENING = 160, 80  # characters
@@ -99,7 +98,7 @@ def without_running_lines(pages: list[list[str]], spared: int) -> tuple[list[str
 
 def letterhead(cells: list[str]) -> tuple[int, Frame]:
     """How many cells at the top it takes, and its issuer, number, motto and date."""
-    cells, frame = cells[:_TOP_CELLS], Frame(list)
+    cells, frame = cells[:_TOP_CELLS], defaultdict[str, list[str]](list)
     motto = max((at for at, cell in enumerate(cells) if _MOTTO.match(_opening(cell))), default=0)
     for at, whole in enumerate(cells):
         pieces: list[tuple[str, str]] = []
@@ -155,7 +154,7 @@ def signature(cells: list[str]) -> tuple[int, Frame]:
             taken = len(cells) - at
         elif not is_name or (":" in cell and not is_signer):
             break
-    frame = Frame(list)
+    frame = defaultdict[str, list[str]](list)
     for at, cell in enumerate(cells[len(cells) - taken :], len(cells) - taken):
         is_listed = at == recipients or (at > recipients and plain(cell).startswith(("-", "luu")))
         frame["recipients" if is_listed else "signers"].append(re.sub("(?i)đã ký", "", cell))

@@ -17,7 +17,7 @@ class Order(NamedTuple):
     descending: bool
 
     @staticmethod
-    def parse(text: str) -> "Order":
+    def parse(text: str) -> Order:
         field, _, direction = text.rpartition(":")
         if field and direction.lower() in ("asc", "desc"):
             return Order(field, direction.lower() == "desc")

@@ -43,7 +43,7 @@ class SearcherPool:
             searcher = self._idle.pop() if self._idle else self._searcher(snapshot)
         try:
             yield searcher
-        except (UsageError, InputError):  # any other failure may leave a cache half filled
+        except UsageError, InputError:  # any other failure may leave a cache half filled
             self._take_back(searcher)
             raise
         self._take_back(searcher)
@@ -66,7 +66,7 @@ class SearcherPool:
         while self._latest is None or self._latest[0] != stored:
             try:
                 snapshot = self._open(stored)
-            except (DamagedIndexError, PermissionError):  # the latter is Windows' word for it
+            except DamagedIndexError, PermissionError:  # the latter is Windows' word for it
                 # An update may have replaced files since the catalog was read.
                 tried, stored = stored, read_catalog_bytes(self._folder)
                 if stored == tried:
@@ -95,7 +95,7 @@ class Lender(NamedTuple):
     pool: SearcherPool
     views: tuple[Scope, ...] = ()
 
-    def through(self, views: tuple[Scope, ...]) -> "Lender":
+    def through(self, views: tuple[Scope, ...]) -> Lender:
         return Lender(self.pool, self.views + views)
 
     def clear(self) -> None:

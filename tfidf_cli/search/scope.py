@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from tfidf_cli.search.where import Test
 
 # Fields that were read, by the name of a segment's postings and their own.
-Columns: TypeAlias = dict[tuple[str, str], "Column"]
+type Columns = dict[tuple[str, str], "Column"]
 
 _FROM_ELSEWHERE = r"(?:\.\.?(?:/|$))+|(?:\w:)?/"
 _NO_LETTER = "\u0300"  # stands for any accent that is a character of its own
@@ -28,7 +28,7 @@ _NO_LETTER = "\u0300"  # stands for any accent that is a character of its own
 
 class Scope(NamedTuple):
     globs: tuple[str, ...] | None = None  # any of them admits a document
-    tests: tuple["Test", ...] = ()  # it must pass all of them
+    tests: tuple[Test, ...] = ()  # it must pass all of them
     # In a view, globs match whole ids, or whole paths from this folder, just as they are spelled.
     exact_from: str | None = None
 

@@ -100,7 +100,7 @@ class _Cache(Protocol):
 class Searcher:
     """It keeps what it has read and worked out, and so is for one thread at a time."""
 
-    def __init__(self, snapshot: Snapshot, earlier: "Searcher | None" = None) -> None:
+    def __init__(self, snapshot: Snapshot, earlier: Searcher | None = None) -> None:
         """It takes over the caches of an `earlier` one, but for those that a commit outdates."""
         self.snapshot, self.dictionary = snapshot, Dictionary(snapshot)
         self.visible: Flags | None = None  # in a view
@@ -159,7 +159,7 @@ class Searcher:
         self.dictionary = Dictionary(self.snapshot, self.visible)
         self._scopes, self._interpreters, self._views = {}, {}, {}
 
-    def narrowed(self, view: Scope) -> "Searcher":
+    def narrowed(self, view: Scope) -> Searcher:
         """One that knows only the documents of a view. It shares this one's weights."""
         if (searcher := self._views.pop(view, None)) is None:
             try:

@@ -62,7 +62,7 @@ class _Asked(NamedTuple):
     boosts: list[float]
     phrases: list[tuple[Phrase, int]]  # each with its length
 
-    def heaviest(self, count: int) -> "_Asked":
+    def heaviest(self, count: int) -> _Asked:
         weights = [term.scale * boost for term, boost in zip(self.terms, self.boosts, strict=True)]
         kept = sorted(range(len(weights)), key=lambda at: -weights[at])[:count]
         return _Asked._make([values[at] for at in kept] for values in self)

@@ -1,7 +1,7 @@
 """What a scheme is prepared from: one family of terms across one snapshot."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import reduce
+from functools import cached_property, reduce
 from math import expm1
 
 import numpy as np
@@ -12,7 +12,6 @@ from tfidf_cli.query.families import Family
 from tfidf_cli.store.postings import SYLLABLES
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.store.vocabulary import Vocabulary
-from tfidf_cli.system.forks import cached_property
 from tfidf_cli.weighting.scheme import Counts
 
 _USUAL_PASSAGE = 110  # syllables

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints, narrow
 from tfidf_cli.query.bags import text_of
-from tfidf_cli.system.forks import cached_property
 
 MISTONED = "\1"  # before the key of a pair that is matched under another tone
 
@@ -95,7 +95,7 @@ class DenseTerm:
         return ListedTerm(self.key, self.df, self.total, self.scale, documents, counts, impacts)
 
 
-Term: TypeAlias = ListedTerm | DenseTerm
+type Term = ListedTerm | DenseTerm
 
 
 def asked_key(term: Term) -> str:

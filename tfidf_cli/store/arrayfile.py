@@ -68,7 +68,7 @@ class ArrayFile:
         try:
             self._data = mapped(path)
             size, expected = _TRAILER.unpack(self._data[-_TRAILER.size :])
-        except (FileNotFoundError, ValueError, struct.error):
+        except FileNotFoundError, ValueError, struct.error:
             raise copy(damage) from None
         header = self._data[-_TRAILER.size - size : -_TRAILER.size] if size < 1 << 20 else b""
         if checksum(header) != expected:
@@ -88,7 +88,7 @@ class ArrayFile:
     def __contains__(self, name: object) -> bool:
         return name in self._directory
 
-    def __getitem__(self, name: str) -> "Column":
+    def __getitem__(self, name: str) -> Column:
         if name not in self._columns:
             dtype, shape, offset, first_sum = self._directory[name]
             values: Array = np.ndarray(shape, dtype, self._data, offset)
@@ -98,7 +98,7 @@ class ArrayFile:
     def whole(self, name: str) -> Array:
         return self[name].whole()
 
-    def strings(self) -> dict[str, "Strings"]:
+    def strings(self) -> dict[str, Strings]:
         """All its lists of strings, by name."""
         return {name: Strings(self, name) for name in self if f"{name}.bounds" in self}
 

@@ -150,7 +150,7 @@ class Catalog(NamedTuple):
 def read_catalog_bytes(folder: Path) -> bytes:
     try:
         return patiently(partial(_read_whole, os.path.join(folder, CATALOG)))
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         if (folder / SPARE_CATALOG).exists() or any(folder.glob("*.documents")):
             raise _damage(folder) from None
         raise no_index(folder) from None
@@ -180,7 +180,7 @@ def parse_catalog(data: bytes, folder: Path) -> tuple[Catalog, Home]:
             )
         if contents.pop("checksum") != _checksum(contents) or version < 1:
             raise _damage(folder)
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except ValueError, KeyError, TypeError, AttributeError:
         raise _damage(folder) from None
     if version == 1:
         format1.complete_catalog(contents)

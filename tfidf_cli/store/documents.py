@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Sequence
 from copy import copy
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,6 @@ from tfidf_cli.store.arrayfile import ArrayFile, Strings, fingerprints, to_bytes
 from tfidf_cli.store.catalog import SegmentNames
 from tfidf_cli.store.outline import decode_outline, encode_outline
 from tfidf_cli.store.text import StoredText, compress
-from tfidf_cli.system.forks import cached_property
 
 DELETED = 0  # in place of a line number
 _KINDS = list(Kind)  # quicker than calling the class
@@ -92,7 +92,7 @@ class Documents:
         self._tombstones: Sequence[int] = ()
         self._tombstones_since = 0.0
 
-    def of(self, names: SegmentNames) -> "Documents":
+    def of(self, names: SegmentNames) -> Documents:
         """The same file, as a catalog has it."""
         view = copy(self)
         view._tombstones, view._tombstones_since = names.tombstones, names.tombstones_since

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from tfidf_cli.store.postings import (
     with_large,
 )
 
-_PairTest: TypeAlias = Callable[[TermKey, TermKey, int, int], bool]
+type _PairTest = Callable[[TermKey, TermKey, int, int], bool]
 
 
 class Part(NamedTuple):
@@ -31,7 +31,7 @@ class Part(NamedTuple):
 
 
 # Postings that lie together in one file: their field, its part's base, their start and their stop.
-Stretch: TypeAlias = tuple[StoredLists, int, int, int]
+type Stretch = tuple[StoredLists, int, int, int]
 
 
 class Found:

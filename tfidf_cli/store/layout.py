@@ -28,7 +28,7 @@ def is_index(folder: str | os.PathLike[str]) -> bool:
     """It has two kinds of file that only an index has, or is an index just begun."""
     try:
         names = os.listdir(folder)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return False
     marker = os.path.join(folder, MARKER)
     has_marker = os.path.isfile(marker) and not os.path.getsize(marker)

@@ -30,7 +30,7 @@ def index_to_write(paths: Sequence[str]) -> Path:
     try:
         real = nearest.resolve()
         sources = surviving_catalog(real)[0].sources if paths else ()
-    except (TfidfError, OSError):
+    except TfidfError, OSError:
         return local
     covered = (any(Path(path).resolve().is_relative_to(s.path) for s in sources) for path in paths)
     return nearest if all(covered) else local

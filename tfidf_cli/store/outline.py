@@ -4,12 +4,12 @@ import json
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from operator import itemgetter
 from typing import Any, overload
 
 from tfidf_cli.document import Mark, Outline, Part
 from tfidf_cli.store.arrayfile import to_bytes
-from tfidf_cli.system.forks import cached_property
 
 _PARTS = {part.value: part for part in Part}  # quicker than calling the class
 _LINE = itemgetter(Mark._fields.index("line"))

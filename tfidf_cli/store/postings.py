@@ -1,6 +1,7 @@
 """A segment's postings: for each term of each field, its documents and raw counts."""
 
 from collections import defaultdict
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -21,7 +22,6 @@ from tfidf_cli.arrays import (
 from tfidf_cli.errors import REPAIR, StalePostingsError
 from tfidf_cli.store.arrayfile import ArrayFile, Column
 from tfidf_cli.store.lexicon import Lexicon
-from tfidf_cli.system.forks import cached_property
 
 MAX_DOCUMENTS = 1 << 16  # in a segment, so that a posting takes three bytes
 DOCUMENT, COUNT = np.uint16, np.uint8
@@ -55,7 +55,7 @@ class PostingLists(NamedTuple):
     documents: Ints
     counts: Ints
 
-    def keep(self, is_kept: Flags) -> "PostingLists":
+    def keep(self, is_kept: Flags) -> PostingLists:
         kept = is_kept.nonzero()[0]
         return PostingLists(kept.searchsorted(self.bounds), self.documents[kept], self.counts[kept])
 

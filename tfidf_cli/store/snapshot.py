@@ -9,8 +9,9 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from xxhash import xxh3_64_hexdigest
@@ -33,9 +34,6 @@ from tfidf_cli.store.layout import new_name, spare_name
 from tfidf_cli.store.postings import Postings
 from tfidf_cli.store.stream import open_stream
 from tfidf_cli.store.text import StoredText
-from tfidf_cli.system.forks import cached_property
-
-Item = TypeVar("Item")
 
 
 class Located(NamedTuple):
@@ -62,14 +60,14 @@ class Snapshot:
         self,
         folder: Path,
         catalog: Catalog,
-        earlier: "Snapshot | None" = None,
+        earlier: Snapshot | None = None,
         may_write: bool = True,
     ) -> None:
         """Files that an `earlier` one has open are shared, with what it has verified of them."""
         self.folder, self.catalog, self._may_write = folder, catalog, may_write
         self._opened: dict[str, Any] = {}
 
-        def opened(name: str, kind: Callable[[Path], Item]) -> Item:
+        def opened[Item](name: str, kind: Callable[[Path], Item]) -> Item:
             known = earlier._opened.get(name) if earlier else None
             file: Item = self._opened.setdefault(name, known or kind(folder / name))
             return file
@@ -97,7 +95,7 @@ class Snapshot:
         self.is_restricted = False
         self._sources = {source.name: source for source in catalog.sources}
 
-    def restricted(self, visible: Flags) -> "Snapshot":
+    def restricted(self, visible: Flags) -> Snapshot:
         """The same statistics and postings, with only some documents live."""
         restricted = copy(self)
         restricted.live, restricted.readable = self.live & visible, self.readable & visible
@@ -207,7 +205,7 @@ class Snapshot:
             os.replace(pending, path)
         return arrays.__getitem__
 
-    def _each(
+    def _each[Item](
         self, numbers: Sequence[int] | Ints, read: Callable[[Documents, int], Item]
     ) -> list[Item]:
         places = map(

@@ -12,8 +12,9 @@ wording, so they are erased when its text is.
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import zstandard
@@ -22,7 +23,6 @@ from tfidf_cli.arrays import Array, Ints, among, bounds_of, ranges
 from tfidf_cli.errors import REPAIR, StalePostingsError
 from tfidf_cli.store.arrayfile import ArrayFile, Strings, write_arrays
 from tfidf_cli.store.text import decompress
-from tfidf_cli.system.forks import cached_property
 
 # Where a span starts among its document's tokens and in its text, and what it is.
 SPAN = np.dtype([("token", "<u4"), ("offset", "<u4"), ("line", "<u4"), ("kind", "u1")])
@@ -33,7 +33,7 @@ BRACKET = np.dtype([("short", "<u8"), ("row", "<u4"), ("offset", "<u4")])
 TOKEN, SIGNATURE = np.dtype("<u2"), np.dtype("<u4")
 _BLOCK_BITS = 16
 _BLOCK_TOKENS = 1 << _BLOCK_BITS
-_Reader: TypeAlias = Callable[[int, int], memoryview]  # of a range of bytes
+type _Reader = Callable[[int, int], memoryview]  # of a range of bytes
 
 
 class Stream(NamedTuple):
@@ -99,7 +99,7 @@ class StreamRows:
         self._extents = {name: extents[name].data for name in EXTENT.names or ()}
 
     @staticmethod
-    def in_memory(stream: Stream) -> "StreamRows":
+    def in_memory(stream: Stream) -> StreamRows:
         def reader(array: Array) -> _Reader:
             return lambda start, stop: array.view(np.uint8).data[start:stop]
 

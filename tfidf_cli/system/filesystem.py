@@ -7,14 +7,13 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import BinaryIO, NamedTuple, TypeVar
+from typing import BinaryIO, NamedTuple
 
 from xxhash import xxh3_64
 
 if sys.platform == "win32":
     from tfidf_cli.system import windows
 
-Result = TypeVar("Result")
 
 IGNORES_CASE = sys.platform in ("win32", "darwin")
 
@@ -107,7 +106,7 @@ def is_absent(path: str) -> bool:
     return False
 
 
-def patiently(action: Callable[[], Result]) -> Result:
+def patiently[Result](action: Callable[[], Result]) -> Result:
     """Windows refuses to replace a file while it is read, and to read one while it is replaced."""
     for _ in range(20 if sys.platform == "win32" else 0):
         with suppress(PermissionError):
@@ -120,7 +119,7 @@ def from_here(path: str) -> str:
     """A path that opens from the current folder: relative, unless that is the long way round."""
     try:
         relative = os.path.relpath(path)
-    except (ValueError, OSError):  # no path, another drive, or the current folder is gone
+    except ValueError, OSError:  # no path, another drive, or the current folder is gone
         return path
     return relative if len(relative) <= len(path) else path
 

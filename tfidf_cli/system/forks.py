@@ -3,8 +3,6 @@
 import os
 import sys
 import threading
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
 
@@ -26,22 +24,6 @@ class Lock:
             self._lock.release()
         else:
             self._lock = threading.RLock()
-
-
-if TYPE_CHECKING or sys.version_info >= (3, 12):
-    from functools import cached_property as cached_property
-else:
-
-    class cached_property:  # noqa: N801
-        """Python 3.11's own holds one lock for all instances while it computes."""
-
-        def __init__(self, compute: Callable[[Any], Any]) -> None:
-            self._compute, self.__doc__ = compute, compute.__doc__
-
-        def __get__(self, instance: Any, owner: type | None = None) -> Any:
-            if instance is None:
-                return self
-            return vars(instance).setdefault(self._compute.__name__, self._compute(instance))
 
 
 def _renew_locks() -> None:

@@ -11,7 +11,7 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import IO, TYPE_CHECKING, Any, Self, TypeVar
+from typing import IO, TYPE_CHECKING, Any, Self
 
 from tfidf_cli import limits
 from tfidf_cli.errors import ReaderFailedError, UnreadableError
@@ -21,7 +21,6 @@ if TYPE_CHECKING:  # the helper imports this module too, and should start quickl
     from concurrent.futures import Future, ThreadPoolExecutor
     from subprocess import Popen
 
-Result = TypeVar("Result")
 Reply = tuple[bool, Any]  # whether the call returned, and its result or its error
 
 _POLL_SECONDS = 0.1
@@ -44,7 +43,9 @@ class Helper:
     def __exit__(self, *error: object) -> None:
         self._stop()
 
-    def call(self, size: int, function: Callable[..., Result], *arguments: object) -> Result:
+    def call[Result](
+        self, size: int, function: Callable[..., Result], *arguments: object
+    ) -> Result:
         """Run a function within the limits for `size` bytes, or raise an `UnreadableError`."""
         seconds = limits.FILE_SECONDS + limits.FILE_SECONDS_PER_MB * size / limits.MB
         if self.is_apart:
@@ -90,7 +91,7 @@ def _can_start_python() -> bool:
     return os.path.basename(sys.executable or "").lower().startswith(("python", "pypy"))
 
 
-def _start() -> "tuple[Popen[bytes], ThreadPoolExecutor]":
+def _start() -> tuple[Popen[bytes], ThreadPoolExecutor]:
     import subprocess
     from concurrent.futures import ThreadPoolExecutor
 
@@ -106,7 +107,7 @@ def _start() -> "tuple[Popen[bytes], ThreadPoolExecutor]":
     return process, ThreadPoolExecutor(1)
 
 
-def _exchange(process: "Popen[bytes]", request: object, is_new: bool) -> Reply:
+def _exchange(process: Popen[bytes], request: object, is_new: bool) -> Reply:
     assert process.stdin and process.stdout
     while is_new and (line := process.stdout.readline()) and not line.endswith(_READY):
         pass  # whatever the site's start-up scripts print
@@ -115,7 +116,7 @@ def _exchange(process: "Popen[bytes]", request: object, is_new: bool) -> Reply:
     return reply
 
 
-def _watch(pid: int, reply: "Future[Reply]", seconds: float) -> None:
+def _watch(pid: int, reply: Future[Reply], seconds: float) -> None:
     """Wait for a reply. Time is counted in polls, so that a sleeping laptop uses none up."""
     from concurrent.futures import wait
 

@@ -2,12 +2,9 @@
 
 import threading
 from collections.abc import Callable
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 
-def within(seconds: float, call: Callable[[], Result]) -> Result:
+def within[Result](seconds: float, call: Callable[[], Result]) -> Result:
     """Raises `TimeoutError` when time is up. The call then goes on, but never delays an exit."""
     results, errors = list[Result](), list[Exception]()
 

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import compress, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Growing, Ints, batches
-from tfidf_cli.system.forks import cached_property
 from tfidf_cli.text.chunks import BLOCK_BYTES, Chunker, Chunks, Pieces, Stream
 from tfidf_cli.text.crf import TOKEN, Tagger
 from tfidf_cli.text.model import Model

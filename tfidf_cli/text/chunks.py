@@ -34,7 +34,7 @@ class Stream(NamedTuple):
     ids: Ints
     bounds: Ints
 
-    def keep(self, places: Ints) -> "Stream":
+    def keep(self, places: Ints) -> Stream:
         return Stream(self.ids.take(places), places.searchsorted(self.bounds))
 
 

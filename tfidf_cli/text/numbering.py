@@ -2,15 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from functools import cached_property
 from itertools import count, islice
-from typing import Generic, TypeVar
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Growing, Ints, locate
-from tfidf_cli.system.forks import cached_property
-
-Key = TypeVar("Key", bound=Hashable)
 
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _SLOTS_PER_KEY = 4
@@ -29,7 +26,7 @@ def _table_size(key_count: int) -> int:
     return 1 << (_SLOTS_PER_KEY * max(key_count, 1)).bit_length()
 
 
-class Numbering(Generic[Key]):
+class Numbering[Key: Hashable]:
     """Gives each distinct key the next id, from 0."""
 
     def __init__(self) -> None:

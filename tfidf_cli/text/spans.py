@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from functools import lru_cache
-from typing import TypeAlias
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from tfidf_cli.arrays import Ints, distinct
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import COMBINING, INVISIBLE, UNUSUAL, normalize
 
-Span: TypeAlias = tuple[int, int]  # a half-open range of code points
+type Span = tuple[int, int]  # a half-open range of code points
 
 _LETTER, _MARK, _RESHAPED = 1, 2, 3
 _KIND_OF_POINT = np.zeros(0x110000, np.uint8)  # filled in as characters are met

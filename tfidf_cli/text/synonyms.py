@@ -1,13 +1,12 @@
 """Synonyms in Solr's format: `a, b, c` mean the same, and `a => b, c` goes one way."""
 
 import re
-from typing import TypeAlias
 
 from tfidf_cli.errors import InputError
 from tfidf_cli.text.analyzer import trimmed
 from tfidf_cli.text.spelling import normalize_all
 
-Rule: TypeAlias = tuple[list[str], list[str]]  # each of the first also finds all of the second
+type Rule = tuple[list[str], list[str]]  # each of the first also finds all of the second
 
 _ARROW, _COMMA = re.compile(r"(?<!\\)=>"), re.compile(r"(?<!\\),")
 _OTHER_SEPARATOR = re.compile(r"[\t;]")  # as a spreadsheet saves its columns

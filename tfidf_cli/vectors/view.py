@@ -35,7 +35,7 @@ def keyword_blocks(keywords: Sequence[Keyword]) -> Iterator[Block]:
     yield Table(["term", "df", "weight", "share"], rows, shading="bars" if rows else "")
 
 
-def overview_blocks(overview: "Overview") -> Iterator[Block]:
+def overview_blocks(overview: Overview) -> Iterator[Block]:
     facts = (
         f"N = {count(overview.collection_size, 'document')}, "
         f"{count(overview.vocabulary_size, 'distinct term')}, "
@@ -62,7 +62,7 @@ def overview_blocks(overview: "Overview") -> Iterator[Block]:
         yield Line("A term with idf 0 is in too many documents to tell them apart, so it weighs 0.")
 
 
-def matrix_blocks(matrix: "Matrix") -> Iterator[Block]:
+def matrix_blocks(matrix: Matrix) -> Iterator[Block]:
     documents, terms = matrix.values.shape
     size = f"{count(documents, 'document')} × {count(terms, 'term')}"
     yield Line(Span(f"{size}, {count(matrix.values.nnz, 'weight')}", "strong"))

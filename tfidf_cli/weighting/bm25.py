@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count
 from typing import ClassVar, Self
 
 import numpy as np
 
 from tfidf_cli.arrays import Floats, Ints
-from tfidf_cli.system.forks import cached_property
 from tfidf_cli.weighting.calculation import (
     COUNT,
     MEASURE,

@@ -22,7 +22,7 @@ class Value(NamedTuple):
     grid: Any  # an array while it is worked out, and lists once it is `exported`
     per: tuple[str, ...] = ()  # which of TERM and DOCUMENT it varies by
     formula: str = ""  # with the names of its inputs in braces
-    inputs: tuple["Value", ...] = ()
+    inputs: tuple[Value, ...] = ()
     style: str = MEASURE
     undefined: list[list[bool]] | None = None  # where 0 stands in, as for a division by zero
 
@@ -30,19 +30,19 @@ class Value(NamedTuple):
         row = self.grid[term if TERM in self.per else 0]
         return float(row[document if DOCUMENT in self.per else 0])
 
-    def walk(self) -> Iterator["Value"]:
+    def walk(self) -> Iterator[Value]:
         yield self
         for value in self.inputs:
             yield from value.walk()
 
-    def by_name(self) -> dict[str, "Value"]:
+    def by_name(self) -> dict[str, Value]:
         return {value.name: value for value in self.walk()}
 
-    def where(self, counts: "Value") -> "Value":
+    def where(self, counts: Value) -> Value:
         """0 for a term that a document lacks, whatever the formula would say."""
         return self._replace(grid=np.where(counts.grid > 0, self.grid, 0.0), undefined=None)
 
-    def exported(self) -> "Value":
+    def exported(self) -> Value:
         inputs = tuple(value.exported() for value in self.inputs)
         return self._replace(grid=self.grid.tolist(), inputs=inputs)
 

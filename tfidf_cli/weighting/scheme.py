@@ -14,7 +14,7 @@ import numpy as np
 from tfidf_cli.arrays import Array, Floats, Ints
 from tfidf_cli.weighting.calculation import Calculation, Value
 
-SCHEMES: list[type["Scheme"]] = []  # every subclass, as it is defined
+SCHEMES: list[type[Scheme]] = []  # every subclass, as it is defined
 
 
 class Counts(NamedTuple):

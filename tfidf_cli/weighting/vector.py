@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from tfidf_cli.arrays import Array, Floats, Ints
 from tfidf_cli.errors import UsageError
-from tfidf_cli.system.forks import cached_property
 from tfidf_cli.weighting.calculation import (
     COUNT,
     MEASURE,

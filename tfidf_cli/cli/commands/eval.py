@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @o.with_parts
 def command(
-    parts: "VectorParts",
+    parts: VectorParts,
     queries: Annotated[str, typer.Option(metavar="FILE", help="One query a line, or JSON Lines.")],
     qrels: Annotated[
         str, typer.Option(metavar="FILE", help="Judgements, in BEIR's or TREC's format.")

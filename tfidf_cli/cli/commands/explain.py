@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @o.with_parts
 def command(
-    parts: "Parts",
+    parts: Parts,
     words: Annotated[
         list[str] | None,
         typer.Argument(metavar="[QUERY]...", help="Without one, show the collection's own tables."),

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @o.with_parts
 def command(
-    parts: "Parts",
+    parts: Parts,
     folder: Annotated[
         str, typer.Argument(metavar="FOLDER", help="Where to write the three files.")
     ],

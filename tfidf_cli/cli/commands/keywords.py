@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @o.with_parts
 def command(
-    parts: "Parts",
+    parts: Parts,
     doc: Annotated[
         str | None,
         typer.Argument(metavar="[DOC]", help="An id, a file or a folder. Default: the collection."),

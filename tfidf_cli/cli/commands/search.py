@@ -33,7 +33,7 @@ def _output(*flags: str, text: str, metavar: str | None = None) -> Any:
 
 @o.with_parts
 def command(
-    parts: "Parts",
+    parts: Parts,
     words: Annotated[
         list[str] | None,
         typer.Argument(
@@ -159,7 +159,7 @@ def command(
     return status
 
 
-def _print_total(found: "Count | Listed[str]", query: str | None, as_json: bool) -> None:
+def _print_total(found: Count | Listed[str], query: str | None, as_json: bool) -> None:
     """A count or a list of paths, and the other forms that went into it."""
     key, value = ("count", int(found)) if isinstance(found, int) else ("paths", list(found))
     if as_json:
@@ -172,7 +172,7 @@ def _print_total(found: "Count | Listed[str]", query: str | None, as_json: bool)
     )
 
 
-def _found_nothing(index: "Index", query: str | None, how: dict[str, Any]) -> int:
+def _found_nothing(index: Index, query: str | None, how: dict[str, Any]) -> int:
     within, where = how["within"], how["where"]
     needs_all = (how["all"] or how["sort"]) and len((query or "").split()) > 1
     if how["offset"]:
@@ -201,16 +201,16 @@ def _excluded_number(query: str) -> str | None:
     return next((word for word in negated if word[0].isdigit()), None)
 
 
-def _admits_any(index: "Index", how: dict[str, Any]) -> bool:
+def _admits_any(index: Index, how: dict[str, Any]) -> bool:
     within, where = how["within"], how["where"]
     return not (within or where) or index.count(within=within, where=where) > 0
 
 
-def _each_word_found(hits: "Hits") -> bool:
+def _each_word_found(hits: Hits) -> bool:
     return not set(hits[0].missing).intersection(*(hit.missing for hit in hits))
 
 
-def _search_many(index: "Index", path: str, how: dict[str, Any], as_json: bool, trec: bool) -> None:
+def _search_many(index: Index, path: str, how: dict[str, Any], as_json: bool, trec: bool) -> None:
     from tfidf_cli.evaluation.queries import read_queries
 
     queries = read_queries(path)

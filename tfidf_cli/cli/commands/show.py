@@ -60,7 +60,7 @@ def command(
     return 0
 
 
-def _places(shown: "Stored") -> str:
+def _places(shown: Stored) -> str:
     from rich.text import Text
 
     from tfidf_cli.hits.view import WIDEST, has_line_numbers, marked, places_of
