@@ -124,7 +124,11 @@ class Document(NamedTuple):
     @property
     def compared_fields(self) -> bytes:
         """What a copy must have besides the text: a record's price is a figure like any other."""
-        return json.dumps(self.fields, sort_keys=True).encode() if self.is_record else b""
+        return (
+            json.dumps(self.fields, sort_keys=True).encode()
+            if self.is_record and self.fields
+            else b""
+        )
 
     @property
     def file_names(self) -> list[str]:

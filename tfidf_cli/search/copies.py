@@ -1,7 +1,8 @@
 """Folds the copies in a ranking into the best of them.
 
 Working out a body takes as long as analysing its text. So the lowest hashes of each text (MinHash)
-first rule out nearly all documents, and only those that look alike have their bodies compared.
+first rule out nearly all documents. Those that look alike are told apart by a rough hash of their
+bodies, and only the rest are compared in full.
 """
 
 from array import array
@@ -9,13 +10,14 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import chain
+from math import inf
 from typing import TYPE_CHECKING
 
 import numpy as np
 from xxhash import xxh3_64_intdigest, xxh3_128_intdigest
 
 from tfidf_cli import limits
-from tfidf_cli.arrays import batches
+from tfidf_cli.arrays import batches, distinct
 from tfidf_cli.document import Document
 from tfidf_cli.search.searcher import Ranked
 from tfidf_cli.store.snapshot import Snapshot
@@ -61,6 +63,8 @@ class _Finder:
         self._snapshot = snapshot
         self._by_sample = defaultdict[int, list[int]](list)
         self._samples: dict[int, Sequence[int]] = {}
+        self._rough: dict[int, set[int]] = {}
+        self._by_rough = defaultdict[int, list[int]](list)
         self._by_bytes: dict[int, int] = {}
         self._by_body = defaultdict[int, list[int]](list)  # the first documents of groups
         self._groups: dict[int, list[list[Dissection]]] = {}  # by the first, its members' parts
@@ -90,18 +94,33 @@ class _Finder:
 
     def _by_wording(self, number: int, document: Document) -> int:
         sample = _sample(document.body)
-        listed = dict.fromkeys(chain.from_iterable(filter(None, map(self._by_sample.get, sample))))
-        alike = [own for own in listed if _are_alike(sample, self._samples[own])]
-        for other in alike:
-            if other not in self._groups:
-                self._enter(other, self._snapshot.documents([other])[0])
-        original = self._enter(number, document) if alike else number
+        found = map(self._by_sample.__getitem__, self._by_sample.keys() & sample)
+        hashes, original = set(sample), number
+        listed = sorted(set(chain.from_iterable(found)))
+        if alike := [other for other in listed if _are_alike(sample, hashes, self._samples[other])]:
+            for other in alike:
+                self._note_rough(other)
+            rough = self._note_rough(number, document)
+            if rivals := sorted({o for body in rough for o in self._by_rough[body]} - {number}):
+                for other in rivals:
+                    if other in self._samples and other not in self._groups:
+                        self._enter(other, self._snapshot.documents([other])[0])
+                original = self._enter(number, document)
         if original == number:
             self._samples[number] = array("Q", sample)
             for value in sample[:_LISTED]:
                 if len(self._by_sample[value]) < _MOST_HOLDERS:
                     self._by_sample[value].append(number)
         return original
+
+    def _note_rough(self, number: int, document: Document | None = None) -> set[int]:
+        from tfidf_cli.search.body import rough_bodies
+
+        if number not in self._rough:
+            self._rough[number] = rough_bodies(document or self._snapshot.documents([number])[0])
+            for body in self._rough[number]:
+                self._by_rough[body].append(number)
+        return self._rough[number]
 
     def _enter(self, number: int, document: Document) -> int:
         """It joins the first group of which every member is a copy of it, or else starts one."""
@@ -132,11 +151,16 @@ def _digest(document: Document) -> int:
     return xxh3_128_intdigest(document.body + document.compared_fields)
 
 
-def _are_alike(first: Sequence[int], second: Sequence[int]) -> bool:
-    """A full sample says nothing of the hashes above its last, so those do not count."""
-    limit = min(own[-1] if len(own) == _SAMPLE else 1 << 64 for own in (first, second))
+def _are_alike(first: Sequence[int], hashes: set[int], second: Sequence[int]) -> bool:
+    """A full sample says nothing of the hashes above its last, so those do not count.
+
+    `hashes` are the first's.
+    """
+    limit = min(
+        first[-1] if len(first) == _SAMPLE else inf, second[-1] if len(second) == _SAMPLE else inf
+    )
     comparable = min(bisect_right(first, limit), bisect_right(second, limit))
-    return len(set(first).intersection(second)) >= _SHARED * comparable
+    return len(hashes.intersection(second)) >= _SHARED * comparable
 
 
 def _sample(text: bytes) -> list[int]:
@@ -145,7 +169,7 @@ def _sample(text: bytes) -> list[int]:
     No layout, Unicode form or spelling of a vowel changes those, so copies share most of them.
     """
     codes = np.frombuffer(text.translate(_KEPT_OR_ZERO), np.uint8)
-    letters = codes.take((codes > 0).nonzero()[0]).data
+    letters = codes.take((codes != 0).nonzero()[0]).data
     if len(letters) < _RUN:
         return [xxh3_64_intdigest(letters)]
     eights = np.ndarray((len(letters) - 7,), "<u8", letters, strides=(1,)) * _ODD
@@ -155,4 +179,4 @@ def _sample(text: bytes) -> list[int]:
     if len(hashes) > 8 * _SAMPLE:
         hashes.partition(8 * _SAMPLE)
         hashes = hashes[: 8 * _SAMPLE]  # some may be repeats
-    return sorted(set(hashes.tolist()))[:_SAMPLE]
+    return list(distinct(hashes)[:_SAMPLE].tolist())

@@ -6,6 +6,7 @@ A copy may lack one of these. So each rule takes only lines that plainly are suc
 import re
 import unicodedata
 from collections import Counter, defaultdict
+from functools import lru_cache
 from itertools import pairwise
 
 from tfidf_cli.readers.content import PAGE_BREAK
@@ -40,6 +41,7 @@ _SIGNER = re.compile(
     r"|dai dien|(?:ben [ab]|nguoi (?:lap|ky|lam don|(?:su dung )?lao dong|dai dien))(?:$| [a-z(])"
     r"|da ky|ky\W+(?:ten|ghi|va|dong))"
 )
+_RECIPIENTS = re.compile("noi nhan")
 _PAGE_NUMBER = re.compile(r"\W*(?:trang|page|tr\.) ?\d+(?: ?(?:/|of|tren) ?\d+)?\W*|- ?\d+ ?-")
 _PAGE_IN_LINE = re.compile(r"(?i)\b(?:trang|page|tr\.) ?\d+(?: ?(?:/|of|trên) ?\d+)?")
 _CONTENTS = re.compile(r"\W*(?:muc luc|(?:table of )?contents)\W*")
@@ -99,7 +101,7 @@ def without_running_lines(pages: list[list[str]], spared: int) -> tuple[list[str
 def letterhead(cells: list[str]) -> tuple[int, Frame]:
     """How many cells at the top it takes, and its issuer, number, motto and date."""
     cells, frame = cells[:_TOP_CELLS], defaultdict[str, list[str]](list)
-    motto = max((at for at, cell in enumerate(cells) if _MOTTO.match(_opening(cell))), default=0)
+    motto = max((at for at, cell in enumerate(cells) if _opens_with(_MOTTO, "cd", cell)), default=0)
     for at, whole in enumerate(cells):
         pieces: list[tuple[str, str]] = []
         for cell in cells_of(whole[: 4 * _LONGEST_FRAME_LINE]):
@@ -124,8 +126,14 @@ def letterhead(cells: list[str]) -> tuple[int, Frame]:
     return len(cells), frame
 
 
-def _opening(cell: str) -> str:
-    return plain(cell[:_LONGEST_OPENING])
+def _opens_with(pattern: re.Pattern[str], initials: str, cell: str) -> bool:
+    """`initials` are the letters that a match can start with, which rule out most cells."""
+    return _plain_letter(cell[:1]) in initials and bool(
+        pattern.match(plain(cell[:_LONGEST_OPENING]))
+    )
+
+
+_plain_letter = lru_cache(maxsize=1 << 10)(plain)
 
 
 def _dateline(words: str) -> re.Match[str] | None:
@@ -137,7 +145,7 @@ def signature(cells: list[str]) -> tuple[int, Frame]:
     """How many cells at the end it takes, from a title on; and its signers and recipients."""
     cells = cells[-_BOTTOM_CELLS:]
     recipients = next(
-        (at for at, cell in enumerate(cells) if _opening(cell).startswith("noi nhan")), len(cells)
+        (at for at, cell in enumerate(cells) if _opens_with(_RECIPIENTS, "n", cell)), len(cells)
     )
     taken = 0
     for at in reversed(range(len(cells))):
