@@ -1,5 +1,8 @@
 """Common terms are kept and looked up in another way, which must change no result."""
 
+import os
+import shutil
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,6 +10,7 @@ from hypothesis import strategies as st
 
 from tests.helpers import PIECES, collection, queries
 from tfidf_cli import Index
+from tfidf_cli.indexing import transaction
 from tfidf_cli.search import scorer, topk
 
 searches = st.fixed_dictionaries(
@@ -67,3 +71,31 @@ def test_repeating_a_search_keeps_nothing_more(skewed):
             return searcher.cached_bytes
 
     assert kept_after_a_search() == kept_after_a_search()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_what_is_kept_across_commits_changes_no_result(tmp_path, monkeypatch, seed):
+    monkeypatch.setattr(scorer, "FEWEST_COMMON", 0)
+    monkeypatch.setattr(transaction, "_QUICK_TO_REBUILD", 0)  # so deletions leave tombstones
+    random = np.random.default_rng(seed)
+    words = ["bảo hiểm xã hội", "BHXH", "bao hiem", "xã hội", "ban", "bán", "1 tỷ", "1.000.000.000"]
+
+    def record(number):
+        return {"id": str(number), "text": ", ".join(random.choice(words, random.integers(1, 5)))}
+
+    def rankings(searched):
+        return list(searched.rank_many(["bhxh ban", "bảo hiểm xã hội 1 tỷ"], 100))
+
+    index = Index(tmp_path / "index")
+    index.upsert(map(record, range(60)))
+    shutil.copytree(index.path, tmp_path / "backup")
+    for number in random.integers(80, size=14).tolist():
+        index.delete(str(number)) if number % 3 == 0 else index.upsert(record(number))
+        if number % 4:  # some commits pass with no search
+            assert rankings(index) == rankings(Index(index.path))
+    if os.name == "posix":  # Windows writes over no file that is mapped
+        rankings(index)
+        shutil.copytree(tmp_path / "backup", tmp_path / "restored")
+        for file in (tmp_path / "restored").iterdir():
+            file.replace(index.path / file.name)
+        assert rankings(index) == rankings(Index(index.path))

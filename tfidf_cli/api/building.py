@@ -215,6 +215,7 @@ class Building(Handle):
             yield transaction
         if writer.restored:
             self.close()
+        self._pool.pool.follow_commit()
         if writer.undeleted:
             transaction.notes.append(
                 "Another program has the index open, so Windows keeps its old files, with any "

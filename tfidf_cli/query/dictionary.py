@@ -28,14 +28,16 @@ class Dictionary:
     def __init__(self, snapshot: Snapshot, scope: Flags | None = None) -> None:
         self.snapshot, self.scope = snapshot, scope
         self._counts: dict[tuple[str, bool, str], int] = {}
+        self._held: set[tuple[str, bool, str]] = set()
 
     @property
     def cached_bytes(self) -> int:
-        return 250 * len(self._counts)
+        return 250 * (len(self._counts) + len(self._held))
 
-    def postings(self, family: Family, term: str) -> PostingList:
-        """Those of live documents, whatever the scope."""
-        if not (found := self._find(family, term)).size:
+    def postings(self, family: Family, term: str, since: int = 0) -> PostingList:
+        """Those of live documents, whatever the scope. `since` is where a segment starts."""
+        found = self._find(family, term)
+        if not (found := found.since(since) if since else found).size:
             return NO_POSTINGS
         lists = self.snapshot.inverted.read([found])
         lists = merge_repeats(lists) if found.has_repeats else lists
@@ -64,6 +66,20 @@ class Dictionary:
                 count = len(self.admitted(inverted.read([found]).documents))
             self._counts[key] = count
         return count
+
+    def has(self, family: Family, term: str) -> bool:
+        """Whether a document in the scope has a term. Mostly its first posting tells."""
+        key = family.field_of(term).name, family.folds_accents, term
+        if key in self._held:
+            return True
+        if key not in self._counts:
+            found, live = self._find(family, term), self.snapshot.live
+            if not found.size:
+                self._counts[key] = 0
+            elif live[first := found.first_document] and (self.scope is None or self.scope[first]):
+                self._held.add(key)
+                return True
+        return self.count(family, term) > 0
 
     def admitted(self, documents: Ints) -> Ints:
         return documents if self.scope is None else documents[self.scope[documents]]

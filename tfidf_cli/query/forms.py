@@ -24,6 +24,7 @@ from tfidf_cli.query.families import (
     Family,
     as_typed,
 )
+from tfidf_cli.store.carryover import Carryover
 from tfidf_cli.text.analyzer import SYLLABLE, Terms
 from tfidf_cli.text.spelling import fold
 
@@ -45,9 +46,11 @@ def is_spelled_by(form: str, syllables: list[str]) -> bool:
 
 
 class FormFinder:
-    def __init__(self, dictionary: Dictionary, streams: StreamReader) -> None:
-        self._dictionary, self._streams = dictionary, streams
-        self._found: dict[str, PostingList] = {}
+    def __init__(
+        self, dictionary: Dictionary, streams: StreamReader, carryover: Carryover[str]
+    ) -> None:
+        self._dictionary, self._streams, self._carryover = dictionary, streams, carryover
+        self.found: dict[str, PostingList] = {}
         self._united: dict[tuple[str, ...], PostingList] = {}
         self.cached_bytes = 0
 
@@ -57,26 +60,32 @@ class FormFinder:
 
     def postings(self, form: str) -> PostingList:
         """They may be empty."""
-        if form not in self._found:
-            self._found[form] = self._looked_up(form)
-            self.cached_bytes += 600 + 32 * len(self._found[form].documents)
-        return self._found[form]
+        if form not in self.found:
+            since, earlier = 0, NO_POSTINGS
+            if carried := self._carryover.take(form):
+                since, (documents, counts) = carried
+                kept = self._dictionary.snapshot.live.take(documents[documents < since]).nonzero()[
+                    0
+                ]
+                earlier = PostingList(documents.take(kept), counts.take(kept))
+            self.found[form] = united([earlier, self._looked_up(form, since)])
+            self.cached_bytes += 600 + 32 * len(self.found[form].documents)
+        return self.found[form]
 
-    def _looked_up(self, form: str) -> PostingList:
-        in_texts, named = self._with_all(_needs_in_text(form)), NO_POSTINGS.documents
+    def _looked_up(self, form: str, since: int) -> PostingList:
+        in_texts, named = self._with_all(_needs_in_text(form), since), NO_POSTINGS.documents
         if self._dictionary.snapshot.catalog.has_files:
-            named = self._with_all(_needs_in_names(form)).documents
+            named = self._with_all(_needs_in_names(form), since).documents
             named = named[~among(named, in_texts.documents)] if len(named) else named
-        in_names = self._counted(form, named)
-        return united(
-            [in_texts if _is_settled(form) else self._counted(form, in_texts.documents), in_names]
-        )
+        if not _is_settled(form):
+            in_texts = self._counted(form, in_texts.documents)
+        return united([in_texts, self._counted(form, named)])
 
-    def _with_all(self, needs: list[_Need]) -> PostingList:
+    def _with_all(self, needs: list[_Need], since: int = 0) -> PostingList:
         """The documents that have every term, each with its lowest count."""
-        if not all(self._dictionary.count(*need) for need in needs):
+        if not all(self._dictionary.has(*need) for need in needs):
             return NO_POSTINGS
-        lists = [self._dictionary.postings(*need) for need in needs]
+        lists = [self._dictionary.postings(*need, since) for need in needs]
         (documents, counts), *longer = sorted(lists, key=lambda each: len(each.documents))
         for others, other_counts in longer:
             places, held = locate(others, documents)

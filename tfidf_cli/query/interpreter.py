@@ -19,6 +19,7 @@ from tfidf_cli.query.prefixes import prefix_expansion
 from tfidf_cli.query.reasons import Reason
 from tfidf_cli.query.slips import Mender
 from tfidf_cli.query.thesaurus import KEPT, thesaurus_with
+from tfidf_cli.store.carryover import Carryover
 from tfidf_cli.text.spans import lowered
 from tfidf_cli.text.spelling import has_accents
 
@@ -30,14 +31,16 @@ _MOST_SYLLABLES, _MOST_FOR_A_NUMBER = 5, 2  # that an expansion's weight counts
 class Interpreter:
     """It runs the rules. A new rule is one more entry in the lists below."""
 
-    def __init__(self, whole: Dictionary, in_scope: Dictionary, streams: StreamReader) -> None:
-        self.dictionary, self._finder = in_scope, FormFinder(in_scope, streams)
+    def __init__(
+        self, whole: Dictionary, in_scope: Dictionary, streams: StreamReader, forms: Carryover[str]
+    ) -> None:
+        self.dictionary, self.finder = in_scope, FormFinder(in_scope, streams, forms)
         synonyms = whole.snapshot.catalog.synonyms.rules
         self._thesaurus = thesaurus_with(tuple((tuple(a), tuple(b)) for a, b in synonyms))
         model = PairModel.of(in_scope)
         self._definitions, self._initials = (
             Definitions(in_scope, streams),
-            Initials(model, self._finder),
+            Initials(model, self.finder),
         )
         self._correcting: list[Rule] = [
             Mender(whole, model, self._thesaurus.knows),
@@ -48,7 +51,7 @@ class Interpreter:
     def cached_bytes(self) -> int:
         scoped = self.dictionary.cached_bytes if self.dictionary.scope is not None else 0
         rules = self._definitions.cached_bytes + self._initials.cached_bytes
-        return scoped + rules + self._finder.cached_bytes
+        return scoped + rules + self.finder.cached_bytes
 
     def corrections(self, query: Query) -> list[Reading]:
         """The one form that each mistyped syllable should have, in order. A later rule wins."""
@@ -123,7 +126,7 @@ class Interpreter:
 
     def _expansion(self, query: Query, reading: Reading) -> Expansion | None:
         """None if the index has it in no other form, and the typed terms do the job."""
-        lists = {form: self._finder.postings(form) for form in reading.forms}
+        lists = {form: self.finder.postings(form) for form in reading.forms}
         forms = [form for form in reading.forms if len(self.dictionary.admitted(lists[form][0]))]
         if not forms and reading.kept:
             return None
@@ -140,7 +143,7 @@ class Interpreter:
         size = min(max(longest, len(typed)), _MOST_FOR_A_NUMBER if is_number else _MOST_SYLLABLES)
         weight = size * (1 - reading.kept) / (1 - KEPT)
         term = " | ".join(counted) or lowered(query.written(reading.start, reading.stop))
-        postings = self._finder.as_one(tuple(counted))
+        postings = self.finder.as_one(tuple(counted))
         return Expansion(
             term,
             reading._replace(forms=forms),

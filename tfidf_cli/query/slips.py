@@ -64,8 +64,8 @@ class Mender(NamedTuple):
             place
             for place, syllable in enumerate(query.terms.syllables)
             if not (
-                self.whole.count(MIXED_SYLLABLES, syllable)
-                or self.whole.count(MIXED_OPENING, syllable)
+                self.whole.has(MIXED_SYLLABLES, syllable)
+                or self.whole.has(MIXED_OPENING, syllable)
                 or place in query.prefixes
                 or self.is_listed(syllable)
             )

@@ -1,13 +1,20 @@
 """Searchers on the latest commit of one index, each lent to one thread at a time."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
 
 from tfidf_cli import limits
-from tfidf_cli.errors import Command, DamagedIndexError, InputError, StalePostingsError, UsageError
+from tfidf_cli.errors import (
+    Command,
+    DamagedIndexError,
+    InputError,
+    StalePostingsError,
+    TfidfError,
+    UsageError,
+)
 from tfidf_cli.search.scope import Scope
 from tfidf_cli.search.searcher import Searcher
 from tfidf_cli.store.catalog import no_index, read_catalog_bytes
@@ -27,6 +34,7 @@ class SearcherPool:
         self._lock = Lock()
         self._latest: tuple[bytes, Snapshot] | None = None  # with its catalog as stored
         self._idle: list[Searcher] = []  # the most recently used comes last
+        self._was_lent = False  # since the last commit
 
     def clear(self) -> None:
         with self._lock:
@@ -36,10 +44,18 @@ class SearcherPool:
         with self._lock:
             return self._refreshed()
 
+    def follow_commit(self) -> None:
+        """Open a new commit now, and not in the next search, if searches and updates take turns."""
+        with self._lock:
+            if self._was_lent and self._latest:
+                self._was_lent = False
+                with suppress(TfidfError, OSError):  # the next search will say
+                    self._refreshed()
+
     @contextmanager
     def lend(self) -> Iterator[Searcher]:
         with self._lock:
-            snapshot = self._refreshed()
+            snapshot, self._was_lent = self._refreshed(), True
             searcher = self._idle.pop() if self._idle else self._searcher(snapshot)
         try:
             yield searcher

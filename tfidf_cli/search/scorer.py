@@ -15,6 +15,7 @@ from tfidf_cli.arrays import Floats, Ints
 from tfidf_cli.query.families import Family
 from tfidf_cli.search.statistics import FamilyStatistics
 from tfidf_cli.search.term import DenseTerm, ListedTerm, Term, Weigher
+from tfidf_cli.store.carryover import Carryover
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.weighting.scheme import Counts, NewTexts, Scheme
 
@@ -26,11 +27,19 @@ _BYTES_A_TERM = 700
 class Scorer:
     """It keeps the terms that have been read for it. One that no live document has is None."""
 
-    def __init__(self, snapshot: Snapshot, family: Family, scheme: Scheme) -> None:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        family: Family,
+        scheme: Scheme,
+        rows: Carryover[tuple[Family, str]],
+    ) -> None:
         self.family, self.statistics = family, FamilyStatistics(snapshot, family)
         self.scheme = scheme.saturating_sooner(family.k1_factor).prepare(self.statistics)
         self.common_df = max(COMMON_SHARE * snapshot.max_doc, FEWEST_COMMON)
+        self.earlier_rows = rows  # of common terms, by family and key
         self.terms: dict[str, Term | None] = {}
+        self.dense_terms: dict[str, DenseTerm] = {}
         self.rivalled: set[str] = set()  # the keys of pairs that are stored with other accents
         self._weigher = Weigher(self.scheme.local_weights, self.scheme.bound)
         self._scales: dict[int, float] = {}  # by df
@@ -51,6 +60,8 @@ class Scorer:
         for term in terms:
             self.terms[term.key] = term
             self._loaded_bytes += term.nbytes
+            if isinstance(term, DenseTerm):
+                self.dense_terms[term.key] = term
 
     def dense(self, key: str, row: Ints) -> list[DenseTerm]:
         """A term from its count in every document, or none if all are 0."""

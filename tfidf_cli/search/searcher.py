@@ -28,6 +28,7 @@ from tfidf_cli.search.scorer import Scorer
 from tfidf_cli.search.sought import Sought, sought_in_passages
 from tfidf_cli.search.statistics import PassageStatistics
 from tfidf_cli.search.weighing import WeightedQuery, weigh, weigh_derived
+from tfidf_cli.store.carryover import Carryover
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.model import Model, load_model
@@ -122,6 +123,22 @@ class Searcher:
         self._scopes: dict[tuple[Scope, str], Flags] = {}
         self._interpreters: dict[bytes | None, Interpreter] = {}  # by scope
         self._scorers: dict[tuple[Family, Scheme], Scorer] = {}
+        self._rows, self._forms = Carryover[tuple[Family, str]](), Carryover[str]()
+        if earlier:
+            self._take_over(earlier)
+
+    def _take_over(self, earlier: Searcher) -> None:
+        """The counts of common terms and of forms are the slowest to read again."""
+        unchanged = self.snapshot.inverted.unchanged_since(earlier.snapshot.inverted)
+        rows = (
+            ((scorer.family, key), (term.row,))
+            for scorer in earlier._scorers.values()
+            for key, term in scorer.dense_terms.items()
+        )
+        unscoped = earlier._interpreters.get(None)
+        forms = unscoped.finder.found.items() if unscoped else ()
+        self._rows = earlier._rows.after_commit(rows, unchanged)
+        self._forms = earlier._forms.after_commit(forms, unchanged)
 
     @property
     def cached_bytes(self) -> int:
@@ -131,6 +148,8 @@ class Searcher:
             self.streams,
             self.snapshot.inverted,
             self.recent,
+            self._rows,
+            self._forms,
             *self._scorers.values(),
             *self.columns.values(),
         ]
@@ -151,6 +170,7 @@ class Searcher:
         self.columns.clear()
         self.streams.forget()
         self.recent.forget()
+        self._rows, self._forms = Carryover(), Carryover()
         self.snapshot.inverted.forget()
         self.analyzer = Analyzer(self.model)
         self._start_afresh()
@@ -318,13 +338,16 @@ class Searcher:
         key = None if scope is None else np.packbits(scope).tobytes()
         if key not in self._interpreters:
             self._interpreters[key] = Interpreter(
-                self.dictionary, self.dictionary_of(scope), self.streams
+                self.dictionary,
+                self.dictionary_of(scope),
+                self.streams,
+                self._forms if scope is None else Carryover(),
             )
         return self._interpreters[key]
 
     def _scorer(self, family: Family, scheme: Scheme) -> Scorer:
         if (scorer := self._scorers.get((family, scheme))) is None:
-            scorer = self._scorers[family, scheme] = Scorer(self._whole, family, scheme)
+            scorer = self._scorers[family, scheme] = Scorer(self._whole, family, scheme, self._rows)
         return scorer
 
     def _filter(self, query: Query, terms: TermSet, scope: Flags | None) -> Filter | None:

@@ -67,11 +67,12 @@ class PassageStatistics:
 
     def __init__(self, snapshot: Snapshot) -> None:
         lengths = snapshot.inverted.lengths(SYLLABLES)
-        self.num_docs = max(int((-(-lengths // _USUAL_PASSAGE)).sum()), snapshot.num_docs, 1)
-        self.mean_length = max(float(lengths.sum()) / self.num_docs, 1)
+        total, passages = int(lengths.sum()), (lengths + (_USUAL_PASSAGE - 1)) // _USUAL_PASSAGE
+        self.num_docs = max(int(passages.sum()), snapshot.num_docs, 1)
+        self.mean_length = max(total / self.num_docs, 1)
         # Of all text, the share that lies beyond its document's first passage.
-        beyond = lengths.sum() - np.minimum(lengths, np.uint16(PASSAGE_SIZE)).sum()
-        self.long_share = float(beyond) / max(float(lengths.sum()), 1)
+        beyond = total - int(np.minimum(lengths, PASSAGE_SIZE).sum())
+        self.long_share = beyond / max(total, 1)
 
     def df(self, documents: int, occurrences: int) -> int:
         """How many passages have a term, if its occurrences fall among them in small bursts."""

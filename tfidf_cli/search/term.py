@@ -66,7 +66,8 @@ class DenseTerm:
 
     @cached_property
     def total(self) -> int:
-        return int(self.row.sum(dtype=np.uint64))
+        fits = self.df << 8 * self.row.itemsize < 1 << 32  # narrower sums are quicker
+        return int(self.row.sum(dtype=np.uint32 if fits else np.uint64))
 
     @cached_property
     def max_impact(self) -> float:

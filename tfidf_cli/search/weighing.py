@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, batches
+from tfidf_cli.arrays import Flags, Ints, batches
 from tfidf_cli.query.bags import Bags
 from tfidf_cli.query.families import keys_of
 from tfidf_cli.search.scorer import Scorer
@@ -100,8 +100,7 @@ def _load(snapshot: Snapshot, asked: Iterable[tuple[Scorer, list[str]]]) -> None
                 continue
             scorer.terms[key], found = None, _find(snapshot, scorer, key)
             if found.size >= scorer.common_df:
-                _, documents, counts = inverted.read([found])
-                scorer.keep(scorer.dense(key, dense_row(documents, counts, snapshot.max_doc)))
+                scorer.keep(scorer.dense(key, _row(snapshot, _NewTerm(scorer, key, found))))
             elif found.size:
                 (repeating if found.has_repeats else plain).append(_NewTerm(scorer, key, found))
     for new in filter(None, (plain, repeating)):
@@ -115,6 +114,17 @@ def _load(snapshot: Snapshot, asked: Iterable[tuple[Scorer, list[str]]]) -> None
                 inner = [edge - span.start for edge in edges[done : done + len(keys) + 1]]
                 scorer.keep(scorer.listed(keys, inner, documents[span], counts[span]))
                 done += len(keys)
+
+
+def _row(snapshot: Snapshot, term: _NewTerm) -> Ints:
+    """A common term's count in every document. After a commit, only new segments are read."""
+    carried = term.scorer.earlier_rows.take((term.scorer.family, term.key))
+    since = carried.limit if carried else 0
+    _, documents, counts = snapshot.inverted.read([term.found.since(since)])
+    if not carried:
+        return dense_row(documents, counts, snapshot.max_doc)
+    earlier = carried.arrays[0][:since] * snapshot.live[:since]
+    return np.concatenate([earlier, dense_row(documents - since, counts, snapshot.max_doc - since)])
 
 
 def _find(snapshot: Snapshot, scorer: Scorer, key: str) -> Found:

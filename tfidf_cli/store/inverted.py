@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,6 +46,21 @@ class Found:
         self.has_repeats = False  # a document may be listed for each of several spellings
         self.has_rivals = False  # the pair is stored with other accents too
 
+    @property
+    def first_document(self) -> int:
+        lists, base, start, _ = self.stretches[0]
+        return base + lists.documents.item(start)
+
+    def since(self, document: int) -> Found:
+        """Those in the segments from one that starts at a document."""
+        later = Found()
+        later.stretches = [
+            (lists, base, a, b) for lists, base, a, b in self.stretches if base >= document
+        ]
+        later.size = sum(stop - start for _, _, start, stop in later.stretches)
+        later.has_repeats = self.has_repeats
+        return later
+
     def add(self, base: int, lists: StoredLists, first_row: int, stop_row: int) -> None:
         bounds = lists.bounds.part(first_row, stop_row + 1)
         start, stop = bounds[0], bounds[-1]
@@ -87,10 +103,24 @@ class InvertedIndex:
     A query has few new terms, and for so few, numpy's calls would cost more than they save.
     """
 
-    def __init__(self, parts: Sequence[Part], live: Flags) -> None:
-        self.parts, self._live, self.is_all_live = parts, live, bool(live.all())
+    def __init__(self, parts: Sequence[Part], live: Flags, earlier: InvertedIndex | None) -> None:
+        self.parts, self._live, self._deleted = parts, live, (~live).nonzero()[0]
+        self.is_all_live = not len(self._deleted)
         self._lengths: dict[Field, Ints] = {}
         self._groups: dict[int, list[_Group | None]] = {}
+        if earlier and (shared := self._shared_parts(earlier)):
+            self._groups = {key: kept[:shared] for key, kept in earlier._groups.copy().items()}
+
+    def unchanged_since(self, earlier: InvertedIndex) -> int:
+        """How many leading documents have the numbers and postings that they had earlier."""
+        shared = self._shared_parts(earlier)
+        count = self.parts[shared].base if shared < len(self.parts) else len(self._live)
+        is_restored = (self._live[:count] > earlier._live[:count]).any()  # as from a backup
+        return 0 if is_restored else count
+
+    def _shared_parts(self, earlier: InvertedIndex) -> int:
+        both = zip(self.parts, earlier.parts, strict=False)
+        return sum(1 for _ in takewhile(lambda parts: parts[0] == parts[1], both))
 
     @property
     def cached_bytes(self) -> int:
@@ -102,10 +132,14 @@ class InvertedIndex:
     def lengths(self, field: Field) -> Ints:
         if field not in self._lengths:
             lengths = np.zeros(len(self._live), np.int32)
-            for postings, base, _ in self.parts:
-                own = postings.lengths(field)
-                lengths[base : base + len(own)] += own.astype(np.int32)
-            self._lengths[field] = lengths if self.is_all_live else lengths * self._live
+            for postings, base, shares_document in self.parts:
+                stored = postings.lengths(field)
+                if shares_document:
+                    lengths[base] += stored.item(0)
+                else:
+                    lengths[base : base + len(stored)] = stored
+            lengths[self._deleted] = 0
+            self._lengths[field] = lengths
         return self._lengths[field]
 
     def find(
@@ -173,9 +207,9 @@ class InvertedIndex:
 
     def _in_parts(self, group: int) -> list[_Group | None]:
         """Several fields and pairs ask for the same group, so it is kept."""
-        if (in_parts := self._groups.get(group)) is None:
-            in_parts = []
-            for part in self.parts:
+        if len(in_parts := self._groups.get(group, [])) < len(self.parts):
+            in_parts = in_parts.copy()  # other threads may hold the shorter list
+            for part in self.parts[len(in_parts) :]:
                 ids = part.postings.lexicon.groups.between(group, group + 1)
                 in_parts.append(_Group(part, ids) if ids else None)
             self._groups[group] = in_parts

@@ -91,7 +91,9 @@ class Snapshot:
         self.readable: Flags = join((segment.readable for segment in self.segments), bool)
         self.num_docs = int(np.count_nonzero(self.readable))
         self.num_names = int(np.count_nonzero(self.live))  # counting files that were not read
-        self.inverted = InvertedIndex(self.parts, self.live)
+        self.inverted: InvertedIndex = InvertedIndex(
+            self.parts, self.live, earlier.inverted if earlier else None
+        )
         self.is_restricted = False
         self._sources = {source.name: source for source in catalog.sources}
 
