@@ -11,11 +11,10 @@ from tfidf_cli.arrays import Ints
 from tfidf_cli.document import Document
 from tfidf_cli.hits.highlights import Marked, within
 from tfidf_cli.hits.sentences import SENTENCE_END, Sentences, opener_of
-from tfidf_cli.matching.spans import SpanKind
-from tfidf_cli.matching.tables import named_cells
 from tfidf_cli.results import Passage
 from tfidf_cli.search.extents import Extent
 from tfidf_cli.search.passages import Passages
+from tfidf_cli.store.stream import SpanKind
 from tfidf_cli.text.spans import Span
 
 _LINE_MARK = re.compile("\u2029\n\f?|\n\f|[\u2029\f]")
@@ -114,6 +113,8 @@ def _excerpt(
     text, (start, stop) = whole.text, edges
     opener = cells = None
     if extent.kind == SpanKind.ROW:
+        from tfidf_cli.matching.tables import named_cells
+
         cells = named_cells(document, extent.lead, extent.before, extent.body, extent.after)
     if extent.caption and not document.has_sheets:
         opener = _decoded(document, extent.caption).strip().splitlines()[-1]

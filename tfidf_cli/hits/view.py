@@ -1,10 +1,12 @@
 """Hits as a terminal lists them, and as a table."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from pathlib import Path
+from urllib.parse import quote_from_bytes
 
 from rich.console import Console
 from rich.segment import Segment, Segments
@@ -153,9 +155,14 @@ def _headline(hit: Hit, width: int) -> _Line:
     return [Segment(rank), *title, Segment(padding + score)]
 
 
+def _uri(path: Path) -> str:
+    """`as_uri` imports all of `urllib.request`, which takes a tenth of a search from the shell."""
+    return path.as_uri() if os.name == "nt" else f"file://{quote_from_bytes(bytes(path))}"
+
+
 def _location(hit: Hit) -> _Line:
     """The path is never cut, wrapped or normalized, so that it can be opened."""
-    link = Path(hit.path).absolute().as_uri() if hit.path else None
+    link = _uri(Path(hit.path).absolute()) if hit.path else None
     line = [Segment(safe(hit.path), _CYAN.update_link(link)), _text(_where(hit), _DIM)]
     if hit.stale:
         line.append(_text(f"  ({hit.stale} since it was indexed; run 'tfidf index')", _RED))

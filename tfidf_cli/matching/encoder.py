@@ -9,10 +9,10 @@ from tfidf_cli.arrays import Array, Ints, bounds_of, join, sizes_of
 from tfidf_cli.document import Document
 from tfidf_cli.matching.codes import LINK_BITS, Alphabet
 from tfidf_cli.matching.layout import Layout
-from tfidf_cli.matching.spans import Block, SpanKind, in_batches, spans_of
+from tfidf_cli.matching.spans import Block, in_batches, spans_of
 from tfidf_cli.store.arrayfile import fingerprint
 from tfidf_cli.store.lexicon import NewLexicon
-from tfidf_cli.store.stream import BRACKET, EXTENT, SIGNATURE, SPAN, TOKEN, Stream
+from tfidf_cli.store.stream import BRACKET, EXTENT, SIGNATURE, SPAN, TOKEN, SpanKind, Stream
 from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.short_forms import bracketed_short_forms
 from tfidf_cli.text.spelling import fold_long

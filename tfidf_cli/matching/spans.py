@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -12,25 +11,14 @@ from tfidf_cli.document import HEADINGS, Document, Mark, Outline, Part
 from tfidf_cli.matching.cutter import cut, headings_on
 from tfidf_cli.matching.layout import Layout
 from tfidf_cli.matching.tables import Table, tables_in
-from tfidf_cli.store.stream import SPAN
+from tfidf_cli.store.stream import PASSAGE_SIZE, SPAN, SpanKind
 from tfidf_cli.text.analyzer import sentence_blocks
 from tfidf_cli.text.chunks import BLOCK_BYTES
 
-PASSAGE_SIZE = 160  # syllables at most, with its heading
 _LONGEST_HEADING = 60  # syllables; a longer run of headings is a table of contents
 _STARTS_ANEW = (Part.MEMBER, Part.SHEET, Part.SLIDE, Part.MARGIN)
 _DIVIDING = frozenset([*HEADINGS, *_STARTS_ANEW])
 _ANALYSED_TOGETHER = 8 * BLOCK_BYTES
-
-
-class SpanKind(IntEnum):
-    TITLE = 0  # a document's title and names, which open its tokens
-    HEADING = 1
-    HEADER = 2  # a table's title and the names of its columns
-    LOOSE = 3  # text that no heading is over
-    BARE = 4  # a heading with nothing under it
-    TEXT = 5  # these two lie under the last span of an earlier kind
-    ROW = 6
 
 
 class Block(NamedTuple):

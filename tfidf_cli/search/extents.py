@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from tfidf_cli.document import Document
-from tfidf_cli.matching.spans import SpanKind
 from tfidf_cli.query.clauses import EVERYTHING, Query
 from tfidf_cli.query.reasons import Reason
 from tfidf_cli.search.passages import Passages
+from tfidf_cli.store.stream import SpanKind
 from tfidf_cli.store.text import StoredText
 
 MOST_SYLLABLES = 200

@@ -11,10 +11,10 @@ import numpy as np
 
 from tfidf_cli.arrays import Array, Floats, Ints, sizes_of
 from tfidf_cli.matching.matcher import Matcher, Matches
-from tfidf_cli.matching.spans import PASSAGE_SIZE, SpanKind
 from tfidf_cli.matching.streams import Streams
 from tfidf_cli.query.families import HEADING_REPEATS
 from tfidf_cli.search.sought import Sought
+from tfidf_cli.store.stream import PASSAGE_SIZE, SpanKind
 
 QUOTED = -1  # in place of a column, for the matches of a phrase in quotes
 _SHORTEST = 30  # syllables that a passage counts as having, or every stray line would win

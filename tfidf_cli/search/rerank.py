@@ -7,7 +7,6 @@ import numpy as np
 
 from tfidf_cli.arrays import Floats
 from tfidf_cli.document import Document, location_of, parts_at
-from tfidf_cli.matching.spans import SpanKind
 from tfidf_cli.matching.tables import named_cells
 from tfidf_cli.models.cross_encoder import load
 from tfidf_cli.query.accents import in_full_words
@@ -17,6 +16,7 @@ from tfidf_cli.search import topk
 from tfidf_cli.search.contributions import Contributions
 from tfidf_cli.search.extents import Extent, cited_offset, extent_of
 from tfidf_cli.search.searcher import Ranked, Request, Rerank, Searcher
+from tfidf_cli.store.stream import SpanKind
 
 WEIGHT = 1 / 6  # of the best score, for each unit of a logit
 _MORE_PASSAGES = 0.5  # for each hit that is read, besides the best passage of each

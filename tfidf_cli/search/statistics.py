@@ -7,10 +7,10 @@ from math import expm1
 import numpy as np
 
 from tfidf_cli.arrays import Array, Ints
-from tfidf_cli.matching.spans import PASSAGE_SIZE
 from tfidf_cli.query.families import Family
 from tfidf_cli.store.postings import SYLLABLES
 from tfidf_cli.store.snapshot import Snapshot
+from tfidf_cli.store.stream import PASSAGE_SIZE
 from tfidf_cli.store.vocabulary import Vocabulary
 from tfidf_cli.weighting.scheme import Counts
 

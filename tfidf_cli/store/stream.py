@@ -12,6 +12,7 @@ wording, so they are erased when its text is.
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -31,9 +32,20 @@ EXTENT = np.dtype([("token", "<u4"), ("rare", "<u4"), ("span", "<u4"), ("heading
 # The hash of a short form, its document's row, and its offset in the text. Rows are in text order.
 BRACKET = np.dtype([("short", "<u8"), ("row", "<u4"), ("offset", "<u4")])
 TOKEN, SIGNATURE = np.dtype("<u2"), np.dtype("<u4")
+PASSAGE_SIZE = 160  # syllables at most, with its heading
 _BLOCK_BITS = 16
 _BLOCK_TOKENS = 1 << _BLOCK_BITS
 type _Reader = Callable[[int, int], memoryview]  # of a range of bytes
+
+
+class SpanKind(IntEnum):
+    TITLE = 0  # a document's title and names, which open its tokens
+    HEADING = 1
+    HEADER = 2  # a table's title and the names of its columns
+    LOOSE = 3  # text that no heading is over
+    BARE = 4  # a heading with nothing under it
+    TEXT = 5  # these two lie under the last span of an earlier kind
+    ROW = 6
 
 
 class Stream(NamedTuple):
