@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 
 from tests.helpers import collection, marked, nfd
 from tfidf_cli.matching.matcher import Matcher
-from tfidf_cli.matching.patterns import ANY_LINK, PAIRED, Pattern, Step
+from tfidf_cli.matching.patterns import ANY_LINK, PAIRED, Pattern, Step, form_pattern
+from tfidf_cli.query import forms
 from tfidf_cli.search.pool import SearcherPool
 from tfidf_cli.search.searcher import Searcher
+from tfidf_cli.store.carryover import Carryover
 from tfidf_cli.text.spans import syllable_edges, syllable_spans
 from tfidf_cli.text.spelling import fold
 
@@ -120,3 +122,36 @@ def test_a_long_quotation_with_many_forms_is_found(indexed):
     index = indexed({"a": f"{sentence}, " * 12, "b": f"{sentence}, " * 11})
     typed = "NLĐ đóng BHXH 1,5 triệu đồng tại UBND tỉnh, " * 12
     assert [hit.id for hit in index.search(f'"{typed}"')] == ["docs/a.txt"]
+
+
+_OF_A_FORM = [
+    "bảo hiểm",
+    "hiểm xã",
+    "xã hội",
+    "bảo hiểm xã hội",
+    "hiem",
+    "xa",
+    "xã",
+    "hội",
+    ",",
+    "-",
+]
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(
+        st.lists(st.sampled_from(_OF_A_FORM), max_size=12).map(" ".join), min_size=1, max_size=8
+    )
+)
+def test_a_forms_counts_from_postings_are_those_of_its_stream(documents):
+    with collection(documents) as index, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(forms, "_WORTH_A_BOUND", 0)
+        searcher = Searcher(SearcherPool(index.path).snapshot())
+        matcher = Matcher(searcher.streams.read(np.arange(len(documents))))
+        finder = forms.FormFinder(searcher.dictionary, searcher.streams, Carryover())
+        for form in ("bảo hiểm xã", "bảo hiểm xã hội", "xã xã hội", "hiểm xã hiểm xã"):
+            counts = matcher.counts(matcher.find(((form_pattern(form),),)))
+            assert dict(zip(*finder.postings(form), strict=True)) == {
+                number: count for number, count in enumerate(counts) if count
+            }

@@ -1,7 +1,8 @@
 """The documents that hold a form: a run of syllables or a number, taken as one term.
 
 Postings settle a form of one syllable or one pair. For any other, they give the documents that
-have all its pairs and numbers, and the token streams of those give its true counts.
+have all its pairs and numbers. They often settle its count there too, and where they do not, the
+token stream does.
 """
 
 import re
@@ -10,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from tfidf_cli.arrays import Ints, among, join, locate
+from tfidf_cli.arrays import Ints, among, distinct, join, locate
 from tfidf_cli.matching.matcher import Matcher
 from tfidf_cli.matching.patterns import form_pattern
 from tfidf_cli.matching.streams import StreamReader
@@ -26,10 +27,11 @@ from tfidf_cli.query.families import (
 )
 from tfidf_cli.store.carryover import Carryover
 from tfidf_cli.text.analyzer import SYLLABLE, Terms
-from tfidf_cli.text.spelling import fold
+from tfidf_cli.text.spelling import bare, fold
 
 type _Need = tuple[Family, str]
 
+_WORTH_A_BOUND = 20  # documents; fewer are quicker to read
 _NUMBER = re.compile(r"(?<!\w)\d+(?:(?:[.,]\d+)+|[^\W_]*)")  # as the segmenter cuts them
 
 
@@ -56,7 +58,7 @@ class FormFinder:
 
     def likely_holders(self, form: str) -> Ints:
         """The documents that have all its pairs."""
-        return self._with_all(_needs_in_text(form)).documents
+        return self._with_all(_needs_in_text(form))[0]
 
     def postings(self, form: str) -> PostingList:
         """They may be empty."""
@@ -73,24 +75,51 @@ class FormFinder:
         return self.found[form]
 
     def _looked_up(self, form: str, since: int) -> PostingList:
-        in_texts, named = self._with_all(_needs_in_text(form), since), NO_POSTINGS.documents
+        documents, counts = self._with_all(_needs_in_text(form), since)
+        named = NO_POSTINGS.documents
         if self._dictionary.snapshot.catalog.has_files:
-            named = self._with_all(_needs_in_names(form), since).documents
-            named = named[~among(named, in_texts.documents)] if len(named) else named
-        if not _is_settled(form):
-            in_texts = self._counted(form, in_texts.documents)
-        return united([in_texts, self._counted(form, named)])
-
-    def _with_all(self, needs: list[_Need], since: int = 0) -> PostingList:
-        """The documents that have every term, each with its lowest count."""
-        if not all(self._dictionary.has(*need) for need in needs):
+            named, _ = self._with_all(_needs_in_names(form), since)
+        if not (len(documents) or len(named)):
             return NO_POSTINGS
+        most = counts.min(axis=0)
+        if _is_settled(form):
+            is_sure = np.ones(len(documents), bool)
+        else:
+            is_sure = (self._fewest(form, documents, counts, since) == most) & ~among(
+                documents, named
+            )
+        sure = PostingList(documents[is_sure], most[is_sure])
+        unsure = distinct(np.append(documents, named))
+        return united([sure, self._counted(form, unsure[~among(unsure, sure.documents)])])
+
+    def _with_all(self, needs: list[_Need], since: int = 0) -> tuple[Ints, Ints]:
+        """The documents that have every term, and a row of counts for each term."""
+        if not all(self._dictionary.has(*need) for need in needs):
+            return NO_POSTINGS.documents, np.empty((len(needs), 0), np.intp)
         lists = [self._dictionary.postings(*need, since) for need in needs]
-        (documents, counts), *longer = sorted(lists, key=lambda each: len(each.documents))
-        for others, other_counts in longer:
-            places, held = locate(others, documents)
-            documents, counts = documents[held], np.minimum(counts, other_counts[places])[held]
-        return PostingList(documents, counts)
+        documents, *longer = sorted((postings.documents for postings in lists), key=len)
+        for others in longer:
+            documents = documents[locate(others, documents)[1]]
+        return documents, np.array([_counts_in(postings, documents) for postings in lists])
+
+    def _fewest(self, form: str, documents: Ints, pair_counts: Ints, since: int) -> Ints:
+        """How often some documents must have a form, to judge by its pairs.
+
+        If a document has `lao` 5 times, `người lao` 3 times and `lao động` 5 times, then at least
+        3 + 5 − 5 of those are `người lao động`. And so on for each further pair.
+        """
+        syllables, paired, _ = phrase_of(form)
+        if len(documents) < _WORTH_A_BOUND or not (
+            all(paired[:-1]) and "".join(syllables).isalpha()
+        ):
+            return np.zeros(len(documents), np.intp)
+        fewest: Ints = pair_counts.sum(axis=0, dtype=np.intp)
+        for inner in syllables[1:-1]:
+            for spelling in {inner, bare(inner)}:
+                fewest -= _counts_in(
+                    self._dictionary.postings(EXACT_SYLLABLES, spelling, since), documents
+                )
+        return fewest
 
     def as_one(self, forms: tuple[str, ...]) -> PostingList:
         """The postings of several forms, with each document's counts added up."""
@@ -108,6 +137,14 @@ class FormFinder:
         )
         counts = join((matcher.counts(matcher.find(phrase)) for matcher in matchers), np.intp)
         return PostingList(documents[counts > 0], counts[counts > 0])
+
+
+def _counts_in(postings: PostingList, documents: Ints) -> Ints:
+    if not len(postings.documents):
+        return np.zeros(len(documents), np.intp)
+    places, is_held = locate(postings.documents, documents)
+    counts: Ints = postings.counts.take(places) * is_held
+    return counts
 
 
 def _is_settled(form: str) -> bool:
