@@ -124,17 +124,22 @@ class Interpreter:
         count = partial(self.dictionary.count, MIXED_PAIRS)
         return 2 * count(listed[0]) >= count(" ".join(typed))
 
+    def _is_held(self, form: str) -> bool:
+        return len(self.dictionary.admitted(self.finder.postings(form).documents)) > 0
+
     def _expansion(self, query: Query, reading: Reading) -> Expansion | None:
         """None if the index has it in no other form, and the typed terms do the job."""
-        lists = {form: self.finder.postings(form) for form in reading.forms}
-        forms = [form for form in reading.forms if len(self.dictionary.admitted(lists[form][0]))]
-        if not forms and reading.kept:
-            return None
         typed = query.terms.syllables[reading.start : reading.stop]
-        is_as_typed = all(is_spelled_by(form, typed) for form in forms)
+        # The typed form is often the slowest to count, so the others are looked for first.
+        is_as_typed = not any(
+            self._is_held(f) for f in reading.forms if not is_spelled_by(f, typed)
+        )
+        if is_as_typed and reading.kept and len(typed) > 1:
+            return None
+        forms = list(filter(self._is_held, reading.forms))
         # `VAT` is not `vật`: here the exact form does more than the typed term.
-        is_narrower = len(typed) == 1 and query.written(reading.start, reading.stop).isupper()
-        if is_as_typed and reading.kept and not is_narrower and (len(typed) > 1 or forms == typed):
+        is_narrower = query.written(reading.start, reading.stop).isupper()
+        if reading.kept and (not forms or (forms == typed and not is_narrower)):
             return None
         counted = _without_repeats(forms)
         # It stands in for words that would each have scored in several families.
@@ -149,7 +154,7 @@ class Interpreter:
             reading._replace(forms=forms),
             weight,
             *postings,
-            [lists[form][0] for form in forms],
+            [self.finder.postings(form).documents for form in forms],
         )
 
 
