@@ -27,9 +27,9 @@ class Streams:
         self, numbers: Ints, rows: list[tuple[StreamRows, Sequence[int]]], alphabet: Alphabet
     ) -> None:
         self.numbers, self.alphabet, self._rows = numbers, alphabet, rows
-        pieces = self._each(lambda stream, rows: stream.tokens(rows))
+        pieces = self._each(StreamRows.tokens)
         self.tokens: Ints = np.frombuffer(b"".join(pieces), TOKEN)
-        self.bounds: Ints = np.array([0, *accumulate(map(len, pieces))])
+        self.bounds: Ints = np.array([0, *accumulate(map(len, pieces))]) // TOKEN.itemsize
 
     @cached_property
     def text_starts(self) -> Ints:

@@ -1,6 +1,7 @@
 """A segment's token stream: every syllable of every document, in order.
 
     tokens    16 bits a syllable, in blocks that are compressed apart
+    block     the base-2 logarithm of the tokens in a block
     rare      a signature for each rare syllable
     spans     a row for each span of tokens, such as a passage: see `SPAN`
     extents   a row for each document, and one for the end: see `EXTENT`
@@ -10,7 +11,6 @@ A document's tokens are those of its title and names, and then those of its text
 wording, so they are erased when its text is.
 """
 
-from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from enum import IntEnum
 from functools import cached_property
@@ -33,8 +33,8 @@ EXTENT = np.dtype([("token", "<u4"), ("rare", "<u4"), ("span", "<u4"), ("heading
 BRACKET = np.dtype([("short", "<u8"), ("row", "<u4"), ("offset", "<u4")])
 TOKEN, SIGNATURE = np.dtype("<u2"), np.dtype("<u4")
 PASSAGE_SIZE = 160  # syllables at most, with its heading
-_BLOCK_BITS = 16
-_BLOCK_TOKENS = 1 << _BLOCK_BITS
+# Large blocks compress better, but all of a block is decompressed to read one document.
+_DOCUMENTS_A_BLOCK, _LEAST_BLOCK_BITS, _MOST_BLOCK_BITS = 12, 12, 16
 type _Reader = Callable[[int, int], memoryview]  # of a range of bytes
 
 
@@ -64,10 +64,14 @@ def _compressor() -> zstandard.ZstdCompressor:
 
 
 def write_stream(path: Path, stream: Stream, brackets: Array) -> None:
-    compressor, starts = _compressor(), range(0, len(stream.tokens), _BLOCK_TOKENS)
-    blocks = [compressor.compress(stream.tokens[at : at + _BLOCK_TOKENS].data) for at in starts]
+    mean_length = len(stream.tokens) // (len(stream.extents) - 1)
+    bits = min(
+        max((_DOCUMENTS_A_BLOCK * mean_length).bit_length(), _LEAST_BLOCK_BITS), _MOST_BLOCK_BITS
+    )
+    compressor, starts = _compressor(), range(0, len(stream.tokens), 1 << bits)
+    blocks = [compressor.compress(stream.tokens[at : at + (1 << bits)].data) for at in starts]
     others = {name: getattr(stream, name).view(np.uint8) for name in ("rare", "spans", "extents")}
-    others["brackets"] = brackets.view(np.uint8)
+    others |= {"brackets": brackets.view(np.uint8), "block": np.array([bits], np.uint8)}
     write_arrays(path, Strings.of_blobs("tokens", blocks) | others)
 
 
@@ -79,7 +83,7 @@ def open_stream(path: Path) -> ArrayFile:
 def write_erased(original: Path, path: Path, rows: Ints) -> None:
     """Write a copy in which some documents leave only their lengths."""
     file = open_stream(original)
-    extents = file.whole("extents").view(EXTENT)
+    extents, bits = file.whole("extents").view(EXTENT), file["block"].item(0)
 
     def places(name: str) -> Ints:
         starts, stops = (extents[name][at].astype(np.intp) for at in (rows, rows + 1))
@@ -89,14 +93,15 @@ def write_erased(original: Path, path: Path, rows: Ints) -> None:
     rare[places("rare")], spans[places("span")] = 0, 0
     blocks = Strings(file, "tokens").blobs(np.arange(len(file["tokens.bounds"]) - 1))
     erased, compressor = places("token"), _compressor()
-    cuts = erased.searchsorted(np.arange(len(blocks) + 1) << _BLOCK_BITS)
+    cuts = erased.searchsorted(np.arange(len(blocks) + 1) << bits)
     for block in (cuts[1:] > cuts[:-1]).nonzero()[0].tolist():
         tokens = np.frombuffer(decompress(blocks[block]), TOKEN).copy()
-        tokens[erased[cuts[block] : cuts[block + 1]] % _BLOCK_TOKENS] = 0
+        tokens[erased[cuts[block] : cuts[block + 1]] % (1 << bits)] = 0
         blocks[block] = compressor.compress(tokens.data)
     brackets = file.whole("brackets").view(BRACKET)
     brackets = brackets[~among(brackets["row"], rows)]
     others = {"rare": rare, "spans": spans, "extents": extents, "brackets": brackets}
+    others["block"] = file.whole("block")
     write_arrays(
         path,
         Strings.of_blobs("tokens", blocks) | {name: a.view(np.uint8) for name, a in others.items()},
@@ -104,9 +109,9 @@ def write_erased(original: Path, path: Path, rows: Ints) -> None:
 
 
 class StreamRows:
-    """Reads a stream's documents, each as a piece of memory. Rows are in ascending order."""
+    """Reads a stream's documents, each as a piece of memory."""
 
-    def __init__(self, tokens: memoryview, rare: _Reader, spans: _Reader, extents: Array) -> None:
+    def __init__(self, tokens: _Reader, rare: _Reader, spans: _Reader, extents: Array) -> None:
         self._tokens, self._rare, self._spans = tokens, rare, spans
         self._extents = {name: extents[name].data for name in EXTENT.names or ()}
 
@@ -115,58 +120,63 @@ class StreamRows:
         def reader(array: Array) -> _Reader:
             return lambda start, stop: array.view(np.uint8).data[start:stop]
 
-        return StreamRows(
-            stream.tokens.data, reader(stream.rare), reader(stream.spans), stream.extents
-        )
+        tokens, rare, spans = map(reader, (stream.tokens, stream.rare, stream.spans))
+        return StreamRows(tokens, rare, spans, stream.extents)
 
     def tokens(self, rows: Sequence[int]) -> list[memoryview]:
-        tokens, edges = self._tokens, self._extents["token"]
-        return [tokens[edges[row] : edges[row + 1]] for row in rows]
+        return _pieces(self._tokens, self._extents["token"], TOKEN.itemsize, rows)
+
+    def signatures(self, rows: Sequence[int]) -> list[memoryview]:
+        return _pieces(self._rare, self._extents["rare"], SIGNATURE.itemsize, rows)
+
+    def spans(self, rows: Sequence[int]) -> list[memoryview]:
+        return _pieces(self._spans, self._extents["span"], SPAN.itemsize, rows)
 
     def headings(self, rows: Sequence[int]) -> list[int]:
         """How many of each one's tokens come before its text."""
         return list(map(self._extents["heading"].__getitem__, rows))
 
-    def signatures(self, rows: Sequence[int]) -> list[memoryview]:
-        size, edges = SIGNATURE.itemsize, self._extents["rare"]
-        return [self._rare(edges[row] * size, edges[row + 1] * size) for row in rows]
 
-    def spans(self, rows: Sequence[int]) -> list[memoryview]:
-        size, edges = SPAN.itemsize, self._extents["span"]
-        return [self._spans(edges[row] * size, edges[row + 1] * size) for row in rows]
+def _pieces(read: _Reader, edges: memoryview, size: int, rows: Sequence[int]) -> list[memoryview]:
+    return [read(edges[row] * size, edges[row + 1] * size) for row in rows]
+
+
+class _TokenBlocks:
+    """The tokens of one file. It keeps the blocks that it has decompressed."""
+
+    def __init__(self, file: ArrayFile) -> None:
+        self._stored, self._size = Strings(file, "tokens"), TOKEN.itemsize << file["block"].item(0)
+        self._blocks: dict[int, memoryview] = {}
+        self.cached_bytes = 0
+
+    def read(self, start: int, stop: int) -> memoryview:
+        """A range of their bytes."""
+        first, skipped = divmod(start, self._size)
+        end = skipped + stop - start
+        if start < stop and end <= self._size:
+            return (self._blocks.get(first) or self._block(first))[skipped:end]
+        pieces = [
+            self._block(first + at // self._size)[max(skipped - at, 0) : end - at]
+            for at in range(0, end, self._size)
+        ]
+        return memoryview(b"".join(pieces))
+
+    def _block(self, number: int) -> memoryview:
+        if number not in self._blocks:
+            self._blocks[number] = memoryview(decompress(self._stored.blob(number)))
+            self.cached_bytes += self._size
+        return self._blocks[number]
 
 
 class StoredStream(StreamRows):
-    """One in a file. It keeps the blocks that it has decompressed."""
-
     def __init__(self, file: ArrayFile) -> None:
-        self._file, self._blocks, self.cached_bytes = file, Strings(file, "tokens"), 0
-        self._is_waiting = bytearray(b"\1") * (len(file["tokens.bounds"]) - 1)  # by block
-        # Memory that is never written to takes no room.
-        room = np.empty(len(self._is_waiting) * _BLOCK_TOKENS, TOKEN)
+        self._file, self._blocks = file, _TokenBlocks(file)
         extents = file.whole("extents").view(EXTENT)
-        super().__init__(room.data, file["rare"].part, file["spans"].part, extents)
+        super().__init__(self._blocks.read, file["rare"].part, file["spans"].part, extents)
 
-    def tokens(self, rows: Sequence[int]) -> list[memoryview]:
-        edges, at = self._extents["token"], 0
-        # Leap from each block that is still compressed to the next document that reaches it.
-        while (
-            at < len(rows)
-            and (block := self._is_waiting.find(1, edges[rows[at]] >> _BLOCK_BITS)) >= 0
-        ):
-            if block << _BLOCK_BITS < edges[rows[at] + 1]:
-                self._decompress(block)
-            else:
-                at = bisect_right(
-                    rows, block << _BLOCK_BITS, at + 1, key=lambda row: edges[row + 1]
-                )
-        return super().tokens(rows)
-
-    def _decompress(self, block: int) -> None:
-        tokens = memoryview(decompress(self._blocks.blob(block))).cast("H")
-        self._tokens[block * _BLOCK_TOKENS :][: len(tokens)] = tokens
-        self._is_waiting[block] = 0
-        self.cached_bytes += tokens.nbytes
+    @property
+    def cached_bytes(self) -> int:
+        return self._blocks.cached_bytes
 
     @cached_property
     def short_forms(self) -> frozenset[int]:
