@@ -4,7 +4,6 @@ import gc
 import multiprocessing
 import os
 import signal
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -58,8 +57,8 @@ def process_pool(
 
 
 def _context() -> BaseContext:
-    """A fork saves each worker its imports. It is safe on Linux, if there is no other thread."""
-    may_fork = sys.platform == "linux" and threading.active_count() == 1
+    """A fork saves each worker its imports. It is safe where Linux shows no other thread."""
+    may_fork = os.path.isdir("/proc/self/task") and len(os.listdir("/proc/self/task")) == 1
     usual = "fork" if may_fork else multiprocessing.get_all_start_methods()[0]
     return multiprocessing.get_context(multiprocessing.get_start_method(allow_none=True) or usual)
 
