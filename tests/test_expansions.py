@@ -174,6 +174,21 @@ def test_a_long_form_finds_the_short_one_that_was_defined(indexed):
     assert sorted(names(index.search("tổ bảo trì máy"))) == ["d", "s"]
 
 
+def test_a_definition_is_found_anywhere_and_goes_with_its_document(tmp_path):
+    index, opening = Index(tmp_path / "index"), "Đoạn này nói về thời tiết.\n" * 70_000
+    index.upsert(
+        [
+            {"id": "defines", "text": f"{opening}Tổ bảo trì máy (TBTM) có ba người."},
+            {"id": "long", "text": "gọi tổ bảo trì máy"},
+            {"id": "short", "text": "gọi TBTM"},
+        ]
+    )
+    assert {hit.id for hit in index.search("TBTM")} == {"defines", "long", "short"}
+    assert {hit.id for hit in index.view(within=["long", "short"]).search("TBTM")} == {"short"}
+    index.delete("defines")
+    assert {hit.id for hit in index.search("TBTM")} == {"short"}
+
+
 def test_initials_of_a_frequent_term(indexed):
     texts = {
         "p": "quy trình kiểm định mới",
