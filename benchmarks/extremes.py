@@ -17,7 +17,7 @@ _RARE = "con hươu sao gặm cỏ bên suối Lê Nin"
 def extremes(data, work):
     """Needs the indexes that `indexing` leaves."""
     table("The slowest paths", "Work", "Time", "Compared with", "Its time", "Ratio")
-    for part in (_long_file, _batches, _similar, _removal):
+    for part in (_long_file, _batches, _numbers, _copies, _similar, _removal):
         for label, duration, other, base in part(data, work):
             row(label, shown(duration), other, shown(base), f"{duration / base:.2f}×")
     print()
@@ -61,6 +61,19 @@ def _batches(data, work):
         )
         yield f"`--queries --json`, `{name}`", with_snippets, "`--trec`", trec
         yield "The same with `--no-snippets`", without, "`--trec`", trec
+
+
+def _numbers(data, work):
+    search, queries = [*TFIDF, "search", "--index", work / "legal"], ["1 tỷ", "1/7/2015"]
+    plain, *durations = side_by_side([[*search, q] for q in ["thử việc", *queries]], 15)
+    for query, duration in zip(queries, durations, strict=True):
+        yield f"A search for `{query}`", duration, "one for `thử việc`", plain
+
+
+def _copies(data, work):
+    count = [*TFIDF, "search", "quy định", "--count", "--index", work / "legal"]
+    folded, listed = side_by_side([[*count, "--copies", "fold"], count], 3)
+    yield "`--count --copies fold` for `quy định`", folded, "`--count`", listed
 
 
 def _similar(data, work):

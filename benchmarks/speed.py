@@ -153,6 +153,11 @@ def searching(data, work):
         ours, theirs = _with_snippets(sources(data)[name], queries[name], work, name)
         versus("One warm `search` with snippets", name, ours, "pyvi + tantivy", theirs)
 
+    laws = data / "whole-laws" / "files"
+    run(*TFIDF, "index", laws, "--index", work / "whole-laws")
+    ours, theirs = _with_snippets(laws, queries["legal"], work, "whole-laws")
+    versus("One warm `search` with snippets", "whole-laws", ours, "pyvi + tantivy", theirs)
+
 
 def _with_snippets(source, queries, work, name):
     """The mean time of 300 new questions, after 600 others have warmed the caches."""
