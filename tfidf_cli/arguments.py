@@ -3,132 +3,76 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
-from typing import TYPE_CHECKING, TypedDict, Unpack
 
 import numpy as np
 
 from tfidf_cli import limits
 from tfidf_cli.errors import Option, UsageError
+from tfidf_cli.options import (
+    Doc,
+    FilterOptions,
+    MatrixOptions,
+    Names,
+    Parts,
+    RerankOptions,
+    SearchOptions,
+    only,
+    with_defaults,
+)
 from tfidf_cli.query.families import term_set
-from tfidf_cli.search.plan import EVERY_HIT, Order, Plan
+from tfidf_cli.search.plan import EVERY_HIT, Plan
 from tfidf_cli.search.scope import Scope
 from tfidf_cli.search.searcher import Rerank, Variant
-from tfidf_cli.weighting.options import Parts, choose, parse_schemes
-
-if TYPE_CHECKING:
-    from tfidf_cli.query.stop_words import StopWords
-
-type PathLike = str | os.PathLike[str]
-type Paths = PathLike | Iterable[PathLike]
-type Names = str | Sequence[str]
-type Doc = PathLike | int  # a path, or an id
-type Where = str | Iterable[str] | Mapping[str, object]
+from tfidf_cli.weighting.options import choose, parse_schemes
 
 
-class RerankOptions(TypedDict, total=False):
-    rerank: bool
-    rerank_model: PathLike | None
-    rerank_depth: int | None
-
-
-class SearchOptions(Parts, RerankOptions, total=False):
-    """As `Index.search` describes them."""
-
-    within: Names | None
-    where: Where | None
-    all: bool
-    sort: str | None
-    offset: int
-    copies: str
-    snippets: bool
-    full_text: bool
-    exact: bool
-    plain: bool
-
-
-class ExplainOptions(Parts, RerankOptions, total=False):
-    docs: Doc | Sequence[Doc]
-    within: Names | None
-    where: Where | None
-    exact: bool
-    plain: bool
-    full: bool
-    stop_words: StopWords | None
-
-
-def plan_of(
-    k: int | None,
-    scheme: str,
-    terms: str,
-    *,
-    within: Names | None = None,
-    where: Where | None = None,
-    all: bool = False,
-    sort: str | None = None,
-    offset: int = 0,
-    copies: str = "list",
-    snippets: bool = True,
-    full_text: bool = False,
-    exact: bool = False,
-    plain: bool = False,
-    rerank: bool = False,
-    rerank_model: PathLike | None = None,
-    rerank_depth: int | None = None,
-    **parts: Unpack[Parts],
-) -> Plan:
+def plan_of(k: int | None, scheme: str, terms: str, given: SearchOptions) -> Plan:
+    """Check the arguments of a search, and gather them."""
+    options = with_defaults(SearchOptions, given)
+    sort, offset = options["sort"], options["offset"]
     if sort is not None and not isinstance(sort, str):
         raise UsageError(
             [Option("sort"), f" cannot be {sort!r:.60}."], "Give one field, as in 'date:desc'."
         )
     if _whole_number("offset", offset) < 0:
         raise UsageError([Option("offset"), f" cannot be {offset}."], "Give 0 or more.")
-    (variant,) = variants_of(scheme, terms, parts, exact)
-    if sort is not None and (rerank or rerank_model or rerank_depth):
+    (variant,) = variants_of(scheme, terms, given)
+    if sort is not None and variant.rerank:
         raise UsageError(
             [Option("rerank", True), " does not go with ", Option("sort"), "."], "Give one of them."
         )
-    return Plan(
-        variant._replace(
-            needs_all=all or sort is not None, rerank=rerank_of(rerank, rerank_model, rerank_depth)
-        ),
-        EVERY_HIT if k is None else at_least_one("k", k),
-        scope_of(within, where),
-        plain,
-        min(offset, EVERY_HIT),
-        None if sort is None else Order.parse(sort),
-        choose("copies", copies, ("fold", "list")) == "fold",
-        snippets,
-        full_text,
-    )
+    options["offset"] = min(offset, EVERY_HIT)
+    options["copies"] = choose("copies", options["copies"], ("fold", "list"))
+    variant = variant._replace(needs_all=options["all"] or sort is not None)
+    scope = scope_of(options)
+    del options["within"], options["where"]  # they may be iterators, which no worker could be sent
+    return Plan(variant, EVERY_HIT if k is None else at_least_one("k", k), scope, options)
 
 
-def variants_of(
-    schemes: Names,
-    terms: Names,
-    parts: Parts,
-    exact: bool = False,
-    stop_words: StopWords | None = None,
-) -> list[Variant]:
+def variants_of(schemes: Names, terms: Names, options: Mapping[str, object]) -> list[Variant]:
+    """Every combination of some schemes and terms, with those options that bear on scoring."""
     schemes, terms = listed(schemes), listed(terms)
     for keyword, names in (("scheme", schemes), ("terms", terms)):
         if not names:
             raise UsageError([Option(keyword), " is an empty list."], "Give at least one name.")
     term_sets = list(map(term_set, terms))
-    if stop_words is not None:
+    if (stop_words := only(MatrixOptions, options).get("stop_words")) is not None:
         from tfidf_cli.query.stop_words import read_stop_words
 
         words = read_stop_words(stop_words)
-        term_sets = [own.without(words) for own in term_sets]
+        term_sets = [chosen.without(words) for chosen in term_sets]
+    is_exact, rerank = bool(options.get("exact")), rerank_of(only(RerankOptions, options))
     return [
-        Variant(scheme, own, exact)
-        for scheme in parse_schemes(schemes, **parts)
-        for own in term_sets
+        Variant(scheme, chosen, is_exact, rerank=rerank)
+        for scheme in parse_schemes(schemes, **only(Parts, options))
+        for chosen in term_sets
     ]
 
 
-def rerank_of(is_wanted: bool, model: PathLike | None, depth: int | None) -> Rerank | None:
-    """Naming a model or a depth asks for re-ranking too."""
-    if not is_wanted and model is None and depth is None:
+def rerank_of(options: RerankOptions) -> Rerank | None:
+    """How to re-rank, if at all. Naming a model or a depth asks for it too."""
+    model, depth = options.get("rerank_model"), options.get("rerank_depth")
+    if not options.get("rerank") and model is None and depth is None:
         return None
     if depth is not None and at_least_one("rerank_depth", depth) > limits.RERANK_DEPTH:
         raise UsageError(
@@ -139,12 +83,13 @@ def rerank_of(is_wanted: bool, model: PathLike | None, depth: int | None) -> Rer
     return Rerank(usual.model if model is None else os.fspath(model), depth or usual.depth)
 
 
-def scope_of(within: Names | None, where: Where | None) -> Scope:
-    if where is None:
-        return Scope(optional(within))
+def scope_of(options: FilterOptions) -> Scope:
+    globs = optional(options.get("within"))
+    if (where := options.get("where")) is None:
+        return Scope(globs)
     from tfidf_cli.search.where import parse_tests
 
-    return Scope(optional(within), parse_tests(where))
+    return Scope(globs, parse_tests(where))
 
 
 def check_one_of(doc: object, text: str | None, is_needed: bool) -> None:

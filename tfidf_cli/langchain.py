@@ -1,9 +1,10 @@
 """A retriever for LangChain."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from tfidf_cli.api import Index, View
 from tfidf_cli.extras import require
+from tfidf_cli.options import PathLike, SearchOptions, with_defaults
 from tfidf_cli.results import Hit, as_json
 
 if not TYPE_CHECKING:
@@ -18,25 +19,40 @@ from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import run_in_executor
 from pydantic import ConfigDict, Field, field_validator
 
-_SEARCH_OPTIONS = ("k", "rerank", "rerank_model", "rerank_depth")
+
+class _RetrieverOptions(SearchOptions, total=False):
+    """A search's, and those that every LangChain retriever takes."""
+
+    name: str | None
+    tags: list[str] | None
+    metadata: dict[str, Any] | None
 
 
 class TfidfRetriever(BaseRetriever):
     """Each document has a hit's whole text, and its best passage in `metadata["passage"]`.
 
-    `index` is an `Index`, a view or a folder. The other attributes go to `Index.search`, and so
+    `index` is an `Index`, a view or a folder. The other keywords go to `Index.search`, and so
     do the keywords of `invoke`, whose filters can only narrow. A question is plain text.
     """
 
-    model_config = ConfigDict(arbitrary_types_allowed=True, extra="forbid")
+    model_config = ConfigDict(arbitrary_types_allowed=True, extra="allow")
 
     index: View
     k: int = 4
-    where: Any = None
-    rerank: bool = False
-    rerank_model: Any = None
-    rerank_depth: int | None = None
     search_kwargs: dict[str, Any] = Field(default_factory=dict)
+
+    def __init__(
+        self,
+        *,
+        index: View | PathLike,
+        k: int = 4,
+        search_kwargs: dict[str, Any] | None = None,
+        **options: Unpack[_RetrieverOptions],
+    ) -> None:
+        attributes: dict[str, Any] = {"index": index, "k": k, "search_kwargs": search_kwargs or {}}
+        attributes.update(options)
+        super().__init__(**attributes)
+        with_defaults(SearchOptions, self.model_extra or {})  # a wrong name is an error now
 
     @field_validator("index", mode="before")
     @classmethod
@@ -46,14 +62,13 @@ class TfidfRetriever(BaseRetriever):
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Any
     ) -> list[Document]:
-        usual: dict[str, Any] = {name: getattr(self, name) for name in _SEARCH_OPTIONS}
-        usual |= {"plain": True, "full_text": True} | self.search_kwargs
-        where, within = usual.pop("where", None), usual.pop("within", None)
+        usual: dict[str, Any] = {"k": self.k, "plain": True, "full_text": True}
         source = self.index
-        if self.where is not None:
-            source = source.view(where=self.where)
-        if where is not None or within is not None:
-            source = source.view(where=where, within=within)
+        for given in (self.model_extra or {}, self.search_kwargs):
+            usual |= given
+            where, within = usual.pop("where", None), usual.pop("within", None)
+            if where is not None or within is not None:
+                source = source.view(where=where, within=within)
         options.pop("verbose", None)  # LangChain's own
         return list(map(_document, source.search(query, **usual | options)))
 

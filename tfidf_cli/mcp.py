@@ -5,15 +5,15 @@ from bisect import bisect_right
 from collections.abc import Callable
 from functools import wraps
 from itertools import accumulate, islice
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 from tfidf_cli import __version__
 from tfidf_cli.api import View
-from tfidf_cli.arguments import RerankOptions
+from tfidf_cli.arguments import rerank_of
 from tfidf_cli.errors import Command, Option, TfidfError, in_python, on_command_line
 from tfidf_cli.extras import require
+from tfidf_cli.options import RerankOptions, SearchOptions, settings_of
 from tfidf_cli.results import Hit, as_json
-from tfidf_cli.search.searcher import Rerank
 
 if not TYPE_CHECKING:
     require("mcp.server.mcpserver", "mcp")
@@ -36,23 +36,16 @@ _INSTRUCTIONS = (
 Id = Annotated[str, Field(description="The id of a hit.")]
 K = Annotated[int, Field(ge=1, description=f"How many hits, up to {_MOST_HITS}.")]
 Offset = Annotated[int, Field(ge=0, description="The next_offset of the previous reply.")]
-Where = Annotated[
-    str | list[str] | dict[str, Any] | None,
-    Field(description='Tests on the fields that info lists, such as ["type=pdf", "date>=2024"].'),
-]
-Within = Annotated[str | list[str] | None, Field(description='Globs for ids, such as "laws/".')]
+_HELP = {name: setting.help for name, setting in settings_of(SearchOptions).items()}
+Where = Annotated[str | list[str] | dict[str, Any] | None, Field(description=_HELP["where"])]
+Within = Annotated[str | list[str] | None, Field(description=_HELP["within"])]
 
 
 class Tools:
     """Each docstring is what the agent reads."""
 
-    def __init__(self, index: View, rerank: Rerank | None) -> None:
-        self._index = index
-        self._reranking = (
-            RerankOptions(rerank_model=rerank.model, rerank_depth=rerank.depth)
-            if rerank
-            else RerankOptions()
-        )
+    def __init__(self, index: View, reranking: RerankOptions) -> None:
+        self._index, self._reranking = index, reranking
 
     def search(
         self,
@@ -62,9 +55,7 @@ class Tools:
         k: K = 5,
         where: Where = None,
         within: Within = None,
-        sort: Annotated[
-            str | None, Field(description="A field to order by, such as date:desc.")
-        ] = None,
+        sort: Annotated[str | None, Field(description=_HELP["sort"])] = None,
         offset: Offset = 0,
     ) -> dict[str, Any]:
         """Find documents. Accents are optional, and abbreviations and slips are understood.
@@ -188,14 +179,14 @@ class _Server(MCPServer):
         return await super().call_tool(name, arguments, *more, **named)
 
 
-def build_server(index: View, rerank: Rerank | None = None) -> MCPServer:
-    if rerank:  # now, so that no agent's call waits for a download
+def build_server(index: View, **reranking: Unpack[RerankOptions]) -> MCPServer:
+    if rerank := rerank_of(reranking):  # now, so that no agent's call waits for a download
         from tfidf_cli.models.cross_encoder import load
 
         load(rerank.model)
     server = _Server("tfidf", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     tools, annotations = (
-        Tools(index, rerank),
+        Tools(index, reranking),
         ToolAnnotations(read_only_hint=True, open_world_hint=False),
     )
     for tool in (tools.search, tools.show, tools.similar, tools.explain, tools.info):

@@ -12,12 +12,11 @@ from sklearn.utils.validation import check_is_fitted
 from tfidf_cli.arguments import variants_of
 from tfidf_cli.arrays import Array
 from tfidf_cli.errors import UsageError
-from tfidf_cli.query.stop_words import StopWords
+from tfidf_cli.options import Parts, StopWords
 from tfidf_cli.text.model import Model, compile_model
 from tfidf_cli.text.spelling import normalize_all
 from tfidf_cli.vectors.counting import TermCounts, count_terms
 from tfidf_cli.vectors.fitted import Fitted, Limits, checked, choose_terms, only_family
-from tfidf_cli.weighting.options import Parts
 
 
 class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
@@ -84,7 +83,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         parts = Parts(
             k1=self.k1, b=self.b, tf=self.tf, idf=self.idf, norm=self.norm, log_base=self.log_base
         )
-        (variant,) = variants_of(self.scheme, self.terms, parts, stop_words=self.stop_words)
+        (variant,) = variants_of(self.scheme, self.terms, {**parts, "stop_words": self.stop_words})
         family = only_family(variant.terms)
         table, terms = counted = count_terms(checked(texts), family, _model())
         if not terms:

@@ -10,7 +10,8 @@ from tfidf_cli.api.building import Building
 from tfidf_cli.api.inspecting import Inspecting
 from tfidf_cli.api.searching import Searching
 from tfidf_cli.api.studying import Studying
-from tfidf_cli.arguments import Names, Where, scope_of
+from tfidf_cli.arguments import scope_of
+from tfidf_cli.options import Names, Where
 from tfidf_cli.search.scope import Scope
 
 
@@ -22,7 +23,9 @@ class View(Searching, Studying, Inspecting):
 
         Globs match whole ids or paths exactly. Scores use the whole index's statistics.
         """
-        return self._through(scope_of(within, where)._replace(exact_from=os.getcwd()))
+        return self._through(
+            scope_of({"within": within, "where": where})._replace(exact_from=os.getcwd())
+        )
 
     def _through(self, *scopes: Scope) -> View:
         view = View.__new__(View)

@@ -10,8 +10,9 @@ from contextlib import AbstractContextManager, closing, contextmanager, nullcont
 from typing import TYPE_CHECKING, Any
 
 from tfidf_cli.api.handle import Handle
-from tfidf_cli.arguments import Names, PathLike, Paths, at_least_one, flat, optional
+from tfidf_cli.arguments import at_least_one, flat, optional
 from tfidf_cli.errors import BusyError, NoIndexError, Option, TableError, TfidfError, UsageError
+from tfidf_cli.options import Names, PathLike, Paths
 from tfidf_cli.results import Report, Skipped, Upserted
 from tfidf_cli.store.catalog import Source
 from tfidf_cli.system.filesystem import from_here

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Self
 
 from tfidf_cli import limits
-from tfidf_cli.arguments import PathLike, at_least_one
+from tfidf_cli.arguments import at_least_one
+from tfidf_cli.options import PathLike
 from tfidf_cli.search.pool import Lender, SearcherPool
 from tfidf_cli.store.location import nearest_index
 from tfidf_cli.system.forks import Lock

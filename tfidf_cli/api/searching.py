@@ -9,11 +9,6 @@ from typing import TYPE_CHECKING, Unpack
 
 from tfidf_cli.api.handle import Handle
 from tfidf_cli.arguments import (
-    Doc,
-    Names,
-    PathLike,
-    SearchOptions,
-    Where,
     at_least_one,
     check_one_of,
     name_of,
@@ -24,12 +19,19 @@ from tfidf_cli.arguments import (
 )
 from tfidf_cli.hits.hits import hits
 from tfidf_cli.hits.listing import Hits
+from tfidf_cli.options import (
+    Doc,
+    Names,
+    QueryOptions,
+    SearchOptions,
+    VectorOptions,
+    Where,
+    with_defaults,
+)
 from tfidf_cli.results import Count, Listed, Stored, Suggestion
 from tfidf_cli.search import plan as planned
-from tfidf_cli.weighting.options import Parts
 
 if TYPE_CHECKING:
-    from tfidf_cli.query.stop_words import StopWords
     from tfidf_cli.search.batch import ResultBuilder
 
 
@@ -40,56 +42,14 @@ class Searching(Handle):
         k: int = 10,
         scheme: str = "bm25",
         terms: str = "mixed",
-        *,
-        within: Names | None = None,
-        where: Where | None = None,
-        all: bool = False,
-        sort: str | None = None,
-        offset: int = 0,
-        copies: str = "list",
-        snippets: bool = True,
-        full_text: bool = False,
-        exact: bool = False,
-        plain: bool = False,
-        rerank: bool = False,
-        rerank_model: PathLike | None = None,
-        rerank_depth: int | None = None,
-        **parts: Unpack[Parts],
+        **options: Unpack[SearchOptions],
     ) -> Hits:
         """The best `k` hits. With `within` or `where`, the query may be left out.
 
-        within: globs for ids and paths. An empty list admits nothing.
-        where: tests such as `"date>=2024"`, or a mapping from fields to values or lists of them.
-        all: every word must appear.
-        sort: a field to order by, or `"field:desc"`. It implies `all`.
-        offset: how many hits to skip.
-        copies: `"fold"` makes copies of one text a single hit.
-        snippets: without them, a search is several times faster.
-        full_text: each hit also has its whole `text`.
-        exact: no abbreviations, synonyms or corrections.
-        plain: no operators, and no query is an error. Use it for what your users type.
-        rerank: a model reads the best `rerank_depth` hits, and adds its part to their scores.
-        k1, b, tf, idf, norm, log_base: parts of the scheme.
+        `SearchOptions` describes each keyword. For what your users type, pass `plain=True`: there
+        are then no operators, and no query is an error.
         """
-        plan = plan_of(
-            k,
-            scheme,
-            terms,
-            within=within,
-            where=where,
-            all=all,
-            sort=sort,
-            offset=offset,
-            copies=copies,
-            snippets=snippets,
-            full_text=full_text,
-            exact=exact,
-            plain=plain,
-            rerank=rerank,
-            rerank_model=rerank_model,
-            rerank_depth=rerank_depth,
-            **parts,
-        )
+        plan = plan_of(k, scheme, terms, options)
         with self._pool.lend() as searcher:
             request = planned.prepare(searcher, query, plan)
             return hits(searcher, request, planned.rank(searcher, request, plan), plan)
@@ -193,14 +153,13 @@ class Searching(Handle):
 
         return bool(by_id(self._pool.snapshot(), str(id)))
 
-    def show(
-        self, doc: Doc, query: str | None = None, *, exact: bool = False, plain: bool = False
-    ) -> Stored:
+    def show(self, doc: Doc, query: str | None = None, **options: Unpack[QueryOptions]) -> Stored:
         """A document by its id or path. With a query, also every place in it that matches."""
         from tfidf_cli.hits.show import stored
         from tfidf_cli.search.lookup import numbers_of
 
-        (variant,) = variants_of("bm25", "mixed", {}, exact)
+        plain = with_defaults(QueryOptions, options)["plain"]
+        (variant,) = variants_of("bm25", "mixed", options)
         with self._pool.lend() as searcher:
             numbers = numbers_of(searcher.snapshot, [name_of(doc)])
             parsed = None if query is None else searcher.parser(variant).parse(query, plain)
@@ -224,9 +183,9 @@ class Searching(Handle):
         """
         from tfidf_cli.query.suggest import suggestions
 
-        (variant,) = variants_of("bm25", terms, {}, exact)
+        (variant,) = variants_of("bm25", terms, {"exact": exact})
         with self._pool.lend() as searcher:
-            scope = searcher.admitted(scope_of(within, where))
+            scope = searcher.admitted(scope_of({"within": within, "where": where}))
             parser = searcher.parser(variant._replace(may_guess=not all), scope)
             (parsed,) = parser.parse_many([query], plain)
             withheld = parser.withheld(parsed)
@@ -238,26 +197,21 @@ class Searching(Handle):
         k: int = 10,
         scheme: str = "tfidf",
         terms: str = "words",
-        *,
-        text: str | None = None,
-        within: Names | None = None,
-        where: Where | None = None,
-        stop_words: StopWords | None = None,
-        encoding: str | None = None,
-        **parts: Unpack[Parts],
+        **options: Unpack[VectorOptions],
     ) -> Hits:
         """The documents most like one in the index, any readable file, or a `text`."""
         from tfidf_cli.vectors.lookup import similar, terms_of, text_of
 
-        check_one_of(doc, text, is_needed=True)
-        (variant,), k = variants_of(scheme, terms, parts, False, stop_words), at_least_one("k", k)
+        options = with_defaults(VectorOptions, options)
+        check_one_of(doc, options["text"], is_needed=True)
+        (variant,), k = variants_of(scheme, terms, options), at_least_one("k", k)
         with self._pool.lend() as searcher:
-            scope = searcher.admitted(scope_of(within, where))
+            scope = searcher.admitted(scope_of(options))
             if doc is None:
-                return similar(searcher, terms_of(searcher, text or ""), [], variant, scope, k)
-            return similar(
-                searcher, *text_of(searcher, name_of(doc), encoding, scope), variant, scope, k
-            )
+                text, itself = terms_of(searcher, options["text"] or ""), list[int]()
+            else:
+                text, itself = text_of(searcher, name_of(doc), options["encoding"], scope)
+            return similar(searcher, text, itself, variant, scope, k)
 
     def _run_batch[Result](
         self,
@@ -274,10 +228,10 @@ class Searching(Handle):
 
 def _for_counting(k: int | None, scheme: str, terms: str, options: SearchOptions) -> planned.Plan:
     options.setdefault("all", True)
-    plan = plan_of(k, scheme, terms, **options)
+    plan = plan_of(k, scheme, terms, options)
     return plan._replace(variant=plan.variant._replace(may_guess=False))
 
 
 def _for_batch(k: int, scheme: str, terms: str, options: SearchOptions) -> planned.Plan:
     options.setdefault("plain", True)
-    return plan_of(k, scheme, terms, **options)
+    return plan_of(k, scheme, terms, options)

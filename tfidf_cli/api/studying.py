@@ -9,29 +9,31 @@ from typing import TYPE_CHECKING, Unpack, overload
 
 from tfidf_cli.api.handle import Handle
 from tfidf_cli.arguments import (
-    Doc,
-    ExplainOptions,
-    Names,
-    PathLike,
-    Paths,
-    Where,
     at_least_one,
     check_one_of,
     flat,
     listed,
     name_of,
-    rerank_of,
     scope_of,
     several,
     variants_of,
 )
 from tfidf_cli.errors import Option, UsageError
-from tfidf_cli.weighting.options import Parts, VectorParts
+from tfidf_cli.options import (
+    Doc,
+    EvaluateOptions,
+    ExplainOptions,
+    MatrixOptions,
+    Names,
+    PathLike,
+    Paths,
+    VectorOptions,
+    with_defaults,
+)
 
 if TYPE_CHECKING:
     from tfidf_cli.evaluation.evaluate import Evaluation
     from tfidf_cli.explain.explanation import Comparison, Explanation
-    from tfidf_cli.query.stop_words import StopWords
     from tfidf_cli.vectors.keywords import Keywords
     from tfidf_cli.vectors.matrix import Matrix
     from tfidf_cli.vectors.overview import Overview
@@ -69,7 +71,7 @@ class Studying(Handle):
         """The calculation, with `compare`'s options. With no query, the collection's tables."""
         if query is None:
             return self._overview(
-                10 if k is None else k, scheme or "tfidf", terms or "words", **options
+                10 if k is None else k, scheme or "tfidf", terms or "words", options
             )
         return self.compare(query, k, scheme or "bm25", terms or "mixed", **options).variants[0]
 
@@ -79,35 +81,21 @@ class Studying(Handle):
         k: int | None = None,
         scheme: Names = "bm25",
         terms: Names = "mixed",
-        *,
-        docs: Doc | Sequence[Doc] = (),
-        within: Names | None = None,
-        where: Where | None = None,
-        exact: bool = False,
-        plain: bool = False,
-        full: bool = False,
-        rerank: bool = False,
-        rerank_model: PathLike | None = None,
-        rerank_depth: int | None = None,
-        stop_words: StopWords | None = None,
-        **parts: Unpack[Parts],
+        **options: Unpack[ExplainOptions],
     ) -> Comparison:
         """Explain the top 10, or `docs`, under every combination of several schemes and terms."""
         from tfidf_cli.explain.explain import compare
         from tfidf_cli.explain.explanation import Detail
         from tfidf_cli.search.lookup import numbers_of
 
-        second_stage = rerank_of(rerank, rerank_model, rerank_depth)
-        variants = [
-            own._replace(rerank=second_stage)
-            for own in variants_of(scheme, terms, parts, exact, stop_words)
-        ]
-        top, names = at_least_one("k", 10 if k is None else k), listed(docs)
-        view = Detail(full, k or (max(len(names), 3) if names else None), bool(names))
+        options = with_defaults(ExplainOptions, options)
+        variants, names = variants_of(scheme, terms, options), listed(options["docs"])
+        top = at_least_one("k", 10 if k is None else k)
+        view = Detail(options["full"], k or (max(len(names), 3) if names else None), bool(names))
         with self._pool.lend() as searcher:
-            scope = searcher.admitted(scope_of(within, where))
+            scope = searcher.admitted(scope_of(options))
             chosen = numbers_of(searcher.snapshot, names, scope)
-            return compare(searcher, query, variants, scope, chosen, top, plain, view)
+            return compare(searcher, query, variants, scope, chosen, top, options["plain"], view)
 
     def keywords(
         self,
@@ -115,27 +103,21 @@ class Studying(Handle):
         k: int = 10,
         scheme: str = "tfidf",
         terms: str = "words",
-        *,
-        text: str | None = None,
-        within: Names | None = None,
-        where: Where | None = None,
-        stop_words: StopWords | None = None,
-        encoding: str | None = None,
-        **parts: Unpack[Parts],
+        **options: Unpack[VectorOptions],
     ) -> Keywords:
         """The heaviest terms of a document, a file, a folder, a `text` or the collection."""
         from tfidf_cli.vectors.keywords import keywords, text_keywords
         from tfidf_cli.vectors.lookup import terms_of
 
-        check_one_of(doc, text, is_needed=False)
-        (variant,), k = variants_of(scheme, terms, parts, False, stop_words), at_least_one("k", k)
+        options = with_defaults(VectorOptions, options)
+        check_one_of(doc, options["text"], is_needed=False)
+        (variant,), k = variants_of(scheme, terms, options), at_least_one("k", k)
         with self._pool.lend() as searcher:
-            scope = searcher.admitted(scope_of(within, where))
-            if text is not None:
-                return text_keywords(searcher, variant, terms_of(searcher, text), k)
-            return keywords(
-                searcher, variant, None if doc is None else name_of(doc), scope, k, encoding
-            )
+            scope = searcher.admitted(scope_of(options))
+            if options["text"] is not None:
+                return text_keywords(searcher, variant, terms_of(searcher, options["text"]), k)
+            name = None if doc is None else name_of(doc)
+            return keywords(searcher, variant, name, scope, k, options["encoding"])
 
     def matrix(
         self,
@@ -145,14 +127,13 @@ class Studying(Handle):
         min_df: float = 1,
         max_df: float = 1.0,
         max_features: int | None = None,
-        stop_words: StopWords | None = None,
-        **parts: Unpack[Parts],
+        **options: Unpack[MatrixOptions],
     ) -> Matrix:
         """The sparse document × term matrix. The limits mean what they do in scikit-learn."""
         from tfidf_cli.vectors.fitted import Limits
         from tfidf_cli.vectors.matrix import Matrix
 
-        (variant,) = variants_of(scheme, terms, parts, False, stop_words)
+        (variant,) = variants_of(scheme, terms, with_defaults(MatrixOptions, options))
         with self._pool.lend() as searcher:
             return Matrix(searcher, variant, Limits(min_df, max_df, max_features))
 
@@ -166,14 +147,10 @@ class Studying(Handle):
         *,
         run: Paths | Mapping[str, Mapping[str, float] | Sequence[str]] = (),
         worst: int = 0,
-        exact: bool = False,
-        rerank: bool = False,
-        rerank_model: PathLike | None = None,
-        rerank_depth: int | None = None,
         jobs: int = 1,
         k1: float | Sequence[float] | None = None,
         b: float | Sequence[float] | None = None,
-        **parts: Unpack[VectorParts],
+        **options: Unpack[EvaluateOptions],
     ) -> Evaluation:
         """Measure every combination of the schemes, terms, `k1` and `b`, at each cut-off `k`.
 
@@ -185,11 +162,11 @@ class Studying(Handle):
         from tfidf_cli.evaluation.queries import read_queries
         from tfidf_cli.evaluation.runs import read_run, run_of
 
-        second_stage = rerank_of(rerank, rerank_model, rerank_depth)
+        options = with_defaults(EvaluateOptions, options)
         variants = dict.fromkeys(
-            variant._replace(rerank=second_stage)
-            for own_k1, own_b in product(several("k1", k1), several("b", b))
-            for variant in variants_of(scheme, terms, Parts(k1=own_k1, b=own_b, **parts), exact)
+            variant
+            for one_k1, one_b in product(several("k1", k1), several("b", b))
+            for variant in variants_of(scheme, terms, {**options, "k1": one_k1, "b": one_b})
         )
         cutoffs = [at_least_one("k", own) for own in several("k", k)]
         texts = _by_name(queries) if isinstance(queries, Mapping) else read_queries(queries)
@@ -212,37 +189,21 @@ class Studying(Handle):
             at_least_one("jobs", jobs),
         )
 
-    def _overview(
-        self,
-        k: int,
-        scheme: str,
-        terms: str,
-        *,
-        docs: Doc | Sequence[Doc] = (),
-        within: Names | None = None,
-        where: Where | None = None,
-        exact: bool = False,
-        plain: bool = False,
-        full: bool = False,
-        rerank: bool = False,
-        rerank_model: PathLike | None = None,
-        rerank_depth: int | None = None,
-        stop_words: StopWords | None = None,
-        **parts: Unpack[Parts],
-    ) -> Overview:
+    def _overview(self, k: int, scheme: str, terms: str, given: ExplainOptions) -> Overview:
         from tfidf_cli.search.lookup import numbers_of
         from tfidf_cli.vectors.overview import overview
 
-        if rerank_of(rerank, rerank_model, rerank_depth):
+        options = with_defaults(ExplainOptions, given)
+        (variant,) = variants_of(scheme, terms, options)
+        if variant.rerank:
             raise UsageError([Option("rerank", True), " needs a query."], "Give one.")
-        if within is not None or where:
+        if options["within"] is not None or options["where"]:
             raise UsageError(
-                [Option("where" if where else "within"), " narrows a search."],
+                [Option("where" if options["where"] else "within"), " narrows a search."],
                 ["Give a query, or name documents with ", Option("docs"), "."],
             )
-        (variant,) = variants_of(scheme, terms, parts, False, stop_words)
         with self._pool.lend() as searcher:
-            chosen = numbers_of(searcher.snapshot, listed(docs))
+            chosen = numbers_of(searcher.snapshot, listed(options["docs"]))
             return overview(searcher, variant, chosen, at_least_one("k", k))
 
 

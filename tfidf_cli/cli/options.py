@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import annotationlib
 import os
 from collections.abc import Callable
 from functools import wraps
@@ -9,17 +8,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from tfidf_cli.options import ENCODING, OUTPUT, SCORING, Setting, settings_of
+
 if TYPE_CHECKING:
     from tfidf_cli.api import Index
 
 
-SCORING, OUTPUT = "Scoring", "Output"
 _MOST_DEFAULT_JOBS = 8
 _MEMORY_PER_JOB = 600 << 20
 _COMMON_LETTERS = ["lnc.ltc", "ltc", "nnc"]
 
 
-def _scoring(flag: str, metavar: str, text: str) -> Any:
+def _option(flag: str, metavar: str | None, text: str, section: str | None = SCORING) -> Any:
     def complete(incomplete: str) -> list[str]:
         from tfidf_cli.query.families import TERMS
         from tfidf_cli.weighting.options import scheme_names
@@ -28,8 +28,9 @@ def _scoring(flag: str, metavar: str, text: str) -> Any:
         names = {"scheme": scheme_names() + _COMMON_LETTERS, "terms": TERMS, **PARTS}
         return [name for name in names.get(flag[2:], ()) if name.startswith(incomplete)]
 
+    completion = complete if metavar == "NAME" and section == SCORING else None
     return typer.Option(
-        flag, metavar=metavar, help=text, rich_help_panel=SCORING, autocompletion=complete
+        flag, metavar=metavar, help=text, rich_help_panel=section, autocompletion=completion
     )
 
 
@@ -47,36 +48,10 @@ IndexPath = Annotated[
 Jobs = Annotated[
     int | None, typer.Option(metavar="N", help="Processes to use. Default: one a core, up to 8.")
 ]
-Encoding = Annotated[
-    str | None, typer.Option(metavar="NAME", help="For text that is not Unicode, such as gbk.")
-]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help=ENCODING.help)]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.", rich_help_panel=OUTPUT)]
 K = Annotated[
     int, typer.Option("-k", metavar="N", help="How many results.", rich_help_panel=OUTPUT)
-]
-Within = Annotated[
-    list[str] | None,
-    typer.Option("--in", metavar="GLOB", help="Only paths that match, such as 'laws/' or '*.pdf'."),
-]
-Where = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--where",
-        metavar="TEST",
-        help="Only documents that pass, such as type=pdf or 'date>=2024'. All repeats must "
-        "hold, but several = on one field are alternatives. 'tfidf info' lists the fields.",
-    ),
-]
-Text = Annotated[
-    str | None, typer.Option("--text", metavar="TEXT", help="This text, in place of a document.")
-]
-StopWords = Annotated[
-    str | None,
-    typer.Option(
-        metavar="vi|FILE",
-        help="Leave out common words: Vietnamese ones, or those in a file.",
-        rich_help_panel=SCORING,
-    ),
 ]
 Format = Annotated[
     str | None,
@@ -87,74 +62,41 @@ Format = Annotated[
         rich_help_panel=OUTPUT,
     ),
 ]
-Exact = Annotated[bool, typer.Option("--exact", help="No abbreviations, synonyms or corrections.")]
-Plain = Annotated[
-    bool, typer.Option("--plain", help="No operators: quotes, +, -, OR and * are text.")
-]
-Rerank = Annotated[
-    bool,
-    typer.Option(
-        "--rerank",
-        help="Re-rank by meaning, with a model that is downloaded once. Slower.",
-        rich_help_panel=SCORING,
-    ),
-]
-RerankModel = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME|DIR",
-        help="Another cross-encoder, from Hugging Face or a folder.",
-        rich_help_panel=SCORING,
-    ),
-]
-RerankDepth = Annotated[
-    int | None,
-    typer.Option(
-        metavar="N", help="How many hits the model reads. Default: 30.", rich_help_panel=SCORING
-    ),
-]
-Scheme = Annotated[str, _scoring("--scheme", "NAME", _SCHEMES)]
-Terms = Annotated[str, _scoring("--terms", "NAME", _TERMS)]
-Schemes = Annotated[
-    list[str] | None, _scoring("--scheme", "NAME", f"{_SCHEMES} Repeat to compare.")
-]
-TermsList = Annotated[list[str] | None, _scoring("--terms", "NAME", f"{_TERMS} Repeat to compare.")]
-K1s = Annotated[list[float] | None, _scoring("--k1", "X", "BM25's k1. Repeat to compare.")]
-Bs = Annotated[list[float] | None, _scoring("--b", "X", "BM25's b. Repeat to compare.")]
-
-_PARTS = {
-    "k1": (float, "BM25: how much repeats of a term count."),
-    "b": (float, "BM25: how much length counts, from 0 to 1."),
-    "tf": (str, "The tf form, such as raw, log or binary."),
-    "idf": (str, "The idf form, such as classic or smooth."),
-    "norm": (str, "l2 or none."),
-    "log_base": (float, "The base of logarithms, in place of e."),
-}
+Scheme = Annotated[str, _option("--scheme", "NAME", _SCHEMES)]
+Terms = Annotated[str, _option("--terms", "NAME", _TERMS)]
+Schemes = Annotated[list[str] | None, _option("--scheme", "NAME", f"{_SCHEMES} Repeat to compare.")]
+TermsList = Annotated[list[str] | None, _option("--terms", "NAME", f"{_TERMS} Repeat to compare.")]
+K1s = Annotated[list[float] | None, _option("--k1", "X", "BM25's k1. Repeat to compare.")]
+Bs = Annotated[list[float] | None, _option("--b", "X", "BM25's b. Repeat to compare.")]
 
 
-def with_parts[Result](command: Callable[..., Result]) -> Callable[..., Result]:
-    """Give a command the options that change one part of a scheme, as its first argument.
+def with_options[Result](group: type) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
+    """Give a command a flag for each option of a group. Its first argument gets those given."""
 
-    It may declare some of them itself.
-    """
-    declared = signature(command, annotation_format=annotationlib.Format.FORWARDREF).parameters
-    added = {name: part for name, part in _PARTS.items() if name not in declared}
+    def decorate(command: Callable[..., Result]) -> Callable[..., Result]:
+        settings = settings_of(group)
 
-    @wraps(command)
-    def collecting(**options: Any) -> Result:
-        parts = {name: options.pop(name) for name in added}
-        return command(parts, **options)
+        @wraps(command)
+        def collecting(**arguments: Any) -> Result:
+            values = {name: arguments.pop(name) for name in settings}
+            given = {name: value for name, value in values.items() if value not in (None, [])}
+            return command(given, **arguments)
 
-    parameters = list(declared.values())[1:]
-    for name, (kind, text) in added.items():
-        option = _scoring(f"--{name.replace('_', '-')}", "NAME" if kind is str else "X", text)
-        annotation: Any = Annotated[kind | None, option]
-        parameters.append(
-            Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
-        )
-    vars(collecting)["__signature__"] = Signature(parameters)
-    collecting.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return collecting
+        _, *parameters = signature(command).parameters.values()
+        parameters += [_parameter(name, setting) for name, setting in settings.items()]
+        vars(collecting)["__signature__"] = Signature(parameters)
+        collecting.__annotations__ = {each.name: each.annotation for each in parameters}
+        return collecting
+
+    return decorate
+
+
+def _parameter(name: str, setting: Setting) -> Parameter:
+    flag = setting.flag or f"--{name.replace('_', '-')}"
+    option = _option(flag, setting.metavar, setting.help, setting.section)
+    kind, default = (bool, setting.default) if setting.kind is bool else (setting.kind | None, None)
+    annotation: Any = Annotated[kind, option]
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
 def processes(jobs: int | None) -> int:

@@ -15,7 +15,7 @@ from tfidf_cli.evaluation.runs import Rankings
 from tfidf_cli.report.blocks import Block
 from tfidf_cli.report.formats import displayed
 from tfidf_cli.search.batch import run_batch, scores
-from tfidf_cli.search.plan import Plan
+from tfidf_cli.search.plan import plain_plan
 from tfidf_cli.search.pool import Lender
 from tfidf_cli.search.searcher import Variant
 
@@ -96,7 +96,7 @@ def evaluate(
     texts, depth = [queries[key] for key in judged], max(cutoffs)
     systems = []
     for variant in variants:
-        found = run_batch(pool, texts, Plan(variant, depth), scores, jobs)
+        found = run_batch(pool, texts, plain_plan(variant, depth), scores, jobs)
         name = variant.scheme.name + " --rerank" * bool(variant.rerank)
         systems.append((name, variant.terms.name, [[key for key, _ in hits] for hits in found]))
     systems += [

@@ -24,7 +24,7 @@ def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked], plan: 
     found = Hits((), request.query.interpreted(), request.query.typed)
     for start in range(0, len(ranking), _AT_A_TIME):
         some = ranking[start : start + _AT_A_TIME]
-        found += _hits(searcher, request, some, plan.offset + start + 1, plan)
+        found += _hits(searcher, request, some, plan.options["offset"] + start + 1, plan)
     return found
 
 
@@ -41,7 +41,9 @@ def _hits(
 
     excerpts = [Excerpt(None, Passage("", [], 1), []) for _ in ranking]
     spellings: list[Spellings | None] = [None] * len(ranking)
-    batches = searcher.passages(request, numbers, second.passages) if plan.gives_snippets else ()
+    batches = (
+        searcher.passages(request, numbers, second.passages) if plan.options["snippets"] else ()
+    )
     for passages, places, rows in batches:
         chosen, extents = places.tolist(), []
         for place, row in zip(chosen, rows.tolist(), strict=True):
@@ -84,7 +86,7 @@ def _hits(
             ocr=Part.OCR in parts or None,
             unread=file.problem if is_unread else None,
             copies=None if entry.copies is None else list(entry.copies),
-            text=readable(document, texts[column].read()) if plan.gives_text else None,
+            text=readable(document, texts[column].read()) if plan.options["full_text"] else None,
             record=document.is_record or None,
             passage=passage and Passage(*passage[:2], document.line_in_file(passage.line)),
             opener=excerpt.opener,

@@ -2,14 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterable
 from pathlib import Path
 
 from tfidf_cli.errors import InputError, Option
+from tfidf_cli.options import StopWords
 from tfidf_cli.text.analyzer import trimmed
 from tfidf_cli.text.spelling import normalize_all
-
-type StopWords = str | os.PathLike[str] | Iterable[str]
 
 
 def read_stop_words(given: StopWords) -> frozenset[str]:

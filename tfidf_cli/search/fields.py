@@ -132,11 +132,15 @@ def _only(names: list[str], typed: str) -> str:
 
 def sort_merits(
     snapshot: Snapshot,
-    typed: str,
-    descending: bool,
+    sort: str,
     scope: Flags | None,
     known: dict[tuple[str, str], Column],
 ) -> Floats:
+    """A number for each document, by a field such as `date:desc`. The highest comes first."""
+    typed, _, direction = sort.rpartition(":")
+    if not typed or direction.lower() not in ("asc", "desc"):
+        typed, direction = sort, "asc"
+    descending = direction.lower() == "desc"
     try:
         return _merits(column(snapshot, typed, known), snapshot.max_doc, descending)
     except UnknownFieldError:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from tfidf_cli.errors import Option, UsageError
+from tfidf_cli.options import SearchOptions, with_defaults
 from tfidf_cli.query.clauses import EVERYTHING
 from tfidf_cli.search.scope import Scope
 from tfidf_cli.search.searcher import Ranked, Request, Searcher, Variant
@@ -12,28 +13,16 @@ from tfidf_cli.search.searcher import Ranked, Request, Searcher, Variant
 EVERY_HIT = 1 << 31  # as a value of `k`
 
 
-class Order(NamedTuple):
-    field: str
-    descending: bool
-
-    @staticmethod
-    def parse(text: str) -> Order:
-        field, _, direction = text.rpartition(":")
-        if field and direction.lower() in ("asc", "desc"):
-            return Order(field, direction.lower() == "desc")
-        return Order(text, False)
-
-
 class Plan(NamedTuple):
     variant: Variant
-    k: int = 10
-    scope: Scope = Scope()
-    is_plain: bool = True
-    offset: int = 0
-    order: Order | None = None
-    folds_copies: bool = False
-    gives_snippets: bool = True
-    gives_text: bool = False
+    k: int
+    scope: Scope
+    options: SearchOptions  # every one but the filters, checked
+
+
+def plain_plan(variant: Variant, k: int) -> Plan:
+    """The plan of a search of everything, with no operators and no other option."""
+    return Plan(variant, k, Scope(), with_defaults(SearchOptions, {"plain": True}))
 
 
 def prepare(searcher: Searcher, text: str | None, plan: Plan) -> Request:
@@ -61,30 +50,31 @@ def prepare_many(searcher: Searcher, texts: Sequence[str], plan: Plan) -> list[R
     scope = searcher.admitted(plan.scope)
     lists = [scope is not None and not text.strip() for text in texts]
     typed = [text for text, is_blank in zip(texts, lists, strict=True) if not is_blank]
-    parsed = iter(searcher.parser(plan.variant, scope).parse_all(typed, plan.is_plain))
+    parsed = iter(searcher.parser(plan.variant, scope).parse_all(typed, plan.options["plain"]))
     queries = [EVERYTHING if is_blank else next(parsed) for is_blank in lists]
     return searcher.prepare(queries, plan.variant, scope)
 
 
 def rank(searcher: Searcher, request: Request, plan: Plan) -> list[Ranked]:
     """A request's page of hits."""
-    stop, rerank = plan.offset + plan.k, plan.variant.rerank
+    start, rerank = plan.options["offset"], plan.variant.rerank
+    stop = start + plan.k
     if not rerank:
-        return _by_words(searcher, request, plan, stop)[plan.offset :]
+        return _by_words(searcher, request, plan, stop)[start:]
     from tfidf_cli.search.rerank import judge, reordered
 
     ranking = _by_words(searcher, request, plan, max(stop, rerank.depth))
-    return reordered(ranking, judge(searcher, request, ranking, rerank))[plan.offset : stop]
+    return reordered(ranking, judge(searcher, request, ranking, rerank))[start:stop]
 
 
 def _by_words(searcher: Searcher, request: Request, plan: Plan, depth: int) -> list[Ranked]:
     merits = None
-    if plan.order:
+    if (sort := plan.options["sort"]) is not None:
         from tfidf_cli.search.fields import sort_merits
 
         scope = searcher.admitted(plan.scope)
-        merits = sort_merits(searcher.snapshot, *plan.order, scope, searcher.columns)
-    if plan.folds_copies:
+        merits = sort_merits(searcher.snapshot, sort, scope, searcher.columns)
+    if plan.options["copies"] == "fold":
         from tfidf_cli.search.copies import folded
 
         return folded(searcher.snapshot, partial(searcher.rank, request, merits=merits), depth)
@@ -92,9 +82,10 @@ def _by_words(searcher: Searcher, request: Request, plan: Plan, depth: int) -> l
 
 
 def count(searcher: Searcher, request: Request, plan: Plan) -> int:
-    if plan.folds_copies:
-        ranking = _by_words(searcher, request, plan._replace(order=None), plan.offset + plan.k)
-        return len(ranking[plan.offset :])
+    offset = plan.options["offset"]
+    if plan.options["copies"] == "fold":
+        unsorted = plan._replace(options=plan.options | {"sort": None})
+        return len(_by_words(searcher, request, unsorted, offset + plan.k)[offset:])
     matched = searcher.matching(request)
     total = int(request.filter.admits(matched).sum()) if request.filter else len(matched)
-    return min(max(total - plan.offset, 0), plan.k)
+    return min(max(total - offset, 0), plan.k)

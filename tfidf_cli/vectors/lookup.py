@@ -11,7 +11,7 @@ from tfidf_cli.hits.listing import Hits
 from tfidf_cli.hits.whole import joined
 from tfidf_cli.query.parser import document_query
 from tfidf_cli.search.lookup import find, unknown
-from tfidf_cli.search.plan import Plan
+from tfidf_cli.search.plan import plain_plan
 from tfidf_cli.search.searcher import Searcher, Variant
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import Terms
@@ -63,7 +63,8 @@ def similar(
     others[own] = False
     unboosted = variant._replace(terms=variant.terms._replace(question_boost=1.0))
     (request,) = searcher.prepare([document_query(terms)], unboosted, others)
-    found = hits(searcher, request, searcher.rank(request, k), Plan(variant))
+    plan = plain_plan(variant, k)
+    found = hits(searcher, request, searcher.rank(request, k), plan)
     return Hits(hit._replace(missing=[]) for hit in found)  # it would be most of a document
 
 

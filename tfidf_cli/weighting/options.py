@@ -2,26 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypedDict, Unpack
+from typing import Any, Unpack
 
 from tfidf_cli.errors import Option, UsageError, on_command_line
+from tfidf_cli.options import Parts
 from tfidf_cli.weighting import bm25, vector  # noqa: F401 (defining a scheme registers it)
 from tfidf_cli.weighting.scheme import SCHEMES, Scheme
 from tfidf_cli.weighting.vector import PARTS
-
-
-class VectorParts(TypedDict, total=False):
-    log_base: float | None
-    tf: str | None
-    idf: str | None
-    norm: str | None
-
-
-class Parts(VectorParts, total=False):
-    """Changes to one part of a scheme. `None` leaves the part as it is."""
-
-    k1: float | None
-    b: float | None
 
 
 def parse_schemes(names: Sequence[str], **parts: Unpack[Parts]) -> list[Scheme]:

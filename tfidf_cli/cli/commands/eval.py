@@ -1,19 +1,17 @@
 """`tfidf eval`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from tfidf_cli.cli import options as o
 from tfidf_cli.cli.output import check_output, print_json, print_report, say
-
-if TYPE_CHECKING:
-    from tfidf_cli.weighting.options import VectorParts
+from tfidf_cli.options import OUTPUT, EvaluateOptions
 
 
-@o.with_parts
+@o.with_options(EvaluateOptions)
 def command(
-    parts: VectorParts,
+    options: EvaluateOptions,
     queries: Annotated[str, typer.Option(metavar="FILE", help="One query a line, or JSON Lines.")],
     qrels: Annotated[
         str, typer.Option(metavar="FILE", help="Judgements, in BEIR's or TREC's format.")
@@ -21,7 +19,6 @@ def command(
     run: Annotated[
         list[str] | None, typer.Option(metavar="FILE", help="Also score another system's TREC run.")
     ] = None,
-    exact: o.Exact = False,
     jobs: o.Jobs = None,
     index_path: o.IndexPath = None,
     k: Annotated[
@@ -30,22 +27,19 @@ def command(
             "-k",
             metavar="N",
             help="The cut-off. Default: 10. Repeat for more columns.",
-            rich_help_panel=o.OUTPUT,
+            rich_help_panel=OUTPUT,
         ),
     ] = None,
     worst: Annotated[
         int,
         typer.Option(
-            metavar="N", help="List the N queries that did worst.", rich_help_panel=o.OUTPUT
+            metavar="N", help="List the N queries that did worst.", rich_help_panel=OUTPUT
         ),
     ] = 0,
     as_json: o.Json = False,
     format_name: o.Format = None,
     scheme: o.Schemes = None,
     terms: o.TermsList = None,
-    rerank: o.Rerank = False,
-    rerank_model: o.RerankModel = None,
-    rerank_depth: o.RerankDepth = None,
     k1: o.K1s = None,
     b: o.Bs = None,
 ) -> None:
@@ -64,14 +58,10 @@ def command(
         terms or "mixed",
         run=run or (),
         worst=worst,
-        rerank=rerank,
-        rerank_model=rerank_model,
-        rerank_depth=rerank_depth,
         k1=k1 or None,
         b=b or None,
-        exact=exact,
         jobs=o.processes(jobs),
-        **parts,
+        **options,
     )
     for warning in warnings(evaluation):
         say(warning, label="Warning")

@@ -1,35 +1,25 @@
 """`tfidf explain`."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tfidf_cli.cli import options as o
 from tfidf_cli.cli.output import check_output, print_json, print_report
 from tfidf_cli.errors import UsageError
+from tfidf_cli.options import OUTPUT, ExplainOptions
 
 if TYPE_CHECKING:
     from tfidf_cli.report.formats import Described
-    from tfidf_cli.weighting.options import Parts
 
 
-@o.with_parts
+@o.with_options(ExplainOptions)
 def command(
-    parts: Parts,
+    options: ExplainOptions,
     words: Annotated[
         list[str] | None,
         typer.Argument(metavar="[QUERY]...", help="Without one, show the collection's own tables."),
     ] = None,
-    docs: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--doc", metavar="DOC", help="Explain this id or path in place of the top hits."
-        ),
-    ] = None,
-    within: o.Within = None,
-    where: o.Where = None,
-    exact: o.Exact = False,
-    plain: o.Plain = False,
     index_path: o.IndexPath = None,
     k: Annotated[
         int | None,
@@ -37,23 +27,13 @@ def command(
             "-k",
             metavar="N",
             help="How many hits to explain. Default: 5, or 3 where every step is shown.",
-            rich_help_panel=o.OUTPUT,
+            rich_help_panel=OUTPUT,
         ),
     ] = None,
-    full: Annotated[
-        bool,
-        typer.Option(
-            "--full", help="Every table of the default scoring.", rich_help_panel=o.OUTPUT
-        ),
-    ] = False,
     as_json: o.Json = False,
     format_name: o.Format = None,
     scheme: o.Schemes = None,
     terms: o.TermsList = None,
-    stop_words: o.StopWords = None,
-    rerank: o.Rerank = False,
-    rerank_model: o.RerankModel = None,
-    rerank_depth: o.RerankDepth = None,
 ) -> None:
     """Say why hits rank as they do, or print the whole calculation.
 
@@ -63,17 +43,14 @@ def command(
     """
     check_output(as_json, format_name)
     index, query = o.open_index(index_path), " ".join(words) if words else None
-    how: dict[str, Any] = {"docs": docs or (), "within": within or None, "where": where}
-    how |= {"exact": exact, "plain": plain, "full": full, "stop_words": stop_words, **parts}
-    how |= {"rerank": rerank, "rerank_model": rerank_model, "rerank_depth": rerank_depth}
     result: Described
     if len(scheme or []) < 2 and len(terms or []) < 2:
         one_scheme, one_terms = (names[0] if names else None for names in (scheme, terms))
-        result = index.explain(query, k, one_scheme, one_terms, **how)
+        result = index.explain(query, k, one_scheme, one_terms, **options)
     elif query is None:
         raise UsageError("Comparing needs a query.", "Give one, or only one --scheme and --terms.")
     else:
-        result = index.compare(query, k, scheme or "bm25", terms or "mixed", **how)
+        result = index.compare(query, k, scheme or "bm25", terms or "mixed", **options)
     if as_json:
         print_json(result)
     else:

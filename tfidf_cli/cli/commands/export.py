@@ -1,22 +1,20 @@
 """`tfidf export`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from tfidf_cli.cli import options as o
 from tfidf_cli.cli.output import print_json
 from tfidf_cli.errors import UsageError
+from tfidf_cli.options import MatrixOptions
 from tfidf_cli.report.text import count, safe
 
-if TYPE_CHECKING:
-    from tfidf_cli.weighting.options import Parts
 
-
-@o.with_parts
+@o.with_options(MatrixOptions)
 def command(
-    parts: Parts,
+    options: MatrixOptions,
     folder: Annotated[
         str, typer.Argument(metavar="FOLDER", help="Where to write the three files.")
     ],
@@ -34,7 +32,6 @@ def command(
     as_json: o.Json = False,
     scheme: o.Scheme = "tfidf",
     terms: o.Terms = "words",
-    stop_words: o.StopWords = None,
 ) -> None:
     """Write the sparse document × term matrix, its vocabulary and its ids.
 
@@ -50,8 +47,7 @@ def command(
         min_df=low,
         max_df=high,
         max_features=max_features,
-        stop_words=stop_words,
-        **parts,
+        **options,
     )
     files = [str(path) for path in matrix.save(folder)]
     rows, columns = matrix.values.shape

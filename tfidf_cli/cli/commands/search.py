@@ -18,22 +18,22 @@ from tfidf_cli.cli.output import (
     trec_id,
 )
 from tfidf_cli.errors import UsageError
+from tfidf_cli.options import OUTPUT, FilterOptions, SearchOptions, only, with_defaults
 from tfidf_cli.report.text import safe
 
 if TYPE_CHECKING:
     from tfidf_cli.api import Index
     from tfidf_cli.hits.listing import Hits
     from tfidf_cli.results import Count, Listed
-    from tfidf_cli.weighting.options import Parts
 
 
 def _output(*flags: str, text: str, metavar: str | None = None) -> Any:
-    return typer.Option(*flags, metavar=metavar, help=text, rich_help_panel=o.OUTPUT)
+    return typer.Option(*flags, metavar=metavar, help=text, rich_help_panel=OUTPUT)
 
 
-@o.with_parts
+@o.with_options(SearchOptions)
 def command(
-    parts: Parts,
+    options: SearchOptions,
     words: Annotated[
         list[str] | None,
         typer.Argument(
@@ -46,45 +46,18 @@ def command(
         typer.Option(metavar="FILE", help="Run many plain queries: one a line, or JSON Lines."),
     ] = None,
     jobs: o.Jobs = None,
-    within: o.Within = None,
-    where: o.Where = None,
-    needs_all: Annotated[bool, typer.Option("--all", help="Every word must appear.")] = False,
-    exact: o.Exact = False,
-    plain: o.Plain = False,
     index_path: o.IndexPath = None,
     k: Annotated[int | None, _output("-k", metavar="N", text="How many hits. Default: 10.")] = None,
-    offset: Annotated[int, _output(metavar="N", text="Skip the first N hits.")] = 0,
-    sort: Annotated[
-        str | None,
-        _output(metavar="FIELD", text="Order by a field, such as date:desc. Implies --all."),
-    ] = None,
     counts: Annotated[
         bool, _output("--count", text="Print how many hits there are. Implies --all.")
     ] = False,
     lists: Annotated[
         bool, _output("-l", text="Print the path of every hit. Implies --all.")
     ] = False,
-    copies: Annotated[
-        str | None,
-        _output(
-            metavar="fold|list",
-            text="Files with the same words as one hit, or as several. "
-            "Default: fold, but list with --json, --trec, --count and -l.",
-        ),
-    ] = None,
-    snippets: Annotated[
-        bool, _output("--snippets/--no-snippets", text="Leaving them out is faster.")
-    ] = True,
-    full_text: Annotated[
-        bool, _output("--full-text", text="With --json: add each hit's whole text.")
-    ] = False,
     as_json: o.Json = False,
     trec: Annotated[bool, _output("--trec", text="With --queries: print a TREC run.")] = False,
     scheme: o.Scheme = "bm25",
     terms: o.Terms = "mixed",
-    rerank: o.Rerank = False,
-    rerank_model: o.RerankModel = None,
-    rerank_depth: o.RerankDepth = None,
 ) -> int:
     """Print ranked hits, each with a snippet and its score split by term.
 
@@ -93,68 +66,59 @@ def command(
 
     Example: tfidf search "thử việc" --where 'date>=2020' --in laws/
     """
-    query = " ".join(words) if words else None
+    query, filters = " ".join(words) if words else None, only(FilterOptions, options)
     if queries is not None and (query is not None or counts or lists):
         raise UsageError("--queries does not go with a query, --count or -l.", "Give one of them.")
-    if queries is None and query is None and not (within or where):
+    if queries is None and query is None and not filters:
         raise UsageError(
             'Give a query, as in tfidf search "quên mật khẩu"; or --where, --in or --queries.'
         )
     if trec and (queries is None or as_json):
         raise UsageError("--trec needs --queries FILE, and does not go with --json.")
-    if full_text and not as_json:
+    if options["full_text"] and not as_json:
         raise UsageError("--full-text needs --json.", "Add it, or read a hit with 'tfidf show'.")
     if counts and lists:
         raise UsageError("--count does not go with -l.", "Give one of them.")
 
     index, is_for_reading = o.open_index(index_path), not (as_json or trec or counts or lists)
-    filters: dict[str, Any] = {"within": within or None, "where": where, "exact": exact}
-    how: dict[str, Any] = filters | {
+    options["all"] |= counts or lists
+    options.setdefault("copies", "fold" if is_for_reading else "list")
+    how: dict[str, Any] = {
+        **with_defaults(SearchOptions, options),
         "scheme": scheme,
         "terms": terms,
-        "offset": offset,
-        "sort": sort,
-        **parts,
     }
-    how |= {
-        "all": needs_all or counts or lists,
-        "copies": copies or ("fold" if is_for_reading else "list"),
-    }
-    how |= {"snippets": snippets, "full_text": full_text}
-    how |= {"rerank": rerank, "rerank_model": rerank_model, "rerank_depth": rerank_depth}
     how |= {} if k is None else {"k": k}
     if queries is not None:
-        _search_many(index, queries, how | {"jobs": o.processes(jobs)}, as_json, trec)
+        _search_many(
+            index, queries, how | {"plain": True, "jobs": o.processes(jobs)}, as_json, trec
+        )
         return 0
     hits = None
     if counts or lists:
-        total = (
-            index.count(query, plain=plain, **how)
-            if counts
-            else index.paths(query, plain=plain, **how)
-        )
+        total = index.count(query, **how) if counts else index.paths(query, **how)
         _print_total(total, query, as_json)
         found = has_every_word = bool(total)
     else:
-        found = bool(hits := index.search(query, plain=plain, **how))
+        found = bool(hits := index.search(query, **how))
         has_every_word = found and (as_json or _each_word_found(hits))
     suggestions = []
     if query and not has_every_word and (found or _admits_any(index, how)):
-        needs_all = bool(how["all"] or sort)
-        suggestions = index.suggest(query, terms, plain=plain, all=needs_all, **filters)
+        needs_all = bool(how["all"] or how["sort"])
+        suggestions = index.suggest(
+            query, terms, exact=how["exact"], plain=how["plain"], all=needs_all, **filters
+        )
     if hits is not None and as_json:
         print_hits_json(hits, {} if hits else {"suggestions": suggestions})
     elif hits is not None:
         print_hits(hits)
     status = 0 if found else _found_nothing(index, query, how)
-    if query and not (found or plain) and (number := _excluded_number(query)):
+    if query and not (found or how["plain"]) and (number := _excluded_number(query)):
         say(f"'-{number}' excludes that number. To look for it, leave out the minus.")
     if (suggestions or not found) and index.is_outdated():
         say("An older tfidf built this index. Run 'tfidf index' to bring it up to date.")
     for word, near in suggestions:
-        lack = (
-            "Nothing that the filters admit has" if within or where else "The index does not know"
-        )
+        lack = "Nothing that the filters admit has" if filters else "The index does not know"
         say(f"{lack} '{word}'." + (f" Did you mean {', '.join(near)}?" if near else ""))
     return status
 

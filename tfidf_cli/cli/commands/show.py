@@ -9,13 +9,16 @@ import typer
 
 from tfidf_cli.cli import options as o
 from tfidf_cli.cli.output import NO_HITS, print_json, say, say_interpreted
+from tfidf_cli.options import QueryOptions
 from tfidf_cli.report.text import count, safe
 
 if TYPE_CHECKING:
     from tfidf_cli.results import Stored
 
 
+@o.with_options(QueryOptions)
 def command(
+    options: QueryOptions,
     doc: Annotated[
         str, typer.Argument(metavar="DOC", help="An id, or a path as search prints it.")
     ],
@@ -25,8 +28,6 @@ def command(
             metavar="[QUERY]...", help="Show only the places that match, or one article."
         ),
     ] = None,
-    exact: o.Exact = False,
-    plain: o.Plain = False,
     index_path: o.IndexPath = None,
     as_json: o.Json = False,
 ) -> int:
@@ -35,7 +36,7 @@ def command(
     Example: tfidf show laws/lao-dong.pdf điều 25
     """
     query = " ".join(words) if words else None
-    shown = o.open_index(index_path).show(doc, query, exact=exact, plain=plain)
+    shown = o.open_index(index_path).show(doc, query, **options)
     if shown.unread:
         say(f"The index has only its name: {shown.unread}.")
     if shown.stale:

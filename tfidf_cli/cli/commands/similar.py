@@ -1,50 +1,32 @@
 """`tfidf similar`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from tfidf_cli.cli import options as o
 from tfidf_cli.cli.output import NO_HITS, print_hits, print_json, say
-
-if TYPE_CHECKING:
-    from tfidf_cli.weighting.options import Parts
+from tfidf_cli.options import VectorOptions
 
 
-@o.with_parts
+@o.with_options(VectorOptions)
 def command(
-    parts: Parts,
+    options: VectorOptions,
     doc: Annotated[
         str | None, typer.Argument(metavar="[DOC]", help="An id, or the path of any readable file.")
     ] = None,
-    text: o.Text = None,
-    encoding: o.Encoding = None,
-    within: o.Within = None,
-    where: o.Where = None,
     index_path: o.IndexPath = None,
     k: o.K = 10,
     as_json: o.Json = False,
     scheme: o.Scheme = "tfidf",
     terms: o.Terms = "words",
-    stop_words: o.StopWords = None,
 ) -> int:
     """Print the documents most like one in the index, or like any file.
 
     Example: tfidf similar help/quen-mat-khau.md -k 3
     """
     index = o.open_index(index_path)
-    hits = index.similar(
-        doc,
-        k,
-        scheme,
-        terms,
-        text=text,
-        within=within or None,
-        where=where,
-        stop_words=stop_words,
-        encoding=encoding,
-        **parts,
-    )
+    hits = index.similar(doc, k, scheme, terms, **options)
     if as_json:
         print_json({"doc": doc, "hits": hits})
     else:
