@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.helpers import collection, marked, nfd
+from tfidf_cli.cache import Cache
 from tfidf_cli.matching.matcher import Matcher
 from tfidf_cli.matching.patterns import ANY_LINK, PAIRED, Pattern, Step, form_pattern
 from tfidf_cli.query import forms
 from tfidf_cli.search.pool import SearcherPool
 from tfidf_cli.search.searcher import Searcher
-from tfidf_cli.store.carryover import Carryover
 from tfidf_cli.text.spans import syllable_edges, syllable_spans
 from tfidf_cli.text.spelling import fold
 
@@ -149,7 +149,7 @@ def test_a_forms_counts_from_postings_are_those_of_its_stream(documents):
         patch.setattr(forms, "_WORTH_A_BOUND", 0)
         searcher = Searcher(SearcherPool(index.path).snapshot())
         matcher = Matcher(searcher.streams.read(np.arange(len(documents))))
-        finder = forms.FormFinder(searcher.dictionary, searcher.streams, Carryover())
+        finder = forms.FormFinder(searcher.dictionary, searcher.streams, Cache().table())
         for form in ("bảo hiểm xã", "bảo hiểm xã hội", "xã xã hội", "hiểm xã hiểm xã"):
             counts = matcher.counts(matcher.find(((form_pattern(form),),)))
             assert dict(zip(*finder.postings(form), strict=True)) == {

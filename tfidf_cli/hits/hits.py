@@ -33,7 +33,7 @@ def _hits(
 ) -> Iterator[Hit]:
     second = ranking[0].second_stage
     numbers = np.array([entry.number for entry in ranking])
-    opened = [searcher.recent.open(entry.number) for entry in ranking]
+    opened = [searcher.open(entry.number) for entry in ranking]
     documents, texts = [each.document for each in opened], [each.text for each in opened]
     located = {each.document.file: each.file for each in opened}
     files = {key: facts_of(file) for key, file in located.items()}

@@ -8,6 +8,7 @@ from itertools import accumulate
 import numpy as np
 
 from tfidf_cli.arrays import Array, Ints
+from tfidf_cli.cache import Cache, Table
 from tfidf_cli.matching.codes import Alphabet, alphabet_of
 from tfidf_cli.store.arrayfile import ArrayFile, fingerprint
 from tfidf_cli.store.postings import SYLLABLES
@@ -55,21 +56,16 @@ class Streams:
 
 
 class StreamReader:
-    def __init__(self, snapshot: Snapshot, model: Model, earlier: StreamReader | None) -> None:
+    def __init__(
+        self, snapshot: Snapshot, model: Model, cache: Cache, earlier: StreamReader | None = None
+    ) -> None:
         """It takes over what an `earlier` one has decompressed of the files that remain."""
-        self._snapshot, self._model = snapshot, model
+        self._snapshot, self._model, self._cache = snapshot, model, cache
         self.alphabet = alphabet_of(model.alphabet.tobytes())
-        kept = earlier._opened if earlier else {}
-        self._opened: dict[ArrayFile, StoredStream] = {
-            file: kept[file] for file in snapshot.streams if file in kept
-        }
-
-    @property
-    def cached_bytes(self) -> int:
-        return sum(stream.cached_bytes for stream in self._opened.values())
-
-    def forget(self) -> None:
-        self._opened = {}
+        self._opened: Table[ArrayFile, StoredStream] = cache.table()
+        for file, stream in earlier._opened.items() if earlier else ():
+            if file in snapshot.streams:
+                self._opened[file] = StoredStream(file, cache, stream)
 
     def read(self, numbers: Ints) -> Streams:
         """The documents must be in ascending order."""
@@ -111,7 +107,7 @@ class StreamReader:
 
     def _stored(self, file: ArrayFile) -> StoredStream:
         if (stream := self._opened.get(file)) is None:
-            stream = self._opened[file] = StoredStream(file)
+            stream = self._opened[file] = StoredStream(file, self._cache)
         return stream
 
     def _stream(self, segment: int, rows: list[int]) -> tuple[StreamRows, Sequence[int]]:

@@ -44,7 +44,7 @@ def _accented(syllables: list[str], dictionary: Dictionary, hits: Ints) -> list[
     """The likeliest accents, by a model of pairs that leans towards the hits."""
     in_hits = np.zeros(dictionary.snapshot.max_doc, bool)
     in_hits[hits] = True
-    near = PairModel(Dictionary(dictionary.snapshot, in_hits), len(hits), *_EXACT)
+    near = PairModel(dictionary.within(in_hits), len(hits), *_EXACT)
     anywhere = PairModel(dictionary, dictionary.snapshot.num_names, *_EXACT)
     asking = accented_questions(syllables)
 

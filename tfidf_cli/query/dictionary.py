@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, bounds_of
+from tfidf_cli.cache import Cache, Table
 from tfidf_cli.query.families import Family, keys_of
 from tfidf_cli.store.arrayfile import fingerprint
-from tfidf_cli.store.inverted import Found, merge_repeats
+from tfidf_cli.store.inverted import Found, TermFinder, merge_repeats
 from tfidf_cli.store.postings import PostingLists
 from tfidf_cli.store.snapshot import Snapshot
 
@@ -25,14 +26,16 @@ NO_POSTINGS = PostingList(np.empty(0, np.intp), np.empty(0, np.intp))
 class Dictionary:
     """With a scope, its counts leave out the other documents, so that it gives none away."""
 
-    def __init__(self, snapshot: Snapshot, scope: Flags | None = None) -> None:
-        self.snapshot, self.scope = snapshot, scope
-        self._counts: dict[tuple[str, bool, str], int] = {}
-        self._held: set[tuple[str, bool, str]] = set()
+    def __init__(
+        self, snapshot: Snapshot, finder: TermFinder, cache: Cache, scope: Flags | None = None
+    ) -> None:
+        self.snapshot, self.finder, self.cache, self.scope = snapshot, finder, cache, scope
+        self._counts: Table[tuple[str, bool, str], int] = cache.table()
+        self._held: Table[tuple[str, bool, str], bool] = cache.table()
 
-    @property
-    def cached_bytes(self) -> int:
-        return 250 * (len(self._counts) + len(self._held))
+    def within(self, scope: Flags, snapshot: Snapshot | None = None) -> Dictionary:
+        """The same for another scope. A view also has a restricted snapshot."""
+        return Dictionary(snapshot or self.snapshot, self.finder, self.cache, scope)
 
     def postings(self, family: Family, term: str, since: int = 0) -> PostingList:
         """Those of live documents, whatever the scope. `since` is where a segment starts."""
@@ -77,7 +80,7 @@ class Dictionary:
             if not found.size:
                 self._counts[key] = 0
             elif live[first := found.first_document] and (self.scope is None or self.scope[first]):
-                self._held.add(key)
+                self._held[key] = True
                 return True
         return self.count(family, term) > 0
 
@@ -86,7 +89,7 @@ class Dictionary:
 
     def accentings(self, folded: str) -> list[str]:
         """Every stored spelling of a folded term. Some may be only in deleted documents."""
-        return sorted(set(self.snapshot.inverted.spellings(fingerprint(folded))))
+        return sorted(set(self.finder.spellings(fingerprint(folded))))
 
     def matching(self, pattern: str) -> set[str]:
         """The stored terms that a regular expression matches whole. Some may be deleted ones."""
@@ -96,7 +99,7 @@ class Dictionary:
 
     def _find(self, family: Family, term: str) -> Found:
         keys = keys_of(term, family.folds_accents)
-        return self.snapshot.inverted.find(family.field_of(term), keys)
+        return self.finder.find(family.field_of(term), keys)
 
 
 def united(lists: Sequence[PostingList]) -> PostingList:

@@ -12,6 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from tfidf_cli.arrays import Ints, among, distinct, join, locate
+from tfidf_cli.cache import Table
 from tfidf_cli.matching.matcher import Matcher
 from tfidf_cli.matching.patterns import form_pattern
 from tfidf_cli.matching.streams import StreamReader
@@ -25,7 +26,7 @@ from tfidf_cli.query.families import (
     Family,
     as_typed,
 )
-from tfidf_cli.store.carryover import Carryover
+from tfidf_cli.store.inverted import Carried
 from tfidf_cli.text.analyzer import SYLLABLE, Terms
 from tfidf_cli.text.spelling import bare, fold
 
@@ -49,12 +50,11 @@ def is_spelled_by(form: str, syllables: list[str]) -> bool:
 
 class FormFinder:
     def __init__(
-        self, dictionary: Dictionary, streams: StreamReader, carryover: Carryover[str]
+        self, dictionary: Dictionary, streams: StreamReader, earlier: Table[str, Carried]
     ) -> None:
-        self._dictionary, self._streams, self._carryover = dictionary, streams, carryover
-        self.found: dict[str, PostingList] = {}
-        self._united: dict[tuple[str, ...], PostingList] = {}
-        self.cached_bytes = 0
+        self._dictionary, self._streams, self._earlier = dictionary, streams, earlier
+        self.found: Table[str, PostingList] = dictionary.cache.table()
+        self._united: Table[tuple[str, ...], PostingList] = dictionary.cache.table()
 
     def likely_holders(self, form: str) -> Ints:
         """The documents that have all its pairs."""
@@ -64,14 +64,13 @@ class FormFinder:
         """They may be empty."""
         if form not in self.found:
             since, earlier = 0, NO_POSTINGS
-            if carried := self._carryover.take(form):
-                since, (documents, counts) = carried
+            if (carried := self._earlier.take(form)) and carried.documents is not None:
+                since, documents, counts = carried.limit, carried.documents, carried.counts
                 kept = self._dictionary.snapshot.live.take(documents[documents < since]).nonzero()[
                     0
                 ]
                 earlier = PostingList(documents.take(kept), counts.take(kept))
             self.found[form] = united([earlier, self._looked_up(form, since)])
-            self.cached_bytes += 600 + 32 * len(self.found[form].documents)
         return self.found[form]
 
     def _looked_up(self, form: str, since: int) -> PostingList:
@@ -125,7 +124,6 @@ class FormFinder:
         """The postings of several forms, with each document's counts added up."""
         if forms not in self._united:
             self._united[forms] = united(list(map(self.postings, forms)))
-            self.cached_bytes += 300 + 16 * len(self._united[forms][0])
         return self._united[forms]
 
     def _counted(self, form: str, documents: Ints) -> PostingList:

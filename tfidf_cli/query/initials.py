@@ -7,6 +7,7 @@ from math import prod
 from typing import NamedTuple
 
 from tfidf_cli.arrays import among
+from tfidf_cli.cache import Table
 from tfidf_cli.query.clauses import Query, Reading
 from tfidf_cli.query.definitions import MOST_DEFINERS, short_form_places
 from tfidf_cli.query.families import EXACT_SYLLABLES, EXACT_WORDS, MIXED_PAIRS
@@ -16,6 +17,7 @@ from tfidf_cli.query.paths import PastedPath
 from tfidf_cli.query.reasons import Reason
 from tfidf_cli.query.runs import PairWalker, strongest
 from tfidf_cli.query.thesaurus import KEPT_BY_SHORT
+from tfidf_cli.store.postings import Postings
 
 FEWEST_GUESSED = 5  # letters
 _OFTEN, _FAIR = 0.3, 0.1
@@ -33,12 +35,8 @@ class Initials:
 
     def __init__(self, model: PairModel, finder: FormFinder) -> None:
         self._model, self._dictionary, self._finder = model, model.dictionary, finder
-        self._walkers: list[PairWalker] = []
-        self._runs: dict[str, dict[str, _Shape]] = {}  # by short form
-
-    @property
-    def cached_bytes(self) -> int:
-        return sum(walker.cached_bytes for walker in self._walkers) + 10_000 * len(self._runs)
+        self._walkers: Table[Postings, PairWalker] = self._dictionary.cache.table()
+        self._runs: Table[str, dict[str, _Shape]] = self._dictionary.cache.table()  # by short form
 
     def __call__(self, query: Query, earlier: Sequence[Reading]) -> Iterator[Reading]:
         for place in short_form_places(query):
@@ -69,9 +67,12 @@ class Initials:
 
     def _runs_of(self, short: str) -> dict[str, _Shape]:
         if short not in self._runs:
-            parts = self._dictionary.snapshot.parts
-            self._walkers = self._walkers or [PairWalker(part.postings) for part in parts]
-            found = strongest([run for walker in self._walkers for run in walker.runs(short)])
+            for part in self._dictionary.snapshot.parts:
+                if part.postings not in self._walkers:
+                    self._walkers[part.postings] = PairWalker(part.postings, self._dictionary.cache)
+            found = strongest(
+                [run for walker in self._walkers.values() for run in walker.runs(short)]
+            )
             self._runs[short] = {run: self._shape(run.split()) for run in found}
         return self._runs[short]
 

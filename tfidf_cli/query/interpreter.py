@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import combinations
 
+from tfidf_cli.cache import Table
 from tfidf_cli.matching.streams import StreamReader
 from tfidf_cli.query.chat import chat_corrections
 from tfidf_cli.query.clauses import Expansion, Query, Reading, Rule
@@ -19,7 +20,7 @@ from tfidf_cli.query.prefixes import prefix_expansion
 from tfidf_cli.query.reasons import Reason
 from tfidf_cli.query.slips import Mender
 from tfidf_cli.query.thesaurus import KEPT, thesaurus_with
-from tfidf_cli.store.carryover import Carryover
+from tfidf_cli.store.inverted import Carried
 from tfidf_cli.text.spans import lowered
 from tfidf_cli.text.spelling import has_accents
 
@@ -32,7 +33,11 @@ class Interpreter:
     """It runs the rules. A new rule is one more entry in the lists below."""
 
     def __init__(
-        self, whole: Dictionary, in_scope: Dictionary, streams: StreamReader, forms: Carryover[str]
+        self,
+        whole: Dictionary,
+        in_scope: Dictionary,
+        streams: StreamReader,
+        forms: Table[str, Carried],
     ) -> None:
         self.dictionary, self.finder = in_scope, FormFinder(in_scope, streams, forms)
         synonyms = whole.snapshot.catalog.synonyms.rules
@@ -48,10 +53,9 @@ class Interpreter:
         ]
 
     @property
-    def cached_bytes(self) -> int:
-        scoped = self.dictionary.cached_bytes if self.dictionary.scope is not None else 0
-        rules = self._definitions.cached_bytes + self._initials.cached_bytes
-        return scoped + rules + self.finder.cached_bytes
+    def nbytes(self) -> int:
+        """The size of its scope's flags, and of the key that was made from them."""
+        return 2 * self.dictionary.snapshot.max_doc
 
     def corrections(self, query: Query) -> list[Reading]:
         """The one form that each mistyped syllable should have, in order. A later rule wins."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints, run_bounds
+from tfidf_cli.cache import Cache, Table
 from tfidf_cli.store.postings import SYLLABLES, Postings
 from tfidf_cli.text.spelling import fold, initials
 from tfidf_cli.text.syllables import may_be_syllable
@@ -42,7 +43,7 @@ class _Links(NamedTuple):
 class PairWalker:
     """Follows one segment's pairs. It knows a common syllable by its place among them."""
 
-    def __init__(self, postings: Postings) -> None:
+    def __init__(self, postings: Postings, cache: Cache) -> None:
         self._postings, self._lexicon = postings, postings.lexicon
         df = postings.list_sizes(SYLLABLES)
         held = df.nonzero()[0]
@@ -52,8 +53,8 @@ class PairWalker:
         self._place_of[self._ids] = np.arange(len(self._ids))
         self._initials = np.array(list(initials(self._syllables)), "U1")
         self._initials[[own in _FUNCTION_WORDS for own in self._syllables]] = ""
-        self._links: dict[tuple[str, ...], _Links] = {}
-        self.cached_bytes = self._place_of.nbytes + 200 * len(self._ids)
+        self._links: Table[tuple[str, ...], _Links] = cache.table()
+        self.nbytes = self._place_of.nbytes + 200 * len(self._ids)
 
     def runs(self, short: str) -> list[tuple[str, float]]:
         """Each is as strong as its weakest pair. This is a beam search, and `d` may be `đ`."""
@@ -90,5 +91,4 @@ class PairWalker:
             # A pair is strong if it is frequent, and makes up much of its rarer syllable's use.
             strengths = np.log1p(df) * df / np.minimum(self._df[first], self._df[second]) ** 0.75
             self._links[letters] = _Links(first, second, strengths)
-            self.cached_bytes += 12 * len(kept)
         return self._links[letters]

@@ -54,7 +54,7 @@ class Column(NamedTuple):
     texts: list[str]
 
     @property
-    def cached_bytes(self) -> int:
+    def nbytes(self) -> int:
         return (
             16 * len(self.documents)
             + 100 * len(self.texts)

@@ -15,10 +15,10 @@ from tfidf_cli.matching.matcher import Matcher
 from tfidf_cli.matching.patterns import PAIRED, Pattern, Phrase, Step
 from tfidf_cli.matching.streams import StreamReader
 from tfidf_cli.query.clauses import Condition, Occur
+from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import AS_TYPED, TermSet, keys_of
 from tfidf_cli.store.inverted import Found
 from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS, WORDS, Field
-from tfidf_cli.store.snapshot import Snapshot
 
 _MOST_PAIRS = 6  # the rarest of a long phrase; the others would rule out few more documents
 
@@ -33,13 +33,14 @@ class _Condition(NamedTuple):
 class Filter:
     def __init__(
         self,
-        snapshot: Snapshot,
+        dictionary: Dictionary,
         streams: StreamReader,
         conditions: Sequence[Condition],
         terms: TermSet,
         scope: Flags | None,
     ) -> None:
-        self._snapshot, self._streams, self._terms = snapshot, streams, terms
+        self._snapshot, self._finder = dictionary.snapshot, dictionary.finder
+        self._streams, self._terms = streams, terms
         self.scope = scope
         self._conditions = list(map(self._condition, conditions))
         self.has_required = any(condition.must_hold for condition in self._conditions)
@@ -47,7 +48,7 @@ class Filter:
         self.only_narrows = not any(
             own.must_hold or own.is_unsure.any() for own in self._conditions
         )
-        self.possible: Flags = snapshot.live if scope is None else scope
+        self.possible: Flags = self._snapshot.live if scope is None else scope
         for condition in self._conditions:
             if condition.must_hold:
                 self.possible = self.possible & condition.may_hold
@@ -145,7 +146,7 @@ class Filter:
         keys = keys_of(term, folds_accents=True)
         if not allows_bare:
             keys = [key._replace(bare=key.exact) for key in keys]
-        return self._snapshot.inverted.find(field, keys)
+        return self._finder.find(field, keys)
 
 
 def _pairs(pattern: Pattern) -> Iterator[tuple[Step, Step]]:

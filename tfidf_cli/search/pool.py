@@ -75,7 +75,7 @@ class SearcherPool:
                 searcher = self._searcher(self._latest[1], searcher)
             self._idle.append(searcher)
             while sum(own.cached_bytes for own in self._idle) > self.cache_bytes:
-                self._idle.pop(0).snapshot.inverted.forget()
+                del self._idle[0]
 
     def _refreshed(self) -> Snapshot:
         stored = read_catalog_bytes(self._folder)

@@ -10,7 +10,6 @@ from tfidf_cli.document import Document, location_of, parts_at
 from tfidf_cli.matching.tables import named_cells
 from tfidf_cli.models.cross_encoder import load
 from tfidf_cli.query.accents import in_full_words
-from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import REFERENCES
 from tfidf_cli.search import topk
 from tfidf_cli.search.contributions import Contributions
@@ -56,7 +55,7 @@ def judge(
         return Verdict("", [], [], np.empty(0), 0.0)
     numbers = np.array([entry.number for entry in ranking])
     scope = request.filter.scope if request.filter else None
-    dictionary = searcher.dictionary if scope is None else Dictionary(searcher.snapshot, scope)
+    dictionary = searcher.dictionary_of(scope)
     question = in_full_words(request.query, dictionary, numbers)
     # The model may reorder what words found, but should not overrule a document that was named.
     scores = np.array([entry.score for entry in ranking])

@@ -6,48 +6,34 @@ weight. Impacts do not depend on the query, so they are kept.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from tfidf_cli.arrays import Floats, Ints
+from tfidf_cli.cache import Cache, Table
 from tfidf_cli.query.families import Family
 from tfidf_cli.search.statistics import FamilyStatistics
-from tfidf_cli.search.term import DenseTerm, ListedTerm, Term, Weigher
-from tfidf_cli.store.carryover import Carryover
+from tfidf_cli.search.term import DenseTerm, ListedTerm, Term
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.weighting.scheme import Counts, NewTexts, Scheme
 
 COMMON_SHARE = 1 / 12  # a term in this share of the documents is common,
 FEWEST_COMMON = 2000  # if those are at least this many
-_BYTES_A_TERM = 700
 
 
 class Scorer:
     """It keeps the terms that have been read for it. One that no live document has is None."""
 
-    def __init__(
-        self,
-        snapshot: Snapshot,
-        family: Family,
-        scheme: Scheme,
-        rows: Carryover[tuple[Family, str]],
-    ) -> None:
+    def __init__(self, snapshot: Snapshot, family: Family, scheme: Scheme, cache: Cache) -> None:
         self.family, self.statistics = family, FamilyStatistics(snapshot, family)
         self.scheme = scheme.saturating_sooner(family.k1_factor).prepare(self.statistics)
         self.common_df = max(COMMON_SHARE * snapshot.max_doc, FEWEST_COMMON)
-        self.earlier_rows = rows  # of common terms, by family and key
-        self.terms: dict[str, Term | None] = {}
-        self.dense_terms: dict[str, DenseTerm] = {}
+        self.terms: Table[str, Term | None] = cache.table()
         self.rivalled: set[str] = set()  # the keys of pairs that are stored with other accents
-        self._weigher = Weigher(self.scheme.local_weights, self.scheme.bound)
-        self._scales: dict[int, float] = {}  # by df
-        self._loaded_bytes = 48 * snapshot.max_doc  # for lengths and norms
-
-    @property
-    def cached_bytes(self) -> int:
-        return self._loaded_bytes + _BYTES_A_TERM * len(self.terms) + self._weigher.cached_bytes
+        self.nbytes = 48 * snapshot.max_doc  # of lengths and norms
+        self._lists: Table[str, ListedTerm] = cache.table()  # of dense terms
+        self._scales: Table[int, float] = cache.table()  # by df
 
     @property
     def rarity_exponent(self) -> float:
@@ -59,15 +45,11 @@ class Scorer:
     def keep(self, terms: Sequence[Term]) -> None:
         for term in terms:
             self.terms[term.key] = term
-            self._loaded_bytes += term.nbytes
-            if isinstance(term, DenseTerm):
-                self.dense_terms[term.key] = term
 
     def dense(self, key: str, row: Ints) -> list[DenseTerm]:
         """A term from its count in every document, or none if all are 0."""
-        df = int(np.count_nonzero(row))
-        weigher = replace(self._weigher) if self.family.is_derived else self._weigher  # not kept
-        return [DenseTerm(key, row, df, self.scales([df])[0], weigher)] if df else []
+        df, lists = int(np.count_nonzero(row)), {} if self.family.is_derived else self._lists
+        return [DenseTerm(key, row, df, self.scales([df])[0], self.scheme, lists)] if df else []
 
     def listed(
         self, keys: Sequence[str], bounds: list[int], documents: Ints, counts: Ints

@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterator, Sequence
 from copy import copy
 from itertools import repeat
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints, distinct, join, locate
+from tfidf_cli.cache import Cache, Table
 from tfidf_cli.errors import UnknownFieldError
 from tfidf_cli.matching.streams import StreamReader
 from tfidf_cli.query.bags import Bags
@@ -22,20 +23,19 @@ from tfidf_cli.search.contributions import Contributions
 from tfidf_cli.search.filters import Filter
 from tfidf_cli.search.lift import with_names_weighed
 from tfidf_cli.search.passages import Passages
-from tfidf_cli.search.recent import RecentDocuments
 from tfidf_cli.search.scope import Columns, Scope, in_scope
 from tfidf_cli.search.scorer import Scorer
 from tfidf_cli.search.sought import Sought, sought_in_passages
 from tfidf_cli.search.statistics import PassageStatistics
-from tfidf_cli.search.weighing import WeightedQuery, weigh, weigh_derived
-from tfidf_cli.store.carryover import Carryover
-from tfidf_cli.store.snapshot import Snapshot
+from tfidf_cli.search.term import DenseTerm
+from tfidf_cli.search.weighing import TermSource, WeightedQuery, weigh, weigh_derived
+from tfidf_cli.store.inverted import Carried, TermFinder
+from tfidf_cli.store.snapshot import Located, Opened, Snapshot
 from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.model import Model, load_model
 from tfidf_cli.weighting.scheme import Scheme
 
 _MOST_TOKENS_KEPT = 1 << 25  # of the best hits, so that their passages need not be found again
-_RECENT_VIEWS = 64
 
 
 class Rerank(NamedTuple):
@@ -93,106 +93,106 @@ class Ranked(NamedTuple):
     offset: int | None = None  # in its text, of the passage that a model preferred
 
 
-class _Cache(Protocol):
-    @property
-    def cached_bytes(self) -> int: ...
-
-
 class Searcher:
     """It keeps what it has read and worked out, and so is for one thread at a time."""
 
     def __init__(self, snapshot: Snapshot, earlier: Searcher | None = None) -> None:
-        """It takes over the caches of an `earlier` one, but for those that a commit outdates."""
-        self.snapshot, self.dictionary = snapshot, Dictionary(snapshot)
+        """It takes over the cache of an `earlier` one, but for what a commit outdates."""
+        self.snapshot, self._cache = snapshot, Cache()
         self.visible: Flags | None = None  # in a view
-        self._whole, self._views = snapshot, dict[Scope, Searcher]()
         if earlier and earlier.snapshot.model is snapshot.model:
             self.model: Model = earlier.model
             self.analyzer: Analyzer = earlier.analyzer
         else:
-            self.model = load_model(snapshot.model, snapshot.model.whole)
+            self.model, earlier = load_model(snapshot.model, snapshot.model.whole), None
             self.analyzer = Analyzer(self.model)
-        self.streams: StreamReader = StreamReader(
-            snapshot, self.model, earlier.streams if earlier else None
+        table = self._cache.table
+        finder = TermFinder(
+            snapshot.inverted, self._cache, earlier._source.finder if earlier else None
         )
-        self.recent = RecentDocuments(snapshot)
+        self._source: TermSource = TermSource(snapshot, finder, table())
+        self.dictionary = Dictionary(snapshot, finder, self._cache)
+        self.streams: StreamReader = StreamReader(
+            snapshot, self.model, self._cache, earlier.streams if earlier else None
+        )
         self.passage_statistics = PassageStatistics(snapshot)
-        segments = {names.postings for names in snapshot.catalog.segments}
-        kept = earlier.columns.items() if earlier else ()
-        self.columns: Columns = {key: column for key, column in kept if key[0] in segments}
-        self._scopes: dict[tuple[Scope, str], Flags] = {}
-        self._interpreters: dict[bytes | None, Interpreter] = {}  # by scope
-        self._scorers: dict[tuple[Family, Scheme], Scorer] = {}
-        self._rows, self._forms = Carryover[tuple[Family, str]](), Carryover[str]()
+        self.columns: Columns = table()
+        self._scorers: Table[tuple[Family, Scheme], Scorer] = table()
+        self._earlier_forms: Table[str, Carried] = table()
+        self._files: Table[int, Located] = table()
+        self._opened: Table[int, Opened] = table()
+        self._make_tables_of_a_view()
         if earlier:
             self._take_over(earlier)
 
+    def _make_tables_of_a_view(self) -> None:
+        self._views: Table[Scope, Searcher] = self._cache.table()
+        self._scopes: Table[tuple[Scope, str], Flags] = self._cache.table()
+        self._interpreters: Table[bytes | None, Interpreter] = self._cache.table()  # by scope
+
     def _take_over(self, earlier: Searcher) -> None:
-        """The counts of common terms and of forms are the slowest to read again."""
-        unchanged = self.snapshot.inverted.unchanged_since(earlier.snapshot.inverted)
-        rows = (
-            ((scorer.family, key), (term.row,))
-            for scorer in earlier._scorers.values()
-            for key, term in scorer.dense_terms.items()
-        )
-        unscoped = earlier._interpreters.get(None)
-        forms = unscoped.finder.found.items() if unscoped else ()
-        self._rows = earlier._rows.after_commit(rows, unchanged)
-        self._forms = earlier._forms.after_commit(forms, unchanged)
+        """Keep fields, and the counts of common terms and of forms: the slowest to read again."""
+        segments = {names.postings for names in self.snapshot.catalog.segments}
+        for key, column in earlier.columns.items():
+            if key[0] in segments:
+                self.columns[key] = column
+        if not (limit := self.snapshot.inverted.unchanged_since(earlier.snapshot.inverted)):
+            return
+        for family_key, row in earlier._source.earlier_rows.items():
+            self._source.earlier_rows[family_key] = row._replace(limit=min(row.limit, limit))
+        for scorer in earlier._scorers.values():
+            for term in scorer.terms.values():
+                if isinstance(term, DenseTerm):
+                    self._source.earlier_rows[scorer.family, term.key] = Carried(
+                        limit, None, term.row
+                    )
+        for form, carried in earlier._earlier_forms.items():
+            self._earlier_forms[form] = carried._replace(limit=min(carried.limit, limit))
+        if unscoped := earlier._interpreters.get(None):
+            for form, postings in unscoped.finder.found.items():
+                self._earlier_forms[form] = Carried(limit, *postings)
+
+    @property
+    def nbytes(self) -> int:
+        """The size of the flags that it has for a view."""
+        return 3 * self.snapshot.max_doc
 
     @property
     def cached_bytes(self) -> int:
-        """An estimate that errs on the high side."""
-        parts: list[_Cache] = [
-            self.analyzer,
-            self.streams,
-            self.snapshot.inverted,
-            self.recent,
-            self._rows,
-            self._forms,
-            *self._scorers.values(),
-            *self.columns.values(),
-        ]
-        return sum(part.cached_bytes for part in parts) + self._unshared_bytes()
-
-    def _unshared_bytes(self) -> int:
-        """What it keeps for its own documents, and its views for theirs."""
-        parts: list[_Cache] = [self.dictionary, *self._interpreters.values()]
-        flags = 2 + len(self._scopes) + 2 * len(self._interpreters)
-        return (
-            sum(part.cached_bytes for part in parts)
-            + flags * self.snapshot.max_doc
-            + sum(view._unshared_bytes() for view in self._views.values())
-        )
+        """All that it keeps, by an estimate on the high side."""
+        return self._cache.nbytes + self.analyzer.nbytes
 
     def forget(self) -> None:
-        self._scorers.clear()
-        self.columns.clear()
-        self.streams.forget()
-        self.recent.forget()
-        self._rows, self._forms = Carryover(), Carryover()
-        self.snapshot.inverted.forget()
+        self._cache.clear()
         self.analyzer = Analyzer(self.model)
-        self._start_afresh()
-
-    def _start_afresh(self) -> None:
-        self.dictionary = Dictionary(self.snapshot, self.visible)
-        self._scopes, self._interpreters, self._views = {}, {}, {}
 
     def narrowed(self, view: Scope) -> Searcher:
         """One that knows only the documents of a view. It shares this one's weights."""
-        if (searcher := self._views.pop(view, None)) is None:
+        if view not in self._views:
             try:
                 visible = in_scope(self.snapshot, view, self.columns)
             except UnknownFieldError as error:  # its remedy lists the fields of hidden documents
                 raise UnknownFieldError(error.cause, "Correct the view's filter.") from None
             searcher = copy(self)
             searcher.snapshot, searcher.visible = self.snapshot.restricted(visible), visible
-            searcher._start_afresh()
-        self._views[view] = searcher
-        if len(self._views) > _RECENT_VIEWS:
-            del self._views[next(iter(self._views))]
-        return searcher
+            searcher.dictionary = self.dictionary.within(visible, searcher.snapshot)
+            searcher._make_tables_of_a_view()
+            self._views[view] = searcher
+        return self._views[view]
+
+    def open(self, number: int) -> Opened:
+        """A hit's document. Files are kept, since a few long ones are hits of many queries."""
+        if opened := self._opened.get(number):
+            return opened
+        segment, row = self.snapshot.place_of(number)
+        documents = self.snapshot.segments[segment]
+        document = documents.header(row)
+        if document.file not in self._files:
+            (self._files[document.file],) = self.snapshot.locate([document.file])
+        opened = Opened(document, documents.text(row), self._files[document.file])
+        if not document.is_record:
+            self._opened[number] = opened
+        return opened
 
     def admitted(self, scope: Scope) -> Flags | None:
         """None stands for every document."""
@@ -209,7 +209,7 @@ class Searcher:
         return (
             self.dictionary
             if scope is None or scope is self.visible
-            else Dictionary(self.snapshot, scope)
+            else self.dictionary.within(scope)
         )
 
     def parser(self, variant: Variant, scope: Flags | None = None) -> Parser:
@@ -237,18 +237,18 @@ class Searcher:
     ) -> list[Request]:
         """Load the postings of the queries' terms, and weigh them. `scope` limits the hits."""
         bags = [Bags(query, variant.terms.question_boost) for query in queries]
-        weighted = weigh(self._whole, self.scorers(variant), bags, self.visible)
+        weighted = weigh(self._source, self.scorers(variant), bags, self.visible)
         return [self._request(*both, variant, scope) for both in zip(bags, weighted, strict=True)]
 
     def _request(
         self, bags: Bags, weighted: list[WeightedQuery], variant: Variant, scope: Flags | None
     ) -> Request:
         if bags.query.expansions and bags.expansions(FORMS):
-            weighted.append(weigh_derived(self._whole, self._scorer(FORMS, variant.scheme), bags))
+            weighted.append(weigh_derived(self._source, self._scorer(FORMS, variant.scheme), bags))
         if bags.query.references:
             scorer = self._scorer(REFERENCES, variant.scheme)
             bags.query = with_names_weighed(bags.query, weighted, scorer)
-            weighted.append(weigh_derived(self._whole, scorer, bags))
+            weighted.append(weigh_derived(self._source, scorer, bags))
         return Request(
             bags.query,
             variant,
@@ -341,20 +341,22 @@ class Searcher:
                 self.dictionary,
                 self.dictionary_of(scope),
                 self.streams,
-                self._forms if scope is None else Carryover(),
+                self._earlier_forms if scope is None else self._cache.table(),
             )
         return self._interpreters[key]
 
     def _scorer(self, family: Family, scheme: Scheme) -> Scorer:
         if (scorer := self._scorers.get((family, scheme))) is None:
-            scorer = self._scorers[family, scheme] = Scorer(self._whole, family, scheme, self._rows)
+            scorer = self._scorers[family, scheme] = Scorer(
+                self._source.snapshot, family, scheme, self._cache
+            )
         return scorer
 
     def _filter(self, query: Query, terms: TermSet, scope: Flags | None) -> Filter | None:
         scope = self.visible if scope is None else scope
         if not query.conditions and scope is None:
             return None
-        return Filter(self.snapshot, self.streams, query.conditions, terms, scope)
+        return Filter(self.dictionary, self.streams, query.conditions, terms, scope)
 
     def _best(
         self,

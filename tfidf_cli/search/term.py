@@ -1,7 +1,6 @@
 """A term's live postings, and what it adds to each document's score: its *impacts*."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints, narrow
 from tfidf_cli.query.bags import text_of
+from tfidf_cli.weighting.scheme import Scheme
 
 MISTONED = "\1"  # before the key of a pair that is matched under another tone
 
@@ -44,23 +44,23 @@ class ListedTerm(NamedTuple):
         np.add.at(scores, self.documents, self.impacts if weight == 1 else self.impacts * weight)
 
 
-@dataclass
-class Weigher:
-    """What the dense terms of one scorer share."""
-
-    local_weights: Callable[[Ints, Ints], Floats]  # of counts and their documents
-    bound: float | None  # of those weights
-    cached_bytes: int = 0  # in the lists that the terms have made
-
-
 class DenseTerm:
     """A term that many documents have, as a count for every document.
 
     Most queries need its weight in only a few of them, so no other is worked out until asked for.
     """
 
-    def __init__(self, key: str, row: Ints, df: int, scale: float, weigher: Weigher) -> None:
-        self.key, self.df, self.scale, self.row, self._weigher = key, df, scale, row, weigher
+    def __init__(
+        self,
+        key: str,
+        row: Ints,
+        df: int,
+        scale: float,
+        scheme: Scheme,
+        lists: dict[str, ListedTerm],
+    ) -> None:
+        self.key, self.df, self.scale, self.row = key, df, scale, row
+        self._scheme, self._lists = scheme, lists  # the latter keeps its list, once that is made
         self.counts_in: Callable[[Ints], Ints] = row.take
         self.nbytes = row.nbytes
 
@@ -71,7 +71,7 @@ class DenseTerm:
 
     @cached_property
     def max_impact(self) -> float:
-        bound = self._weigher.bound
+        bound = self._scheme.bound
         return float(self._listed().impacts.max()) if bound is None else self.scale * bound
 
     def is_in(self, documents: Flags) -> bool:
@@ -81,18 +81,14 @@ class DenseTerm:
         holders |= self.row > 0
 
     def add_to(self, scores: Floats, weight: float) -> None:
-        self._kept_list.add_to(scores, weight)
-
-    @cached_property
-    def _kept_list(self) -> ListedTerm:
-        listed = self._listed()
-        self._weigher.cached_bytes += listed.nbytes
-        return listed
+        if self.key not in self._lists:
+            self._lists[self.key] = self._listed()
+        self._lists[self.key].add_to(scores, weight)
 
     def _listed(self) -> ListedTerm:
         documents = (self.row > 0).nonzero()[0]
         counts = self.row.take(documents)
-        impacts = self._weigher.local_weights(counts, documents) * self.scale
+        impacts = self._scheme.local_weights(counts, documents) * self.scale
         return ListedTerm(self.key, self.df, self.total, self.scale, documents, counts, impacts)
 
 

@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, batches
+from tfidf_cli.cache import Table
 from tfidf_cli.query.bags import Bags
-from tfidf_cli.query.families import keys_of
+from tfidf_cli.query.families import Family, keys_of
 from tfidf_cli.search.scorer import Scorer
 from tfidf_cli.search.term import MISTONED, Term, asked_key, dense_row
-from tfidf_cli.store.inverted import Found, merge_repeats
+from tfidf_cli.store.inverted import Carried, Found, TermFinder, merge_repeats
 from tfidf_cli.store.lexicon import accepts_mistoned, accepts_pair
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.spelling import has_accents
@@ -30,6 +31,14 @@ class WeightedQuery(NamedTuple):
     weights: list[float]  # with those boosts
 
 
+class TermSource(NamedTuple):
+    """Where new terms are read from: a whole snapshot, whatever a view hides of it."""
+
+    snapshot: Snapshot
+    finder: TermFinder
+    earlier_rows: Table[tuple[Family, str], Carried]  # of common terms, from before a commit
+
+
 class _NewTerm(NamedTuple):
     scorer: Scorer
     key: str
@@ -37,35 +46,35 @@ class _NewTerm(NamedTuple):
 
 
 def weigh(
-    snapshot: Snapshot, scorers: Sequence[Scorer], queries: Sequence[Bags], visible: Flags | None
+    source: TermSource, scorers: Sequence[Scorer], queries: Sequence[Bags], visible: Flags | None
 ) -> list[list[WeightedQuery]]:
     """By query and family. A term that only hidden documents have is like one that is absent."""
     bags = [[query.bag(scorer.family) for query in queries] for scorer in scorers]
     asked = ([key for bag in of_family for key in bag] for of_family in bags)
-    _load(snapshot, zip(scorers, asked, strict=True))
+    _load(source, zip(scorers, asked, strict=True))
     return [
         [
-            _weighted(scorer, query, bag[at], _held(snapshot, scorer, bag[at], visible))
+            _weighted(scorer, query, bag[at], _held(source, scorer, bag[at], visible))
             for scorer, bag in zip(scorers, bags, strict=True)
         ]
         for at, query in enumerate(queries)
     ]
 
 
-def weigh_derived(snapshot: Snapshot, scorer: Scorer, query: Bags) -> WeightedQuery:
+def weigh_derived(source: TermSource, scorer: Scorer, query: Bags) -> WeightedQuery:
     """For a family whose postings come with the query, and are not kept."""
     terms: list[Term] = []
     for key, expansion in query.expansions(scorer.family).items():
         documents, counts = expansion.documents, expansion.counts
         if len(documents) >= scorer.common_df:
-            terms += scorer.dense(key, dense_row(documents, counts, snapshot.max_doc))
+            terms += scorer.dense(key, dense_row(documents, counts, source.snapshot.max_doc))
         else:
             terms += scorer.listed([key], [0, len(documents)], documents, counts)
     return _weighted(scorer, query, query.bag(scorer.family), terms)
 
 
 def _held(
-    snapshot: Snapshot, scorer: Scorer, keys: Iterable[str], visible: Flags | None
+    source: TermSource, scorer: Scorer, keys: Iterable[str], visible: Flags | None
 ) -> list[Term]:
     """A pair that no document has may be a compound with one wrong tone."""
     held, known = [], scorer.terms
@@ -73,8 +82,8 @@ def _held(
         if (term := known[key]) and (visible is None or term.is_in(visible)):
             held.append(term)
         elif key in scorer.rivalled:
-            _load(snapshot, [(scorer, [MISTONED + key])])
-            held += _held(snapshot, scorer, [MISTONED + key], visible)
+            _load(source, [(scorer, [MISTONED + key])])
+            held += _held(source, scorer, [MISTONED + key], visible)
     return held
 
 
@@ -91,16 +100,16 @@ def _weighted(
     return WeightedQuery(scorer, terms, boosts, (weights * boosts).tolist())
 
 
-def _load(snapshot: Snapshot, asked: Iterable[tuple[Scorer, list[str]]]) -> None:
+def _load(source: TermSource, asked: Iterable[tuple[Scorer, list[str]]]) -> None:
     """Read the terms that the scorers have not met yet."""
-    inverted, plain, repeating = snapshot.inverted, list[_NewTerm](), list[_NewTerm]()
+    inverted, plain, repeating = source.snapshot.inverted, list[_NewTerm](), list[_NewTerm]()
     for scorer, keys in asked:
         for key in keys:
             if key in scorer.terms:
                 continue
-            scorer.terms[key], found = None, _find(snapshot, scorer, key)
+            scorer.terms[key], found = None, _find(source, scorer, key)
             if found.size >= scorer.common_df:
-                scorer.keep(scorer.dense(key, _row(snapshot, _NewTerm(scorer, key, found))))
+                scorer.keep(scorer.dense(key, _row(source, _NewTerm(scorer, key, found))))
             elif found.size:
                 (repeating if found.has_repeats else plain).append(_NewTerm(scorer, key, found))
     for new in filter(None, (plain, repeating)):
@@ -116,22 +125,24 @@ def _load(snapshot: Snapshot, asked: Iterable[tuple[Scorer, list[str]]]) -> None
                 done += len(keys)
 
 
-def _row(snapshot: Snapshot, term: _NewTerm) -> Ints:
+def _row(source: TermSource, term: _NewTerm) -> Ints:
     """A common term's count in every document. After a commit, only new segments are read."""
-    carried = term.scorer.earlier_rows.take((term.scorer.family, term.key))
+    carried = source.earlier_rows.take((term.scorer.family, term.key))
     since = carried.limit if carried else 0
-    _, documents, counts = snapshot.inverted.read([term.found.since(since)])
+    _, documents, counts = source.snapshot.inverted.read([term.found.since(since)])
     if not carried:
-        return dense_row(documents, counts, snapshot.max_doc)
-    earlier = carried.arrays[0][:since] * snapshot.live[:since]
-    return np.concatenate([earlier, dense_row(documents - since, counts, snapshot.max_doc - since)])
+        return dense_row(documents, counts, source.snapshot.max_doc)
+    earlier = carried.counts[:since] * source.snapshot.live[:since]
+    return np.concatenate(
+        [earlier, dense_row(documents - since, counts, source.snapshot.max_doc - since)]
+    )
 
 
-def _find(snapshot: Snapshot, scorer: Scorer, key: str) -> Found:
+def _find(source: TermSource, scorer: Scorer, key: str) -> Found:
     family, term = scorer.family, key.removeprefix(MISTONED)
     accepts = accepts_pair if term == key else accepts_mistoned
     keys = keys_of(term, family.folds_accents)
-    found = snapshot.inverted.find(family.field_of(term), keys, accepts)
+    found = source.finder.find(family.field_of(term), keys, accepts)
     if found.has_rivals and family.folds_accents and term == key and has_accents(key):
         scorer.rivalled.add(key)
     return found

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, narrow, sizes_of
+from tfidf_cli.cache import Cache, Table
 from tfidf_cli.store.lexicon import TermKey, accepts_pair
 from tfidf_cli.store.postings import (
     COUNT,
@@ -71,10 +72,70 @@ class Found:
             self.size += stop - start
 
 
+class InvertedIndex:
+    def __init__(self, parts: Sequence[Part], live: Flags) -> None:
+        self.parts, self._live, self._deleted = parts, live, (~live).nonzero()[0]
+        self.is_all_live = not len(self._deleted)
+        self._lengths: dict[Field, Ints] = {}
+
+    def unchanged_since(self, earlier: InvertedIndex) -> int:
+        """How many leading documents have the numbers and postings that they had earlier."""
+        shared = self.shared_parts(earlier)
+        count = self.parts[shared].base if shared < len(self.parts) else len(self._live)
+        is_restored = (self._live[:count] > earlier._live[:count]).any()  # as from a backup
+        return 0 if is_restored else count
+
+    def shared_parts(self, earlier: InvertedIndex) -> int:
+        """How many leading parts are those of an earlier commit."""
+        both = zip(self.parts, earlier.parts, strict=False)
+        return sum(1 for _ in takewhile(lambda parts: parts[0] == parts[1], both))
+
+    def lengths(self, field: Field) -> Ints:
+        if field not in self._lengths:
+            lengths = np.zeros(len(self._live), np.int32)
+            for postings, base, shares_document in self.parts:
+                stored = postings.lengths(field)
+                if shares_document:
+                    lengths[base] += stored.item(0)
+                else:
+                    lengths[base : base + len(stored)] = stored
+            lengths[self._deleted] = 0
+            self._lengths[field] = lengths
+        return self._lengths[field]
+
+    def read(self, terms: Sequence[Found]) -> PostingLists:
+        """Their live postings. Where a term has repeats, `merge_repeats` adds those up."""
+        documents, counts, bases, sizes, bounds = [], [], [], [], [0]
+        for term in terms:
+            for lists, base, start, stop in term.stretches:
+                documents.append(lists.documents.part(start, stop))
+                counts.append(lists.counts.part(start, stop))
+                bases.append(base)
+                sizes.append(stop - start)
+            bounds.append(bounds[-1] + term.size)
+        numbers = np.array(bases, np.intp).repeat(sizes)
+        numbers += np.frombuffer(b"".join(documents), DOCUMENT)
+        stored = b"".join(counts)
+        whole_counts: Ints = np.frombuffer(stored, COUNT)
+        if LARGE_COUNT in stored:
+            stretches = (stretch for term in terms for stretch in term.stretches)
+            large = b"".join(
+                [lists.large_counts(start, stop) for lists, _, start, stop in stretches]
+            )
+            whole_counts = with_large(whole_counts, np.frombuffer(large, np.int64))
+        return self.without_deleted(PostingLists(np.array(bounds), numbers, whole_counts))
+
+    def without_deleted(self, lists: PostingLists) -> PostingLists:
+        if self.is_all_live:
+            return lists
+        return lists.keep(self._live.take(lists.documents))
+
+
 class _Group:
     """The spellings of one group in one part, and the stored pairs that start with them."""
 
     __slots__ = ("base", "hashes", "pairs", "postings", "start")
+    nbytes = 1200  # about, once it has its pairs
 
     def __init__(self, part: Part, ids: range) -> None:
         self.postings, self.base, self.start = part.postings, part.base, ids.start
@@ -97,50 +158,21 @@ class _Group:
         return self.pairs[field.name]
 
 
-class InvertedIndex:
-    """Terms are found one at a time, by binary search in place, and then read many at a time.
+class TermFinder:
+    """Finds terms one at a time, by binary search in place.
 
     A query has few new terms, and for so few, numpy's calls would cost more than they save.
     """
 
-    def __init__(self, parts: Sequence[Part], live: Flags, earlier: InvertedIndex | None) -> None:
-        self.parts, self._live, self._deleted = parts, live, (~live).nonzero()[0]
-        self.is_all_live = not len(self._deleted)
-        self._lengths: dict[Field, Ints] = {}
-        self._groups: dict[int, list[_Group | None]] = {}
-        if earlier and (shared := self._shared_parts(earlier)):
-            self._groups = {key: kept[:shared] for key, kept in earlier._groups.copy().items()}
-
-    def unchanged_since(self, earlier: InvertedIndex) -> int:
-        """How many leading documents have the numbers and postings that they had earlier."""
-        shared = self._shared_parts(earlier)
-        count = self.parts[shared].base if shared < len(self.parts) else len(self._live)
-        is_restored = (self._live[:count] > earlier._live[:count]).any()  # as from a backup
-        return 0 if is_restored else count
-
-    def _shared_parts(self, earlier: InvertedIndex) -> int:
-        both = zip(self.parts, earlier.parts, strict=False)
-        return sum(1 for _ in takewhile(lambda parts: parts[0] == parts[1], both))
-
-    @property
-    def cached_bytes(self) -> int:
-        return len(self._groups) * (200 + 1200 * len(self.parts))
-
-    def forget(self) -> None:
-        self._groups = {}
-
-    def lengths(self, field: Field) -> Ints:
-        if field not in self._lengths:
-            lengths = np.zeros(len(self._live), np.int32)
-            for postings, base, shares_document in self.parts:
-                stored = postings.lengths(field)
-                if shares_document:
-                    lengths[base] += stored.item(0)
-                else:
-                    lengths[base : base + len(stored)] = stored
-            lengths[self._deleted] = 0
-            self._lengths[field] = lengths
-        return self._lengths[field]
+    def __init__(
+        self, index: InvertedIndex, cache: Cache, earlier: TermFinder | None = None
+    ) -> None:
+        self.index, self.parts = index, index.parts
+        self._groups: Table[int, list[_Group | None]] = cache.table()
+        if earlier and (shared := index.shared_parts(earlier.index)):
+            self._groups = cache.table(
+                {key: kept[:shared] for key, kept in earlier._groups.items()}
+            )
 
     def find(
         self, field: Field, keys: Sequence[TermKey], accepts: _PairTest = accepts_pair
@@ -172,43 +204,16 @@ class InvertedIndex:
                     found.has_rivals = True
         return found
 
-    def read(self, terms: Sequence[Found]) -> PostingLists:
-        """Their live postings. Where a term has repeats, `merge_repeats` adds those up."""
-        documents, counts, bases, sizes, bounds = [], [], [], [], [0]
-        for term in terms:
-            for lists, base, start, stop in term.stretches:
-                documents.append(lists.documents.part(start, stop))
-                counts.append(lists.counts.part(start, stop))
-                bases.append(base)
-                sizes.append(stop - start)
-            bounds.append(bounds[-1] + term.size)
-        numbers = np.array(bases, np.intp).repeat(sizes)
-        numbers += np.frombuffer(b"".join(documents), DOCUMENT)
-        stored = b"".join(counts)
-        whole_counts: Ints = np.frombuffer(stored, COUNT)
-        if LARGE_COUNT in stored:
-            stretches = (stretch for term in terms for stretch in term.stretches)
-            large = b"".join(
-                [lists.large_counts(start, stop) for lists, _, start, stop in stretches]
-            )
-            whole_counts = with_large(whole_counts, np.frombuffer(large, np.int64))
-        return self.without_deleted(PostingLists(np.array(bounds), numbers, whole_counts))
-
     def spellings(self, group: int) -> Iterator[str]:
         """The stored terms of a group, in each part that has them."""
         for each in filter(None, self._in_parts(group)):
             ids = range(each.start, each.start + len(each.hashes))
             yield from map(each.postings.lexicon.strings.text, ids)
 
-    def without_deleted(self, lists: PostingLists) -> PostingLists:
-        if self.is_all_live:
-            return lists
-        return lists.keep(self._live.take(lists.documents))
-
     def _in_parts(self, group: int) -> list[_Group | None]:
         """Several fields and pairs ask for the same group, so it is kept."""
         if len(in_parts := self._groups.get(group, [])) < len(self.parts):
-            in_parts = in_parts.copy()  # other threads may hold the shorter list
+            in_parts = in_parts.copy()
             for part in self.parts[len(in_parts) :]:
                 ids = part.postings.lexicon.groups.between(group, group + 1)
                 in_parts.append(_Group(part, ids) if ids else None)
@@ -239,3 +244,14 @@ def merge_repeats(lists: PostingLists) -> PostingLists:
     np.add.at(totals, others - np.arange(1, len(others) + 1), counts.take(others))
     documents = (entries[is_first] & (1 << document_bits) - 1).astype(np.intp)
     return PostingLists(lists.bounds - others.searchsorted(lists.bounds), documents, narrow(totals))
+
+
+class Carried(NamedTuple):
+    """Counts from before a commit, for the leading documents that it left in place.
+
+    Some of those documents may since have been deleted.
+    """
+
+    limit: int  # they hold for the documents below this number
+    documents: Ints | None  # None if there is a count for every document
+    counts: Ints

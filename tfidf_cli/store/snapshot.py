@@ -31,6 +31,7 @@ from tfidf_cli.store.documents import Documents
 from tfidf_cli.store.files import FileRow, FileState, FileTable
 from tfidf_cli.store.inverted import InvertedIndex, Part
 from tfidf_cli.store.layout import new_name, spare_name
+from tfidf_cli.store.outline import StoredOutline
 from tfidf_cli.store.postings import Postings
 from tfidf_cli.store.stream import open_stream
 from tfidf_cli.store.text import StoredText
@@ -43,6 +44,19 @@ class Located(NamedTuple):
     path: str  # absolute
     row: FileRow
     source: Source
+
+
+class Opened(NamedTuple):
+    """What a hit needs of a document."""
+
+    document: Document  # with its text left empty
+    text: StoredText
+    file: Located
+
+    @property
+    def nbytes(self) -> int:
+        outline = self.document.outline
+        return 2000 + 12 * (len(outline.stored) if isinstance(outline, StoredOutline) else 0)
 
 
 _NOWHERE = Located(OWNED.name, "", FileRow(FileState(OWNED.name, "", "", 0, 0, 0)), OWNED)
@@ -91,9 +105,7 @@ class Snapshot:
         self.readable: Flags = join((segment.readable for segment in self.segments), bool)
         self.num_docs = int(np.count_nonzero(self.readable))
         self.num_names = int(np.count_nonzero(self.live))  # counting files that were not read
-        self.inverted: InvertedIndex = InvertedIndex(
-            self.parts, self.live, earlier.inverted if earlier else None
-        )
+        self.inverted = InvertedIndex(self.parts, self.live)
         self.is_restricted = False
         self._sources = {source.name: source for source in catalog.sources}
 

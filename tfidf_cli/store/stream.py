@@ -21,6 +21,7 @@ import numpy as np
 import zstandard
 
 from tfidf_cli.arrays import Array, Ints, among, bounds_of, ranges
+from tfidf_cli.cache import Cache, Table
 from tfidf_cli.errors import REPAIR, StalePostingsError
 from tfidf_cli.store.arrayfile import ArrayFile, Strings, write_arrays
 from tfidf_cli.store.text import decompress
@@ -142,12 +143,11 @@ def _pieces(read: _Reader, edges: memoryview, size: int, rows: Sequence[int]) ->
 
 
 class _TokenBlocks:
-    """The tokens of one file. It keeps the blocks that it has decompressed."""
+    """The tokens of one file. Its table keeps the blocks that have been decompressed."""
 
-    def __init__(self, file: ArrayFile) -> None:
+    def __init__(self, file: ArrayFile, blocks: Table[int, memoryview]) -> None:
         self._stored, self._size = Strings(file, "tokens"), TOKEN.itemsize << file["block"].item(0)
-        self._blocks: dict[int, memoryview] = {}
-        self.cached_bytes = 0
+        self._blocks = blocks
 
     def read(self, start: int, stop: int) -> memoryview:
         """A range of their bytes."""
@@ -164,19 +164,19 @@ class _TokenBlocks:
     def _block(self, number: int) -> memoryview:
         if number not in self._blocks:
             self._blocks[number] = memoryview(decompress(self._stored.blob(number)))
-            self.cached_bytes += self._size
         return self._blocks[number]
 
 
 class StoredStream(StreamRows):
-    def __init__(self, file: ArrayFile) -> None:
-        self._file, self._blocks = file, _TokenBlocks(file)
+    def __init__(self, file: ArrayFile, cache: Cache, earlier: StoredStream | None = None) -> None:
+        self._file = file
+        self._blocks: Table[int, memoryview] = cache.table(earlier._blocks if earlier else None)
+        if earlier and "short_forms" in vars(earlier):
+            self.short_forms = earlier.short_forms
         extents = file.whole("extents").view(EXTENT)
-        super().__init__(self._blocks.read, file["rare"].part, file["spans"].part, extents)
-
-    @property
-    def cached_bytes(self) -> int:
-        return self._blocks.cached_bytes
+        super().__init__(
+            _TokenBlocks(file, self._blocks).read, file["rare"].part, file["spans"].part, extents
+        )
 
     @cached_property
     def short_forms(self) -> frozenset[int]:

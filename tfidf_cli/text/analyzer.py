@@ -78,7 +78,7 @@ class Analyzer:
         return len(self._spelled)
 
     @property
-    def cached_bytes(self) -> int:
+    def nbytes(self) -> int:
         return self.remembered * _BYTES_A_CHUNK
 
     @cached_property
