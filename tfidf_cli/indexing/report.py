@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Ints, among, join
+from tfidf_cli.arrays import Flags, among, join
 from tfidf_cli.indexing.scan import Scan
 from tfidf_cli.indexing.transaction import Transaction
 from tfidf_cli.readers.formats import extension
 from tfidf_cli.results import Change, Report, Skipped
-from tfidf_cli.store.documents import Documents, digest
+from tfidf_cli.store.documents import Documents
 from tfidf_cli.store.files import NO_DOCUMENT
 
 _FEW_CHANGES = 10  # few enough to name
@@ -22,7 +22,7 @@ class _Holdings:
     def __init__(self, segments: Iterable[Documents]) -> None:
         self._segments = list(segments)
         self.ids = join((own.column("id_hash")[own.readable] for own in self._segments), np.uint64)
-        self.digests = join((_digests(own)[own.readable] for own in self._segments), np.uint64)
+        self.digests = join((own.digests()[own.readable] for own in self._segments), np.uint64)
 
     def named(self, chosen: Flags) -> list[str]:
         names, start = [], 0
@@ -31,15 +31,6 @@ class _Holdings:
             names += segment.ids.take(rows[chosen[start : start + len(rows)]])
             start += len(rows)
         return sorted(names)
-
-
-def _digests(segment: Documents) -> Ints:
-    if not segment.is_outdated:
-        return segment.column("digest")
-    # An upgrade changes the digests of paged documents, and that is no update.
-    digests, paged = segment.column("digest").copy(), segment.column("page").nonzero()[0]
-    digests[paged] = [digest(segment.read(row)) for row in paged.tolist()]
-    return digests
 
 
 class Reporter:

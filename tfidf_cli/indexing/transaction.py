@@ -150,8 +150,7 @@ class Transaction:
         sizes = {names: int(docs.column("size").sum()) for names, docs in self.segments.items()}
         chosen = set(_worth_merging(sizes))
         for names, documents in self.segments.items():
-            is_stale = names.postings in self._stale or documents.is_outdated
-            if is_stale or _should_shed(documents, sizes[names], purge):
+            if names.postings in self._stale or _should_shed(documents, sizes[names], purge):
                 chosen.add(names)
         inputs: list[Input] = [
             StoredInput(names, sizes[names]) for names in self.segments if names in chosen
@@ -199,8 +198,7 @@ class Transaction:
         self.segments |= {names: Documents(self.folder / names.documents) for names in segments}
 
     def _model(self) -> Model:
-        file = open_model(self.folder / self._model_name)
-        return load_model(file, file.whole)
+        return load_model(open_model(self.folder / self._model_name).whole)
 
     def _write_model(self) -> str:
         name = new_name("model")

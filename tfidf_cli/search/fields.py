@@ -18,6 +18,7 @@ from tfidf_cli.errors import Command, UnknownFieldError, UsageError
 from tfidf_cli.results import FieldInfo
 from tfidf_cli.store.documents import Documents
 from tfidf_cli.store.snapshot import Snapshot
+from tfidf_cli.store.upgrade import FIRST_WITH_FIELDS
 from tfidf_cli.text.dates import read_period
 from tfidf_cli.text.numbering import Numbering
 from tfidf_cli.text.numerals import read_number
@@ -101,7 +102,7 @@ def named_column(
     snapshot: Snapshot, typed: str, known: dict[tuple[str, str], Column]
 ) -> tuple[str, Column]:
     """A field's true name, and its values. What was typed may differ in case, or lack accents."""
-    if typed.lower() not in OF_FILES and any(segment.is_outdated for segment in snapshot.segments):
+    if typed.lower() not in OF_FILES and snapshot.catalog.format < FIRST_WITH_FIELDS:
         raise UsageError(
             f"An older tfidf built this index, and stored no fields such as '{typed}'.",
             ["Run ", Command("index"), " first."],

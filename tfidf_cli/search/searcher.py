@@ -104,7 +104,7 @@ class Searcher:
             self.model: Model = earlier.model
             self.analyzer: Analyzer = earlier.analyzer
         else:
-            self.model, earlier = load_model(snapshot.model, snapshot.model.whole), None
+            self.model, earlier = load_model(snapshot.model.whole), None
             self.analyzer = Analyzer(self.model)
         table = self._cache.table
         finder = TermFinder(

@@ -83,10 +83,10 @@ class ArrayFile:
         self._columns: dict[str, Column] = {}
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._directory)
+        return iter(self._directory | self._columns)
 
     def __contains__(self, name: object) -> bool:
-        return name in self._directory
+        return name in self._directory or name in self._columns
 
     def __getitem__(self, name: str) -> Column:
         if name not in self._columns:
@@ -97,6 +97,11 @@ class ArrayFile:
 
     def whole(self, name: str) -> Array:
         return self[name].whole()
+
+    def supply(self, arrays: Mapping[str, Array]) -> None:
+        """Add arrays from memory, which a file of an older format lacks."""
+        for name, values in arrays.items():
+            self._columns[name] = Column(values, self._sums, self._damage, is_sound=True)
 
     def strings(self) -> dict[str, Strings]:
         """All its lists of strings, by name."""
@@ -112,13 +117,15 @@ class ArrayFile:
 class Column:
     """One array of a file. Every way to read it verifies what it returns."""
 
-    def __init__(self, values: Array, sums: Ints, damage: DamagedIndexError) -> None:
+    def __init__(
+        self, values: Array, sums: Ints, damage: DamagedIndexError, is_sound: bool = False
+    ) -> None:
         self._values, self._sums, self._damage = values, sums, damage
         self._view = values.data  # single values and slices of it are far quicker than numpy's
         self._bytes = self._view.cast("B") if values.size else self._view
         self._per_block = _BLOCK // values.itemsize
         self._verified = set[int]()
-        self._sound = False
+        self._sound = is_sound
         self._spent = 0
 
     def __len__(self) -> int:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from xxhash import xxh3_64_hexdigest
 
 from tfidf_cli.errors import REPAIR, Command, DamagedIndexError, NoIndexError, Option, TfidfError
-from tfidf_cli.store import format1
+from tfidf_cli.store import upgrade
 from tfidf_cli.store.layout import CATALOG, SPARE_CATALOG, is_index
 from tfidf_cli.system.filesystem import patiently
 
@@ -182,8 +182,8 @@ def parse_catalog(data: bytes, folder: Path) -> tuple[Catalog, Home]:
             raise _damage(folder)
     except ValueError, KeyError, TypeError, AttributeError:
         raise _damage(folder) from None
-    if version == 1:
-        format1.complete_catalog(contents)
+    if version < FORMAT:
+        upgrade.complete_catalog(contents)
     path, rules = contents["synonyms"]
     catalog = Catalog(
         sources=tuple(map(_source, contents["sources"])),
@@ -193,7 +193,7 @@ def parse_catalog(data: bytes, folder: Path) -> tuple[Catalog, Home]:
         analysis=contents["analysis"],
         pages=tuple(contents["pages"]),
         synonyms=Synonyms(path, [(forms, others) for forms, others in rules] or ()),
-        owned=_settings(contents["owned"]) if contents.get("owned") else None,
+        owned=_settings(contents["owned"]) if contents["owned"] else None,
         format=version,
     )
     ways = {source["name"]: source["relative"] for source in contents["sources"]}
@@ -205,7 +205,6 @@ def _frozen(value: Any) -> Any:
 
 
 def _settings(fields: dict[str, Any]) -> Settings:
-    """An older format lacks some, which then have their defaults."""
     return Settings(**{name: _frozen(value) for name, value in fields.items()})
 
 
@@ -218,7 +217,7 @@ def _source(fields: dict[str, Any]) -> Source:
         forgotten=tuple(fields["forgotten"]),
         mount=fields["mount"],
         kind=SourceKind(fields["kind"]),
-        month_first=tuple(fields.get("month_first", ())),
+        month_first=tuple(fields["month_first"]),
     )
 
 

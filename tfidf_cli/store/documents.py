@@ -15,7 +15,7 @@ from xxhash import xxh3_64_intdigest
 from tfidf_cli.arrays import Array, Flags, Ints, narrow, sizes_of
 from tfidf_cli.document import NO_FIELDS, Document, Fields, Kind
 from tfidf_cli.errors import REPAIR, DamagedIndexError
-from tfidf_cli.store import format1
+from tfidf_cli.store import upgrade
 from tfidf_cli.store.arrayfile import ArrayFile, Strings, fingerprints, to_bytes, write_arrays
 from tfidf_cli.store.catalog import SegmentNames
 from tfidf_cli.store.outline import decode_outline, encode_outline
@@ -34,7 +34,6 @@ def _decode_fields(stored: bytes) -> Fields:
 
 
 # How each attribute of a `Document` but its text becomes bytes. None is for a whole number.
-# An older format's file may lack some.
 COLUMNS: dict[str, Callable[[Any], bytes] | None] = {
     "kind": None,
     "id": to_bytes,
@@ -88,7 +87,7 @@ class Documents:
         damage = DamagedIndexError(f"The stored text in {path} is damaged or missing.", REPAIR)
         self.file = ArrayFile(path, damage)
         self.ids = Strings(self.file, "id")
-        self.is_outdated = any(name not in self.file for name in COLUMNS)
+        upgrade.complete_documents(self.file)
         self._tombstones: Sequence[int] = ()
         self._tombstones_since = 0.0
 
@@ -121,19 +120,24 @@ class Documents:
     @cached_property
     def readable(self) -> Flags:
         """The live documents, without the files that are known only by name."""
-        if self.is_outdated:
-            return self.live
         readable: Flags = self.live & (self.column("kind") != Kind.UNREAD)
         return readable
 
     @property
     def is_record(self) -> Flags:
-        is_record: Flags = sizes_of(self.column("name.bounds")) == 0  # true in every format
+        is_record: Flags = sizes_of(self.column("name.bounds")) == 0
         return is_record
+
+    def digests(self) -> Ints:
+        """Each document's `digest`. Format 1 left pages out of it, which is no change to report."""
+        digests = self.column("digest").copy()
+        for row in self.column("page").nonzero()[0].tolist() if "page" in self.file else ():
+            digests[row] = digest(self.read(row))
+        return digests
 
     @property
     def has_fields(self) -> bool:
-        return "fields" in self.file and len(self.file["fields"]) > 0
+        return len(self.file["fields"]) > 0
 
     def all_fields(self) -> tuple[Ints, list[Fields]]:
         """The rows that have fields, and their fields, parsed in one go."""
@@ -157,17 +161,13 @@ class Documents:
         file, texts = self.file, self._strings
         key, title, name = texts["id"].text(row), texts["title"].text(row), texts["name"].text(row)
         source, line = file["file"].item(row), file["line"].item(row)
-        if self.is_outdated:
-            kind, fields = format1.kind_of(key, name, source), NO_FIELDS
-            outline = format1.outline_of(self.text(row), file["page"].item(row))
-        else:
-            kind, fields = _KINDS[file["kind"].item(row)], _decode_fields(texts["fields"].blob(row))
-            outline = decode_outline(texts["outline"].blob(row))
+        kind, fields = _KINDS[file["kind"].item(row)], _decode_fields(texts["fields"].blob(row))
+        outline = decode_outline(texts["outline"].blob(row))
         return Document(kind, key, title, name, source, line, b"", fields, outline)
 
     def text(self, row: int) -> StoredText:
         start, stop = self.file["text.bounds"].part(row, row + 2)
-        table = self._strings["blocks"].blob(row) if "blocks" in self._strings else b""
+        table = self._strings["blocks"].blob(row)
         return StoredText(self.file["text"], start, stop, table)
 
     @cached_property

@@ -1,7 +1,6 @@
 """The file table: every file that was read, and the state it was in."""
 
 from collections.abc import Mapping
-from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from tfidf_cli.arrays import Ints
 from tfidf_cli.errors import REPAIR, DamagedIndexError
+from tfidf_cli.store import upgrade
 from tfidf_cli.store.arrayfile import ArrayFile, Strings, fingerprints, write_arrays
 
 READERS_VERSION = 5  # raise it when a reader changes, so that `index` reads files again
@@ -66,12 +66,13 @@ class FileTable:
     def __init__(self, path: Path) -> None:
         damage = DamagedIndexError(f"The file table {path} is damaged or missing.", REPAIR)
         self.file = ArrayFile(path, damage)
+        upgrade.complete_file_table(self.file)
         self._strings = self.file.strings()
 
     def rows(self) -> dict[str, FileRow]:
         numbers = (self.file.whole(name).tolist() for name in _NUMBERS)
         states = map(FileState, *map(self.texts, _TEXTS), *numbers)
-        waiting = self.texts("waiting") if "waiting" in self.file else repeat("")
+        waiting = self.texts("waiting")
         contents = self.file.whole("content").tolist()
         rows = map(FileRow, states, contents, self.texts("problem"), waiting)
         return dict(zip(self.texts("name"), rows, strict=True))
@@ -109,5 +110,5 @@ class FileTable:
             [strings[name].text(place) for name in _TEXTS]
             + [file[name].item(place) for name in _NUMBERS]
         )
-        waiting = strings["waiting"].text(place) if "waiting" in strings else ""  # not in format 1
+        waiting = strings["waiting"].text(place)
         return FileRow(state, file["content"].item(place), strings["problem"].text(place), waiting)

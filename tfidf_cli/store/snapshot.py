@@ -25,6 +25,7 @@ from tfidf_cli.arrays import (
 )
 from tfidf_cli.document import NO_FILE, Document
 from tfidf_cli.errors import REPAIR, DamagedIndexError, StalePostingsError
+from tfidf_cli.store import upgrade
 from tfidf_cli.store.arrayfile import ArrayFile, fingerprints, write_arrays
 from tfidf_cli.store.catalog import OWNED, Catalog, Source
 from tfidf_cli.store.documents import Documents
@@ -64,7 +65,8 @@ _NOWHERE = Located(OWNED.name, "", FileRow(FileState(OWNED.name, "", "", 0, 0, 0
 
 def open_model(path: Path) -> ArrayFile:
     damage = StalePostingsError(f"The segmenter model {path} is damaged or missing.", REPAIR)
-    return ArrayFile(path, damage)
+    upgrade.complete_model(file := ArrayFile(path, damage))
+    return file
 
 
 class Snapshot:

@@ -6,7 +6,7 @@ begin. The weights are read from the installed pyvi package, without importing i
 """
 
 import struct
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -82,13 +82,9 @@ def compile_model(normalize: Callable[[list[str]], list[str]] = list) -> Model:
     )
 
 
-def load_model(names: Container[str], read: Callable[[str], Array]) -> Model:
-    """A copy, which keeps no file mapped. One from before format 4 gains its alphabet."""
-    arrays = {name: read(name).copy() for name in Model._fields if name in names}
-    if "alphabet" not in arrays:
-        alphabet = compile_alphabet(arrays["syllables"].tobytes().decode().split(" "))
-        arrays["alphabet"] = np.frombuffer(alphabet, np.uint8)
-    return Model(**arrays)
+def load_model(read: Callable[[str], Array]) -> Model:
+    """Copy a stored model's arrays, so that it keeps no file mapped."""
+    return Model(**{name: read(name).copy() for name in Model._fields})
 
 
 def _embedded_model(pickle_path: Path) -> bytes:
