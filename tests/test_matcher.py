@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.helpers import collection, marked, nfd
 from tfidf_cli.cache import Cache
 from tfidf_cli.matching.matcher import Matcher
-from tfidf_cli.matching.patterns import ANY_LINK, PAIRED, Pattern, Step, form_pattern
+from tfidf_cli.matching.patterns import ANY_LINK, PAIRED, Pattern, PatternStep, form_pattern
 from tfidf_cli.query import forms
 from tfidf_cli.search.pool import SearcherPool
 from tfidf_cli.search.searcher import Searcher
@@ -23,8 +23,13 @@ gaps = st.sampled_from([" ", " ", " ", ", ", "-", "\n", "\n\n", " (", ". "])
 texts = st.lists(
     st.tuples(st.sampled_from([*SYLLABLES, "BÁN", nfd("bàn")]), gaps), max_size=25
 ).map(lambda pieces: "".join(syllable + gap for syllable, gap in pieces))
-steps = st.sampled_from(SYLLABLES).map(lambda syllable: Step((syllable,))) | st.sampled_from(
-    [Step(("ban",), True), Step(("wifi",), True), Step(("bán", "ban")), Step(("zalo", "xe"))]
+steps = st.sampled_from(SYLLABLES).map(lambda syllable: PatternStep((syllable,))) | st.sampled_from(
+    [
+        PatternStep(("ban",), True),
+        PatternStep(("wifi",), True),
+        PatternStep(("bán", "ban")),
+        PatternStep(("zalo", "xe")),
+    ]
 )
 patterns = st.lists(
     st.tuples(steps, st.sampled_from([PAIRED, ANY_LINK])), min_size=1, max_size=3

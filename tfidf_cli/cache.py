@@ -12,11 +12,13 @@ class Cache:
 
     def __init__(self) -> None:
         self.nbytes = 0
-        self._tables = WeakValueDictionary[int, Table[Any, Any]]()
+        self._tables = WeakValueDictionary[int, CacheTable[Any, Any]]()
 
-    def table[Key, Value](self, entries: Mapping[Key, Value] | None = None) -> Table[Key, Value]:
+    def table[Key, Value](
+        self, entries: Mapping[Key, Value] | None = None
+    ) -> CacheTable[Key, Value]:
         """A new table, which may start with some entries."""
-        table = Table[Key, Value](self)
+        table = CacheTable[Key, Value](self)
         self._tables[id(table)] = table
         for key, value in (entries or {}).items():
             table[key] = value
@@ -28,7 +30,7 @@ class Cache:
         self.nbytes = 0
 
 
-class Table[Key, Value](dict[Key, Value]):
+class CacheTable[Key, Value](dict[Key, Value]):
     """A dictionary that adds the weight of what is assigned to it to its cache's total."""
 
     def __init__(self, cache: Cache) -> None:

@@ -19,10 +19,10 @@ class Command(NamedTuple):
     option: Option | None = None
 
 
-type Phrase = str | list[str | Option | Command]
+type Message = str | list[str | Option | Command]
 type Naming = Callable[[Option | Command], str]
 
-REPAIR: Phrase = ["Run ", Command("index", Option("repair", True)), "."]
+REPAIR: Message = ["Run ", Command("index", Option("repair", True)), "."]
 
 _METHODS = {"index": "add", "eval": "evaluate"}
 
@@ -47,11 +47,11 @@ def on_command_line(name: Option | Command) -> str:
     return flag if name.value is None or name.value is True else f"{flag} {name.value}"
 
 
-def worded(phrase: Phrase, naming: Naming) -> str:
+def worded(phrase: Message, naming: Naming) -> str:
     return "".join(part if isinstance(part, str) else naming(part) for part in _parts(phrase))
 
 
-def _parts(phrase: Phrase) -> list[str | Option | Command]:
+def _parts(phrase: Message) -> list[str | Option | Command]:
     return [phrase] if isinstance(phrase, str) else phrase
 
 
@@ -60,7 +60,7 @@ class TfidfError(Exception):
 
     _BETWEEN = " "
 
-    def __init__(self, cause: Phrase, remedy: Phrase = "") -> None:
+    def __init__(self, cause: Message, remedy: Message = "") -> None:
         super().__init__(cause, remedy)
         self.cause, self.remedy = cause, remedy
 
@@ -95,7 +95,7 @@ class ChangedError(InputError):
 class TableError(InputError):
     """A table of records cannot be read. It keeps its last good state, and all else is updated."""
 
-    def __init__(self, cause: Phrase, remedy: Phrase = "", table: str = "") -> None:
+    def __init__(self, cause: Message, remedy: Message = "", table: str = "") -> None:
         super().__init__(cause, remedy)
         self.table = table  # the name of its source
         self.report: Any = None  # what the update did without it

@@ -56,7 +56,7 @@ class Building(Handle):
         The work runs on an `executor`, or on the Dask cluster of a `scheduler`, if one is given.
         """
         from tfidf_cli.indexing import sources, update
-        from tfidf_cli.indexing.paths import Resolver
+        from tfidf_cli.indexing.paths import PathResolver
         from tfidf_cli.indexing.synonyms import follow_synonyms
         from tfidf_cli.system import machine
 
@@ -75,7 +75,7 @@ class Building(Handle):
         )
         ocr_jobs = machine.cores() if ocr_jobs is None else at_least_one("ocr_jobs", ocr_jobs)
         given = flat(paths)
-        targets = list(map(Resolver().absolute, given))
+        targets = list(map(PathResolver().absolute, given))
         followed = {source.path for source in self._sources(required=not paths)}
         for path, target in zip(given, targets, strict=True):
             if target not in followed:

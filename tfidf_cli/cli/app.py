@@ -25,7 +25,7 @@ COMMANDS = {
 }
 
 
-class _Command(TyperCommand):
+class _StrictCommand(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Refuse a second value for an option that takes one, which would silently win."""
         if not ctx.resilient_parsing:
@@ -72,7 +72,7 @@ def build(names: Sequence[str] = tuple(COMMANDS)) -> typer.Typer:
     app.callback(invoke_without_command=True)(_root)
     for name in names:
         group, command = COMMANDS[name], import_module(f"{__package__}.commands.{name}").command
-        app.command(name, cls=_Command, rich_help_panel=group)(_quiet_on_closed_pipe(command))
+        app.command(name, cls=_StrictCommand, rich_help_panel=group)(_quiet_on_closed_pipe(command))
     return app
 
 

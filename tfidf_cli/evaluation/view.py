@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tfidf_cli.evaluation.evaluate import SIGNIFICANCE, Evaluation, Run
-from tfidf_cli.report.blocks import Block, Heading, Line, Span, Table, hint
+from tfidf_cli.report.blocks import Block, Heading, Line, Styled, Table, hint
 from tfidf_cli.report.text import count, number
 
 _HEADS = {"precision": "P", "recall": "R", "mrr": "MRR", "map": "MAP", "ndcg": "nDCG"}
@@ -22,7 +22,7 @@ def warnings(evaluation: Evaluation) -> Iterator[str]:
 def evaluation_blocks(evaluation: Evaluation) -> Iterator[Block]:
     runs = evaluation.runs
     cutoffs = ", ".join(map(str, evaluation.cutoffs))
-    yield Line(Span(f"{count(evaluation.queries, 'judged query')}, top {cutoffs}", "strong"))
+    yield Line(Styled(f"{count(evaluation.queries, 'judged query')}, top {cutoffs}", "strong"))
     names = [name for name in runs[0].measures if ("@" in name) == (len(evaluation.cutoffs) > 1)]
     heads = [
         "scheme",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from tfidf_cli.explain.explanation import Explanation, FamilySteps
-from tfidf_cli.report.blocks import ABSENT, Block, Heading, Line, Row, Span, Table, Text
+from tfidf_cli.report.blocks import ABSENT, Block, Heading, Line, Row, Styled, Table, Text
 from tfidf_cli.report.text import number
 from tfidf_cli.weighting.calculation import DOCUMENT, TERM, Step, Value
 
@@ -86,7 +86,7 @@ class Steps:
             for value in own:
                 if TERM not in value.per:
                     sums = (number(value.at(0, column)) for column in range(len(self._names)))
-                    yield [Span(text, "strong") for text in (value.name, *sums)]
+                    yield [Styled(text, "strong") for text in (value.name, *sums)]
 
         return self._sections(heads, rows)
 
@@ -101,7 +101,7 @@ class Steps:
                     text = equation(value, row, column)
                 elif "{f}" in value.formula:
                     text = f"f = {count} → {text}"
-                yield Span(text, shade=value.at(row, column) / top) if count else ABSENT
+                yield Styled(text, shade=value.at(row, column) / top) if count else ABSENT
 
     def _text_table(self, values: list[Value]) -> Table:
         """The query, if it has any of the values, and the documents go down."""
@@ -127,7 +127,7 @@ class Steps:
         for family in self._families:
             if self._is_blend:
                 among = f", of about {family.size:,} passages" * family.of_passages
-                rows.append([Span(f"[{family.name}{among}]", "label")])
+                rows.append([Styled(f"[{family.name}{among}]", "label")])
             rows += rows_of(family)
         return Table(heads, rows)
 

@@ -11,7 +11,7 @@ from tfidf_cli.report.blocks import (
     Heading,
     Line,
     Row,
-    Span,
+    Styled,
     Table,
     Text,
     advice,
@@ -61,7 +61,7 @@ def _brief(explanation: Explanation, shown: Sequence[Explained]) -> Iterator[Blo
     def share(word: str, own: dict[str, float]) -> Text:
         if word not in own:
             return ABSENT
-        return Span(
+        return Styled(
             f"{number(own[word])} ({own[word] / (sum(own.values()) or 1):.0%})",
             shade=own[word] / top,
         )
@@ -202,7 +202,7 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
     names = [f"{variant.scheme} on {variant.terms}" for variant in variants]
     yield Heading("Where they differ" if comparison.differences else "They do not differ")
     for part, values in comparison.differences.items():
-        yield Line(Span(part, "label"))
+        yield Line(Styled(part, "label"))
         for name, value in zip(names, values, strict=True):
             yield Line(f"  {name:<{max(map(len, names))}}  {value}")
     yield Heading("Scores, and ranks in brackets")
@@ -239,7 +239,7 @@ def _families(explanation: Explanation, names: Sequence[str]) -> Iterator[Block]
         ]
         for family in explanation.families
     ]
-    totals = (Span(number(each.score), "strong") for each in explanation.documents[: len(names)])
+    totals = (Styled(number(each.score), "strong") for each in explanation.documents[: len(names)])
     if explanation.reranking:
         parts = {own.id: own.meaning for own in explanation.reranking.documents}
         rows.append(
@@ -248,7 +248,7 @@ def _families(explanation: Explanation, names: Sequence[str]) -> Iterator[Block]
                 *(number(parts.get(own.id, 0)) for own in explanation.documents[: len(names)]),
             ]
         )
-    yield Table(["family", *names], [*rows, [Span("score", "strong"), *totals]])
+    yield Table(["family", *names], [*rows, [Styled("score", "strong"), *totals]])
 
 
 def _ranking(documents: Sequence[Explained]) -> Iterator[Block]:

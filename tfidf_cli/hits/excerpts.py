@@ -15,7 +15,7 @@ from tfidf_cli.results import Passage
 from tfidf_cli.search.extents import Extent
 from tfidf_cli.search.passages import Passages
 from tfidf_cli.store.stream import SpanKind
-from tfidf_cli.text.spans import Span
+from tfidf_cli.text.spans import TextRange
 
 _LINE_MARK = re.compile("\u2029\n\f?|\n\f|[\u2029\f]")
 _LONGEST_PASSAGE, _LONGEST_SNIPPET = 4000, 1500  # characters, for text with few spaces
@@ -28,7 +28,7 @@ class Excerpt(NamedTuple):
 
     passage: Passage | None
     snippet: Passage
-    title_highlights: list[Span]
+    title_highlights: list[TextRange]
     opener: str | None = None
     cells: dict[str, str] | None = None
 
@@ -106,8 +106,8 @@ def _excerpt(
     document: Document,
     extent: Extent,
     whole: Passage,
-    edges: Span,
-    title_highlights: list[Span],
+    edges: TextRange,
+    title_highlights: list[TextRange],
 ) -> Excerpt:
     """`edges` are those of the snippet."""
     text, (start, stop) = whole.text, edges

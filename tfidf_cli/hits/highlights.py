@@ -8,7 +8,7 @@ import numpy as np
 from tfidf_cli.arrays import Flags, Ints, bounds_of, join, owners, ranges, sizes_of
 from tfidf_cli.matching.codes import LINK_MASK
 from tfidf_cli.search.passages import Passages
-from tfidf_cli.text.spans import Span, lowered, syllable_edges
+from tfidf_cli.text.spans import TextRange, lowered, syllable_edges
 
 # In a longer query, a term is not highlighted if it is light beside both the query's heaviest
 # and its text's.
@@ -52,7 +52,7 @@ class Marked:
         weights = np.where(sought.is_pair, _PAIR_WORTH, 1) * sought.weights + 1e-4
         self.weights = np.append(weights, weights.sum() + 1)
 
-    def highlights(self) -> list[list[Span]]:
+    def highlights(self) -> list[list[TextRange]]:
         """Of each piece, from its own start."""
         match_bounds, heaviest = bounds_of(self._lengths), np.zeros(len(self.starts) + 1)
         weights = self.weights.take(self.columns).repeat(self._lengths)
@@ -82,7 +82,7 @@ def lit_runs(is_lit: Flags, goes_on: Flags, starts: Ints, stops: Ints) -> tuple[
     return (is_lit & ~is_joined[:-1]).nonzero()[0], (is_lit & ~is_joined[1:]).nonzero()[0]
 
 
-def within(highlights: Sequence[Span], start: int, stop: int) -> list[Span]:
+def within(highlights: Sequence[TextRange], start: int, stop: int) -> list[TextRange]:
     """Those in a part of their text, from the start of that part."""
     return [
         ((a if a > start else start) - start, (b if b < stop else stop) - start)

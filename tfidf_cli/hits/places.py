@@ -13,7 +13,7 @@ from tfidf_cli.matching.matcher import Matcher, Matches
 from tfidf_cli.matching.streams import Streams
 from tfidf_cli.query.clauses import Occur, Query
 from tfidf_cli.text.analyzer import sentence_blocks
-from tfidf_cli.text.spans import Span, syllable_edges
+from tfidf_cli.text.spans import TextRange, syllable_edges
 
 _CONTEXT = 120  # characters on each side, within the line
 _EVERYWHERE = 20  # a syllable that a document has more often than this says little alone
@@ -22,7 +22,7 @@ _MARKS = str.maketrans("\u2029\f", "  ")
 
 def matching_lines(
     streams: Streams, body: Ints, text: bytes, query: Query, is_paged: bool
-) -> Iterator[tuple[int, str, list[Span]]]:
+) -> Iterator[tuple[int, str, list[TextRange]]]:
     """Each with its number from 1. `body` has the places of the text's tokens in the streams."""
     is_lit, runs_on = np.zeros((2, len(streams.tokens)), bool)
     for starts, stops in _matches(Matcher(streams), query):
@@ -75,8 +75,8 @@ def _matches(matcher: Matcher, query: Query) -> list[Matches]:
 
 
 def _lit_lines(
-    lines: list[str], line_starts: list[int], highlights: list[Span], is_paged: bool
-) -> Iterator[tuple[int, str, list[Span]]]:
+    lines: list[str], line_starts: list[int], highlights: list[TextRange], is_paged: bool
+) -> Iterator[tuple[int, str, list[TextRange]]]:
     """Each line that has a match, from 1, with the next if a match runs on into it.
 
     A page wraps its sentences, so there a line comes with those that it continues in.
@@ -87,7 +87,7 @@ def _lit_lines(
         first = stop = bisect_right(line_starts, highlights[taken][0]) - 1
         while first and continues[first]:
             first -= 1
-        shift, spans = line_starts[first], list[Span]()
+        shift, spans = line_starts[first], list[TextRange]()
         while taken < len(highlights) and (not spans or highlights[taken][0] < line_starts[stop]):
             start, end = highlights[taken]
             spans.append((start - shift, end - shift))
@@ -97,7 +97,7 @@ def _lit_lines(
         yield first + 1, "\n".join(lines[first:stop]).translate(_MARKS), spans
 
 
-def _windows(text: str, highlights: list[Span]) -> Iterator[tuple[str, list[Span]]]:
+def _windows(text: str, highlights: list[TextRange]) -> Iterator[tuple[str, list[TextRange]]]:
     """A line whole, or the parts of a long one that are around its matches."""
     groups = [[highlights[0]]]
     for span in highlights[1:]:

@@ -14,7 +14,7 @@ from tfidf_cli.query.articles import Section, articles_in
 from tfidf_cli.query.clauses import Query
 from tfidf_cli.results import Match, Stored
 from tfidf_cli.search.searcher import Searcher
-from tfidf_cli.text.spans import Span
+from tfidf_cli.text.spans import TextRange
 
 
 def stored(
@@ -48,7 +48,7 @@ def _articles(document: Document, query: Query) -> list[Match]:
     return [Match(*_lit_article(document, own), *locate(own.line)) for own in in_order]
 
 
-def _lit_article(document: Document, section: Section) -> tuple[str, list[Span]]:
+def _lit_article(document: Document, section: Section) -> tuple[str, list[TextRange]]:
     whole, before = (
         readable(document, own) for own in (section.text, section.text[: section.clause_start or 0])
     )

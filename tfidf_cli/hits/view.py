@@ -16,12 +16,12 @@ from rich.text import Text
 from tfidf_cli.document import Location
 from tfidf_cli.hits.highlights import within
 from tfidf_cli.hits.sentences import LOWER_CASE
-from tfidf_cli.report.blocks import Block, Line, Row, Span, Table
+from tfidf_cli.report.blocks import Block, Line, Row, Styled, Table
 from tfidf_cli.report.terminal import bar
 from tfidf_cli.report.text import number, safe
 from tfidf_cli.results import Hit, Interpretation
 
-type _Line = list[Segment]  # far quicker to put together and print than a `Text`
+type _Segments = list[Segment]  # far quicker to put together and print than a `Text`
 
 _BOLD, _DIM = Style(bold=True), Style(dim=True)
 _BOLD_MATCH = Style(bold=True, color="magenta")
@@ -60,10 +60,13 @@ def hit_table(hits: Sequence[Hit], interpreted: Sequence[Interpretation]) -> Ite
     rows: list[Row] = [
         [
             str(hit.rank),
-            [Span(hit.title, "strong"), Span(f" {hit.path}{_where(hit)}{_copies(hit)}", "faint")],
+            [
+                Styled(hit.title, "strong"),
+                Styled(f" {hit.path}{_where(hit)}{_copies(hit)}", "faint"),
+            ],
             highlighted(hit.snippet.text, hit.snippet.highlights, has_columns=False),
             ", ".join(f"{term} {number(score)}" for term, score, _ in hit.terms),
-            Span(number(hit.score), shade=hit.score / top),
+            Styled(number(hit.score), shade=hit.score / top),
         ]
         for hit in hits
     ]
@@ -88,7 +91,7 @@ def draw_hits(
         out.print("" if hits else "\nNothing matches.\n")
 
 
-def _block(hit: Hit, is_first: bool, out: Console, width: int) -> _Line:
+def _block(hit: Hit, is_first: bool, out: Console, width: int) -> _Segments:
     lines = [_headline(hit, width), _location(hit), *_copy_lines(hit)]
     for text in _answer(hit, is_first):
         for line in text.wrap(out, width) if text else ():
@@ -137,11 +140,11 @@ def _text(words: str, style: Style) -> Segment:
     return Segment(_shown(words), style)
 
 
-def _joined(gap: str, lines: Iterable[_Line]) -> _Line:
+def _joined(gap: str, lines: Iterable[_Segments]) -> _Segments:
     return [segment for line in lines for segment in (Segment(gap), *line)][1:]
 
 
-def _headline(hit: Hit, width: int) -> _Line:
+def _headline(hit: Hit, width: int) -> _Segments:
     rank, score = f"{hit.rank:>2}. ", f"  {hit.score:.3f}" if hit.terms or hit.missing else ""
     edges = [0, *chain.from_iterable(hit.title_highlights), len(hit.title)]
     title = [
@@ -160,7 +163,7 @@ def _uri(path: Path) -> str:
     return path.as_uri() if os.name == "nt" else f"file://{quote_from_bytes(bytes(path))}"
 
 
-def _location(hit: Hit) -> _Line:
+def _location(hit: Hit) -> _Segments:
     """The path is never cut, wrapped or normalized, so that it can be opened."""
     link = _uri(Path(hit.path).absolute()) if hit.path else None
     line = [Segment(safe(hit.path), _CYAN.update_link(link)), _text(_where(hit), _DIM)]
@@ -202,7 +205,7 @@ def _copies(hit: Hit) -> str:
     return f"; also {', '.join(hit.copies)}" if hit.copies else ""
 
 
-def _copy_lines(hit: Hit) -> list[_Line]:
+def _copy_lines(hit: Hit) -> list[_Segments]:
     copies = hit.copies or []
     lines = [[Segment("copy: ", _DIM), Segment(safe(key), _CYAN)] for key in copies[:_MOST_COPIES]]
     if (more := len(copies) - _MOST_COPIES) > 0:
@@ -210,7 +213,9 @@ def _copy_lines(hit: Hit) -> list[_Line]:
     return lines
 
 
-def highlighted(text: str, highlights: Sequence[tuple[int, int]], has_columns: bool) -> list[Span]:
+def highlighted(
+    text: str, highlights: Sequence[tuple[int, int]], has_columns: bool
+) -> list[Styled]:
     """As one line. Without `has_columns`, empty cells are left out."""
     edges = [0, *(edge for span in highlights for edge in span), len(text)]
     spans, before = [], ""  # a paragraph may end right after a highlight
@@ -218,7 +223,7 @@ def highlighted(text: str, highlights: Sequence[tuple[int, int]], has_columns: b
         piece = before + unicodedata.normalize("NFC", text[start:stop])
         piece = _SPACE.sub(" ", _BARE_PARAGRAPH_END.sub(" · ", piece))[len(before) :]
         piece = piece if has_columns else _EMPTY_CELLS.sub("|", piece)
-        spans.append(Span(piece, "match" if place % 2 else ""))
+        spans.append(Styled(piece, "match" if place % 2 else ""))
         before = piece[-1:] or before
     return spans
 
@@ -230,7 +235,7 @@ def marked(text: str, highlights: Sequence[tuple[int, int]], has_columns: bool) 
     )
 
 
-def _shares(hit: Hit) -> Iterator[_Line]:
+def _shares(hit: Hit) -> Iterator[_Segments]:
     for term, score, form in hit.terms[:_MOST_TERMS]:
         share = score / hit.score if hit.score else 0
         label = _text(f"{term} → {form} " if form else f"{term} ", _DIM)
@@ -245,9 +250,9 @@ def _shares(hit: Hit) -> Iterator[_Line]:
         yield [_text(f"lacks: {words}", _DIM)]
 
 
-def _fill(items: Iterable[_Line], width: int) -> list[_Line]:
+def _fill(items: Iterable[_Segments], width: int) -> list[_Segments]:
     """As many on a line as fit, without breaking any."""
-    gap, lines, room = "   ", list[list[_Line]](), 0
+    gap, lines, room = "   ", list[list[_Segments]](), 0
     for item in items:
         if (size := Segment.get_line_length(item)) > room or not lines:
             lines.append([])

@@ -8,8 +8,8 @@ import numpy as np
 from tfidf_cli.arrays import Array, Flags, Ints, bounds_of, ranges, sizes_of
 from tfidf_cli.document import Document
 from tfidf_cli.matching.encoder import StreamEncoder, headings_of
-from tfidf_cli.matching.layout import Layout
-from tfidf_cli.matching.spans import Block
+from tfidf_cli.matching.layout import TextLayout
+from tfidf_cli.matching.spans import TextBlock
 from tfidf_cli.store import postings
 from tfidf_cli.store.arrayfile import write_arrays
 from tfidf_cli.store.layout import new_name
@@ -48,14 +48,14 @@ class Inverter:
         write_arrays(folder / (name := new_name("postings")), arrays)
         return name
 
-    def add(self, blocks: list[Block], rows: Ints, opened: list[Document]) -> None:
+    def add(self, blocks: list[TextBlock], rows: Ints, opened: list[Document]) -> None:
         """`rows` say whose each block is. `opened` are the documents that start among them."""
         texts, opens = (
             [block.text for block in blocks],
             np.array([b.opens_document for b in blocks]),
         )
         chunks = self._analyzer.chunks(texts, peels=True)
-        words, bodies = self._analyzer.words(chunks), Layout(self._analyzer, texts, chunks)
+        words, bodies = self._analyzer.words(chunks), TextLayout(self._analyzer, texts, chunks)
         ids, bounds, paired, *_ = bodies.syllables
         ids = ids.astype(np.int32)  # one copy, for syllables, pairs and the stream
         self._fields[postings.WORDS].add(words.ids, rows, words.bounds)
@@ -75,7 +75,7 @@ class Inverter:
         )
 
 
-class _Block(NamedTuple):
+class _TermBatch(NamedTuple):
     ids: Ints  # the analyzer's
     paired: Flags | None  # in a field of pairs: which of the ids make one with the next
     documents: Ints
@@ -86,11 +86,11 @@ class _Occurrences:
     """The terms of one field, a block at a time."""
 
     def __init__(self) -> None:
-        self.blocks: list[_Block] = []
+        self.blocks: list[_TermBatch] = []
 
     def add(self, ids: Ints, documents: Ints, bounds: Ints, paired: Flags | None = None) -> None:
         self.blocks.append(
-            _Block(ids.astype(np.int32, copy=False), paired, documents, sizes_of(bounds))
+            _TermBatch(ids.astype(np.int32, copy=False), paired, documents, sizes_of(bounds))
         )
 
     def add_pairs(self, syllables: Ints, paired: Flags, documents: Ints, bounds: Ints) -> None:

@@ -70,7 +70,7 @@ class StoredInput(NamedTuple):
 type Input = FileInput | StoredInput
 
 
-class Reading(NamedTuple):
+class FileOutcome(NamedTuple):
     """How reading one file went."""
 
     content: int = 0
@@ -84,7 +84,7 @@ class Reading(NamedTuple):
 class Outcome(NamedTuple):
     segments: list[SegmentNames]
     unchanged: list[tuple[int, int]]  # the digest and line of each known document that was seen
-    readings: dict[str, Reading]
+    readings: dict[str, FileOutcome]
     fields: dict[str, dict[str, None]]  # the names of each table's
 
 
@@ -162,7 +162,7 @@ class _Job:
     def _file(self, item: FileInput) -> list[Document]:
         """Whatever goes wrong with one file is noted, and the job goes on."""
         outcome, seen_before = self.outcome, len(self.outcome.unchanged)
-        outcome.readings[item.name] = Reading()
+        outcome.readings[item.name] = FileOutcome()
         try:
             if item.size < _LARGE_FILE or not self._helper.is_apart:
                 return self._read(item)
@@ -197,7 +197,7 @@ class _Job:
 
     def _content(self, item: FileInput) -> Content:
         data, settings = read_bytes(item.path), item.source.settings
-        self.outcome.readings[item.name] = reading = Reading(xxh3_64_intdigest(data))
+        self.outcome.readings[item.name] = reading = FileOutcome(xxh3_64_intdigest(data))
         pages = self._pages.of(reading.content) if settings.ocr is not False else []
         context = Context(
             settings.encoding, {ScannedPage.parse(key): text for _, key, text in pages}
@@ -223,7 +223,7 @@ class _Job:
         )
         return self._skip(item, reading, by_name=is_document)
 
-    def _skip(self, item: FileInput, reading: Reading, by_name: bool) -> list[Document]:
+    def _skip(self, item: FileInput, reading: FileOutcome, by_name: bool) -> list[Document]:
         """Only a failure that may pass keeps a file's earlier text, if that was not replaced."""
         named = unread_document(item.name, item.key, item.source)
         has_text = item.known is not None and digest(named) not in item.known.tolist()
@@ -243,11 +243,11 @@ def _stored(item: StoredInput, folder: Path) -> Iterator[Document]:
     return map(documents.read, documents.live.nonzero()[0].tolist())
 
 
-def unreachable(error: OSError) -> Reading:
+def unreachable(error: OSError) -> FileOutcome:
     """A file or folder that was closed off stays so. Other failures to open one may pass."""
     if is_closed_off(error):
-        return Reading(problem="you may not read it; check its permissions")
+        return FileOutcome(problem="you may not read it; check its permissions")
     cause = error.strerror or error
-    return Reading(
+    return FileOutcome(
         problem=f"it cannot be read just now ({cause}); index again later", is_transient=True
     )

@@ -11,13 +11,13 @@ import numpy as np
 from tfidf_cli.arrays import Ints
 from tfidf_cli.document import HEADINGS, Mark, Outline, Part, advance, label_at
 from tfidf_cli.matching.cutter import Headings, cut, headings_on
-from tfidf_cli.matching.layout import Layout
+from tfidf_cli.matching.layout import TextLayout
 from tfidf_cli.text.analyzer import Analyzer
 
 _PARAGRAPH_START = re.compile(rb"(?:\n[ \t\r]*+|\xe2\x80\xa9)\n(?![ \t\r]*+\n)|\n(?=\f)")
 
 
-class Passage(NamedTuple):
+class Piece(NamedTuple):
     text: bytes
     heading: str
     line: int
@@ -32,9 +32,9 @@ def split_passages(
     size: int,
     spares_short: bool = False,
     starts: Sequence[int] = (),
-) -> Iterator[Passage]:
+) -> Iterator[Piece]:
     """With `spares_short`, a text that fits stays in one piece. `starts` may say where to cut."""
-    layout = Layout(analyzer, [text], analyzer.chunks([text], peels=True))
+    layout = TextLayout(analyzer, [text], analyzer.chunks([text], peels=True))
     lines = np.array(sorted({mark.line for mark in outline if mark.part in HEADINGS}), np.intp)
     headings = headings_on(layout, layout.first_lines[0] - 1 + lines, np.ones(len(lines), bool))
     total = layout.bounds.item(-1)
@@ -62,7 +62,7 @@ def split_passages(
         above = [own for own in marks if own.part in HEADINGS and line + own.line - 1 <= opened]
         on_line += 1
         place = f"{line}.{on_line}" if on_line > 1 else str(line)
-        yield Passage(text[start:stop], str(above[-1].label) if above else "", line, place, marks)
+        yield Piece(text[start:stop], str(above[-1].label) if above else "", line, place, marks)
         if breaks := text.count(b"\n", start, stop):
             line, on_line = line + breaks, 0
 
@@ -72,7 +72,7 @@ def _blank_lines(text: bytes, start: int) -> int:
     return opening.count(b"\n", 0, len(opening) - len(opening.lstrip()))
 
 
-def _sections(layout: Layout, text: bytes, headings: Headings, size: int) -> Ints:
+def _sections(layout: TextLayout, text: bytes, headings: Headings, size: int) -> Ints:
     """Where headings start, or else paragraphs. A slight one goes with its neighbour."""
     total = layout.bounds.item(-1)
     slight, has_body = min(size, total) // 10, headings.stops < total

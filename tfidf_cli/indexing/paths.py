@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator
 from tfidf_cli.errors import UsageError
 
 
-class Resolver:
+class PathResolver:
     """Gives each file one path, however it is typed. It lists a folder only once."""
 
     def __init__(self) -> None:

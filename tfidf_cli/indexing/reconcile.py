@@ -10,7 +10,7 @@ from tfidf_cli.arrays import Ints, among
 from tfidf_cli.document import NO_FILE
 from tfidf_cli.errors import ChangedError, blamed_on
 from tfidf_cli.indexing.ids import check_ids, repeated_id
-from tfidf_cli.indexing.jobs import FileInput, Input, Reading, columns_of, unreachable
+from tfidf_cli.indexing.jobs import FileInput, FileOutcome, Input, columns_of, unreachable
 from tfidf_cli.indexing.paths import is_under
 from tfidf_cli.indexing.scan import Scan
 from tfidf_cli.indexing.spool import Spooled, spool
@@ -45,7 +45,7 @@ class Reconciliation:
 
         files, digests, before = (transaction.column(name) for name in ("file", "digest", "line"))
         was_live = before != DELETED
-        readings: dict[str, Reading] = {}
+        readings: dict[str, FileOutcome] = {}
         inputs = list(self._inputs(changed, files[was_live], digests[was_live], readings))
         outcomes = transaction.build(inputs)
         for outcome in outcomes:
@@ -89,7 +89,7 @@ class Reconciliation:
                 yield name
 
     def _inputs(
-        self, names: list[str], files: Ints, digests: Ints, readings: dict[str, Reading]
+        self, names: list[str], files: Ints, digests: Ints, readings: dict[str, FileOutcome]
     ) -> Iterable[Input]:
         keys = fingerprints(names)
         order = files.argsort() if names else np.empty(0, int)
@@ -116,11 +116,13 @@ class Reconciliation:
                 reading = unreachable(error)
                 readings[name] = reading._replace(keeps_text=reading.is_transient and start < stop)
 
-    def _table_parts(self, path: str, source: Source) -> tuple[Sequence[Slice | Spooled], Reading]:
+    def _table_parts(
+        self, path: str, source: Source
+    ) -> tuple[Sequence[Slice | Spooled], FileOutcome]:
         """Workers read JSON Lines for themselves. Any other table must be read from its start."""
         if extension(path) in JSON_LINES:
             slices, content = split_collection(path)
-            return slices, Reading(content)
+            return slices, FileOutcome(content)
         from tfidf_cli.readers.tables import Findings, read_table
 
         settings, findings = source.settings, Findings([], set())
@@ -136,9 +138,9 @@ class Reconciliation:
         self._sources[source.name] = source._replace(
             month_first=tuple(sorted(findings.month_first))
         )
-        return parts, Reading(content, warnings=tuple(findings.notes))
+        return parts, FileOutcome(content, warnings=tuple(findings.notes))
 
-    def _record(self, names: list[str], readings: dict[str, Reading]) -> None:
+    def _record(self, names: list[str], readings: dict[str, FileOutcome]) -> None:
         """Enter the files that were read in the file table."""
         rows = self._transaction.rows
         for name in names:

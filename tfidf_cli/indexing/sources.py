@@ -10,7 +10,7 @@ from itertools import count
 from typing import Any
 
 from tfidf_cli.errors import InputError, Option, UsageError
-from tfidf_cli.indexing.paths import Resolver, below, folders_above, readable
+from tfidf_cli.indexing.paths import PathResolver, below, folders_above, readable
 from tfidf_cli.readers.decoding import check_encoding
 from tfidf_cli.readers.formats import COLLECTIONS, FORMATS, TABLES, extension
 from tfidf_cli.readers.globs import matcher
@@ -97,7 +97,7 @@ def _changed(source: Source, changes: Mapping[str, Any]) -> Source:
 
 def resolve(paths: Iterable[str], sources: Sequence[Source]) -> list[str]:
     """What a user means by each path, or by the start of some ids."""
-    resolver, resolved = Resolver(), []
+    resolver, resolved = PathResolver(), []
     by_path, by_name = {s.path: s for s in sources}, {s.name: s for s in sources}
     for path in paths:
         given, name = resolver.absolute(path), path.rstrip("/")

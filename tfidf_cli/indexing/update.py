@@ -17,7 +17,7 @@ from tfidf_cli.errors import (
 )
 from tfidf_cli.indexing import sources
 from tfidf_cli.indexing.ids import SharedIdsError
-from tfidf_cli.indexing.paths import Resolver, folders_above
+from tfidf_cli.indexing.paths import PathResolver, folders_above
 from tfidf_cli.indexing.pool import Progress
 from tfidf_cli.indexing.reconcile import Reconciliation
 from tfidf_cli.indexing.report import Reporter
@@ -190,7 +190,7 @@ def remove(transaction: Transaction, paths: Sequence[str]) -> Report:
 
 def _resolve_sources(transaction: Transaction) -> None:
     """A source may have come to lie behind a link, or be spelled otherwise on disk."""
-    resolver = Resolver()
+    resolver = PathResolver()
     transaction.sources = [s._replace(path=resolver.absolute(s.path)) for s in transaction.sources]
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, among, distinct
-from tfidf_cli.matching.layout import Layout, Pause
+from tfidf_cli.matching.layout import Pause, TextLayout
 
 _LONGEST_HEADING = 25  # syllables; a longer line says something of its own
 
@@ -17,7 +17,7 @@ class Headings(NamedTuple):
     stops: Ints
 
 
-def headings_on(layout: Layout, lines: Ints, may_lead_on: Flags) -> Headings:
+def headings_on(layout: TextLayout, lines: Ints, may_lead_on: Flags) -> Headings:
     """A heading with nothing under it runs on into the next, if it `may_lead_on`."""
     starts, stops = layout.line_starts.take(lines), layout.line_starts.take(lines + 1)
     filled = (stops > starts).nonzero()[0]
@@ -29,7 +29,7 @@ def headings_on(layout: Layout, lines: Ints, may_lead_on: Flags) -> Headings:
     return Headings(starts[is_first[: len(starts)]], stops[is_last[: len(starts)]])
 
 
-def cut(layout: Layout, sections: Ints, headings: Headings, size: int) -> Ints:
+def cut(layout: TextLayout, sections: Ints, headings: Headings, size: int) -> Ints:
     """The places where pieces of at most `size` syllables start. Each section starts one.
 
     In each round, every piece that is too long is cut in two, near where equal pieces would meet.
@@ -48,7 +48,7 @@ def cut(layout: Layout, sections: Ints, headings: Headings, size: int) -> Ints:
     return edges[:-1]
 
 
-def _by_strength(layout: Layout) -> list[Ints]:
+def _by_strength(layout: TextLayout) -> list[Ints]:
     places, strengths = layout.pauses()
     return [places[strengths == pause] for pause in Pause if pause]
 

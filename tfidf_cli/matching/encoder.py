@@ -8,8 +8,8 @@ import numpy as np
 from tfidf_cli.arrays import Array, Ints, bounds_of, join, sizes_of
 from tfidf_cli.document import Document
 from tfidf_cli.matching.codes import LINK_BITS, Alphabet
-from tfidf_cli.matching.layout import Layout
-from tfidf_cli.matching.spans import Block, in_batches, spans_of
+from tfidf_cli.matching.layout import TextLayout
+from tfidf_cli.matching.spans import TextBlock, in_batches, spans_of
 from tfidf_cli.store.arrayfile import fingerprint
 from tfidf_cli.store.lexicon import NewLexicon
 from tfidf_cli.store.stream import BRACKET, EXTENT, SIGNATURE, SPAN, TOKEN, SpanKind, Stream
@@ -41,7 +41,9 @@ class StreamEncoder:
         self._spans: list[Array] = []  # their tokens count from the start of the stream
         self._starts: list[Ints] = []  # of the documents
 
-    def add(self, bodies: Layout, blocks: Sequence[Block], headings: Layout, ids: Ints) -> None:
+    def add(
+        self, bodies: TextLayout, blocks: Sequence[TextBlock], headings: TextLayout, ids: Ints
+    ) -> None:
         """`headings` has a text for each block that opens a document. `ids` are the bodies'."""
         opening = np.array([block.opens_document for block in blocks]).nonzero()[0]
         inserted = np.zeros(len(blocks), np.intp)
@@ -94,10 +96,10 @@ class StreamEncoder:
         return stream
 
 
-def headings_of(analyzer: Analyzer, documents: Iterable[Document]) -> Layout:
+def headings_of(analyzer: Analyzer, documents: Iterable[Document]) -> TextLayout:
     """A record's title already opens its body."""
     texts = [b"" if document.is_record else document.heading for document in documents]
-    return Layout(analyzer, texts, analyzer.chunks(texts))
+    return TextLayout(analyzer, texts, analyzer.chunks(texts))
 
 
 def brackets_of(documents: Sequence[Document]) -> Array:
@@ -114,7 +116,7 @@ def stream_of(documents: Sequence[Document], analyzer: Analyzer, alphabet: Alpha
     encoder = StreamEncoder(alphabet)
     for blocks, _, opened in in_batches(documents):
         texts = [block.text for block in blocks]
-        bodies = Layout(analyzer, texts, analyzer.chunks(texts, peels=True))
+        bodies = TextLayout(analyzer, texts, analyzer.chunks(texts, peels=True))
         encoder.add(bodies, blocks, headings_of(analyzer, opened), bodies.syllables.ids)
     terms = "\t".join(analyzer.strings)
     encoder.encode(NewLexicon(terms, fold_long(terms)))

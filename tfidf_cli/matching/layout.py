@@ -31,7 +31,7 @@ _AFTER |= dict.fromkeys(".!?", Pause.SENTENCE)
 _ITEMS = "abcdđeghiklmnopqrstuvxy"
 
 
-class Layout:
+class TextLayout:
     """Of a batch of texts. A *place* is that of a syllable among all of theirs."""
 
     def __init__(self, analyzer: Analyzer, texts: Sequence[bytes], chunks: Chunks) -> None:

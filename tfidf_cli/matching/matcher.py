@@ -9,7 +9,7 @@ import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, distinct
 from tfidf_cli.matching.codes import CODES, LINK_BITS, LINK_MASK, Link, Recognition
-from tfidf_cli.matching.patterns import ANY_LINK, PAIRED, Pattern, Phrase, Step
+from tfidf_cli.matching.patterns import ANY_LINK, PAIRED, Pattern, PatternStep, Phrase
 from tfidf_cli.matching.streams import Streams
 from tfidf_cli.text.alphabet import SHORT_NUMBERS
 
@@ -58,13 +58,13 @@ class Matcher:
         )
         return counts
 
-    def find_terms(self, terms: Mapping[int, Sequence[Step]]) -> tuple[Ints, Ints]:
+    def find_terms(self, terms: Mapping[int, Sequence[PatternStep]]) -> tuple[Ints, Ints]:
         """Where numbered syllables and pairs start, in order, and the number of each.
 
         Tokens that fit the same steps make a *class*. One table gives each token's class, and a
         small one the terms that start where two classes follow one another.
         """
-        bits_of_steps = defaultdict[Step, int](int)
+        bits_of_steps = defaultdict[PatternStep, int](int)
         singles = 0
         for number, steps in terms.items():
             bits_of_steps[steps[0]] |= 1 << number
@@ -86,7 +86,9 @@ class Matcher:
         code, alphabet = self._tokens.item(place) >> LINK_BITS, self.streams.alphabet
         return alphabet.spellings[code] if code < alphabet.first_rare else None
 
-    def _classified(self, bits_of_steps: Mapping[Step, int]) -> tuple[Ints, Ints, Ints, list[int]]:
+    def _classified(
+        self, bits_of_steps: Mapping[PatternStep, int]
+    ) -> tuple[Ints, Ints, Ints, list[int]]:
         """The places of tokens that fit a step, their classes, and those of the next tokens.
 
         Last come the bits of each class, which are those of all the steps that it fits.

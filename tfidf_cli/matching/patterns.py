@@ -15,7 +15,7 @@ PAIRED = 1 << Link.CROSSING | 1 << Link.SPACE
 IN_NUMBER = 1 << Link.NUMBER
 
 
-class Step(NamedTuple):
+class PatternStep(NamedTuple):
     """One syllable of a pattern."""
 
     spellings: tuple[str, ...]  # any of them fits
@@ -23,7 +23,7 @@ class Step(NamedTuple):
 
 
 class Pattern(NamedTuple):
-    steps: tuple[Step, ...]
+    steps: tuple[PatternStep, ...]
     links: tuple[int, ...]  # those that may follow each step, unless the match ends there
     has_whole_numbers: bool = False  # `1.500` does not match within `1.500.000`
 
@@ -37,11 +37,11 @@ type Phrase = tuple[tuple[Pattern, ...], ...]
 
 
 @lru_cache(maxsize=1 << 14)
-def step_of(syllable: str, is_loose: bool, allows_bare: bool = False) -> Step:
+def step_of(syllable: str, is_loose: bool, allows_bare: bool = False) -> PatternStep:
     """A syllable with accents is never loose. It may also match text that was written without."""
     if not has_accents(syllable):
-        return Step((syllable,), is_loose)
-    return Step((syllable, bare(syllable)) if allows_bare else (syllable,))
+        return PatternStep((syllable,), is_loose)
+    return PatternStep((syllable, bare(syllable)) if allows_bare else (syllable,))
 
 
 def link_of(before: str, gap: str, after: str, is_paired: bool) -> int:
@@ -71,5 +71,5 @@ def alternatives(patterns: Sequence[Pattern]) -> tuple[Pattern, ...]:
     others = [p for p in patterns if len(p.steps) > 1 or p.steps[0].is_loose]
     if singles:
         spellings = (spelling for pattern in singles for spelling in pattern.steps[0].spellings)
-        others.append(singles[0]._replace(steps=(Step(tuple(dict.fromkeys(spellings))),)))
+        others.append(singles[0]._replace(steps=(PatternStep(tuple(dict.fromkeys(spellings))),)))
     return tuple(dict.fromkeys(others))

@@ -9,8 +9,8 @@ import numpy as np
 from tfidf_cli.arrays import Array, Ints, among, batches, distinct, join
 from tfidf_cli.document import HEADINGS, Document, Mark, Outline, Part
 from tfidf_cli.matching.cutter import cut, headings_on
-from tfidf_cli.matching.layout import Layout
-from tfidf_cli.matching.tables import Table, tables_in
+from tfidf_cli.matching.layout import TextLayout
+from tfidf_cli.matching.tables import TableLines, tables_in
 from tfidf_cli.store.stream import PASSAGE_SIZE, SPAN, SpanKind
 from tfidf_cli.text.analyzer import sentence_blocks
 from tfidf_cli.text.chunks import BLOCK_BYTES
@@ -21,7 +21,7 @@ _DIVIDING = frozenset([*HEADINGS, *_STARTS_ANEW])
 _ANALYSED_TOGETHER = 8 * BLOCK_BYTES
 
 
-class Block(NamedTuple):
+class TextBlock(NamedTuple):
     """A document's body, or a part of a long one, with the lines that divide it."""
 
     text: bytes
@@ -30,10 +30,10 @@ class Block(NamedTuple):
     offset: int
     line: int
     marks: list[Mark]
-    tables: list[Table]
+    tables: list[TableLines]
 
 
-def blocks_of(document: Document) -> Iterator[Block]:
+def blocks_of(document: Document) -> Iterator[TextBlock]:
     body, tables, marks = document.body, tables_in(document), _dividing(document.outline)
     offset = len(document.text) - len(body)
     line, taken, opens_document = 1 - body.count(b"\n", 0, -offset), 0, True
@@ -43,16 +43,18 @@ def blocks_of(document: Document) -> Iterator[Block]:
         while taken < len(marks) and marks[taken].line < stop:
             taken += 1
         inside = [table for table in tables if table.first <= stop and table.stop > line]
-        yield Block(text, opens_document, offset, line, marks[first:taken], inside)
+        yield TextBlock(text, opens_document, offset, line, marks[first:taken], inside)
         offset, line, opens_document = offset + len(text), stop, False
-    yield Block(last, opens_document, offset, line, marks[taken:], tables)
+    yield TextBlock(last, opens_document, offset, line, marks[taken:], tables)
 
 
 def _dividing(outline: Outline) -> list[Mark]:
     return [mark for mark in outline if mark.part in _DIVIDING]
 
 
-def in_batches(documents: Sequence[Document]) -> Iterator[tuple[list[Block], Ints, list[Document]]]:
+def in_batches(
+    documents: Sequence[Document],
+) -> Iterator[tuple[list[TextBlock], Ints, list[Document]]]:
     """Blocks to analyse together, the document of each, and the documents that they open."""
     owned = [(block, at) for at, document in enumerate(documents) for block in blocks_of(document)]
     for part in batches((len(block.text) for block, _ in owned), _ANALYSED_TOGETHER):
@@ -60,7 +62,7 @@ def in_batches(documents: Sequence[Document]) -> Iterator[tuple[list[Block], Int
         yield [block for block, _ in owned[part]], np.array([at for _, at in owned[part]]), opened
 
 
-def spans_of(layout: Layout, blocks: Sequence[Block]) -> tuple[Array, Ints]:
+def spans_of(layout: TextLayout, blocks: Sequence[TextBlock]) -> tuple[Array, Ints]:
     """The spans of the blocks' texts, each with its place in the batch as its token; and their
     blocks.
     """
@@ -98,7 +100,7 @@ def spans_of(layout: Layout, blocks: Sequence[Block]) -> tuple[Array, Ints]:
 class _Lines:
     """From the lines of documents to those of a batch."""
 
-    def __init__(self, layout: Layout, blocks: Sequence[Block]) -> None:
+    def __init__(self, layout: TextLayout, blocks: Sequence[TextBlock]) -> None:
         self._layout = layout
         self.shifts: Ints = layout.first_lines[:-1] - [block.line for block in blocks]
         self._marks = defaultdict[Part, list[int]](list)  # each one's block and line, in turn
@@ -128,7 +130,7 @@ class _TablePlaces(NamedTuple):
     ends: Ints
 
     @staticmethod
-    def of(layout: Layout, blocks: Sequence[Block], lines: _Lines) -> _TablePlaces:
+    def of(layout: TextLayout, blocks: Sequence[TextBlock], lines: _Lines) -> _TablePlaces:
         headers, rows, row_ranges = [], [], []
         for at, block in enumerate(blocks):
             for first, first_row, stop, continued in block.tables:

@@ -8,7 +8,7 @@ from itertools import accumulate
 import numpy as np
 
 from tfidf_cli.arrays import Array, Ints
-from tfidf_cli.cache import Cache, Table
+from tfidf_cli.cache import Cache, CacheTable
 from tfidf_cli.matching.codes import Alphabet, alphabet_of
 from tfidf_cli.store.arrayfile import ArrayFile, fingerprint
 from tfidf_cli.store.postings import SYLLABLES
@@ -62,7 +62,7 @@ class StreamReader:
         """It takes over what an `earlier` one has decompressed of the files that remain."""
         self._snapshot, self._model, self._cache = snapshot, model, cache
         self.alphabet = alphabet_of(model.alphabet.tobytes())
-        self._opened: Table[ArrayFile, StoredStream] = cache.table()
+        self._opened: CacheTable[ArrayFile, StoredStream] = cache.table()
         for file, stream in earlier._opened.items() if earlier else ():
             if file in snapshot.streams:
                 self._opened[file] = StoredStream(file, cache, stream)

@@ -17,7 +17,7 @@ _LONGEST_NAME = 120  # characters
 _NEW_TABLE = (Part.SHEET, Part.MEMBER, Part.MARGIN)
 
 
-class Table(NamedTuple):
+class TableLines(NamedTuple):
     """By lines of the text, from 1."""
 
     first: int
@@ -48,7 +48,7 @@ def named_cells(
     return cells
 
 
-def tables_in(document: Document) -> list[Table]:
+def tables_in(document: Document) -> list[TableLines]:
     if document.has_sheets:
         tables = list(_sheets(document))
     elif b"|" in document.text:
@@ -60,7 +60,7 @@ def tables_in(document: Document) -> list[Table]:
     return tables
 
 
-def _sheets(document: Document) -> Iterator[Table]:
+def _sheets(document: Document) -> Iterator[TableLines]:
     text, marks = document.text, document.outline
     edges = [0, *(at for at, mark in enumerate(marks) if mark.part in _NEW_TABLE), len(marks)]
     for start, stop in pairwise(edges):
@@ -78,10 +78,10 @@ def _sheets(document: Document) -> Iterator[Table]:
                 if above_rows and marks[start].part is Part.SHEET
                 else rows[0].line
             )
-            yield Table(first, rows[0].line + above_rows, end, continued)
+            yield TableLines(first, rows[0].line + above_rows, end, continued)
 
 
-def _between_bars(text: bytes) -> Iterator[Table]:
+def _between_bars(text: bytes) -> Iterator[TableLines]:
     """Rows may have blank lines between them, as in a web page's source."""
     rows: dict[int, bytes] = {}
     for number, line in enumerate([*text.split(b"\n"), b"the end"], 1):
@@ -91,7 +91,9 @@ def _between_bars(text: bytes) -> Iterator[Table]:
             if len(rows) >= _FEWEST_ROWS:
                 first, top = min(rows), [row.decode() for row in islice(rows.values(), _TITLE_ROWS)]
                 above = _header_lines(top, has_paragraphs=False)
-                yield Table(first, list(rows)[above - 1] + 1 if above else first, max(rows) + 1)
+                yield TableLines(
+                    first, list(rows)[above - 1] + 1 if above else first, max(rows) + 1
+                )
             rows = {}
 
 

@@ -12,7 +12,7 @@ import huggingface_hub as hub
 from huggingface_hub.constants import HF_HUB_CACHE
 from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError, RevisionNotFoundError
 
-from tfidf_cli.errors import ModelError, Option, Phrase
+from tfidf_cli.errors import Message, ModelError, Option
 from tfidf_cli.models.bert import ARCHITECTURES
 
 CONFIG, TOKENIZER, WEIGHTS, GRAPH = (
@@ -24,7 +24,7 @@ CONFIG, TOKENIZER, WEIGHTS, GRAPH = (
 
 _PINNED = {"cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": "1427fd652930e4ba29e8149678df786c240d8825"}
 _ON_THE_HUB = re.compile(r"(\w[\w.-]*(?:/[\w.-]+)?)(?:@(.+))?", re.ASCII)
-_ANOTHER: Phrase = [
+_ANOTHER: Message = [
     "Give ",
     Option("rerank_model"),
     " a cross-encoder's name or folder, or leave it out.",

@@ -99,7 +99,7 @@ def number_citations(text: FoldedText) -> Iterator[Reading]:
             yield Reading(start, stop, forms, Reason.DOCUMENT_NUMBER, KEPT)
 
 
-class Resolver:
+class CitationResolver:
     def __init__(self, dictionary: Dictionary) -> None:
         self._dictionary, self._snapshot = dictionary, dictionary.snapshot
 

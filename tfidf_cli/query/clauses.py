@@ -19,7 +19,7 @@ from tfidf_cli.matching.patterns import (
 from tfidf_cli.query.reasons import Reason
 from tfidf_cli.results import Interpretation
 from tfidf_cli.text.analyzer import Terms
-from tfidf_cli.text.spans import Span, lowered
+from tfidf_cli.text.spans import TextRange, lowered
 
 
 class Occur(Enum):
@@ -31,7 +31,7 @@ class Occur(Enum):
 class Clause(NamedTuple):
     """One scored word."""
 
-    span: Span  # in the query's text
+    span: TextRange  # in the query's text
     terms: Terms  # its last syllable may make a pair with the next clause's first
 
 
@@ -92,7 +92,7 @@ class Query(NamedTuple):
     text: str  # with its slips mended
     clauses: list[Clause]
     terms: Terms  # of all the clauses
-    syllable_spans: list[Span]
+    syllable_spans: list[TextRange]
     scored_text: str  # the text with its operators blanked out
     conditions: Sequence[Condition] = ()
     expansions: Sequence[Expansion] = ()  # they do not overlap

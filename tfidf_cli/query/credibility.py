@@ -20,22 +20,22 @@ _PLAINLY_KEYS = re.compile(r"[jw]|[a-z]\d|aa|dd|[^a ]f\b|(?:ee|oo)[a-z]{0,3}[fjr
 _NEVER_SPELLED = re.compile("ng[ei]")  # it sounds right, but is always `ngh`
 
 
-class Link(NamedTuple):
+class PairEvidence(NamedTuple):
     """Two syllables in a row, of which at least one is a correction's."""
 
     df: int
     is_word: bool  # they are a compound that is usual in the index
 
 
-class Evidence(NamedTuple):
+class SlipEvidence(NamedTuple):
     """What is known of one correction."""
 
     typed: str  # in lower case
     syllables: list[str]  # what it would become
     is_name: bool  # it has a capital, and does not open the query
     is_usual: bool  # many documents have its first syllable
-    inner: list[Link]  # between its syllables
-    outer: list[Link]  # to the query's words on each side
+    inner: list[PairEvidence]  # between its syllables
+    outer: list[PairEvidence]  # to the query's words on each side
 
     @property
     def fits_beside(self) -> bool:
@@ -53,7 +53,7 @@ class Evidence(NamedTuple):
         return may_be_syllable(self.typed) and not _NEVER_SPELLED.match(bare(self.typed))
 
 
-def are_keys(evidence: Evidence, query_text: str) -> bool:
+def are_keys(evidence: SlipEvidence, query_text: str) -> bool:
     """Raw Telex or VNI. `cars` and `queen` can be read so too."""
     typed = evidence.typed
     if len(_PLAINLY_KEYS.findall(query_text.lower())) > _FEW_KEYS:
@@ -66,7 +66,7 @@ def are_keys(evidence: Evidence, query_text: str) -> bool:
     return evidence.fits_beside and len(typed) >= _SHORT_WORD and not evidence.is_name
 
 
-def is_misspelt(evidence: Evidence) -> bool:
+def is_misspelt(evidence: SlipEvidence) -> bool:
     """A wrong tone, or a swapped, doubled or missing letter."""
     typed, (meant,) = evidence.typed, evidence.syllables
     if evidence.looks_meant:
@@ -83,7 +83,7 @@ def is_misspelt(evidence: Evidence) -> bool:
     return evidence.fits_beside or is_plain_alone
 
 
-def is_run_together(evidence: Evidence) -> bool:
+def is_run_together(evidence: SlipEvidence) -> bool:
     """Many a foreign name can be cut into syllables, and in a large index those even make pairs."""
     typed, syllables, inner = evidence.typed, evidence.syllables, evidence.inner
     attested, compounds = sum(link.df > 0 for link in inner), sum(link.is_word for link in inner)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from tfidf_cli.cache import Table
+from tfidf_cli.cache import CacheTable
 from tfidf_cli.matching.streams import StreamReader
 from tfidf_cli.query.clauses import Query, Reading
 from tfidf_cli.query.dictionary import Dictionary
@@ -26,7 +26,7 @@ class Definitions:
 
     def __init__(self, dictionary: Dictionary, streams: StreamReader) -> None:
         self._dictionary, self._streams = dictionary, streams
-        self._long_forms: Table[str, str | None] = dictionary.cache.table()
+        self._long_forms: CacheTable[str, str | None] = dictionary.cache.table()
 
     def __call__(self, query: Query, earlier: Sequence[Reading]) -> Iterator[Reading]:
         syllables, places = query.terms.syllables, short_form_places(query)

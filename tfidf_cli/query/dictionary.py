@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, bounds_of
-from tfidf_cli.cache import Cache, Table
+from tfidf_cli.cache import Cache, CacheTable
 from tfidf_cli.query.families import Family, keys_of
 from tfidf_cli.store.arrayfile import fingerprint
-from tfidf_cli.store.inverted import Found, TermFinder, merge_repeats
+from tfidf_cli.store.inverted import PostingRanges, TermFinder, merge_repeats
 from tfidf_cli.store.postings import PostingLists
 from tfidf_cli.store.snapshot import Snapshot
 
@@ -30,8 +30,8 @@ class Dictionary:
         self, snapshot: Snapshot, finder: TermFinder, cache: Cache, scope: Flags | None = None
     ) -> None:
         self.snapshot, self.finder, self.cache, self.scope = snapshot, finder, cache, scope
-        self._counts: Table[tuple[str, bool, str], int] = cache.table()
-        self._held: Table[tuple[str, bool, str], bool] = cache.table()
+        self._counts: CacheTable[tuple[str, bool, str], int] = cache.table()
+        self._held: CacheTable[tuple[str, bool, str], bool] = cache.table()
 
     def within(self, scope: Flags, snapshot: Snapshot | None = None) -> Dictionary:
         """The same for another scope. A view also has a restricted snapshot."""
@@ -97,7 +97,7 @@ class Dictionary:
         lexicons = (part.postings.lexicon for part in self.snapshot.parts)
         return {t for own in lexicons for t in between_ends.findall("\0" + own.strings.joined())}
 
-    def _find(self, family: Family, term: str) -> Found:
+    def _find(self, family: Family, term: str) -> PostingRanges:
         keys = keys_of(term, family.folds_accents)
         return self.finder.find(family.field_of(term), keys)
 

@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from tfidf_cli.arrays import Ints, among, distinct, join, locate
-from tfidf_cli.cache import Table
+from tfidf_cli.cache import CacheTable
 from tfidf_cli.matching.matcher import Matcher
 from tfidf_cli.matching.patterns import form_pattern
 from tfidf_cli.matching.streams import StreamReader
@@ -50,11 +50,11 @@ def is_spelled_by(form: str, syllables: list[str]) -> bool:
 
 class FormFinder:
     def __init__(
-        self, dictionary: Dictionary, streams: StreamReader, earlier: Table[str, Carried]
+        self, dictionary: Dictionary, streams: StreamReader, earlier: CacheTable[str, Carried]
     ) -> None:
         self._dictionary, self._streams, self._earlier = dictionary, streams, earlier
-        self.found: Table[str, PostingList] = dictionary.cache.table()
-        self._united: Table[tuple[str, ...], PostingList] = dictionary.cache.table()
+        self.found: CacheTable[str, PostingList] = dictionary.cache.table()
+        self._united: CacheTable[tuple[str, ...], PostingList] = dictionary.cache.table()
 
     def likely_holders(self, form: str) -> Ints:
         """The documents that have all its pairs."""

@@ -7,7 +7,7 @@ from math import prod
 from typing import NamedTuple
 
 from tfidf_cli.arrays import among
-from tfidf_cli.cache import Table
+from tfidf_cli.cache import CacheTable
 from tfidf_cli.query.clauses import Query, Reading
 from tfidf_cli.query.definitions import MOST_DEFINERS, short_form_places
 from tfidf_cli.query.families import EXACT_SYLLABLES, EXACT_WORDS, MIXED_PAIRS
@@ -35,8 +35,10 @@ class Initials:
 
     def __init__(self, model: PairModel, finder: FormFinder) -> None:
         self._model, self._dictionary, self._finder = model, model.dictionary, finder
-        self._walkers: Table[Postings, PairWalker] = self._dictionary.cache.table()
-        self._runs: Table[str, dict[str, _Shape]] = self._dictionary.cache.table()  # by short form
+        self._walkers: CacheTable[Postings, PairWalker] = self._dictionary.cache.table()
+        self._runs: CacheTable[str, dict[str, _Shape]] = (
+            self._dictionary.cache.table()
+        )  # by short form
 
     def __call__(self, query: Query, earlier: Sequence[Reading]) -> Iterator[Reading]:
         for place in short_form_places(query):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import combinations
 
-from tfidf_cli.cache import Table
+from tfidf_cli.cache import CacheTable
 from tfidf_cli.matching.streams import StreamReader
 from tfidf_cli.query.chat import chat_corrections
 from tfidf_cli.query.clauses import Expansion, Query, Reading, Rule
@@ -37,7 +37,7 @@ class Interpreter:
         whole: Dictionary,
         in_scope: Dictionary,
         streams: StreamReader,
-        forms: Table[str, Carried],
+        forms: CacheTable[str, Carried],
     ) -> None:
         self.dictionary, self.finder = in_scope, FormFinder(in_scope, streams, forms)
         synonyms = whole.snapshot.catalog.synonyms.rules
@@ -92,9 +92,9 @@ class Interpreter:
     def _with_cited(self, query: Query) -> Query:
         if not _DIGIT.search(query.scored_text):
             return query
-        from tfidf_cli.query.citations import Resolver
+        from tfidf_cli.query.citations import CitationResolver
 
-        return Resolver(self.dictionary).by_citation(query, FoldedText(query))
+        return CitationResolver(self.dictionary).by_citation(query, FoldedText(query))
 
     def _chosen(
         self, query: Query, prefixes: list[Expansion], readings: list[Reading]

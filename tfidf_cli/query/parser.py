@@ -13,13 +13,13 @@ from tfidf_cli.query.families import MIXED_WORDS
 from tfidf_cli.query.interpreter import Interpreter
 from tfidf_cli.query.paths import PastedPath
 from tfidf_cli.query.reasons import Reason
-from tfidf_cli.query.syntax import Group, Syntax, check_length, split_operators
+from tfidf_cli.query.syntax import Operand, Syntax, check_length, split_operators
 from tfidf_cli.results import Interpretation
 from tfidf_cli.text.analyzer import SYLLABLE, Analyzer, Terms
 from tfidf_cli.text.chunks import encode
 from tfidf_cli.text.persons import full_names
 from tfidf_cli.text.questions import question_places
-from tfidf_cli.text.spans import Span, syllable_spans
+from tfidf_cli.text.spans import TextRange, syllable_spans
 from tfidf_cli.text.spelling import has_accents
 
 
@@ -127,7 +127,7 @@ class Parser(NamedTuple):
             expansions=[own for own in query.expansions if _applies(own.reading, query, syntax)],
         )
 
-    def _condition(self, text: str, group: Group, syntax: Syntax) -> Condition:
+    def _condition(self, text: str, group: Operand, syntax: Syntax) -> Condition:
         texts = [text[start:stop] for start, stop in group.spans]
         stars = [frozenset(star - start for star in syntax.stars) for start, _ in group.spans]
         phrases = self._analyse(
@@ -210,7 +210,7 @@ def document_query(terms: Terms) -> Query:
     return Query("", word_clauses(terms, [(0, 0)] * len(terms.syllables)), terms, [], "")
 
 
-def word_clauses(terms: Terms, spans: list[Span]) -> list[Clause]:
+def word_clauses(terms: Terms, spans: list[TextRange]) -> list[Clause]:
     """A clause for each word, with the syllables that spell it.
 
     Two words that share a syllable, as `1.500` and `đ` do in `1.500đ`, make one clause.

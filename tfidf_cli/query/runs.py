@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints, run_bounds
-from tfidf_cli.cache import Cache, Table
+from tfidf_cli.cache import Cache, CacheTable
 from tfidf_cli.store.postings import SYLLABLES, Postings
 from tfidf_cli.text.spelling import fold, initials
 from tfidf_cli.text.syllables import may_be_syllable
@@ -32,7 +32,7 @@ def strongest(runs: list[tuple[str, float]]) -> list[str]:
     return list(distinct.values())[:_FINALISTS]
 
 
-class _Links(NamedTuple):
+class _CommonPairs(NamedTuple):
     """Pairs of common syllables."""
 
     first: Ints
@@ -53,7 +53,7 @@ class PairWalker:
         self._place_of[self._ids] = np.arange(len(self._ids))
         self._initials = np.array(list(initials(self._syllables)), "U1")
         self._initials[[own in _FUNCTION_WORDS for own in self._syllables]] = ""
-        self._links: Table[tuple[str, ...], _Links] = cache.table()
+        self._links: CacheTable[tuple[str, ...], _CommonPairs] = cache.table()
         self.nbytes = self._place_of.nbytes + 200 * len(self._ids)
 
     def runs(self, short: str) -> list[tuple[str, float]]:
@@ -80,7 +80,7 @@ class PairWalker:
         starts: Flags = reduce(np.logical_or, (self._initials == letter for letter in letters))
         return starts
 
-    def _links_from(self, letters: tuple[str, ...]) -> _Links:
+    def _links_from(self, letters: tuple[str, ...]) -> _CommonPairs:
         if letters not in self._links:
             starts = self._starting(letters)
             hashes = self._lexicon.groups.take(self._ids[starts])
@@ -90,5 +90,5 @@ class PairWalker:
             first, second, df = first[kept], second[kept], df[kept]
             # A pair is strong if it is frequent, and makes up much of its rarer syllable's use.
             strengths = np.log1p(df) * df / np.minimum(self._df[first], self._df[second]) ** 0.75
-            self._links[letters] = _Links(first, second, strengths)
+            self._links[letters] = _CommonPairs(first, second, strengths)
         return self._links[letters]

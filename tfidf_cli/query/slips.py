@@ -12,7 +12,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tfidf_cli.query.clauses import Query, Reading
-from tfidf_cli.query.credibility import Evidence, Link, are_keys, is_misspelt, is_run_together
+from tfidf_cli.query.credibility import (
+    PairEvidence,
+    SlipEvidence,
+    are_keys,
+    is_misspelt,
+    is_run_together,
+)
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import (
     MIXED_OPENING,
@@ -104,9 +110,9 @@ class Mender(NamedTuple):
         typed, count = query.written(place, place + 1), self.model.dictionary.count
         usual = max(int(self.model.size * _USUAL_SHARE), 1)
 
-        def links(run: list[str], is_exact: bool = False) -> list[Link]:
+        def links(run: list[str], is_exact: bool = False) -> list[PairEvidence]:
             return [
-                Link(
+                PairEvidence(
                     count(MIXED_PAIRS, as_typed(pair) if is_exact else pair),
                     count(MIXED_PAIRS, pair) > 0
                     and count(MIXED_WORDS, pair.replace(" ", "_")) >= usual,
@@ -114,7 +120,7 @@ class Mender(NamedTuple):
                 for pair in map(" ".join, pairwise(run))
             ]
 
-        evidence = Evidence(
+        evidence = SlipEvidence(
             lowered(typed),
             syllables,
             is_name=place > 0 and typed.istitle(),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tfidf_cli import limits
 from tfidf_cli.errors import Command, UsageError
 from tfidf_cli.query.clauses import Occur
-from tfidf_cli.text.spans import Span
+from tfidf_cli.text.spans import TextRange
 
 _QUOTES = '"“”„‟«»＂'
 _TELEPHONE = r"\+84[ .]?\d[\d .]{8}"
@@ -18,16 +18,16 @@ _OPERAND = re.compile(
 _STAR = re.compile(r"(?<=[^\W_]|[\u0300-\u036f])\*(?![\w*])")
 
 
-class Group(NamedTuple):
+class Operand(NamedTuple):
     """A phrase, or several that `OR` joins."""
 
-    spans: list[Span]
+    spans: list[TextRange]
     occur: Occur
 
 
 class Syntax(NamedTuple):
     scored: str  # operators and excluded words are blanked out, so all else keeps its place
-    groups: list[Group]  # those that are required or excluded
+    groups: list[Operand]  # those that are required or excluded
     stars: frozenset[int] = frozenset()  # where prefixes end
     ors: tuple[int, ...] = ()  # where an `OR` stands
 
@@ -59,7 +59,7 @@ def split_operators(text: str, is_extended: bool = True) -> Syntax:
         if all(member["bare"] for member in members):
             continue
         occur = Occur.MUST_NOT if _sign(members[0]) == "-" else Occur.MUST
-        groups.append(Group(list(map(_inner_span, members)), occur))
+        groups.append(Operand(list(map(_inner_span, members)), occur))
         for member, (start, stop) in zip(members, groups[-1].spans, strict=True):
             kept = " " * (start - member.start()) + text[start:stop]
             shown = kept if occur is Occur.MUST else " ,"[-len(member[0]) :]
@@ -72,7 +72,7 @@ def _sign(operand: re.Match[str]) -> str | None:
     return operand["sign"] or operand["word_sign"]
 
 
-def _inner_span(operand: re.Match[str]) -> Span:
+def _inner_span(operand: re.Match[str]) -> TextRange:
     return operand.span("bare" if operand["bare"] else "word" if operand["word"] else "phrase")
 
 

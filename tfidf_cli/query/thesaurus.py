@@ -22,7 +22,7 @@ _LISTS = Path(__file__).with_name("lists")
 _Rule = tuple[Sequence[str], Sequence[str]]
 
 
-class _Entry(NamedTuple):
+class _ListedForm(NamedTuple):
     form: str
     others: Sequence[str]
     reason: Reason
@@ -31,7 +31,7 @@ class _Entry(NamedTuple):
 
 class Thesaurus:
     def __init__(self, own_rules: Sequence[_Rule]) -> None:
-        self._entries: defaultdict[str, list[_Entry]] = defaultdict(list)
+        self._entries: defaultdict[str, list[_ListedForm]] = defaultdict(list)
         # By its first two syllables, folded. The user's come first, and so give the reason.
         entries = [*_synonyms(own_rules, Reason.USER_SYNONYM), *_built_in()]
         for key, entry in zip(fold_all([e.form for e in entries]), entries, strict=True):
@@ -53,7 +53,9 @@ class Thesaurus:
     def knows(self, syllable: str) -> bool:
         return fold(syllable) in self._entries
 
-    def _readings_at(self, query: Query, start: int, entries: list[_Entry]) -> Iterator[Reading]:
+    def _readings_at(
+        self, query: Query, start: int, entries: list[_ListedForm]
+    ) -> Iterator[Reading]:
         by_stop = defaultdict(list)
         for entry in entries:
             if _is_typed(query, start, entry):
@@ -83,7 +85,7 @@ def is_in_capitals(query: Query, place: int) -> bool:
     return stop - start > 1 and text[start:stop].isupper() and (is_alone or not text.isupper())
 
 
-def _is_typed(query: Query, start: int, entry: _Entry) -> bool:
+def _is_typed(query: Query, start: int, entry: _ListedForm) -> bool:
     listed, must_pair, _ = phrase_of(entry.form)
     typed = query.terms.syllables[start : start + len(listed)]
     paired = query.terms.paired[start : start + len(listed)]
@@ -98,12 +100,12 @@ def _is_typed(query: Query, start: int, entry: _Entry) -> bool:
     )
 
 
-def _synonyms(rules: Iterable[_Rule], reason: Reason) -> list[_Entry]:
-    return [_Entry(form, others, reason) for forms, others in rules for form in forms]
+def _synonyms(rules: Iterable[_Rule], reason: Reason) -> list[_ListedForm]:
+    return [_ListedForm(form, others, reason) for forms, others in rules for form in forms]
 
 
 @cache
-def _built_in() -> list[_Entry]:
+def _built_in() -> list[_ListedForm]:
     entries = []
     for line in (_LISTS / "abbreviations.txt").read_text("utf-8").splitlines():
         if line and not line.startswith("#"):
@@ -111,9 +113,11 @@ def _built_in() -> list[_Entry]:
             shorts = given.split(", ") if given else [initials(long.split())]
             shorts += [short.replace("đ", "d") for short in shorts if "đ" in short]
             entries += [
-                _Entry(short, [*shorts, long], Reason.ABBREVIATION, True) for short in shorts
+                _ListedForm(short, [*shorts, long], Reason.ABBREVIATION, True) for short in shorts
             ]
             # Two letters stand for too many things to be looked for unasked.
-            entries.append(_Entry(long, [s for s in shorts if len(s) > 2], Reason.ABBREVIATION))
+            entries.append(
+                _ListedForm(long, [s for s in shorts if len(s) > 2], Reason.ABBREVIATION)
+            )
     synonyms = parse_rules((_LISTS / "synonyms.txt").read_text("utf-8"), "synonyms.txt")
     return entries + _synonyms(synonyms, Reason.SYNONYM)

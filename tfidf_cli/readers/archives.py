@@ -13,7 +13,7 @@ from typing import NamedTuple
 from tfidf_cli import limits
 from tfidf_cli.document import Part
 from tfidf_cli.errors import NotADocumentError, UnreadableError, on_command_line, worded
-from tfidf_cli.readers.content import Content, Context, Layout, one_line, utf8
+from tfidf_cli.readers.content import Content, Context, LineWriter, one_line, utf8
 from tfidf_cli.readers.decoding import decode
 from tfidf_cli.readers.formats import FORMATS, IMAGES, LITTER, extension, read_member
 
@@ -37,14 +37,14 @@ def members_of(data: bytes) -> list[Member]:
 
 
 def read_zip(data: bytes, context: Context) -> Content:
-    layout = Layout()
+    layout = LineWriter()
     _lay_out(_zip_members(data), context, layout, shows_names=True)
     return layout.finish()
 
 
 def read_pictures(data: bytes, context: Context) -> Content:
     """Only the pictures in an Office package."""
-    members, layout = _zip_members(data), Layout()
+    members, layout = _zip_members(data), LineWriter()
     is_picture = (extension(name) in IMAGES and "/media/" in name for name, _, _ in members)
     pictures = [
         m if wanted else m._replace(name="") for m, wanted in zip(members, is_picture, strict=True)
@@ -54,7 +54,7 @@ def read_pictures(data: bytes, context: Context) -> Content:
 
 
 def read_message(data: bytes, context: Context) -> Content:
-    message, layout = _message(data), Layout()
+    message, layout = _message(data), LineWriter()
     subject, body = one_line(str(message.get("Subject", ""))), _body(message, context)
     if "To" in message or "Received" in message:  # and so it is no saved web page
         for line in (subject, *(str(message.get(name, "")) for name in _SHOWN_HEADERS)):
@@ -64,7 +64,9 @@ def read_message(data: bytes, context: Context) -> Content:
     return layout.finish(title=subject or body.title)
 
 
-def _lay_out(members: list[Member], context: Context, layout: Layout, shows_names: bool) -> None:
+def _lay_out(
+    members: list[Member], context: Context, layout: LineWriter, shows_names: bool
+) -> None:
     wanted = [(place, member) for place, member in enumerate(members) if _is_file(member.name)]
     _charge(context, [member for _, member in wanted if extension(member.name) in FORMATS])
     outer = context.members

@@ -12,7 +12,7 @@ import numpy as np
 
 from tfidf_cli import limits
 from tfidf_cli.document import NO_FIELDS, Fields
-from tfidf_cli.errors import InputError, Option, Phrase
+from tfidf_cli.errors import InputError, Message, Option
 from tfidf_cli.readers.official import plain
 
 # In a backup, the key for what a record's other keys cannot say.
@@ -52,7 +52,7 @@ class Defaults(NamedTuple):
     remembered: Columns = Columns()  # those that were last named
 
 
-class _Layout(NamedTuple):
+class _ColumnRoles(NamedTuple):
     id: Any
     title: Any
     texts: list[Any]
@@ -80,7 +80,7 @@ class RecordMaker:
     def __init__(self, columns: Columns, place: str, defaults: Defaults | None = None) -> None:
         """`place` starts an error's message, and is followed by the row's number."""
         self._columns, self._place, self._defaults = columns, place, defaults or Defaults()
-        self._layouts: dict[tuple[Any, ...], _Layout] = {}
+        self._layouts: dict[tuple[Any, ...], _ColumnRoles] = {}
         self._unseen = list(
             filter(None, [*columns.text, columns.title, columns.id, *(columns.kept or ())])
         )
@@ -118,10 +118,10 @@ class RecordMaker:
         if self._unseen and self._first:
             raise self._lacking(self._unseen[0], *self._first, "Name one of those.")
 
-    def error(self, number: int, cause: str, remedy: Phrase = "Fix or delete it.") -> InputError:
+    def error(self, number: int, cause: str, remedy: Message = "Fix or delete it.") -> InputError:
         return InputError(f"{self._place} {number}: {cause}.", remedy)
 
-    def _layout(self, row: Mapping[Any, Any], number: int) -> _Layout:
+    def _layout(self, row: Mapping[Any, Any], number: int) -> _ColumnRoles:
         keys = tuple(row)
         if keys not in self._layouts:
             if len(self._layouts) > _MOST_LAYOUTS:
@@ -129,7 +129,7 @@ class RecordMaker:
             self._layouts[keys] = self._lay_out(keys, number)
         return self._layouts[keys]
 
-    def _lay_out(self, keys: tuple[Any, ...], number: int) -> _Layout:
+    def _lay_out(self, keys: tuple[Any, ...], number: int) -> _ColumnRoles:
         def found(names: Iterable[str]) -> list[Any]:
             return [key for name in names if (key := find_key(name, keys)) is not None]
 
@@ -150,7 +150,7 @@ class RecordMaker:
         ids = found([named_id]) if named_id else recalled([before.id], self._defaults.id, "id")
         if not texts:
             option = self._defaults.text_option
-            remedy: Phrase = (
+            remedy: Message = (
                 ["Add it, or name the one that holds the text with ", Option(option), "."]
                 if option
                 else "Add it."
@@ -165,9 +165,9 @@ class RecordMaker:
             if kept is None
             else found(kept)
         )
-        return _Layout(next(iter(ids), None), next(iter(titles), None), texts, others)
+        return _ColumnRoles(next(iter(ids), None), next(iter(titles), None), texts, others)
 
-    def _lacking(self, name: str, number: int, keys: Sequence[Any], remedy: Phrase) -> InputError:
+    def _lacking(self, name: str, number: int, keys: Sequence[Any], remedy: Message) -> InputError:
         choices = ", ".join(map(str, keys[:_MOST_CHOICES])) or "nothing"
         return self.error(number, f"'{name}' is missing; it has {choices}", remedy)
 

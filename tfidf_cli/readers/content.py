@@ -83,7 +83,7 @@ def table_row(cells: Sequence[str]) -> str:
     return row if all(cells[:filled]) else row.replace("|  ", "| ").lstrip(" ")
 
 
-class Layout:
+class LineWriter:
     """Collects blocks of text: one a line, or on the lines where a source file has them."""
 
     def __init__(self, follows_source: bool = False) -> None:

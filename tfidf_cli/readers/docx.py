@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from tfidf_cli.readers.content import SUPERSCRIPTS, Content, Context, Layout
+from tfidf_cli.readers.content import SUPERSCRIPTS, Content, Context, LineWriter
 from tfidf_cli.readers.packages import (
     SOFT_HYPHEN,
     STAND_IN,
@@ -46,7 +46,7 @@ def preprocess(data: bytes) -> Preprocessed:
 
 def read_word_2003(data: bytes, context: Context) -> Content:
     """The single XML file that came before docx."""
-    root, layout = _cleaned(parse(data), set()), Layout()
+    root, layout = _cleaned(parse(data), set()), LineWriter()
     for paragraph in _paragraphs(root):
         layout.paragraph(paragraph.replace(STAND_IN, SOFT_HYPHEN))
     return layout.finish(claimed_title=root.findtext(".//{*}Title") or "")

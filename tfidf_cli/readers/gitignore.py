@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tfidf_cli.errors import UnreadableError
-from tfidf_cli.readers.globs import Rule, fold, parse_rule
+from tfidf_cli.readers.globs import GlobRule, parse_rule
 from tfidf_cli.system.filesystem import IGNORES_CASE
+from tfidf_cli.text.spans import lowered
 
 IGNORE_FILE, GIT = ".gitignore", ".git"
 
 
 class RuleFile(NamedTuple):
     folder: str  # that its patterns start from, with a separator at the end
-    rules: list[Rule]
+    rules: list[GlobRule]
 
 
 def is_ignored(path: str, is_folder: bool, files: list[RuleFile]) -> bool:
@@ -67,7 +68,7 @@ def _git_folder(folder: Path) -> Path:
     return git
 
 
-def _read(path: Path) -> list[Rule]:
+def _read(path: Path) -> list[GlobRule]:
     from tfidf_cli.readers.decoding import decode, read_bytes
 
     with suppress(UnreadableError):
@@ -79,4 +80,4 @@ def _read(path: Path) -> list[Rule]:
 
 def _as_git_sees(text: str) -> str:
     """Git matches bytes, and ignores case where the file system usually does."""
-    return os.fsencode(fold(text) if IGNORES_CASE else text).decode("latin-1")
+    return os.fsencode(lowered(text) if IGNORES_CASE else text).decode("latin-1")

@@ -2,9 +2,10 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
+
+from tfidf_cli.text.spans import lowered
 
 _NOTHING = "(?!)"
 _PIECE = re.compile(
@@ -34,7 +35,7 @@ _CLASSES = {
 _UP_TO_TRAILING_SPACES = re.compile(r"(?: *(?:\\.|[^ ]))*", re.DOTALL)
 
 
-class Rule(NamedTuple):
+class GlobRule(NamedTuple):
     """One line of an ignore file."""
 
     path: re.Pattern[str]  # matches a whole path, with no `/` at its end
@@ -45,14 +46,14 @@ class Rule(NamedTuple):
         return (is_folder or not self.folders_only) and self.path.fullmatch(path) is not None
 
 
-def parse_rule(line: str) -> Rule:
+def parse_rule(line: str) -> GlobRule:
     """As in git, a malformed pattern matches nothing."""
     trimmed = _UP_TO_TRAILING_SPACES.match(line)
     line = trimmed[0] if trimmed else line
     pattern = line.removeprefix("!").removesuffix("/")
     anywhere = "" if "/" in pattern else "(?:.*/)?"
     expression = anywhere + _translate(pattern.removeprefix("/")) if pattern else _NOTHING
-    return Rule(re.compile(expression, re.DOTALL), line.startswith("!"), line.endswith("/"))
+    return GlobRule(re.compile(expression, re.DOTALL), line.startswith("!"), line.endswith("/"))
 
 
 def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
@@ -61,14 +62,14 @@ def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
     They ignore letter case and Unicode form, and cover all that is below a folder. Brackets may
     also mean themselves, so that `[2024-03] nháp/` finds the folder of that name.
     """
-    lines = [fold(pattern.replace(os.sep, "/")).removeprefix("./") for pattern in patterns]
+    lines = [lowered(pattern.replace(os.sep, "/")).removeprefix("./") for pattern in patterns]
     last_first = [
         (re.compile("|".join(map(_with_contents, _readings(line))), re.DOTALL), line[:1] != "!")
         for line in reversed(lines)
     ]
 
     def is_match(path: str) -> bool:
-        path = fold(path)
+        path = lowered(path)
         return next((verdict for pattern, verdict in last_first if pattern.match(path)), False)
 
     return is_match
@@ -85,16 +86,12 @@ def matches(pattern: str, paths: Iterable[str]) -> Iterator[bool]:
     return (clue in path and expression.match(path) is not None for path in paths)
 
 
-def fold(text: str) -> str:
-    return unicodedata.normalize("NFC", text).lower()
-
-
-def _readings(line: str) -> list[Rule]:
+def _readings(line: str) -> list[GlobRule]:
     literal = re.sub(r"(?<!\\)\[", r"\\[", line)
     return list(map(parse_rule, {line, literal}))
 
 
-def _with_contents(rule: Rule) -> str:
+def _with_contents(rule: GlobRule) -> str:
     return rule.path.pattern + ("/" if rule.folders_only else r"(?:/|\Z)")
 
 

@@ -32,7 +32,7 @@ class _Glyph(NamedTuple):
 
 
 @dataclass
-class _Line:
+class _GlyphLine:
     angle: float
     baseline: float
     height: float
@@ -59,7 +59,7 @@ def _is_broken(before: str, word: str) -> bool:
 
 def text_by_position(letters: Any) -> str:
     """Lines in the file's order, each with its letters in the order in which they stand."""
-    lines: list[_Line] = []
+    lines: list[_GlyphLine] = []
     box, x, y, matrix = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
     page = letters.raw
     for place in range(letters.count_chars()):
@@ -78,13 +78,15 @@ def text_by_position(letters: Any) -> str:
         glyph = _Glyph(start, start + width, text)
         line = _line_for(lines, glyph, angle, baseline)
         if line is None:
-            lines.append(line := _Line(angle, baseline, height, start, start))
+            lines.append(line := _GlyphLine(angle, baseline, height, start, start))
         line.glyphs.append(glyph)
         line.start, line.stop = min(line.start, glyph.start), max(line.stop, glyph.stop)
     return "\n".join(map(_written, lines))
 
 
-def _line_for(lines: list[_Line], glyph: _Glyph, angle: float, baseline: float) -> _Line | None:
+def _line_for(
+    lines: list[_GlyphLine], glyph: _Glyph, angle: float, baseline: float
+) -> _GlyphLine | None:
     """The line that is being drawn, or an earlier one that the glyph stands in."""
     for age, line in enumerate(reversed(lines[-_LINES_BACK:])):
         is_level = line.angle == angle and abs(line.baseline - baseline) < _SAME_LINE * line.height
@@ -95,7 +97,7 @@ def _line_for(lines: list[_Line], glyph: _Glyph, angle: float, baseline: float) 
     return None
 
 
-def _written(line: _Line) -> str:
+def _written(line: _GlyphLine) -> str:
     text, end = "", -math.inf
     for start, stop, letter in sorted(line.glyphs, key=lambda glyph: glyph.start):
         is_apart = start - end > _WORD_GAP * line.height and text[-1:] not in ("", " ")

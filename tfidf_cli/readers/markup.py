@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from tfidf_cli import limits
 from tfidf_cli.errors import UnreadableError
-from tfidf_cli.readers.content import SUPERSCRIPTS, Content, Context, Layout, one_line
+from tfidf_cli.readers.content import SUPERSCRIPTS, Content, Context, LineWriter, one_line
 from tfidf_cli.readers.decoding import decode
 
 _UNSEEN = frozenset(
@@ -142,13 +142,13 @@ def _check_depth(node: LexborNode | None) -> None:
 class _Walker:
     def __init__(self, source_lines: list[str] | None) -> None:
         self._source = source_lines
-        self._layout = Layout(follows_source=source_lines is not None)
+        self._layout = LineWriter(follows_source=source_lines is not None)
         self._numbers: list[int | None] = []  # the next number in each open list
         self._line, self._last_tag = 0, ""  # of the last block in the Markdown
         self._in_pre = 0
         self._in_heading = 0
 
-    def walk(self, page: LexborHTMLParser) -> Layout:
+    def walk(self, page: LexborHTMLParser) -> LineWriter:
         open_elements: list[tuple[str, Iterator[LexborNode]]] = []
         if page.body is not None:
             open_elements.append(("body", page.body.iter(include_text=True)))

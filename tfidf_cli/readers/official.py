@@ -53,7 +53,7 @@ _AFTER_SUBJECT = re.compile(
 )
 
 
-class Heading(NamedTuple):
+class Letterhead(NamedTuple):
     kind: str
     number: str | None
     date: str | None
@@ -91,7 +91,7 @@ def _is_dateline(text: str) -> bool:
     return text[:1].isupper() and bool(re.match(r"[\w. ]{2,25}, ?ngay\b", plain(text)))
 
 
-def official_heading(lines: list[str]) -> Heading | None:
+def official_heading(lines: list[str]) -> Letterhead | None:
     """`lines` are the first lines or cells of a document, composed and stripped."""
     folded = list(map(plain, lines))
     number = date = None
@@ -111,14 +111,14 @@ def official_heading(lines: list[str]) -> Heading | None:
             and _is_kind_line(line, kind.end())
         ):
             rest = re.sub(r"^(?i:của) .*|^[:.]", "", line[kind.end() :].strip())
-            return Heading(_KIND_OF[kind[1]], number, date, _subject([rest, *lines[at + 1 :]]))
+            return Letterhead(_KIND_OF[kind[1]], number, date, _subject([rest, *lines[at + 1 :]]))
         if (about := _ABOUT.match(simple)) and not any(
             map(_KIND_OF.__contains__, folded[at : at + 8])
         ):
             date = date or next(filter(None, map(_date, folded[at : at + 8])), None)
             subject = _subject([line[about.end() :], *lines[at + 1 :]])
             named = next((_KIND_OF[own] for own in folded[:at] if own in _KIND_OF), _LETTER)
-            return Heading(named, number, date, f"về việc {subject[:1].lower()}{subject[1:]}")
+            return Letterhead(named, number, date, f"về việc {subject[:1].lower()}{subject[1:]}")
         if simple.startswith(("can cu", "kinh gui", "dieu 1")):
             break
     return None

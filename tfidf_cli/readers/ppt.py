@@ -13,7 +13,7 @@ import olefile
 
 from tfidf_cli.document import Part
 from tfidf_cli.errors import UnreadableError
-from tfidf_cli.readers.content import Content, Context, Layout, one_line
+from tfidf_cli.readers.content import Content, Context, LineWriter, one_line
 from tfidf_cli.readers.packages import DAMAGED, LOCKED
 
 _ENCRYPTED = 0xF3D1C4DF
@@ -26,7 +26,7 @@ _TITLES = (0, 6)  # types of text
 _FIELD = "*"  # stands for a slide's number or a date
 
 
-class _Record(NamedTuple):
+class _Atom(NamedTuple):
     kind: int
     instance: int
     is_container: bool
@@ -35,7 +35,7 @@ class _Record(NamedTuple):
 
 class _Slide(NamedTuple):
     id: int
-    records: list[_Record]
+    records: list[_Atom]
 
 
 def read_ppt(data: bytes, context: Context) -> Content:
@@ -58,7 +58,7 @@ def _read(stream: memoryview, last_edit: int) -> Content:
         for record in _records(next(_records(stream[current[document_id] :])).body)
         if record.kind == _SLIDE_LIST and record.instance in (_SLIDES, _NOTES)
     }
-    notes, layout = dict(lists.get(_NOTES, [])), Layout()
+    notes, layout = dict(lists.get(_NOTES, [])), LineWriter()
     for number, (_, records) in enumerate(lists.get(_SLIDES, []), 1):
         layout.start(Part.SLIDE, number)
         atom = next(record for record in records if record.kind == _SLIDE_ATOM)
@@ -84,7 +84,7 @@ def _directory(stream: memoryview, edit: int) -> dict[int, int]:
     return current
 
 
-def _slides(listing: _Record, stream: memoryview, current: dict[int, int]) -> list[_Slide]:
+def _slides(listing: _Atom, stream: memoryview, current: dict[int, int]) -> list[_Slide]:
     """Each slide's records: its placeholders' text from the list, and then its own."""
     slides, drawings = list[_Slide](), []
     for record in _records(listing.body):
@@ -99,7 +99,7 @@ def _slides(listing: _Record, stream: memoryview, current: dict[int, int]) -> li
     return slides
 
 
-def _texts(records: list[_Record]) -> Iterator[tuple[bool, str]]:
+def _texts(records: list[_Atom]) -> Iterator[tuple[bool, str]]:
     is_title = False
     for kind, _, _, body in records:
         if kind == _TEXT_HEADER:
@@ -111,7 +111,7 @@ def _texts(records: list[_Record]) -> Iterator[tuple[bool, str]]:
             yield from ((False, str(own.body, "utf-16-le", "replace")) for own in strings)
 
 
-def _leaves(container: _Record) -> Iterator[_Record]:
+def _leaves(container: _Atom) -> Iterator[_Atom]:
     for record in _records(container.body):
         if (record.is_container and record.kind != _COMMENT) or record.kind == _TAG_DATA:
             yield from _leaves(record)
@@ -119,9 +119,9 @@ def _leaves(container: _Record) -> Iterator[_Record]:
             yield record
 
 
-def _records(data: memoryview) -> Iterator[_Record]:
+def _records(data: memoryview) -> Iterator[_Atom]:
     at = 0
     while at + 8 <= len(data):
         version, kind, size = struct.unpack_from("<HHI", data, at)
-        yield _Record(kind, version >> 4, version & 0xF == _CONTAINER, data[at + 8 : at + 8 + size])
+        yield _Atom(kind, version >> 4, version & 0xF == _CONTAINER, data[at + 8 : at + 8 + size])
         at += 8 + size

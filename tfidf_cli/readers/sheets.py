@@ -23,11 +23,11 @@ from tfidf_cli.document import Part
 from tfidf_cli.errors import UnreadableError
 from tfidf_cli.readers import opendocument, xls
 from tfidf_cli.readers.cells import Merge
-from tfidf_cli.readers.content import Content, Context, Layout, one_line, table_row
+from tfidf_cli.readers.content import Content, Context, LineWriter, one_line, table_row
 from tfidf_cli.readers.packages import DAMAGED, LOCKED, Package, attribute, local_name, parse
 from tfidf_cli.readers.sparse import Compacted, compacted, is_mostly_empty
 
-type Row = tuple[int, list[str]]  # its number, and its cells
+type SheetRow = tuple[int, list[str]]  # its number, and its cells
 type Comments = dict[str, dict[int, list[str]]]  # by sheet and row
 
 _WORKBOOK = "xl/workbook.xml"
@@ -77,7 +77,7 @@ def read_ods(data: bytes, context: Context) -> Content:
 
 def read_excel_2003(data: bytes, context: Context) -> Content:
     """The single XML file that accounting programs export, often named `.xls`."""
-    layout = Layout()
+    layout = LineWriter()
     for sheet in parse(data).iter("{*}Worksheet"):
         rows, number = [], 0
         for row in sheet.iter("{*}Row"):
@@ -90,7 +90,7 @@ def read_excel_2003(data: bytes, context: Context) -> Content:
 
 
 def _read(data: bytes, comments: Comments, numbers: Mapping[str, list[int]]) -> Content:
-    layout = Layout()
+    layout = LineWriter()
     with _opened(data) as (book, names):
         for name in names:
             rows = _rows(book, name, numbers.get(name))
@@ -128,7 +128,7 @@ def _opened(data: bytes) -> Iterator[tuple[CalamineWorkbook, list[str]]]:
         raise UnreadableError(*DAMAGED) from None
 
 
-def _rows(book: CalamineWorkbook, name: str, numbers: list[int] | None) -> Iterator[Row]:
+def _rows(book: CalamineWorkbook, name: str, numbers: list[int] | None) -> Iterator[SheetRow]:
     sheet = book.get_sheet_by_name(name)
     for place, values in enumerate(sheet.iter_rows() if sheet.start else ()):
         if any(cells := [value if type(value) is str else _shown(value) for value in values]):
@@ -143,7 +143,7 @@ def _shown(value: object) -> str:
     return str(value)
 
 
-def _with_comments(rows: Iterable[Row], comments: dict[int, list[str]]) -> Iterator[Row]:
+def _with_comments(rows: Iterable[SheetRow], comments: dict[int, list[str]]) -> Iterator[SheetRow]:
     """A row that has a comment may have no cells."""
     waiting = deque(sorted(comments))
     for number, cells in rows:
@@ -154,7 +154,7 @@ def _with_comments(rows: Iterable[Row], comments: dict[int, list[str]]) -> Itera
     yield from ((noted, comments[noted]) for noted in waiting)
 
 
-def _lay_out(name: str, rows: Iterable[Row], layout: Layout) -> None:
+def _lay_out(name: str, rows: Iterable[SheetRow], layout: LineWriter) -> None:
     layout.start(Part.SHEET, name)
     if not _UNNAMED.fullmatch(name):
         layout.paragraph(name)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tfidf_cli.document import Part
 from tfidf_cli.readers import opendocument
-from tfidf_cli.readers.content import Content, Context, Layout, one_line
+from tfidf_cli.readers.content import Content, Context, LineWriter, one_line
 from tfidf_cli.readers.packages import Element, Package, attribute, local_name
 
 _PRESENTATION = "ppt/presentation.xml"
@@ -15,7 +15,7 @@ _WITH_TEXT = ("diagramData", "chart", "notesSlide", "comments")
 
 
 def read_pptx(data: bytes, context: Context) -> Content:
-    package, layout = Package(data), Layout()
+    package, layout = Package(data), LineWriter()
     names = {key: name for key, _, name in package.related(_PRESENTATION)}
     for number, entry in enumerate(package.xml(_PRESENTATION).iterfind("{*}sldIdLst/{*}sldId"), 1):
         layout.start(Part.SLIDE, number)
@@ -46,7 +46,7 @@ def _shapes(element: Element) -> Iterator[tuple[str | None, Element]]:
             yield from _shapes(child)
 
 
-def _lay_out(shape: Element, layout: Layout) -> None:
+def _lay_out(shape: Element, layout: LineWriter) -> None:
     if shape.find(".//{*}tr") is not None:
         for row in shape.iter("{*}tr"):
             for cell in row.iter("{*}tc"):
@@ -64,7 +64,7 @@ def _text(paragraph: Element) -> str:
 
 
 def read_odp(data: bytes, context: Context) -> Content:
-    package, layout = opendocument.open_package(data), Layout()
+    package, layout = opendocument.open_package(data), LineWriter()
     for number, page in enumerate(package.xml("content.xml").iter("{*}page"), 1):
         layout.start(Part.SLIDE, number)
         for shape in page:

@@ -6,7 +6,7 @@ import anydoc
 
 from tfidf_cli.document import Part
 from tfidf_cli.errors import UnreadableError
-from tfidf_cli.readers.content import PARAGRAPH_END, Content, Context, Layout, utf8
+from tfidf_cli.readers.content import PARAGRAPH_END, Content, Context, LineWriter, utf8
 from tfidf_cli.readers.packages import (
     DAMAGED,
     LOCKED,
@@ -71,7 +71,7 @@ def _read(file: Preprocessed) -> Content:
         raise UnreadableError(f"it is over the reader's limit {error.limit}", "split it") from None
     except anydoc.ConvertError:
         raise UnreadableError(*DAMAGED) from None
-    layout = Layout()
+    layout = LineWriter()
     _lay_out(document.blocks, layout)
     for note in document.notes:
         _lay_out(note.blocks, layout)
@@ -83,7 +83,7 @@ def _read(file: Preprocessed) -> Content:
     return content._replace(text=content.text.replace(utf8(STAND_IN), utf8(SOFT_HYPHEN)))
 
 
-def _lay_out(blocks: Iterable[anydoc.Block], layout: Layout) -> None:
+def _lay_out(blocks: Iterable[anydoc.Block], layout: LineWriter) -> None:
     for block in blocks:
         if (table := block.table) is not None:
             for row in table.grid:
@@ -100,7 +100,7 @@ def _lay_out(blocks: Iterable[anydoc.Block], layout: Layout) -> None:
             layout.end_block(heading=block.kind == "heading")
 
 
-def _lay_out_row(cells: list[list[anydoc.Block]], layout: Layout) -> None:
+def _lay_out_row(cells: list[list[anydoc.Block]], layout: LineWriter) -> None:
     """A row of simple cells is one line. Cells with more in them are laid out in turn."""
     for blocks in cells:
         if len(blocks) == 1 and blocks[0].kind == "paragraph":

@@ -12,16 +12,16 @@ type Style = Literal["", "strong", "faint", "label", "match"]
 _LONGEST_NAME = 18
 
 
-class Span(NamedTuple):
+class Styled(NamedTuple):
     text: str
     style: Style = ""
     shade: float | None = None  # in a table: its figure's share of the highest one
 
 
-type Text = str | Span | list[Span]
+type Text = str | Styled | list[Styled]
 type Row = Sequence[Text]
 
-ABSENT = Span("·", "faint")
+ABSENT = Styled("·", "faint")
 
 
 class Heading(NamedTuple):
@@ -42,7 +42,7 @@ class Table(NamedTuple):
     shading: Literal["", "blocks", "bars"] = ""  # how a terminal draws shades, if at all
     is_list: bool = False  # its last column has paths, so a terminal prints each row as one line
 
-    def cells(self) -> list[list[list[Span]]]:
+    def cells(self) -> list[list[list[Styled]]]:
         """The headers and then each row, all of one length."""
         rows: list[Row] = [self.headers, *self.rows]
         return [[*map(spans, row), *[[]] * (len(self.headers) - len(row))] for row in rows]
@@ -51,9 +51,9 @@ class Table(NamedTuple):
 type Block = Heading | Line | Table
 
 
-def spans(text: Text) -> list[Span]:
-    given = [Span(text)] if isinstance(text, str) else text if isinstance(text, list) else [text]
-    return [Span(safe(words), style, shade) for words, style, shade in given]
+def spans(text: Text) -> list[Styled]:
+    given = [Styled(text)] if isinstance(text, str) else text if isinstance(text, list) else [text]
+    return [Styled(safe(words), style, shade) for words, style, shade in given]
 
 
 def plain(text: Text) -> str:
@@ -71,11 +71,11 @@ def column_groups(widths: Sequence[int], labels: int, room: int) -> list[list[in
 
 
 def labelled(label: str, words: str) -> Line:
-    return Line([Span(f"{label}: ", "strong"), Span(words)])
+    return Line([Styled(f"{label}: ", "strong"), Styled(words)])
 
 
 def hint(words: str) -> Line:
-    return Line(Span(words, "faint"))
+    return Line(Styled(words, "faint"))
 
 
 def advice(words: str) -> Line:
@@ -98,7 +98,7 @@ def short_names(ids: Sequence[str]) -> tuple[list[str], list[Line]]:
         return names, []
     names = [f"doc {place}" for place in range(1, len(ids) + 1)]
     key = [
-        Line([Span(name, "strong"), Span(f" = {own}")], has_path=True)
+        Line([Styled(name, "strong"), Styled(f" = {own}")], has_path=True)
         for name, own in zip(names, ids, strict=True)
     ]
     return names, [Line(), *key, Line()]

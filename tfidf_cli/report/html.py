@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from html import escape
 
-from tfidf_cli.report.blocks import Block, Heading, Line, Span, Table, plain, spans
+from tfidf_cli.report.blocks import Block, Heading, Line, Styled, Table, plain, spans
 
 _TAGS = {"strong": "b", "match": "mark", "label": "i", "faint": "small"}
 _STYLE = """<style>
@@ -35,7 +35,7 @@ def _parts(block: Block) -> Iterator[str]:
     if isinstance(block, Heading):
         yield f"<h3>{_inline(spans(block.title))}</h3>"
         yield from (
-            f"<p>{_inline(spans(Span(formula, 'faint')))}</p>" for formula in block.formulas
+            f"<p>{_inline(spans(Styled(formula, 'faint')))}</p>" for formula in block.formulas
         )
     elif isinstance(block, Line):
         yield from [f"<p>{_inline(spans(block.text))}</p>"] if block.text else []
@@ -46,7 +46,7 @@ def _parts(block: Block) -> Iterator[str]:
         yield "</tbody>\n</table>"
 
 
-def _row(row: list[list[Span]], tag: str, table: Table) -> str:
+def _row(row: list[list[Styled]], tag: str, table: Table) -> str:
     cells = []
     for at, cell in enumerate(row):
         style = f"text-align: {'left' if at < table.labels else 'right'}"
@@ -56,6 +56,6 @@ def _row(row: list[list[Span]], tag: str, table: Table) -> str:
     return f"<tr>{''.join(cells)}</tr>"
 
 
-def _inline(own: list[Span]) -> str:
+def _inline(own: list[Styled]) -> str:
     texts = ((_TAGS.get(span.style), escape(plain(span))) for span in own)
     return "".join(f"<{tag}>{text}</{tag}>" if tag else text for tag, text in texts)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from tfidf_cli.report.blocks import Block, Heading, Line, Span, Table, column_groups, plain, spans
+from tfidf_cli.report.blocks import Block, Heading, Line, Styled, Table, column_groups, plain, spans
 
 _PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage{iftex}
@@ -93,7 +93,7 @@ def _column(width: int, widest: int, alignment: str) -> str:
     return rf">{{\raggedright\arraybackslash}}p{{{widest / _PAGE_WIDTH:.2f}\textwidth}}"
 
 
-def _inline(own: list[Span]) -> str:
+def _inline(own: list[Styled]) -> str:
     texts = ((span.style, _SPECIAL.sub(_command, plain(span))) for span in own)
     bold = ("strong", "match")
     return "".join(

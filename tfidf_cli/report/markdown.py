@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from tfidf_cli.report.blocks import Block, Heading, Line, Span, Table, plain, spans
+from tfidf_cli.report.blocks import Block, Heading, Line, Styled, Table, plain, spans
 
 # Markup anywhere, what would become a link or an emoji, and what starts a list or a rule.
 _SPECIAL = re.compile(
@@ -31,7 +31,7 @@ def _table(table: Table) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (heads, rule, *rows))
 
 
-def _inline(own: list[Span]) -> str:
+def _inline(own: list[Styled]) -> str:
     written = []
     for span in own:
         text = plain(span)

@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from tfidf_cli.report.blocks import Block, Heading, Line, Span, Table, column_groups, spans
+from tfidf_cli.report.blocks import Block, Heading, Line, Styled, Table, column_groups, spans
 from tfidf_cli.report.text import safe
 
 _STYLES = {"": "", "strong": "bold", "faint": "dim", "label": "cyan", "match": "bold magenta"}
@@ -58,11 +58,11 @@ def _draw_list(table: Table, out: Console) -> None:
         out.print(*map(str.rjust, figures, widths), path, sep="  ", soft_wrap=True)
 
 
-def _text(own: list[Span]) -> Text:
+def _text(own: list[Styled]) -> Text:
     return Text.assemble(*((text, _STYLES[style]) for text, style, _ in own))
 
 
-def _shaded(row: list[list[Span]], table: Table) -> list[Text]:
+def _shaded(row: list[list[Styled]], table: Table) -> list[Text]:
     cells = list(map(_text, row))
     for at, shade in enumerate(cell[0].shade if cell else None for cell in row):
         if shade is not None and table.shading == "blocks":

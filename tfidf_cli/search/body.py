@@ -30,7 +30,7 @@ def are_copies(first: Sequence[Dissection], second: Sequence[Dissection]) -> boo
     return any(one.agrees_with(other) for one in first for other in second)
 
 
-class _Layout(NamedTuple):
+class _Cells(NamedTuple):
     """A document's cells, with the frames taken off its body."""
 
     placed: list[tuple[str, int]]  # each cell, with its column
@@ -64,7 +64,7 @@ def _steady_letters(lines: list[str]) -> bytes:
     return text.lower().translate(None, _UNSTEADY)
 
 
-def _layouts(document: Document) -> list[_Layout]:
+def _layouts(document: Document) -> list[_Cells]:
     margins = [mark.offset for mark in document.outline if mark.part is Part.MARGIN]
     is_one_file = all(mark.part is not Part.MEMBER for mark in document.outline)
     end = margins[0] if margins and is_one_file else len(document.body)
@@ -79,7 +79,7 @@ def _layouts(document: Document) -> list[_Layout]:
     ]
 
 
-def _layout(lines: list[str], running: list[str], margin: list[str]) -> _Layout:
+def _layout(lines: list[str], running: list[str], margin: list[str]) -> _Cells:
     placed = [
         (cell.strip(), column)
         for line in lines
@@ -91,10 +91,10 @@ def _layout(lines: list[str], running: list[str], margin: list[str]) -> _Layout:
     signed, signature = frames.signature(cells[top:])
     bottom = len(cells) - signed
     inner, contents = frames.without_contents(cells[top:bottom])
-    return _Layout(placed, top, bottom, inner, letterhead, signature, contents, running, margin)
+    return _Cells(placed, top, bottom, inner, letterhead, signature, contents, running, margin)
 
 
-def _dissection(document: Document, layout: _Layout) -> Dissection:
+def _dissection(document: Document, layout: _Cells) -> Dissection:
     placed, running, margin = layout.placed, layout.running, layout.margin
     # In a roster, the column that a mark stands in is all the difference.
     columns = " ".join(str(column) for _, column in placed[layout.top : layout.bottom] if column)

@@ -36,7 +36,7 @@ _KEPT_OR_ZERO = bytes(byte if byte in _KEPT else 0 for byte in bytes(range(256))
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
-def folded(snapshot: Snapshot, top: Callable[[int], list[Ranked]], k: int) -> list[Ranked]:
+def without_copies(snapshot: Snapshot, top: Callable[[int], list[Ranked]], k: int) -> list[Ranked]:
     """The first `k` hits that are no copies of better ones. `top` gives any number of hits."""
     finder = _Finder(snapshot)
     groups: dict[int, list[Ranked]] = {}

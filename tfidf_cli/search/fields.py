@@ -44,7 +44,7 @@ class Type(IntEnum):
     LABEL = 4  # a file's type, kind or number, in which case and accents do not count
 
 
-class Column(NamedTuple):
+class FieldValues(NamedTuple):
     """An entry for each value that a document has, which points into a table of values."""
 
     documents: Ints
@@ -69,12 +69,12 @@ class Column(NamedTuple):
         keys[is_local] -= _local_offsets(keys[is_local].astype(int))
         return keys
 
-    def of_documents(self, is_kept: Flags) -> Column:
+    def of_documents(self, is_kept: Flags) -> FieldValues:
         """Those of some documents, with no value that only others have."""
         entries = is_kept[self.documents]
         is_held = np.zeros(len(self.types), bool)
         is_held[self.values[entries]] = True
-        return Column(
+        return FieldValues(
             self.documents[entries],
             (is_held.cumsum() - 1)[self.values[entries]],
             self.types[is_held],
@@ -93,14 +93,16 @@ def as_text(value: object) -> str:
     return unicodedata.normalize("NFC", str(value).lower() if type(value) is bool else str(value))
 
 
-def column(snapshot: Snapshot, typed: str, known: dict[tuple[str, str], Column]) -> Column:
+def column(
+    snapshot: Snapshot, typed: str, known: dict[tuple[str, str], FieldValues]
+) -> FieldValues:
     """A field's values in the live documents."""
     return named_column(snapshot, typed, known)[1]
 
 
 def named_column(
-    snapshot: Snapshot, typed: str, known: dict[tuple[str, str], Column]
-) -> tuple[str, Column]:
+    snapshot: Snapshot, typed: str, known: dict[tuple[str, str], FieldValues]
+) -> tuple[str, FieldValues]:
     """A field's true name, and its values. What was typed may differ in case, or lack accents."""
     if typed.lower() not in OF_FILES and snapshot.catalog.format < FIRST_WITH_FIELDS:
         raise UsageError(
@@ -135,7 +137,7 @@ def sort_merits(
     snapshot: Snapshot,
     sort: str,
     scope: Flags | None,
-    known: dict[tuple[str, str], Column],
+    known: dict[tuple[str, str], FieldValues],
 ) -> Floats:
     """A number for each document, by a field such as `date:desc`. The highest comes first."""
     typed, _, direction = sort.rpartition(":")
@@ -151,7 +153,7 @@ def sort_merits(
         ) from None
 
 
-def _merits(field: Column, max_doc: int, descending: bool) -> Floats:
+def _merits(field: FieldValues, max_doc: int, descending: bool) -> Floats:
     """The higher, the earlier. A list counts by its best member, and no value comes last."""
     has_zones = not np.isnan(field.zones).all()
     keys, is_text = field.instants() if has_zones else field.keys.copy(), field.types >= Type.TEXT
@@ -186,7 +188,7 @@ def describe_fields(snapshot: Snapshot) -> list[FieldInfo]:
     return described
 
 
-def _written(field: Column, value: int) -> str:
+def _written(field: FieldValues, value: int) -> str:
     if field.types[value] == Type.DATE and not field.texts[value]:
         return str(np.datetime64(int(field.keys[value]), "s").astype("datetime64[D]"))
     return f"{field.keys[value]:.15g}" if field.types[value] == Type.NUMBER else field.texts[value]
@@ -232,7 +234,9 @@ def _members(value: object, name: str = "") -> Iterator[tuple[str, object]]:
         yield name, value
 
 
-def _column(snapshot: Snapshot, name: str, known: dict[tuple[str, str], Column]) -> Column:
+def _column(
+    snapshot: Snapshot, name: str, known: dict[tuple[str, str], FieldValues]
+) -> FieldValues:
     parts = list(_of_files(snapshot, name))
     for names, segment, base in zip(
         snapshot.catalog.segments, snapshot.segments, snapshot.bases.tolist(), strict=False
@@ -240,11 +244,15 @@ def _column(snapshot: Snapshot, name: str, known: dict[tuple[str, str], Column])
         if (key := (names.postings, name)) not in known:
             compute = partial(_stored_arrays, segment, name)
             if len(segment) >= _WORTH_A_CACHE_FILE and segment.has_fields:
-                read = snapshot.cached(f"field {key!a} as {Column._fields}", compute)
+                read = snapshot.cached(f"field {key!a} as {FieldValues._fields}", compute)
             else:
                 read = compute().__getitem__
-            documents, values, types, keys, zones, texts = (read(n).copy() for n in Column._fields)
-            known[key] = Column(documents, values, types, keys, zones, json.loads(texts.tobytes()))
+            documents, values, types, keys, zones, texts = (
+                read(n).copy() for n in FieldValues._fields
+            )
+            known[key] = FieldValues(
+                documents, values, types, keys, zones, json.loads(texts.tobytes())
+            )
         own = known[key]
         is_live = snapshot.live[own.documents + base]
         parts.append(
@@ -265,12 +273,12 @@ def _stored_arrays(segment: Documents, name: str) -> dict[str, Array]:
     return found._asdict() | {"texts": np.frombuffer(json.dumps(found.texts).encode(), np.uint8)}
 
 
-def _from_values(held: list[_Held]) -> Column:
+def _from_values(held: list[_Held]) -> FieldValues:
     # Python takes `True` for `1`, so the type is part of what makes a value distinct.
     distinct = Numbering[tuple[object, type, bool]]()
     values = distinct.number([(value, type(value), is_label) for _, value, is_label in held])
     table = [_typed(value, is_label) for value, _, is_label in distinct.keys]
-    return Column(
+    return FieldValues(
         np.array([document for document, _, _ in held], np.intp),
         values,
         np.array([value.type for value in table], np.int8),
@@ -280,30 +288,30 @@ def _from_values(held: list[_Held]) -> Column:
     )
 
 
-class _Value(NamedTuple):
+class _TypedValue(NamedTuple):
     type: Type
     text: str
     key: float = 0
     zone: float = np.nan
 
 
-def _typed(value: object, is_label: bool) -> _Value:
+def _typed(value: object, is_label: bool) -> _TypedValue:
     if type(value) is float or (type(value) is int and abs(value) <= _LARGEST_EXACT):
-        return _Value(Type.NUMBER, "", value)
+        return _TypedValue(Type.NUMBER, "", value)
     text = as_text(value)
     if is_label:
-        return _Value(Type.LABEL, text)
+        return _TypedValue(Type.LABEL, text)
     if text[:1].isdigit() or text[:1] in "+-.":
         if (number := read_number(text)) is not None:
-            return _Value(Type.NUMERAL, text, float(number))
+            return _TypedValue(Type.NUMERAL, text, float(number))
         if period := read_period(text):
             zone = period.start.utcoffset()
             offset = np.nan if zone is None else zone.total_seconds()
-            return _Value(Type.DATE, text, seconds(period.start), offset)
-    return _Value(Type.TEXT, text)
+            return _TypedValue(Type.DATE, text, seconds(period.start), offset)
+    return _TypedValue(Type.TEXT, text)
 
 
-def _of_files(snapshot: Snapshot, name: str) -> Iterator[Column]:
+def _of_files(snapshot: Snapshot, name: str) -> Iterator[FieldValues]:
     """These come from the file table, so that touching a file rewrites no document."""
     if name not in OF_FILES or not _standard_names(snapshot):
         return
@@ -323,8 +331,8 @@ def _of_files(snapshot: Snapshot, name: str) -> Iterator[Column]:
 
 def _of_one_type(
     documents: Ints, values: Ints, kind: Type, keys: Floats, texts: list[str]
-) -> Column:
-    return Column(
+) -> FieldValues:
+    return FieldValues(
         documents, values, np.full(len(keys), kind), keys, np.full(len(keys), np.nan), texts
     )
 
@@ -336,9 +344,9 @@ def _local_offsets(times: Ints) -> Ints:
     return offsets.take(hour_of)
 
 
-def _joined(parts: list[Column]) -> Column:
+def _joined(parts: list[FieldValues]) -> FieldValues:
     starts = bounds_of([len(part.types) for part in parts])
-    return Column(
+    return FieldValues(
         join((part.documents for part in parts), np.intp),
         join((part.values + start for part, start in zip(parts, starts, strict=False)), np.intp),
         join((part.types for part in parts), np.int8),

@@ -12,25 +12,25 @@ import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints
 from tfidf_cli.matching.matcher import Matcher
-from tfidf_cli.matching.patterns import PAIRED, Pattern, Phrase, Step
+from tfidf_cli.matching.patterns import PAIRED, Pattern, PatternStep, Phrase
 from tfidf_cli.matching.streams import StreamReader
 from tfidf_cli.query.clauses import Condition, Occur
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import AS_TYPED, TermSet, keys_of
-from tfidf_cli.store.inverted import Found
+from tfidf_cli.store.inverted import PostingRanges
 from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS, WORDS, Field
 
 _MOST_PAIRS = 6  # the rarest of a long phrase; the others would rule out few more documents
 
 
-class _Condition(NamedTuple):
+class _Narrowed(NamedTuple):
     phrases: list[Phrase]  # any of them satisfies it
     must_hold: bool
     may_hold: Flags  # by document, as far as postings tell
     is_unsure: Flags  # where only the stream can tell
 
 
-class Filter:
+class PhraseFilter:
     def __init__(
         self,
         dictionary: Dictionary,
@@ -87,7 +87,7 @@ class Filter:
             holds.append(np.any(list(counts), axis=0))
         return np.concatenate(holds)
 
-    def _condition(self, condition: Condition) -> _Condition:
+    def _condition(self, condition: Condition) -> _Narrowed:
         may_hold, is_sure = np.zeros((2, self._snapshot.max_doc), bool)
         for phrase in condition.phrases:
             if len(phrase) == 1:
@@ -99,7 +99,7 @@ class Filter:
         for documents in condition.named:
             may_hold[documents] = is_sure[documents] = True
         must_hold = condition.occur is Occur.MUST
-        return _Condition(condition.phrases, must_hold, may_hold, may_hold & ~is_sure)
+        return _Narrowed(condition.phrases, must_hold, may_hold, may_hold & ~is_sure)
 
     def _may_hold_pieces(self, phrase: Phrase) -> Flags:
         plain = [piece[0] for piece in phrase if len(piece) == 1]
@@ -142,17 +142,17 @@ class Filter:
             has_any[self._snapshot.inverted.read(found).documents] = True
         return has_any
 
-    def _find(self, field: Field, term: str, allows_bare: bool) -> Found:
+    def _find(self, field: Field, term: str, allows_bare: bool) -> PostingRanges:
         keys = keys_of(term, folds_accents=True)
         if not allows_bare:
             keys = [key._replace(bare=key.exact) for key in keys]
         return self._finder.find(field, keys)
 
 
-def _pairs(pattern: Pattern) -> Iterator[tuple[Step, Step]]:
+def _pairs(pattern: Pattern) -> Iterator[tuple[PatternStep, PatternStep]]:
     both = zip(pairwise(pattern.steps), pattern.links, strict=False)
     return (pair for pair, link in both if link == PAIRED)
 
 
-def _term(steps: Sequence[Step]) -> str:
+def _term(steps: Sequence[PatternStep]) -> str:
     return " ".join(AS_TYPED * (not step.is_loose) + step.spellings[0] for step in steps)

@@ -32,7 +32,7 @@ _FIXED_LENGTHS = np.zeros(len(_KINDS), np.intp)
 _FIXED_LENGTHS[[SpanKind.ROW, SpanKind.HEADER, SpanKind.BARE]] = _SHORTEST, _SHORTEST, PASSAGE_SIZE
 
 
-class Found(NamedTuple):
+class TermMatches(NamedTuple):
     """Matches of some of the sought terms, in the order of their starts."""
 
     starts: Ints
@@ -87,21 +87,21 @@ class Passages:
         span: int = min(first + max(int(offsets.searchsorted(offset, "right")), 1), stop - 1)
         return span + int(self.kinds[span] == SpanKind.HEADING and span + 1 < stop)
 
-    def _matches(self) -> list[Found]:
+    def _matches(self) -> list[TermMatches]:
         sought = self.sought
         starts, columns = self.matcher.find_terms(sought.short)
         stops = starts + sought.lengths.take(columns)
-        found = [Found(starts, stops, columns, starts.searchsorted(self.places))]
+        found = [TermMatches(starts, stops, columns, starts.searchsorted(self.places))]
         for column, phrase in sought.long.items():
             if len((matches := self.matcher.find(phrase)).starts):
                 found.append(self._found(matches, column))
         return found
 
-    def _found(self, matches: Matches, column: int) -> Found:
+    def _found(self, matches: Matches, column: int) -> TermMatches:
         bounds = matches.starts.searchsorted(self.places)
-        return Found(*matches, np.full(len(matches.starts), column), bounds)
+        return TermMatches(*matches, np.full(len(matches.starts), column), bounds)
 
-    def _holders(self, found: Found) -> Ints:
+    def _holders(self, found: TermMatches) -> Ints:
         """The passages that have a match, in themselves or in their heading."""
         counts = np.append(sizes_of(found.bounds), 0)
         holders: Ints = (counts[:-1] + counts.take(self.leads) > 0) & _IS_PASSAGE.take(self.kinds)

@@ -75,9 +75,11 @@ def _by_words(searcher: Searcher, request: Request, plan: Plan, depth: int) -> l
         scope = searcher.admitted(plan.scope)
         merits = sort_merits(searcher.snapshot, sort, scope, searcher.columns)
     if plan.options["copies"] == "fold":
-        from tfidf_cli.search.copies import folded
+        from tfidf_cli.search.copies import without_copies
 
-        return folded(searcher.snapshot, partial(searcher.rank, request, merits=merits), depth)
+        return without_copies(
+            searcher.snapshot, partial(searcher.rank, request, merits=merits), depth
+        )
     return searcher.rank(request, depth, merits)
 
 

@@ -23,7 +23,7 @@ _MOST_OF_ONE = 6  # passages of one document
 _LONGEST_TEXT = 4000  # characters, for text with few spaces
 
 
-class _Candidate(NamedTuple):
+class _Contender(NamedTuple):
     """A passage that the model may read."""
 
     hit: int  # its document's place in the ranking
@@ -90,7 +90,7 @@ def reordered(ranking: Sequence[Ranked], verdict: Verdict) -> list[Ranked]:
 
 def _candidates(
     searcher: Searcher, request: Request, ranking: Sequence[Ranked]
-) -> Iterator[list[_Candidate]]:
+) -> Iterator[list[_Contender]]:
     """Each hit's passages, best first. One that was cited has no rivals."""
     numbers, snapshot = np.array([entry.number for entry in ranking]), searcher.snapshot
     documents, texts = snapshot.headers(numbers), snapshot.texts(numbers)
@@ -105,7 +105,7 @@ def _candidates(
             ).tolist()
             rivals = [span for span in rest if merits[span] > merits[best] / 2 and cited is None]
             yield [
-                _Candidate(
+                _Contender(
                     hit,
                     merits.item(best) - merits.item(span),
                     passages.spans["offset"].item(span),

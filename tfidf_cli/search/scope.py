@@ -16,11 +16,11 @@ from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.spelling import unaccent
 
 if TYPE_CHECKING:
-    from tfidf_cli.search.fields import Column
+    from tfidf_cli.search.fields import FieldValues
     from tfidf_cli.search.where import Test
 
 # Fields that were read, by the name of a segment's postings and their own.
-type Columns = dict[tuple[str, str], "Column"]
+type FieldCache = dict[tuple[str, str], "FieldValues"]
 
 _FROM_ELSEWHERE = r"(?:\.\.?(?:/|$))+|(?:\w:)?/"
 _NO_LETTER = "\u0300"  # stands for any accent that is a character of its own
@@ -37,7 +37,7 @@ class Scope(NamedTuple):
         return self.globs is None and not self.tests
 
 
-def in_scope(snapshot: Snapshot, scope: Scope, columns: Columns) -> Flags:
+def in_scope(snapshot: Snapshot, scope: Scope, columns: FieldCache) -> Flags:
     admitted = snapshot.live
     if scope.globs is not None:
         matched = np.zeros(snapshot.max_doc, bool)
@@ -60,9 +60,9 @@ def _named_by(snapshot: Snapshot, glob: str, exact_from: str | None) -> Flags:
         return on_disk
     if not re.search("[*?]", glob) and (as_spelled := _matching(snapshot, glob, _composed)).any():
         return as_spelled
-    from tfidf_cli.readers.globs import fold
+    from tfidf_cli.text.spans import lowered
 
-    return _matching(snapshot, glob, _without_accents if glob.isascii() else fold)
+    return _matching(snapshot, glob, _without_accents if glob.isascii() else lowered)
 
 
 def _at_path(snapshot: Snapshot, typed: str) -> Flags | None:

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from tfidf_cli.arrays import Floats, Ints
-from tfidf_cli.cache import Cache, Table
+from tfidf_cli.cache import Cache, CacheTable
 from tfidf_cli.query.families import Family
 from tfidf_cli.search.statistics import FamilyStatistics
 from tfidf_cli.search.term import DenseTerm, ListedTerm, Term
@@ -29,11 +29,11 @@ class Scorer:
         self.family, self.statistics = family, FamilyStatistics(snapshot, family)
         self.scheme = scheme.saturating_sooner(family.k1_factor).prepare(self.statistics)
         self.common_df = max(COMMON_SHARE * snapshot.max_doc, FEWEST_COMMON)
-        self.terms: Table[str, Term | None] = cache.table()
+        self.terms: CacheTable[str, Term | None] = cache.table()
         self.rivalled: set[str] = set()  # the keys of pairs that are stored with other accents
         self.nbytes = 48 * snapshot.max_doc  # of lengths and norms
-        self._lists: Table[str, ListedTerm] = cache.table()  # of dense terms
-        self._scales: Table[int, float] = cache.table()  # by df
+        self._lists: CacheTable[str, ListedTerm] = cache.table()  # of dense terms
+        self._scales: CacheTable[int, float] = cache.table()  # by df
 
     @property
     def rarity_exponent(self) -> float:

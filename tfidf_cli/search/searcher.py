@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints, distinct, join, locate
-from tfidf_cli.cache import Cache, Table
+from tfidf_cli.cache import Cache, CacheTable
 from tfidf_cli.errors import UnknownFieldError
 from tfidf_cli.matching.streams import StreamReader
 from tfidf_cli.query.bags import Bags
@@ -20,10 +20,10 @@ from tfidf_cli.query.interpreter import Interpreter
 from tfidf_cli.query.parser import Parser
 from tfidf_cli.search import topk
 from tfidf_cli.search.contributions import Contributions
-from tfidf_cli.search.filters import Filter
+from tfidf_cli.search.filters import PhraseFilter
 from tfidf_cli.search.lift import with_names_weighed
 from tfidf_cli.search.passages import Passages
-from tfidf_cli.search.scope import Columns, Scope, in_scope
+from tfidf_cli.search.scope import FieldCache, Scope, in_scope
 from tfidf_cli.search.scorer import Scorer
 from tfidf_cli.search.sought import Sought, sought_in_passages
 from tfidf_cli.search.statistics import PassageStatistics
@@ -62,7 +62,7 @@ class Request(NamedTuple):
     bags: Bags
     weighted: list[WeightedQuery]  # by family
     contributions: Contributions
-    filter: Filter | None
+    filter: PhraseFilter | None
     sought: Sought  # in passages
 
 
@@ -116,19 +116,19 @@ class Searcher:
             snapshot, self.model, self._cache, earlier.streams if earlier else None
         )
         self.passage_statistics = PassageStatistics(snapshot)
-        self.columns: Columns = table()
-        self._scorers: Table[tuple[Family, Scheme], Scorer] = table()
-        self._earlier_forms: Table[str, Carried] = table()
-        self._files: Table[int, Located] = table()
-        self._opened: Table[int, Opened] = table()
+        self.columns: FieldCache = table()
+        self._scorers: CacheTable[tuple[Family, Scheme], Scorer] = table()
+        self._earlier_forms: CacheTable[str, Carried] = table()
+        self._files: CacheTable[int, Located] = table()
+        self._opened: CacheTable[int, Opened] = table()
         self._make_tables_of_a_view()
         if earlier:
             self._take_over(earlier)
 
     def _make_tables_of_a_view(self) -> None:
-        self._views: Table[Scope, Searcher] = self._cache.table()
-        self._scopes: Table[tuple[Scope, str], Flags] = self._cache.table()
-        self._interpreters: Table[bytes | None, Interpreter] = self._cache.table()  # by scope
+        self._views: CacheTable[Scope, Searcher] = self._cache.table()
+        self._scopes: CacheTable[tuple[Scope, str], Flags] = self._cache.table()
+        self._interpreters: CacheTable[bytes | None, Interpreter] = self._cache.table()  # by scope
 
     def _take_over(self, earlier: Searcher) -> None:
         """Keep fields, and the counts of common terms and of forms: the slowest to read again."""
@@ -352,11 +352,11 @@ class Searcher:
             )
         return scorer
 
-    def _filter(self, query: Query, terms: TermSet, scope: Flags | None) -> Filter | None:
+    def _filter(self, query: Query, terms: TermSet, scope: Flags | None) -> PhraseFilter | None:
         scope = self.visible if scope is None else scope
         if not query.conditions and scope is None:
             return None
-        return Filter(self.dictionary, self.streams, query.conditions, terms, scope)
+        return PhraseFilter(self.dictionary, self.streams, query.conditions, terms, scope)
 
     def _best(
         self,

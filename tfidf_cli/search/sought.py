@@ -8,7 +8,7 @@ import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints
 from tfidf_cli.matching.matcher import MOST_TERMS
-from tfidf_cli.matching.patterns import ANY_LINK, PAIRED, Pattern, Phrase, Step, step_of
+from tfidf_cli.matching.patterns import ANY_LINK, PAIRED, Pattern, PatternStep, Phrase, step_of
 from tfidf_cli.query.bags import Bags, text_of
 from tfidf_cli.query.clauses import Occur
 from tfidf_cli.query.families import (
@@ -38,7 +38,7 @@ class Sought(NamedTuple):
     terms: list[Term]
     rows: list[int]  # among all the query's terms, family after family
     lengths: Ints  # 1 for a syllable, 2 for a pair, and 0 for anything else
-    short: dict[int, tuple[Step, ...]]  # by column, the syllables and pairs
+    short: dict[int, tuple[PatternStep, ...]]  # by column, the syllables and pairs
     long: dict[int, Phrase]  # and the others
     df: Ints  # among passages
     boosts: Floats
@@ -132,7 +132,7 @@ def _asked(bags: Bags, weighted: Sequence[WeightedQuery], term_set: TermSet) -> 
 def _phrase_of(key: str, folds_accents: bool) -> tuple[Phrase, int]:
     if key.startswith(MISTONED):
         key = fold(text_of(key.removeprefix(MISTONED)))
-    is_pair, steps = " " in key, list[Step]()
+    is_pair, steps = " " in key, list[PatternStep]()
     for member in key.split(" "):
         is_loose = folds_accents and not member.startswith(AS_TYPED)
         steps += (step_of(s, is_loose, folds_accents and is_pair) for s in SYLLABLE.findall(member))

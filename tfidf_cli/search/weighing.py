@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, batches
-from tfidf_cli.cache import Table
+from tfidf_cli.cache import CacheTable
 from tfidf_cli.query.bags import Bags
 from tfidf_cli.query.families import Family, keys_of
 from tfidf_cli.search.scorer import Scorer
 from tfidf_cli.search.term import MISTONED, Term, asked_key, dense_row
-from tfidf_cli.store.inverted import Carried, Found, TermFinder, merge_repeats
+from tfidf_cli.store.inverted import Carried, PostingRanges, TermFinder, merge_repeats
 from tfidf_cli.store.lexicon import accepts_mistoned, accepts_pair
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.spelling import has_accents
@@ -36,13 +36,13 @@ class TermSource(NamedTuple):
 
     snapshot: Snapshot
     finder: TermFinder
-    earlier_rows: Table[tuple[Family, str], Carried]  # of common terms, from before a commit
+    earlier_rows: CacheTable[tuple[Family, str], Carried]  # of common terms, from before a commit
 
 
 class _NewTerm(NamedTuple):
     scorer: Scorer
     key: str
-    found: Found
+    found: PostingRanges
 
 
 def weigh(
@@ -138,7 +138,7 @@ def _row(source: TermSource, term: _NewTerm) -> Ints:
     )
 
 
-def _find(source: TermSource, scorer: Scorer, key: str) -> Found:
+def _find(source: TermSource, scorer: Scorer, key: str) -> PostingRanges:
     family, term = scorer.family, key.removeprefix(MISTONED)
     accepts = accepts_pair if term == key else accepts_mistoned
     keys = keys_of(term, family.folds_accents)

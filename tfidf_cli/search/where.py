@@ -14,7 +14,7 @@ import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats
 from tfidf_cli.errors import Option, UsageError
-from tfidf_cli.search.fields import Column, Type, as_text, named_column, seconds
+from tfidf_cli.search.fields import FieldValues, Type, as_text, named_column, seconds
 from tfidf_cli.store.arrayfile import fingerprints
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.dates import Period, read_period
@@ -47,7 +47,7 @@ class Test(NamedTuple):
     values: tuple[Wanted, ...]  # any of them satisfies it
 
 
-class _Context(NamedTuple):
+class _FieldContext(NamedTuple):
     """What the source of some values says about reading a test."""
 
     of_records: bool
@@ -101,7 +101,7 @@ def _from_program(value: object) -> Wanted:
 
 
 def passing(
-    snapshot: Snapshot, tests: Sequence[Test], known: dict[tuple[str, str], Column]
+    snapshot: Snapshot, tests: Sequence[Test], known: dict[tuple[str, str], FieldValues]
 ) -> Flags:
     passes = snapshot.live.copy()
     for test in tests:
@@ -117,20 +117,22 @@ def passing(
     return passes
 
 
-def _by_context(snapshot: Snapshot, name: str, field: Column) -> Iterator[tuple[_Context, Column]]:
+def _by_context(
+    snapshot: Snapshot, name: str, field: FieldValues
+) -> Iterator[tuple[_FieldContext, FieldValues]]:
     """A field's values in files, in tables that write the month first, and in other records."""
     tables = [source.name for source in snapshot.catalog.sources if name in source.month_first]
     is_month_first = np.isin(snapshot.column("file"), fingerprints(tables))
     for context, documents in (
-        (_Context(of_records=False), ~snapshot.is_record),
-        (_Context(of_records=True), snapshot.is_record & ~is_month_first),
-        (_Context(of_records=True, month_first=True), is_month_first),
+        (_FieldContext(of_records=False), ~snapshot.is_record),
+        (_FieldContext(of_records=True), snapshot.is_record & ~is_month_first),
+        (_FieldContext(of_records=True, month_first=True), is_month_first),
     ):
         if documents[field.documents].any():
             yield context, field.of_documents(documents)
 
 
-def _satisfying(field: Column, test: Test, context: _Context) -> Flags:
+def _satisfying(field: FieldValues, test: Test, context: _FieldContext) -> Flags:
     """Which values of a field's table satisfy a test."""
     satisfying, is_order = np.zeros(len(field.types), bool), test.operator in _ORDERS
     if not is_order:
@@ -151,7 +153,7 @@ def _satisfying(field: Column, test: Test, context: _Context) -> Flags:
     return ~satisfying if test.operator == "!=" else satisfying
 
 
-def _has_text(field: Column, values: Sequence[Wanted]) -> Flags:
+def _has_text(field: FieldValues, values: Sequence[Wanted]) -> Flags:
     texts = {wanted.text for wanted in values}
     # Python prints `True`.
     truths = {wanted.text.lower() for wanted in values if wanted.given is not Given.STRING}
@@ -169,7 +171,9 @@ def _label(text: str) -> str:
     return " ".join(unaccent(text.lower().replace("ð", "đ")).split())
 
 
-def _number(field: Column, test: Test, wanted: Wanted, context: _Context) -> Decimal | None:
+def _number(
+    field: FieldValues, test: Test, wanted: Wanted, context: _FieldContext
+) -> Decimal | None:
     if wanted.given is Given.NUMBER:
         return readings(wanted.text).get(".")
     if wanted.given is not Given.TYPED and context.of_records:
@@ -181,7 +185,9 @@ def _number(field: Column, test: Test, wanted: Wanted, context: _Context) -> Dec
     return _meant(field, test, wanted, *values) if len(values) > 1 else next(iter(values), None)
 
 
-def _meant(field: Column, test: Test, wanted: Wanted, small: Decimal, large: Decimal) -> Decimal:
+def _meant(
+    field: FieldValues, test: Test, wanted: Wanted, small: Decimal, large: Decimal
+) -> Decimal:
     """`1.250` is 1250, unless the field has small fractions and nothing as large as a thousand."""
     numbers = field.keys[field.types <= Type.NUMERAL]
     as_typed = (numbers * (100 if wanted.text.endswith("%") else 1)).round(9)
@@ -200,7 +206,7 @@ def _meant(field: Column, test: Test, wanted: Wanted, small: Decimal, large: Dec
     )
 
 
-def _period(field: Column, wanted: Wanted, context: _Context) -> Period | None:
+def _period(field: FieldValues, wanted: Wanted, context: _FieldContext) -> Period | None:
     """A program's `2024` is a year only to a column of dates. Elsewhere it may be a tenant."""
     period = read_period(wanted.text, context.month_first)
     if period and context.of_records and wanted.given in (Given.STRING, Given.NUMBER):
@@ -211,7 +217,7 @@ def _period(field: Column, wanted: Wanted, context: _Context) -> Period | None:
     return period
 
 
-def _beside_period(field: Column, sign: str, period: Period) -> Flags:
+def _beside_period(field: FieldValues, sign: str, period: Period) -> Flags:
     """A time with a zone is an instant. One without means what each value's own clock shows."""
     if period.start.tzinfo:
         return _beside(field.instants(), sign, period.start.timestamp(), period.stop.timestamp())
@@ -225,7 +231,7 @@ def _beside(keys: Floats, sign: str, start: float, stop: float) -> Flags:
     return sides.get(sign, ~is_before & ~is_after)
 
 
-def _refusal(field: Column, test: Test, context: _Context) -> UsageError | None:
+def _refusal(field: FieldValues, test: Test, context: _FieldContext) -> UsageError | None:
     """Why a test cannot have been meant for these values."""
     has_numbers, has_dates = ((field.types == kind).any() for kind in (Type.NUMBER, Type.DATE))
     has_text = not np.isin(field.types, [Type.NUMBER, Type.DATE]).all()

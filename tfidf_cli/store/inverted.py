@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints, narrow, sizes_of
-from tfidf_cli.cache import Cache, Table
+from tfidf_cli.cache import Cache, CacheTable
 from tfidf_cli.store.lexicon import TermKey, accepts_pair
 from tfidf_cli.store.postings import (
     COUNT,
@@ -24,7 +24,7 @@ from tfidf_cli.store.postings import (
 type _PairTest = Callable[[TermKey, TermKey, int, int], bool]
 
 
-class Part(NamedTuple):
+class PostingsPart(NamedTuple):
     """One postings file. A segment has one, unless it is a single very long document."""
 
     postings: Postings
@@ -36,7 +36,7 @@ class Part(NamedTuple):
 type Stretch = tuple[StoredLists, int, int, int]
 
 
-class Found:
+class PostingRanges:
     """Where the postings of one term are, deleted ones included."""
 
     __slots__ = ("_last_base", "has_repeats", "has_rivals", "size", "stretches")
@@ -52,9 +52,9 @@ class Found:
         lists, base, start, _ = self.stretches[0]
         return base + lists.documents.item(start)
 
-    def since(self, document: int) -> Found:
+    def since(self, document: int) -> PostingRanges:
         """Those in the segments from one that starts at a document."""
-        later = Found()
+        later = PostingRanges()
         later.stretches = [
             (lists, base, a, b) for lists, base, a, b in self.stretches if base >= document
         ]
@@ -73,7 +73,7 @@ class Found:
 
 
 class InvertedIndex:
-    def __init__(self, parts: Sequence[Part], live: Flags) -> None:
+    def __init__(self, parts: Sequence[PostingsPart], live: Flags) -> None:
         self.parts, self._live, self._deleted = parts, live, (~live).nonzero()[0]
         self.is_all_live = not len(self._deleted)
         self._lengths: dict[Field, Ints] = {}
@@ -103,7 +103,7 @@ class InvertedIndex:
             self._lengths[field] = lengths
         return self._lengths[field]
 
-    def read(self, terms: Sequence[Found]) -> PostingLists:
+    def read(self, terms: Sequence[PostingRanges]) -> PostingLists:
         """Their live postings. Where a term has repeats, `merge_repeats` adds those up."""
         documents, counts, bases, sizes, bounds = [], [], [], [], [0]
         for term in terms:
@@ -137,7 +137,7 @@ class _Group:
     __slots__ = ("base", "hashes", "pairs", "postings", "start")
     nbytes = 1200  # about, once it has its pairs
 
-    def __init__(self, part: Part, ids: range) -> None:
+    def __init__(self, part: PostingsPart, ids: range) -> None:
         self.postings, self.base, self.start = part.postings, part.base, ids.start
         self.hashes = part.postings.lexicon.hashes.part(ids.start, ids.stop)
         # By field: its lists, the row of the first such pair, their keys, and the lowest possible.
@@ -168,7 +168,7 @@ class TermFinder:
         self, index: InvertedIndex, cache: Cache, earlier: TermFinder | None = None
     ) -> None:
         self.index, self.parts = index, index.parts
-        self._groups: Table[int, list[_Group | None]] = cache.table()
+        self._groups: CacheTable[int, list[_Group | None]] = cache.table()
         if earlier and (shared := index.shared_parts(earlier.index)):
             self._groups = cache.table(
                 {key: kept[:shared] for key, kept in earlier._groups.items()}
@@ -176,9 +176,9 @@ class TermFinder:
 
     def find(
         self, field: Field, keys: Sequence[TermKey], accepts: _PairTest = accepts_pair
-    ) -> Found:
+    ) -> PostingRanges:
         """A term has one key, and a pair has two."""
-        found, first, second = Found(), keys[0], keys[-1]
+        found, first, second = PostingRanges(), keys[0], keys[-1]
         if len(keys) == 1:
             for group in filter(None, self._in_parts(first.group)):
                 if ids := group.ids_of(first):

@@ -30,7 +30,7 @@ from tfidf_cli.store.arrayfile import ArrayFile, fingerprints, write_arrays
 from tfidf_cli.store.catalog import OWNED, Catalog, Source
 from tfidf_cli.store.documents import Documents
 from tfidf_cli.store.files import FileRow, FileState, FileTable
-from tfidf_cli.store.inverted import InvertedIndex, Part
+from tfidf_cli.store.inverted import InvertedIndex, PostingsPart
 from tfidf_cli.store.layout import new_name, spare_name
 from tfidf_cli.store.outline import StoredOutline
 from tfidf_cli.store.postings import Postings
@@ -98,7 +98,7 @@ class Snapshot:
         self.bases = bounds_of(list(map(len, self.segments)))
         self.firsts: list[int] = self.bases.tolist()  # quicker to index one at a time
         self.parts = [
-            Part(opened(name, Postings), base, bool(names.more_postings))
+            PostingsPart(opened(name, Postings), base, bool(names.more_postings))
             for names, base in zip(catalog.segments, self.bases.tolist(), strict=False)
             for name in names.all_postings
         ]

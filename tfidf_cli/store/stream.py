@@ -21,7 +21,7 @@ import numpy as np
 import zstandard
 
 from tfidf_cli.arrays import Array, Ints, among, bounds_of, ranges
-from tfidf_cli.cache import Cache, Table
+from tfidf_cli.cache import Cache, CacheTable
 from tfidf_cli.errors import REPAIR, StalePostingsError
 from tfidf_cli.store.arrayfile import ArrayFile, Strings, write_arrays
 from tfidf_cli.store.text import decompress
@@ -36,7 +36,7 @@ TOKEN, SIGNATURE = np.dtype("<u2"), np.dtype("<u4")
 PASSAGE_SIZE = 160  # syllables at most, with its heading
 # Large blocks compress better, but all of a block is decompressed to read one document.
 _DOCUMENTS_A_BLOCK, _LEAST_BLOCK_BITS, _MOST_BLOCK_BITS = 12, 12, 16
-type _Reader = Callable[[int, int], memoryview]  # of a range of bytes
+type _RangeReader = Callable[[int, int], memoryview]  # of a range of bytes
 
 
 class SpanKind(IntEnum):
@@ -112,13 +112,15 @@ def write_erased(original: Path, path: Path, rows: Ints) -> None:
 class StreamRows:
     """Reads a stream's documents, each as a piece of memory."""
 
-    def __init__(self, tokens: _Reader, rare: _Reader, spans: _Reader, extents: Array) -> None:
+    def __init__(
+        self, tokens: _RangeReader, rare: _RangeReader, spans: _RangeReader, extents: Array
+    ) -> None:
         self._tokens, self._rare, self._spans = tokens, rare, spans
         self._extents = {name: extents[name].data for name in EXTENT.names or ()}
 
     @staticmethod
     def in_memory(stream: Stream) -> StreamRows:
-        def reader(array: Array) -> _Reader:
+        def reader(array: Array) -> _RangeReader:
             return lambda start, stop: array.view(np.uint8).data[start:stop]
 
         tokens, rare, spans = map(reader, (stream.tokens, stream.rare, stream.spans))
@@ -138,14 +140,16 @@ class StreamRows:
         return list(map(self._extents["heading"].__getitem__, rows))
 
 
-def _pieces(read: _Reader, edges: memoryview, size: int, rows: Sequence[int]) -> list[memoryview]:
+def _pieces(
+    read: _RangeReader, edges: memoryview, size: int, rows: Sequence[int]
+) -> list[memoryview]:
     return [read(edges[row] * size, edges[row + 1] * size) for row in rows]
 
 
 class _TokenBlocks:
     """The tokens of one file. Its table keeps the blocks that have been decompressed."""
 
-    def __init__(self, file: ArrayFile, blocks: Table[int, memoryview]) -> None:
+    def __init__(self, file: ArrayFile, blocks: CacheTable[int, memoryview]) -> None:
         self._stored, self._size = Strings(file, "tokens"), TOKEN.itemsize << file["block"].item(0)
         self._blocks = blocks
 
@@ -170,7 +174,9 @@ class _TokenBlocks:
 class StoredStream(StreamRows):
     def __init__(self, file: ArrayFile, cache: Cache, earlier: StoredStream | None = None) -> None:
         self._file = file
-        self._blocks: Table[int, memoryview] = cache.table(earlier._blocks if earlier else None)
+        self._blocks: CacheTable[int, memoryview] = cache.table(
+            earlier._blocks if earlier else None
+        )
         if earlier and "short_forms" in vars(earlier):
             self.short_forms = earlier.short_forms
         extents = file.whole("extents").view(EXTENT)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Growing, Ints, batches
-from tfidf_cli.text.chunks import BLOCK_BYTES, Chunker, Chunks, Pieces, Stream
+from tfidf_cli.text.chunks import BLOCK_BYTES, Chunker, Chunks, IdLists, Pieces
 from tfidf_cli.text.crf import TOKEN, Tagger
 from tfidf_cli.text.model import Model
 from tfidf_cli.text.numbering import Numbering, PackedNumbering
@@ -34,7 +34,7 @@ class Syllables(NamedTuple):
     bounds: Ints  # by text
     paired: Flags  # whether a syllable makes a pair with the next
     places: Ints  # where each is among the pieces
-    pieces: Stream  # syllables and marks, bounded by chunk
+    pieces: IdLists  # syllables and marks, bounded by chunk
 
 
 class Terms(NamedTuple):
@@ -127,7 +127,7 @@ class Analyzer:
         pieces_by_chunk = self._pieces.expand(chunks.ids)
         obstacles = self._obstacles.values.take(pieces_by_chunk.ids)
         places = (obstacles == 0).nonzero()[0]
-        ids, bounds = Stream(pieces_by_chunk.ids, pieces_by_chunk.bounds[chunks.bounds]).keep(
+        ids, bounds = IdLists(pieces_by_chunk.ids, pieces_by_chunk.bounds[chunks.bounds]).keep(
             places
         )
 
@@ -136,7 +136,7 @@ class Analyzer:
         paired = (first == 0) | (first + second < _BARRIER)
         return Syllables(ids, bounds, paired.take(places), places, pieces_by_chunk)
 
-    def words(self, chunks: Chunks) -> Stream:
+    def words(self, chunks: Chunks) -> IdLists:
         if new := self._spelled[self._tokens.chunk_count :]:
             self._learn_tokens(new)
         tokens, by_chunk = self._tokens.expand(chunks.ids)
@@ -151,7 +151,7 @@ class Analyzer:
             words[firsts + length] = self._no_word
             length += 1
             firsts = firsts[joined[firsts + length]]
-        return Stream(words, by_chunk[chunks.bounds]).keep((words != self._no_word).nonzero()[0])
+        return IdLists(words, by_chunk[chunks.bounds]).keep((words != self._no_word).nonzero()[0])
 
     def _learn_tokens(self, chunks: list[str]) -> None:
         self._tokens.learn(chunks)

@@ -28,14 +28,14 @@ _LONG = 0xFE  # nor does it use this one, which starts the key of a longer chunk
 _BLANK_LINE = b" \n \n "
 
 
-class Stream(NamedTuple):
+class IdLists(NamedTuple):
     """Ids from several texts: text `i` has `ids[bounds[i]:bounds[i + 1]]`."""
 
     ids: Ints
     bounds: Ints
 
-    def keep(self, places: Ints) -> Stream:
-        return Stream(self.ids.take(places), places.searchsorted(self.bounds))
+    def keep(self, places: Ints) -> IdLists:
+        return IdLists(self.ids.take(places), places.searchsorted(self.bounds))
 
 
 class Chunks(NamedTuple):
@@ -166,9 +166,9 @@ class Pieces:
         self._sizes.extend(sizes)
         self._pieces.extend(np.concatenate([split, wholes]))
 
-    def expand(self, chunks: Ints) -> Stream:
+    def expand(self, chunks: Ints) -> IdLists:
         """The pieces of the given chunks, bounded by chunk."""
         bounds = bounds_of(self._sizes.values.take(chunks))
-        return Stream(
+        return IdLists(
             self._pieces.values.take(ranges(self._starts.values.take(chunks), bounds)), bounds
         )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 
 from tfidf_cli.text.analyzer import Terms
-from tfidf_cli.text.spans import Span
+from tfidf_cli.text.spans import TextRange
 from tfidf_cli.text.spelling import unaccent
 
 _FAMILY_NAMES = (
@@ -20,7 +20,7 @@ _SHORTEST, _LONGEST = 3, 4  # syllables
 
 
 def full_names(
-    terms: Terms, text: str, spans: Sequence[Span], is_word: Callable[[list[str]], bool]
+    terms: Terms, text: str, spans: Sequence[TextRange], is_word: Callable[[list[str]], bool]
 ) -> Iterator[range]:
     """The places of each. A name that runs on into other capitals keeps its first syllables."""
     syllables, done = terms.syllables, 0

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from tfidf_cli.text.spans import Span
+from tfidf_cli.text.spans import TextRange
 from tfidf_cli.text.spelling import has_accents, unaccent
 
 _PHRASES = (
@@ -31,7 +31,7 @@ for _phrase in sorted({*_ASKING, *map(unaccent, _ASKING)}.difference(_AMBIGUOUS)
     _BY_FIRST_SYLLABLE[_phrase.split()[0]].append(_phrase.split())
 
 
-def question_places(syllables: list[str], text: str, spans: Sequence[Span]) -> frozenset[int]:
+def question_places(syllables: list[str], text: str, spans: Sequence[TextRange]) -> frozenset[int]:
     """The places of the syllables that only ask. `spans` say where each is in the `text`."""
     runs = (
         range(start, start + len(phrase))
@@ -43,7 +43,7 @@ def question_places(syllables: list[str], text: str, spans: Sequence[Span]) -> f
     return frozenset(at for run in runs if _asks(run, syllables, text, spans) for at in run)
 
 
-def _asks(run: range, syllables: list[str], text: str, spans: Sequence[Span]) -> bool:
+def _asks(run: range, syllables: list[str], text: str, spans: Sequence[TextRange]) -> bool:
     """`La Gi` is a town: by its capitals, or as the rest of the query has accents."""
     is_capitalised = run[-1] > 0 and text[slice(*spans[run[-1]])].istitle()
     if " ".join(syllables[run.start : run.stop]) in _ASKING:

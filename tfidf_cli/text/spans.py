@@ -10,7 +10,7 @@ from tfidf_cli.arrays import Ints, distinct
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import COMBINING, INVISIBLE, UNUSUAL, normalize
 
-type Span = tuple[int, int]  # a half-open range of code points
+type TextRange = tuple[int, int]  # a half-open range of code points
 
 _LETTER, _MARK, _RESHAPED = 1, 2, 3
 _KIND_OF_POINT = np.zeros(0x110000, np.uint8)  # filled in as characters are met
@@ -18,7 +18,7 @@ _CHUNK = re.compile("[^ \n]+")
 _RUN = re.compile(rf"(?:[^\W_]|[{COMBINING}{INVISIBLE}])+|\S")
 
 
-def syllable_spans(text: str) -> list[Span]:
+def syllable_spans(text: str) -> list[TextRange]:
     """A span for each syllable that the analyzer finds in a text."""
     if not UNUSUAL.search(text):  # then normalizing moves no letter
         return [syllable.span() for syllable in SYLLABLE.finditer(text)]
@@ -36,7 +36,7 @@ def syllable_edges(text: str) -> tuple[Ints, Ints]:
     """
     points = np.frombuffer(f" {text} ".encode("utf-32-le", "surrogatepass"), np.uint32)
     kinds = _kinds_of(points)
-    is_letter, reshaped = kinds == _LETTER, list[Span]()
+    is_letter, reshaped = kinds == _LETTER, list[TextRange]()
     if kinds.max() == _RESHAPED:
         gaps = ((points == ord(" ")) | (points == ord("\n"))).nonzero()[0]
         chunks = distinct(gaps.searchsorted((kinds == _RESHAPED).nonzero()[0]))
@@ -70,7 +70,7 @@ def lowered(text: str) -> str:
 
 
 @lru_cache(maxsize=1 << 15)
-def _chunk_spans(chunk: str) -> list[Span]:
+def _chunk_spans(chunk: str) -> list[TextRange]:
     """The same, for a text with no spaces."""
     if not UNUSUAL.search(chunk):
         return syllable_spans(chunk)

@@ -6,14 +6,14 @@ from tfidf_cli.errors import InputError
 from tfidf_cli.text.analyzer import trimmed
 from tfidf_cli.text.spelling import normalize_all
 
-type Rule = tuple[list[str], list[str]]  # each of the first also finds all of the second
+type SynonymRule = tuple[list[str], list[str]]  # each of the first also finds all of the second
 
 _ARROW, _COMMA = re.compile(r"(?<!\\)=>"), re.compile(r"(?<!\\),")
 _OTHER_SEPARATOR = re.compile(r"[\t;]")  # as a spreadsheet saves its columns
 _ESCAPE = re.compile(r"\\(.)")
 
 
-def parse_rules(text: str, path: str) -> list[Rule]:
+def parse_rules(text: str, path: str) -> list[SynonymRule]:
     rules = []
     for number, line in enumerate(text.split("\n"), 1):
         if line.lstrip().startswith("#") or not line.strip(" \t,;"):

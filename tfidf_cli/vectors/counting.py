@@ -10,7 +10,7 @@ from tfidf_cli.arrays import Ints, batched, join, owners, run_bounds, sizes_of
 from tfidf_cli.query.families import Family
 from tfidf_cli.store.postings import Field
 from tfidf_cli.text.analyzer import Analyzer, sentence_blocks
-from tfidf_cli.text.chunks import BLOCK_BYTES, Chunks, Stream, encode
+from tfidf_cli.text.chunks import BLOCK_BYTES, Chunks, IdLists, encode
 from tfidf_cli.text.model import Model
 
 _ID_BITS = 31
@@ -59,11 +59,11 @@ def count_terms(texts: Iterable[str], family: Family, model: Model) -> TermCount
     return TermCounts(table[:, kept], [terms[column] for column in kept])
 
 
-def _occurrences(analyzer: Analyzer, chunks: Chunks, field: Field) -> Stream:
+def _occurrences(analyzer: Analyzer, chunks: Chunks, field: Field) -> IdLists:
     """A pair's id has both of its syllables'. No syllable has the id 0."""
     if field.unit == "word":
         return analyzer.words(chunks)
     ids, bounds, paired, *_ = analyzer.syllables(chunks)
     if field.of_pairs:
-        return Stream(ids << _ID_BITS | np.roll(ids, -1), bounds).keep(paired.nonzero()[0])
-    return Stream(ids, bounds)
+        return IdLists(ids << _ID_BITS | np.roll(ids, -1), bounds).keep(paired.nonzero()[0])
+    return IdLists(ids, bounds)

@@ -9,7 +9,7 @@ from tfidf_cli.report.blocks import (
     Heading,
     Line,
     Row,
-    Span,
+    Styled,
     Table,
     advice,
     hint,
@@ -29,7 +29,7 @@ _CORNER_DOCUMENTS, _CORNER_TERMS = 6, 30
 def keyword_blocks(keywords: Sequence[Keyword]) -> Iterator[Block]:
     top = max((keyword.score for keyword in keywords), default=0) or 1
     rows: list[Row] = [
-        (term, str(df), Span(number(score), shade=score / top), f"{share:.1%}")
+        (term, str(df), Styled(number(score), shade=score / top), f"{share:.1%}")
         for term, score, share, df in keywords
     ]
     yield Table(["term", "df", "weight", "share"], rows, shading="bars" if rows else "")
@@ -41,7 +41,7 @@ def overview_blocks(overview: Overview) -> Iterator[Block]:
         f"{count(overview.vocabulary_size, 'distinct term')}, "
         f"mean length {number(overview.mean_length)}"
     )
-    yield Line(Span(facts, "strong"))
+    yield Line(Styled(facts, "strong"))
     yield from variant_lines(overview.scheme, overview.terms, overview.parts)
     if not overview.table:
         return
@@ -65,7 +65,7 @@ def overview_blocks(overview: Overview) -> Iterator[Block]:
 def matrix_blocks(matrix: Matrix) -> Iterator[Block]:
     documents, terms = matrix.values.shape
     size = f"{count(documents, 'document')} × {count(terms, 'term')}"
-    yield Line(Span(f"{size}, {count(matrix.values.nnz, 'weight')}", "strong"))
+    yield Line(Styled(f"{size}, {count(matrix.values.nnz, 'weight')}", "strong"))
     corner = matrix.values[:_CORNER_DOCUMENTS].tocsc()
     if not corner.nnz:
         return
@@ -85,7 +85,7 @@ def _weights(
     names, key = short_names(ids)
     top = max(max(weights) for _, _, weights in terms) or 1
     rows: list[Row] = [
-        [term, number(idf), *(Span(number(w), shade=w / top) if w else ABSENT for w in weights)]
+        [term, number(idf), *(Styled(number(w), shade=w / top) if w else ABSENT for w in weights)]
         for term, idf, weights in terms
     ]
     yield from key
