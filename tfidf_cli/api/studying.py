@@ -85,7 +85,7 @@ class Studying(Handle):
     ) -> Comparison:
         """Explain the top 10, or `docs`, under every combination of several schemes and terms."""
         from tfidf_cli.explain.explain import compare
-        from tfidf_cli.explain.explanation import Detail
+        from tfidf_cli.explain.figures import Detail
         from tfidf_cli.search.lookup import numbers_of
 
         options = with_defaults(ExplainOptions, options)

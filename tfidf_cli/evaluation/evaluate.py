@@ -1,4 +1,4 @@
-"""Rankings against judgements, for several variants at once."""
+"""Measures rankings against judgements, for several variants at once, and tabulates them."""
 
 import unicodedata
 from collections.abc import Container, Iterator, Mapping, Sequence
@@ -12,8 +12,9 @@ from tfidf_cli.errors import InputError
 from tfidf_cli.evaluation.judgements import Judgements
 from tfidf_cli.evaluation.measures import HEADLINE, MEASURES, RECALL_LEVELS, interpolated_precisions
 from tfidf_cli.evaluation.runs import Rankings
-from tfidf_cli.report.blocks import Block
+from tfidf_cli.report.blocks import Block, Heading, Line, Styled, Table, hint
 from tfidf_cli.report.formats import displayed
+from tfidf_cli.report.text import count, number
 from tfidf_cli.search.batch import run_batch, scores
 from tfidf_cli.search.plan import plain_plan
 from tfidf_cli.search.pool import Lender
@@ -21,6 +22,7 @@ from tfidf_cli.search.searcher import Variant
 
 SIGNIFICANCE = 0.05
 OTHER_SYSTEM = "run"  # in place of the terms
+_HEADS = {"precision": "P", "recall": "R", "mrr": "MRR", "map": "MAP", "ndcg": "nDCG"}
 
 
 class QueryResult(NamedTuple):
@@ -54,8 +56,6 @@ class Evaluation(NamedTuple):
     cutoffs: list[int]  # `k` is the first. With several, measures are also named as `ndcg@5`.
 
     def describe(self) -> Iterator[Block]:
-        from tfidf_cli.evaluation.view import evaluation_blocks
-
         return evaluation_blocks(self)
 
 
@@ -206,3 +206,54 @@ def _measure(
 
 def _relevant(grades: dict[str, int]) -> list[str]:
     return sorted((key for key in grades if grades[key] > 0), key=lambda key: -grades[key])
+
+
+def warnings(evaluation: Evaluation) -> Iterator[str]:
+    for found, noun, rest in (
+        (evaluation.unknown_documents, "judgement", "of a document that is not in the index"),
+        (evaluation.unknown_queries, "judgement", "of a query that is not in the query file"),
+        (evaluation.unjudged_queries, "query", "without judgements, left out"),
+    ):
+        if found:
+            yield f"{count(found, noun)} {rest}."
+
+
+def evaluation_blocks(evaluation: Evaluation) -> Iterator[Block]:
+    runs = evaluation.runs
+    cutoffs = ", ".join(map(str, evaluation.cutoffs))
+    yield Line(Styled(f"{count(evaluation.queries, 'judged query')}, top {cutoffs}", "strong"))
+    names = [name for name in runs[0].measures if ("@" in name) == (len(evaluation.cutoffs) > 1)]
+    heads = [
+        "scheme",
+        "terms",
+        *(_HEADS.get(name, name) + at + k for name, at, k in (own.partition("@") for own in names)),
+    ]
+    rows = [
+        [run.scheme, run.terms, *(number(run.measures[name]) for name in names), *_change(run)]
+        for run in runs
+    ]
+    change = "Δ nDCG" + f"@{evaluation.k}" * (len(evaluation.cutoffs) > 1)
+    yield Table(heads + [change, "p"] * (len(runs) > 1), rows, labels=2)
+    if len(runs) > 1:
+        yield hint(f"Δ is from the first row. * A paired t-test supports it (p < {SIGNIFICANCE}).")
+    for run in runs:
+        if run.worst:
+            yield Heading(f"Worst queries under {run.scheme} on {run.terms}")
+            rows = [
+                [
+                    own.query_id,
+                    own.query,
+                    ", ".join(own.relevant[:2]),
+                    own.first_hit or "nothing",
+                    number(own.ndcg),
+                ]
+                for own in run.worst
+            ]
+            yield Table(["id", "query", "wanted", "got", "nDCG"], rows, labels=4)
+
+
+def _change(run: Run) -> list[str]:
+    if run.change is None or run.p_value is None:
+        return []
+    p_value = "<0.001" if run.p_value < 0.001 else number(run.p_value)
+    return [f"{run.change:+.3f}", ("* " if run.significant else "") + p_value]

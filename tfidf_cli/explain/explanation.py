@@ -1,117 +1,33 @@
-"""What `explain` returns: every figure between a query and its ranking."""
+"""What `explain` returns, and how it is drawn: in brief, step by step, or as a comparison."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tfidf_cli.report.blocks import Block
+from tfidf_cli.explain.figures import Alternative, Detail, Explained, FamilySteps, Reranking
+from tfidf_cli.explain.steps import Steps, equation
+from tfidf_cli.hits.breakdown import MEANING
+from tfidf_cli.report.blocks import (
+    ABSENT,
+    Block,
+    Heading,
+    Line,
+    Row,
+    Styled,
+    Table,
+    Text,
+    advice,
+    hint,
+    labelled,
+    short_names,
+    variant_lines,
+)
 from tfidf_cli.report.formats import displayed
-from tfidf_cli.results import Interpretation, TermScore
-from tfidf_cli.weighting.calculation import Step, Value
+from tfidf_cli.report.text import number
+from tfidf_cli.results import Interpretation
 
-
-class Cell(NamedTuple):
-    """One term in one text."""
-
-    term: str
-    count: int  # type: ignore[assignment]
-    tf: float
-    idf: float
-    weight: float  # tf × idf
-    product: float  # with the query's weight and the term's boost
-    score: float  # after the norms and the family's weight
-
-
-class Vector(NamedTuple):
-    """One text within one family."""
-
-    id: str
-    terms: list[Cell]  # one for each of the query's known terms
-    length: float  # the norm; under BM25, the number of terms
-    dot: float = 0.0
-    score: float = 0.0  # before the family's weight
-    factor: float | None = None  # BM25's length factor
-    outside: float | None = None  # the part of the squared norm from terms outside the query
-    max_count: float | None = None
-    mean_count: float | None = None
-
-
-class TermFacts(NamedTuple):
-    term: str
-    df: int
-    idf: float
-    boost: float
-
-
-class FamilySteps(NamedTuple):
-    name: str
-    weight: float
-    parts: dict[str, str]
-    mean_length: float
-    terms: list[TermFacts]
-    unknown: list[str]
-    query: Vector
-    documents: list[Vector]
-    calculation: Value  # the scheme's own tree, which the figures above are read from
-    steps: list[Step]
-    boost_rule: str
-    size: int  # how many texts its df are out of
-    of_passages: bool = False  # its texts are the documents' best passages
-
-
-class ScoredPassage(NamedTuple):
-    """A document's best passage, below the heading that counts with it."""
-
-    text: str
-    line: int
-    part: float  # of the document's score
-
-
-class Explained(NamedTuple):
-    id: str
-    path: str
-    title: str
-    rank: int | None  # None if it is not a hit
-    score: float
-    terms: list[TermScore]
-    missing: list[str]
-    gap: list[TermScore]  # by how much the first hit is ahead
-    passage: ScoredPassage | None = None  # if it reached the second stage
-
-
-class Alternative(NamedTuple):
-    """A term that stands for some words of the query."""
-
-    typed: str
-    term: str
-    why: str
-    weight: float
-    kept: float  # the share of their weight that the typed words keep as terms of their own
-
-
-class Read(NamedTuple):
-    """One hit that a model read."""
-
-    id: str
-    text: str
-    logit: float
-    meaning: float  # unit × (logit − the lowest logit)
-    rank_before: int
-    rank_after: int
-
-
-class Reranking(NamedTuple):
-    model: str
-    query: str  # as the model read it
-    unit: float
-    documents: list[Read]  # in their new order
-
-
-class Detail(NamedTuple):
-    """How much of an explanation is drawn. It holds every figure regardless."""
-
-    is_full: bool = False
-    documents: int | None = None
-    shows_gaps: bool = False
+_IN_BRIEF, _IN_DETAIL = 5, 3  # documents, unless more were asked for
+_NEARLY = 0.001  # of the best score
+_TEXTBOOK = "--scheme tfidf --terms syllables"
 
 
 @displayed
@@ -132,8 +48,6 @@ class Explanation(NamedTuple):
     reranking: Reranking | None = None
 
     def describe(self) -> Iterator[Block]:
-        from tfidf_cli.explain.view import explanation_blocks
-
         return explanation_blocks(self)
 
 
@@ -145,6 +59,258 @@ class Comparison(NamedTuple):
     documents: list[Explained]  # under the first variant
 
     def describe(self) -> Iterator[Block]:
-        from tfidf_cli.explain.view import comparison_blocks
-
         return comparison_blocks(self)
+
+
+def explanation_blocks(explanation: Explanation) -> Iterator[Block]:
+    view, documents = explanation.view, explanation.documents
+    is_brief = len(explanation.families) > 1 and not view.is_full
+    shown = documents[: view.documents or (_IN_BRIEF if is_brief else _IN_DETAIL)]
+    yield from _brief(explanation, shown) if is_brief else _full(explanation, shown)
+    if explanation.reranking and shown:
+        yield from _reranking(explanation.reranking, shown, is_brief)
+    for document in shown if view.shows_gaps else ():
+        yield from _gap(document, explanation.first_hit)
+    notes = [note for note in explanation.notes if not is_brief or " is ruled out: " in note]
+    yield from map(Line, ["", *notes] if notes else [])
+    if is_brief:
+        yield from (Line(), advice("For every step, add: --full"))
+    elif len(explanation.families) > 1:
+        yield Line()
+    if (explanation.scheme, explanation.terms) == ("bm25", "mixed"):
+        yield advice(f"For the textbook calculation, add: {_TEXTBOOK}")
+
+
+def _brief(explanation: Explanation, shown: Sequence[Explained]) -> Iterator[Block]:
+    yield labelled("Query", explanation.query)
+    for typed, forms, why in explanation.interpreted:
+        yield labelled("Taken as", f"{typed} → {' | '.join(forms[:3])} ({why})")
+    if not shown:
+        yield from (Line(), Line("Nothing matches."))
+        return
+    yield from _ranking(shown)
+    yield Heading("Each word's share of the score")
+    scores = [{term.term: term.score for term in document.terms} for document in shown]
+    top = max((score for own in scores for score in own.values()), default=0) or 1
+
+    def share(word: str, own: dict[str, float]) -> Text:
+        if word not in own:
+            return ABSENT
+        return Styled(
+            f"{number(own[word])} ({own[word] / (sum(own.values()) or 1):.0%})",
+            shade=own[word] / top,
+        )
+
+    words = dict.fromkeys(word for own in scores for word in own)
+    heads = [f"hit {own.rank}" if own.rank else own.id for own in shown]
+    yield Table(["word", *heads], [[word, *(share(word, own) for own in scores)] for word in words])
+    if not explanation.view.shows_gaps:
+        yield from (Line(), Line(_why_it_leads(explanation.documents)))
+    yield from _worked_line(explanation, heads[0])
+    yield from _passages(explanation, shown[:1], heads)
+
+
+def _why_it_leads(documents: Sequence[Explained]) -> str:
+    first, *others = documents
+    behind = [own for own in others if first.score - own.score > _NEARLY * first.score and own.gap]
+    level = len(others) - len(behind)
+    sentences = []
+    if level:
+        how = "tie" if first.score == others[level - 1].score else "nearly tie"
+        sentences.append(f"Hits 1 {'and' if level == 1 else 'to'} {level + 1} {how}.")
+    if behind:
+        rival, (word, gap, _) = behind[0], behind[0].gap[0]
+        has_it = any(term.term == word for term in rival.terms)
+        reason = f"which earns it {number(gap)} more" if has_it else f"which hit {rival.rank} lacks"
+        lead = number(first.score - rival.score)
+        sentences.append(
+            f"Hit 1 leads hit {rival.rank} by {lead}, above all through '{word}', {reason}."
+        )
+    elif first.terms:
+        sentences.append(f"Hit 1 owes most to '{first.terms[0].term}'.")
+    return " ".join(sentences)
+
+
+def _worked_line(explanation: Explanation, name: str) -> Iterator[Block]:
+    """The arithmetic of the first document's heaviest term."""
+    cells = [
+        (cell.score, -place, row)
+        for place, family in enumerate(explanation.families)
+        for row, cell in enumerate(family.documents[0].terms)
+        if cell.score
+    ]
+    if not cells:
+        return
+    score, place, row = max(cells)
+    family = explanation.families[-place]
+    facts, cell = family.terms[row], family.documents[0].terms[row]
+    product = family.calculation.by_name()["product"]
+    names = [value.name for value in product.inputs]
+    figures = equation(product, row, 0).rpartition(" = ")[0]
+    lengths = cell.product * family.weight / score  # a cosine divides by them
+    divided = abs(lengths - 1) > 1e-9
+    yield Heading(f"The heaviest of the {len(cells)} terms that add up to {name}")
+    yield Line(
+        f"'{cell.term}' ({family.name}) occurs {cell.count}× there, and in {facts.df:,} of "
+        f"{family.size:,} passages, by estimate."
+        if family.of_passages
+        else f"'{cell.term}' ({family.name}) occurs {cell.count}× there, and in {facts.df:,} of "
+        f"{explanation.collection_size:,} documents."
+    )
+    yield hint(" × ".join(["family weight", *names]) + " / lengths" * divided)
+    yield Line(
+        f"{family.weight:.4g} × {figures}{f' / {number(lengths)}' * divided} = {number(score)}"
+    )
+
+
+def _passages(
+    explanation: Explanation, shown: Sequence[Explained], names: Sequence[str]
+) -> Iterator[Block]:
+    families = [family for family in explanation.families if family.of_passages]
+    for column, (document, name) in enumerate(zip(shown if families else (), names, strict=False)):
+        if not (passage := document.passage):
+            yield Heading(f"{name} is not among the best hits by its words, so no passage counts")
+            continue
+        yield Heading(f"The best passage of {name}, at line {passage.line}")
+        yield Line(" ".join(passage.text.split()))
+        addends = (
+            f"{family.weight:.3g} × {number(family.documents[column].score)} ({family.name})"
+            for family in families
+        )
+        yield Line(f"It adds {' + '.join(addends)} = {number(passage.part)}")
+
+
+def _reranking(reranking: Reranking, shown: Sequence[Explained], is_brief: bool) -> Iterator[Block]:
+    ids = {document.id for document in shown}
+    lowest = min((own.logit for own in reranking.documents), default=0)
+    yield Heading(
+        f"Meaning: a model read the top {len(reranking.documents)}",
+        [
+            reranking.model,
+            f"(meaning) = {number(reranking.unit)} × (logit − the lowest, {number(lowest)})",
+        ],
+    )
+    yield labelled("It read the query as", reranking.query)
+    rows = [
+        [own.id, str(own.rank_before), str(own.rank_after), number(own.logit), number(own.meaning)]
+        for own in reranking.documents
+        if own.id in ids or not is_brief
+    ]
+    yield Table(["document", "rank before", "after", "logit", "(meaning)"], rows)
+    read = [own for own in reranking.documents if own.id in ids]
+    for own in read[:1] if is_brief else read:
+        yield from (
+            Line(),
+            labelled(f"Of hit {own.rank_after}, it read", own.text.replace("\n", " · ")),
+        )
+
+
+def _full(explanation: Explanation, shown: Sequence[Explained]) -> Iterator[Block]:
+    documents, families = explanation.documents, explanation.families
+    yield from _query(explanation)
+    yield from variant_lines(explanation.scheme, explanation.terms, explanation.parts)
+    for family in families:
+        for part, text in family.parts.items() - explanation.parts.items():
+            yield hint(f"  for {family.name}, {part} is {text}")
+    for family in families[:2]:
+        if family.unknown:
+            where = f"Not among the index's {family.name}, so left out of that family"
+            label = where if len(families) > 1 else "Not in the index, so left out"
+            yield Line(f"{label}: {', '.join(family.unknown)}")
+    if not documents:
+        yield from (Line(), Line("Nothing matches."))
+        return
+    names, key = short_names([document.id for document in shown])
+    yield from key
+    yield from Steps(explanation.families, names).blocks()
+    yield from _passages(explanation, shown, names)
+    if len(families) > 1:
+        yield from _families(explanation, names)
+    yield from _ranking(documents)
+    if len(documents) > len(shown):
+        yield advice(f"The steps show the first {len(shown)}. Use -k or --doc for others.")
+
+
+def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
+    variants = comparison.variants
+    yield from _query(variants[0])
+    names = [f"{variant.scheme} on {variant.terms}" for variant in variants]
+    yield Heading("Where they differ" if comparison.differences else "They do not differ")
+    for part, values in comparison.differences.items():
+        yield Line(Styled(part, "label"))
+        for name, value in zip(names, values, strict=True):
+            yield Line(f"  {name:<{max(map(len, names))}}  {value}")
+    yield Heading("Scores, and ranks in brackets")
+    rows = [
+        [same[0].id, *(f"{number(document.score)} ({document.rank or '–'})" for document in same)]
+        for same in zip(*(variant.documents for variant in variants), strict=True)
+    ]
+    yield Table(["document", *names], rows)
+    yield advice("Give one --scheme and one --terms to see its steps.")
+
+
+def _query(explanation: Explanation) -> Iterator[Block]:
+    yield labelled("Query", explanation.query)
+    yield labelled("Words", " | ".join(explanation.words))
+    expanded = {(own.typed, own.why) for own in explanation.alternatives}
+    for typed, forms, why in explanation.interpreted:
+        if (typed, why) not in expanded:
+            yield labelled("Corrected", f"{typed} → {forms[0]} ({why})")
+    for typed, term, why, weight, kept in explanation.alternatives:
+        keeps = f"; as typed, it keeps × {kept:g}" if kept < 1 else ""
+        term = term.removesuffix(f" ({why})")  # a reference's term has its reason in it
+        yield labelled("Alternative", f"{typed} → {term} ({why}), weight {weight:.3g}{keeps}")
+
+
+def _families(explanation: Explanation, names: Sequence[str]) -> Iterator[Block]:
+    yield Heading("Families: the score is their weighted sum")
+    rows: list[Row] = [
+        [
+            family.name,
+            *(
+                f"{family.weight:.4g} × {number(own.score)} = {number(family.weight * own.score)}"
+                for own in family.documents[: len(names)]
+            ),
+        ]
+        for family in explanation.families
+    ]
+    totals = (Styled(number(each.score), "strong") for each in explanation.documents[: len(names)])
+    if explanation.reranking:
+        parts = {own.id: own.meaning for own in explanation.reranking.documents}
+        rows.append(
+            [
+                MEANING,
+                *(number(parts.get(own.id, 0)) for own in explanation.documents[: len(names)]),
+            ]
+        )
+    yield Table(["family", *names], [*rows, [Styled("score", "strong"), *totals]])
+
+
+def _ranking(documents: Sequence[Explained]) -> Iterator[Block]:
+    yield Heading("Ranking")
+    rows = [[str(own.rank or "–"), number(own.score), own.id] for own in documents]
+    yield Table(["rank", "score", "document"], rows, labels=3, is_list=True)
+
+
+def _gap(document: Explained, first_hit: str | None) -> Iterator[Block]:
+    yield Heading(
+        f"{document.id} " + (f"is at rank {document.rank}" if document.rank else "is not a hit")
+    )
+    if document.missing:
+        yield Line(f"It lacks: {', '.join(document.missing)}")
+    if document.rank == 1 or first_hit is None:
+        return
+    behind = sum(term.score for term in document.gap)
+    if document.rank and abs(behind) < 1e-9:
+        yield Line(f"It ties with {first_hit}, and equal scores are ordered by id.")
+    elif behind < 0:
+        yield Line(f"Its terms would beat the first hit, {first_hit}, by {number(-behind)}:")
+    else:
+        yield Line(f"The first hit, {first_hit}, leads it by {number(behind)}:")
+    own = {term.term: term.score for term in document.terms}
+    rows = [
+        [term, number(own.get(term, 0) + gap), number(own.get(term, 0)), f"{gap:+.3f}"]
+        for term, gap, _ in document.gap
+    ]
+    if rows:
+        yield Table(["term", "first hit", "this one", "gap"], rows)

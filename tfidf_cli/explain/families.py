@@ -3,7 +3,7 @@
 import numpy as np
 
 from tfidf_cli.arrays import Floats, Ints
-from tfidf_cli.explain.explanation import Cell, FamilySteps, TermFacts, Vector
+from tfidf_cli.explain.figures import Cell, FamilySteps, TermFacts, Vector
 from tfidf_cli.query.bags import text_of
 from tfidf_cli.search.scorer import Scorer
 from tfidf_cli.search.searcher import Request

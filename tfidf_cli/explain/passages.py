@@ -3,8 +3,8 @@
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints
-from tfidf_cli.explain.explanation import FamilySteps, ScoredPassage, TermFacts
 from tfidf_cli.explain.families import steps_of
+from tfidf_cli.explain.figures import FamilySteps, ScoredPassage, TermFacts
 from tfidf_cli.hits.whole import readable
 from tfidf_cli.query.families import PASSAGE_PAIRS, PASSAGE_SYLLABLES, Family
 from tfidf_cli.search.extents import extent_of

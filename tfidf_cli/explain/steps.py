@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from tfidf_cli.explain.explanation import Explanation, FamilySteps
+from tfidf_cli.explain.figures import FamilySteps
 from tfidf_cli.report.blocks import ABSENT, Block, Heading, Line, Row, Styled, Table, Text
 from tfidf_cli.report.text import number
 from tfidf_cli.weighting.calculation import DOCUMENT, TERM, Step, Value
@@ -15,10 +15,10 @@ _OF_QUERY = "query "
 class Steps:
     """Each step has a section for each family. `names` head the documents' columns."""
 
-    def __init__(self, explanation: Explanation, names: Sequence[str]) -> None:
+    def __init__(self, families: Sequence[FamilySteps], names: Sequence[str]) -> None:
         self._names = names
-        self._is_blend = len(explanation.families) > 1
-        self._families = [family for family in explanation.families if family.terms]
+        self._is_blend = len(families) > 1
+        self._families = [family for family in families if family.terms]
         self._trees = {family.name: family.calculation.by_name() for family in self._families}
         rows = sum(len(family.terms) for family in self._families)
         self._is_crowded = self._is_blend and rows > _MOST_FILLED_ROWS

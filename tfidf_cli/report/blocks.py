@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os.path import splitext
 from typing import Literal, NamedTuple
 
-from tfidf_cli.report.text import safe
+from tfidf_cli.report.text import number, safe
 
 type Style = Literal["", "strong", "faint", "label", "match"]
 
@@ -102,3 +102,17 @@ def short_names(ids: Sequence[str]) -> tuple[list[str], list[Line]]:
         for name, own in zip(names, ids, strict=True)
     ]
     return names, [Line(), *key, Line()]
+
+
+def weight_table(
+    ids: Sequence[str], terms: Sequence[tuple[str, float, list[float]]]
+) -> Iterator[Block]:
+    """A table of terms by documents. Each term comes with its idf and its weights."""
+    names, key = short_names(ids)
+    top = max(max(weights) for _, _, weights in terms) or 1
+    rows: list[Row] = [
+        [term, number(idf), *(Styled(number(w), shade=w / top) if w else ABSENT for w in weights)]
+        for term, idf, weights in terms
+    ]
+    yield from key
+    yield Table(["term", "idf", *names], rows, shading="blocks")

@@ -1,15 +1,21 @@
 """The heaviest terms of a text, or of the whole collection."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints
-from tfidf_cli.report.blocks import Block
+from tfidf_cli.report.blocks import (
+    Block,
+    Row,
+    Styled,
+    Table,
+)
 from tfidf_cli.report.formats import displayed
+from tfidf_cli.report.text import number
 from tfidf_cli.results import Keyword
 from tfidf_cli.search.lookup import numbers_of, under
 from tfidf_cli.search.scorer import Scorer
@@ -18,7 +24,6 @@ from tfidf_cli.store.vocabulary import Vocabulary
 from tfidf_cli.text.analyzer import Terms
 from tfidf_cli.text.spelling import fold
 from tfidf_cli.vectors.lookup import text_of
-from tfidf_cli.vectors.view import keyword_blocks
 from tfidf_cli.weighting.scheme import Counts
 
 
@@ -132,3 +137,12 @@ def _label(scorer: Scorer, term: str) -> str:
     if not scorer.family.folds_accents:
         return term
     return f"{fold(term) if ' ' in term else term} ({scorer.family.name})"
+
+
+def keyword_blocks(keywords: Sequence[Keyword]) -> Iterator[Block]:
+    top = max((keyword.score for keyword in keywords), default=0) or 1
+    rows: list[Row] = [
+        (term, str(df), Styled(number(score), shade=score / top), f"{share:.1%}")
+        for term, score, share, df in keywords
+    ]
+    yield Table(["term", "df", "weight", "share"], rows, shading="bars" if rows else "")

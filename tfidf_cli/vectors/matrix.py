@@ -11,13 +11,20 @@ from scipy import sparse
 
 from tfidf_cli.arrays import Floats, Ints, bounds_of, join
 from tfidf_cli.errors import InputError
-from tfidf_cli.report.blocks import Block
+from tfidf_cli.report.blocks import (
+    Block,
+    Line,
+    Styled,
+    hint,
+    weight_table,
+)
 from tfidf_cli.report.formats import displayed
+from tfidf_cli.report.text import count
 from tfidf_cli.search.searcher import Searcher, Variant
 from tfidf_cli.vectors.fitted import Fitted, Limits, choose_terms, only_family
 from tfidf_cli.vectors.lookup import in_source_order
-from tfidf_cli.vectors.view import matrix_blocks
 
+_CORNER_DOCUMENTS, _CORNER_TERMS = 6, 30
 EXPORTED = ("matrix.npz", "vocabulary.json", "ids.json")
 
 
@@ -101,3 +108,20 @@ def check_export(folder: Path) -> None:
         raise InputError(
             f"{folder} already has {', '.join(taken)}.", "Move those, or name another folder."
         )
+
+
+def matrix_blocks(matrix: Matrix) -> Iterator[Block]:
+    documents, terms = matrix.values.shape
+    size = f"{count(documents, 'document')} × {count(terms, 'term')}"
+    yield Line(Styled(f"{size}, {count(matrix.values.nnz, 'weight')}", "strong"))
+    corner = matrix.values[:_CORNER_DOCUMENTS].tocsc()
+    if not corner.nnz:
+        return
+    heaviest = (-corner.max(axis=0).toarray().ravel()).argsort(kind="stable")[:_CORNER_TERMS]
+    rows = [
+        (matrix.vocabulary[at], matrix.idf[at], corner[:, at].toarray().ravel().tolist())
+        for at in sorted(heaviest.tolist())
+    ]
+    yield from weight_table(matrix.ids[:_CORNER_DOCUMENTS], rows)
+    if documents > _CORNER_DOCUMENTS or terms > _CORNER_TERMS:
+        yield hint("These are the heaviest terms of the first documents.")

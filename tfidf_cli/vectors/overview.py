@@ -3,8 +3,18 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tfidf_cli.report.blocks import Block
+from tfidf_cli.report.blocks import (
+    Block,
+    Heading,
+    Line,
+    Styled,
+    Table,
+    advice,
+    variant_lines,
+    weight_table,
+)
 from tfidf_cli.report.formats import displayed
+from tfidf_cli.report.text import count, number
 from tfidf_cli.search.searcher import Searcher, Variant
 from tfidf_cli.vectors.keywords import (
     TermRow,
@@ -15,7 +25,6 @@ from tfidf_cli.vectors.keywords import (
     vocabularies,
 )
 from tfidf_cli.vectors.lookup import in_source_order
-from tfidf_cli.vectors.view import overview_blocks
 
 _WHOLE_TABLE_TERMS = 30
 _TABLE_DOCUMENTS = 6
@@ -87,3 +96,32 @@ def overview(searcher: Searcher, variant: Variant, chosen: Sequence[int], k: int
         table=[Weights(*row, [column.get(row, 0.0) for column in columns]) for row in rows],
         is_whole=is_whole,
     )
+
+
+def overview_blocks(overview: Overview) -> Iterator[Block]:
+    facts = (
+        f"N = {count(overview.collection_size, 'document')}, "
+        f"{count(overview.vocabulary_size, 'distinct term')}, "
+        f"mean length {number(overview.mean_length)}"
+    )
+    yield Line(Styled(facts, "strong"))
+    yield from variant_lines(overview.scheme, overview.terms, overview.parts)
+    if not overview.table:
+        return
+    for title, terms in (
+        ("Commonest terms", overview.commonest),
+        ("Rarest terms", overview.rarest),
+    ):
+        yield Heading(title)
+        yield Table(
+            ["term", "df", "idf"], [(term, str(df), number(idf)) for term, df, idf in terms]
+        )
+    part = f"the heaviest terms of {len(overview.ids)} of {overview.collection_size:,} documents"
+    yield Heading("Weights: all terms and documents" if overview.is_whole else f"Weights: {part}")
+    yield from weight_table(
+        overview.ids, [(row.term, row.idf, row.weights) for row in overview.table]
+    )
+    if not overview.is_whole:
+        yield advice("Choose other documents with --doc. 'tfidf export' writes them all.")
+    if any(not row.idf for row in overview.table):
+        yield Line("A term with idf 0 is in too many documents to tell them apart, so it weighs 0.")

@@ -47,7 +47,7 @@ def command(
 
     Example: tfidf eval --queries q.jsonl --qrels qrels.tsv --terms words --terms mixed
     """
-    from tfidf_cli.evaluation.view import warnings
+    from tfidf_cli.evaluation.evaluate import warnings
 
     check_output(as_json, format_name)
     evaluation = o.open_index(index_path).evaluate(
