@@ -3,7 +3,7 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tfidf_cli.indexing.passages import split_passages
+from tfidf_cli.indexing.documents import split_passages
 from tfidf_cli.readers.outline import outline_of
 from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.model import compile_model

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tfidf_cli.api import Index, View
     from tfidf_cli.errors import TfidfError
-    from tfidf_cli.hits.listing import Hits
+    from tfidf_cli.hits.hits import Hits
     from tfidf_cli.results import Hit
     from tfidf_cli.text.segmenter import segment, tokenize
     from tfidf_cli.vectorizer import Vectorizer
@@ -17,7 +17,7 @@ __all__ = ["Hit", "Hits", "Index", "TfidfError", "Vectorizer", "View", "segment"
 # Loaded on first use, so that `--help` and shell completion do not wait for numpy.
 _HOMES = {
     "Hit": "results",
-    "Hits": "hits.listing",
+    "Hits": "hits.hits",
     "Index": "api",
     "TfidfError": "errors",
     "Vectorizer": "vectorizer",

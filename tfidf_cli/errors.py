@@ -6,6 +6,7 @@ them differently: `-k` and `k`, or `tfidf index --repair` and `Index.add(repair=
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any, NamedTuple
 
 
@@ -162,3 +163,13 @@ class ModelError(TfidfError):
 
 class ClusterError(TfidfError):
     """A cluster cannot be reached, or a worker is unfit for the job."""
+
+
+def require(module: str, extra: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(
+            f"This needs {error.name or module}, which is not installed.",
+            f"Run: pip install 'tfidf-cli[{extra}]', or '.[{extra}]' in a checkout.",
+        ) from None

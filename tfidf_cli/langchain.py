@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any, Unpack
 
 from tfidf_cli.api import Index, View
-from tfidf_cli.extras import require
+from tfidf_cli.errors import require
 from tfidf_cli.options import PathLike, SearchOptions, with_defaults
 from tfidf_cli.results import Hit, as_json
 

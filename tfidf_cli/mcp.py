@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Unpack
 from tfidf_cli import __version__
 from tfidf_cli.api import View
 from tfidf_cli.arguments import rerank_of
-from tfidf_cli.errors import Command, Option, TfidfError, in_python, on_command_line
-from tfidf_cli.extras import require
+from tfidf_cli.errors import Command, Option, TfidfError, in_python, on_command_line, require
 from tfidf_cli.options import RerankOptions, SearchOptions, settings_of
 from tfidf_cli.results import Hit, as_json
 

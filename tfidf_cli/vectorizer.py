@@ -15,8 +15,15 @@ from tfidf_cli.errors import UsageError
 from tfidf_cli.options import Parts, StopWords
 from tfidf_cli.text.model import Model, compile_model
 from tfidf_cli.text.spelling import normalize_all
-from tfidf_cli.vectors.counting import TermCounts, count_terms
-from tfidf_cli.vectors.fitted import Fitted, Limits, checked, choose_terms, only_family
+from tfidf_cli.vectors.fitted import (
+    Fitted,
+    Limits,
+    TermCounts,
+    checked,
+    choose_terms,
+    count_terms,
+    only_family,
+)
 
 
 class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]

@@ -57,7 +57,7 @@ class Building(Handle):
         """
         from tfidf_cli.indexing import sources, update
         from tfidf_cli.indexing.paths import PathResolver
-        from tfidf_cli.indexing.synonyms import follow_synonyms
+        from tfidf_cli.indexing.update import follow_synonyms
         from tfidf_cli.system import machine
 
         changes = sources.setting_changes(

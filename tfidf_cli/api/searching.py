@@ -17,8 +17,7 @@ from tfidf_cli.arguments import (
     scope_of,
     variants_of,
 )
-from tfidf_cli.hits.hits import hits
-from tfidf_cli.hits.listing import Hits
+from tfidf_cli.hits.hits import Hits, hits
 from tfidf_cli.options import (
     Doc,
     Names,

@@ -158,9 +158,8 @@ class Studying(Handle):
         or there is one dictionary from each query to its documents, in order or with their scores.
         """
         from tfidf_cli.evaluation.evaluate import evaluate
-        from tfidf_cli.evaluation.judgements import read_judgements
+        from tfidf_cli.evaluation.judgements import read_judgements, read_run, run_of
         from tfidf_cli.evaluation.queries import read_queries
-        from tfidf_cli.evaluation.runs import read_run, run_of
 
         options = with_defaults(EvaluateOptions, options)
         variants = dict.fromkeys(

@@ -17,7 +17,7 @@ from tfidf_cli.report.text import INVISIBLE, safe
 from tfidf_cli.results import Interpretation, as_json
 
 if TYPE_CHECKING:
-    from tfidf_cli.hits.listing import Hits
+    from tfidf_cli.hits.hits import Hits
 
 NO_HITS, ERROR = 1, 2  # exit statuses
 

@@ -9,9 +9,8 @@ import numpy as np
 
 from tfidf_cli.arrays import Floats
 from tfidf_cli.errors import InputError
-from tfidf_cli.evaluation.judgements import Judgements
+from tfidf_cli.evaluation.judgements import Judgements, Rankings
 from tfidf_cli.evaluation.measures import HEADLINE, MEASURES, RECALL_LEVELS, interpolated_precisions
-from tfidf_cli.evaluation.runs import Rankings
 from tfidf_cli.report.blocks import Block, Heading, Line, Styled, Table, hint
 from tfidf_cli.report.formats import displayed
 from tfidf_cli.report.text import count, number

@@ -7,9 +7,8 @@ import numpy as np
 
 from tfidf_cli.arrays import Flags, Floats, Ints
 from tfidf_cli.explain.explanation import Comparison, Explanation
-from tfidf_cli.explain.families import family_steps
+from tfidf_cli.explain.families import PassageSteps, family_steps
 from tfidf_cli.explain.figures import Alternative, Detail, Explained, FamilySteps, Read, Reranking
-from tfidf_cli.explain.passages import PassageSteps
 from tfidf_cli.hits.breakdown import breakdown_of, with_meaning
 from tfidf_cli.search.searcher import Ranked, Request, Searcher, Variant
 from tfidf_cli.search.term import Term

@@ -1,6 +1,7 @@
-"""Ranked documents as hits: breakdown, passage, path and freshness."""
+"""Ranked documents as a list of hits, each with its breakdown, passage, path and freshness."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, SupportsIndex, overload
 
 import numpy as np
 
@@ -8,16 +9,61 @@ from tfidf_cli.document import Kind, Part, location_of, parts_at
 from tfidf_cli.hits.breakdown import breakdown_of, with_meaning
 from tfidf_cli.hits.excerpts import Excerpt, Excerpts
 from tfidf_cli.hits.files import facts_of
-from tfidf_cli.hits.listing import Hits
 from tfidf_cli.hits.whole import readable
 from tfidf_cli.hits.wording import BatchSpellings, Spellings
-from tfidf_cli.results import Hit, Passage, Snippet
+from tfidf_cli.report.formats import displayed
+from tfidf_cli.results import Hit, Interpretation, Listed, Passage, Snippet, as_json
 from tfidf_cli.search.extents import cited_offset, extent_of
 from tfidf_cli.search.plan import Plan
 from tfidf_cli.search.searcher import Ranked, Request, Searcher
 from tfidf_cli.store.outline import marks_over
 
+if TYPE_CHECKING:
+    from tfidf_cli.report.blocks import Block
+
+
 _AT_A_TIME = 200  # hits, whose passages are held together
+
+
+@displayed
+class Hits(Listed[Hit]):
+    """It also has its query, and says how that was understood."""
+
+    def __init__(
+        self,
+        hits: Iterable[Hit] = (),
+        interpreted: Iterable[Interpretation] = (),
+        query: str | None = None,
+    ) -> None:
+        super().__init__(hits, interpreted)
+        self.query = query
+
+    @overload
+    def __getitem__(self, place: SupportsIndex, /) -> Hit: ...
+    @overload
+    def __getitem__(self, place: slice, /) -> Hits: ...
+    def __getitem__(self, place: SupportsIndex | slice, /) -> Hit | Hits:
+        if isinstance(place, slice):
+            return Hits(super().__getitem__(place), self.interpreted, self.query)
+        return super().__getitem__(place)
+
+    def __str__(self) -> str:
+        from tfidf_cli.hits.view import draw_hits
+        from tfidf_cli.report.terminal import PlainConsole
+
+        with (out := PlainConsole(has_colour=False)).capture() as captured:
+            draw_hits(self, self.interpreted, out)
+        return captured.get().rstrip("\n") or "Nothing matches."
+
+    def describe(self) -> Iterator[Block]:
+        from tfidf_cli.hits.view import hit_table
+
+        return hit_table(self, self.interpreted)
+
+    def to_dict(self) -> dict[str, Any]:
+        """As the command's JSON has it."""
+        told = {"interpreted": as_json(self.interpreted)} if self.interpreted else {}
+        return {"query": self.query, "hits": as_json(self), **told}
 
 
 def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked], plan: Plan) -> Hits:

@@ -1,10 +1,29 @@
-"""What a reader found, as the documents that the index stores."""
+"""What a reader found, as the documents that the index stores: whole, or cut into passages."""
 
 import os
-from collections.abc import Callable, Iterator
+import re
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
-from tfidf_cli.document import NAME_END, SPELLING_END, Document, Kind, Mark, Part
-from tfidf_cli.indexing.passages import split_passages
+import numpy as np
+
+from tfidf_cli.arrays import Ints
+from tfidf_cli.document import (
+    HEADINGS,
+    NAME_END,
+    SPELLING_END,
+    Document,
+    Kind,
+    Mark,
+    Outline,
+    Part,
+    advance,
+    label_at,
+)
+from tfidf_cli.matching.cutter import Headings, cut, headings_on
+from tfidf_cli.matching.layout import TextLayout
 from tfidf_cli.readers.columns import Record
 from tfidf_cli.readers.content import Content
 from tfidf_cli.readers.outline import outline_of
@@ -12,6 +31,8 @@ from tfidf_cli.store.catalog import Source
 from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.text.chunks import encode
 from tfidf_cli.text.spelling import without_camel_case
+
+_PARAGRAPH_START = re.compile(rb"(?:\n[ \t\r]*+|\xe2\x80\xa9)\n(?![ \t\r]*+\n)|\n(?=\f)")
 
 
 def unread_document(name: str, file: int, source: Source) -> Document:
@@ -96,3 +117,74 @@ def record_documents(
         )
         for own in passages
     ]
+
+
+class Piece(NamedTuple):
+    text: bytes
+    heading: str
+    line: int
+    place: str  # unique: its line, or `12.2` for the second that starts on line 12
+    marks: list[Mark]  # by its own lines, starting with the parts that it lies in
+
+
+def split_passages(
+    analyzer: Analyzer,
+    text: bytes,
+    outline: Outline,
+    size: int,
+    spares_short: bool = False,
+    starts: Sequence[int] = (),
+) -> Iterator[Piece]:
+    """With `spares_short`, a text that fits stays in one piece. `starts` may say where to cut."""
+    layout = TextLayout(analyzer, [text], analyzer.chunks([text], peels=True))
+    lines = np.array(sorted({mark.line for mark in outline if mark.part in HEADINGS}), np.intp)
+    headings = headings_on(layout, layout.first_lines[0] - 1 + lines, np.ones(len(lines), bool))
+    total = layout.bounds.item(-1)
+    if not starts and not (spares_short and total <= size):
+        places = cut(layout, _sections(layout, text, headings, size), headings, size)[1:]
+        starts = [0, *layout.offsets(places, np.zeros(len(places), np.intp)).tolist()]
+    # A passage is named after the last of the headings that open it.
+    first_lines = layout.lines_of(headings.starts) - layout.first_lines[0] + 1
+    last_lines = layout.lines_of(np.maximum(headings.stops - 1, headings.starts))
+    runs_to = dict(
+        zip(first_lines.tolist(), (last_lines - layout.first_lines[0] + 1).tolist(), strict=True)
+    )
+
+    ahead, open_parts = deque(outline), dict[Part, Mark]()
+    line, on_line, opened = 1, 0, 0
+    for start, stop in pairwise([*(starts or [0]), len(text)]):
+        while ahead and ahead[0].offset <= start:
+            advance(open_parts, ahead.popleft())
+        outer_first = sorted(open_parts.values(), key=lambda mark: list(Part).index(mark.part))
+        marks = [Mark(mark.part, 1, label_at(mark, line)) for mark in outer_first]
+        while ahead and ahead[0].offset < stop:
+            advance(open_parts, mark := ahead.popleft())
+            marks.append(mark._replace(line=mark.line - line + 1, offset=mark.offset - start))
+        opened = max(opened, runs_to.get(line + _blank_lines(text, start), line))
+        above = [own for own in marks if own.part in HEADINGS and line + own.line - 1 <= opened]
+        on_line += 1
+        place = f"{line}.{on_line}" if on_line > 1 else str(line)
+        yield Piece(text[start:stop], str(above[-1].label) if above else "", line, place, marks)
+        if breaks := text.count(b"\n", start, stop):
+            line, on_line = line + breaks, 0
+
+
+def _blank_lines(text: bytes, start: int) -> int:
+    opening = text[start : start + 200]
+    return opening.count(b"\n", 0, len(opening) - len(opening.lstrip()))
+
+
+def _sections(layout: TextLayout, text: bytes, headings: Headings, size: int) -> Ints:
+    """Where headings start, or else paragraphs. A slight one goes with its neighbour."""
+    total = layout.bounds.item(-1)
+    slight, has_body = min(size, total) // 10, headings.stops < total
+    if len(headings.starts) > 1 or headings.starts.any():  # a lone one at the top is the title
+        starts: Ints = headings.starts[has_body]
+        return starts[1:] if len(starts) and starts[0] <= slight else starts
+    breaks = (np.frombuffer(text, np.uint8) == ord("\n")).nonzero()[0]
+    lines = breaks.searchsorted([found.end() for found in _PARAGRAPH_START.finditer(text)])
+    sections = [int(headings.stops.max(initial=0))]
+    for start in layout.line_starts[layout.first_lines[0] + lines].tolist():
+        if start - sections[-1] > slight and total - start > slight:
+            sections.append(start)
+    return np.array(sections[1:], np.intp)

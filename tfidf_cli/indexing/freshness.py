@@ -10,13 +10,12 @@ from contextlib import closing, suppress
 from functools import partial
 from typing import Any
 
-from tfidf_cli.extras import require
+from tfidf_cli.errors import require
 from tfidf_cli.indexing.paths import is_under
 from tfidf_cli.indexing.scan import Scan
 from tfidf_cli.readers.gitignore import IGNORE_FILE
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.system.filesystem import stamp
-from tfidf_cli.system.patience import within
 
 _QUIET_MS, _LONGEST_BURST_MS = 200, 1000
 _RETRY_SECONDS = 1
@@ -105,3 +104,21 @@ def _look(paths: Sequence[str]) -> tuple[dict[str, object], dict[str, object]]:
             else:
                 files[path] = stamp(path, status)
     return folders, files
+
+
+def within[Result](seconds: float, call: Callable[[], Result]) -> Result:
+    """Raises `TimeoutError` when time is up. The call then goes on, but never delays an exit."""
+    results, errors = list[Result](), list[Exception]()
+
+    def attempt() -> None:
+        try:
+            results.append(call())
+        except Exception as error:
+            errors.append(error)
+
+    thread = threading.Thread(target=attempt, daemon=True)
+    thread.start()
+    thread.join(seconds)
+    if not results:
+        raise errors[0] if errors else TimeoutError
+    return results[0]

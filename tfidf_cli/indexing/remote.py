@@ -11,13 +11,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tfidf_cli import __version__
-from tfidf_cli.errors import ClusterError, Option, TfidfError
-from tfidf_cli.extras import require
+from tfidf_cli.errors import ClusterError, Option, TfidfError, require
+from tfidf_cli.indexing.freshness import within
 from tfidf_cli.store.arrayfile import write_private
 from tfidf_cli.store.catalog import FORMAT
 from tfidf_cli.store.files import READERS_VERSION
 from tfidf_cli.store.layout import new_name
-from tfidf_cli.system.patience import within
 from tfidf_cli.text import analyzer
 
 _PATIENCE = 15  # seconds for a scheduler to answer, and then for it to have a worker

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
+from tfidf_cli import limits
 from tfidf_cli.errors import (
     ChangedError,
     Command,
@@ -12,6 +13,7 @@ from tfidf_cli.errors import (
     InputError,
     Option,
     TableError,
+    UnreadableError,
     UsageError,
     on_command_line,
 )
@@ -23,11 +25,13 @@ from tfidf_cli.indexing.reconcile import Reconciliation
 from tfidf_cli.indexing.report import Reporter
 from tfidf_cli.indexing.scan import Scan, is_unplugged
 from tfidf_cli.indexing.transaction import Transaction
+from tfidf_cli.readers.decoding import in_unicode, read_bytes, to_utf8
 from tfidf_cli.readers.formats import COLLECTIONS, FORMATS
 from tfidf_cli.results import Report
 from tfidf_cli.store.arrayfile import fingerprints
-from tfidf_cli.store.catalog import Source, SourceKind
+from tfidf_cli.store.catalog import Source, SourceKind, Synonyms
 from tfidf_cli.system.filesystem import is_absent
+from tfidf_cli.text.synonyms import parse_rules
 
 _RETRIES = 2
 _FEW_PATHS = 10
@@ -231,3 +235,26 @@ def _nothing_to_index(source: Source, scan: Scan) -> InputError:
     return InputError(
         f"{source.path} has no files to index.", f"Add some of these: {', '.join(FORMATS)}.{hint}"
     )
+
+
+def follow_synonyms(transaction: Transaction, given: str | None) -> None:
+    """Read the file that was given, or else the remembered one again. `""` forgets it."""
+    path = transaction.synonyms.path if given is None else given and os.path.abspath(given)
+    if not path:
+        transaction.synonyms = Synonyms()
+        return
+    try:
+        data = read_bytes(path)
+        if len(data) > limits.SYNONYM_BYTES:
+            limit = limits.SYNONYM_BYTES // limits.MB
+            raise UnreadableError(f"it is over the limit of {limit} MB", "shorten it")
+        text = in_unicode(to_utf8(data), None).decode()
+    except UnreadableError as error:
+        raise error.of(path) from None
+    except OSError as error:
+        cause = f"Cannot read the synonyms in {path}: {error.strerror}."
+        if given:
+            raise InputError(cause, ["Give ", Option("synonyms"), " a text file."]) from None
+        transaction.notes.append(f"{cause} Those that were read last still apply.")
+        return
+    transaction.synonyms = Synonyms(path, parse_rules(text, path))

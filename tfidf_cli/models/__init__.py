@@ -2,7 +2,7 @@
 
 import os
 
-from tfidf_cli.extras import require
+from tfidf_cli.errors import require
 
 # By default both libraries report on their use over the network. This must precede their import.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

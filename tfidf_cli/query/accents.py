@@ -5,11 +5,10 @@ from itertools import pairwise
 import numpy as np
 
 from tfidf_cli.arrays import Ints
-from tfidf_cli.query.clauses import Query
+from tfidf_cli.query.clauses import Query, Reason
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import EXACT_SYLLABLES, Family
 from tfidf_cli.query.likelihood import PairModel, likeliest_path
-from tfidf_cli.query.reasons import Reason
 from tfidf_cli.store.postings import PAIRS
 from tfidf_cli.text.questions import accented_questions
 from tfidf_cli.text.spelling import fold, has_accents

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from tfidf_cli.query.clauses import Query, Reading
+from tfidf_cli.query.clauses import Query, Reading, Reason
 from tfidf_cli.query.likelihood import PairModel
-from tfidf_cli.query.reasons import Reason
 from tfidf_cli.text.spelling import has_accents, unaccent
 
 _ANYWHERE = ""

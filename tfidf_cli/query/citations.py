@@ -10,7 +10,7 @@ import numpy as np
 from tfidf_cli.arrays import Flags, Ints, among, distinct
 from tfidf_cli.document import Document
 from tfidf_cli.query.articles import article_numerals, articles_in, find_articles
-from tfidf_cli.query.clauses import Article, Query, Reading
+from tfidf_cli.query.clauses import Article, Query, Reading, Reason
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import MIXED_OPENING, MIXED_PAIRS, MIXED_TITLE
 from tfidf_cli.query.folded import FoldedText
@@ -22,7 +22,6 @@ from tfidf_cli.query.names import (
     short_names,
     squeezed_wordings,
 )
-from tfidf_cli.query.reasons import Reason
 from tfidf_cli.query.thesaurus import KEPT
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import fold

@@ -1,7 +1,7 @@
-"""A query: its clauses, which are what was typed, and the other ways in which to say them."""
+"""A query: its clauses, which are what was typed, and the other ways to say them, with reasons."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from enum import Enum
+from enum import Enum, StrEnum
 from itertools import accumulate, pairwise
 from typing import NamedTuple, Protocol
 
@@ -16,10 +16,42 @@ from tfidf_cli.matching.patterns import (
     link_of,
     step_of,
 )
-from tfidf_cli.query.reasons import Reason
 from tfidf_cli.results import Interpretation
 from tfidf_cli.text.analyzer import Terms
 from tfidf_cli.text.spans import TextRange, lowered
+
+
+class Reason(StrEnum):
+    # Corrections, which replace what was typed.
+    KEYS = "raw Telex or VNI keys"
+    JOINED = "words run together"
+    CAMEL_CASE = "CamelCase"
+    SWAPPED = "swapped letters"
+    DOUBLED = "doubled letter"
+    MISSING = "missing letter"
+    WRONG_TONE = "wrong tone"
+    CHAT = "chat spelling"
+
+    # Other forms, which are looked for as well.
+    ABBREVIATION = "abbreviation"
+    SYNONYM = "synonym"
+    USER_SYNONYM = "your synonyms"
+    DEFINED = "defined in the collection"
+    INITIALS = "initials of a frequent term"
+    PREFIX = "prefix"
+    NUMBER = "number"
+    NUMERAL = "numeral"
+    DATE = "date"
+    TELEPHONE = "telephone number"
+    DOCUMENT_NUMBER = "document number"
+
+    # How a document is the very thing that the query names.
+    ITS_NUMBER = "its number"
+    ITS_NAME = "its name"
+    IN_ITS_NAME = "in its name"
+    ITS_CLAUSE = "its clause"
+    ITS_HEADING = "its heading"
+    IN_NAMED_LAW = "in the law named"
 
 
 class Occur(Enum):

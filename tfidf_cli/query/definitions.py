@@ -6,10 +6,9 @@ from itertools import islice
 
 from tfidf_cli.cache import CacheTable
 from tfidf_cli.matching.streams import StreamReader
-from tfidf_cli.query.clauses import Query, Reading
+from tfidf_cli.query.clauses import Query, Reading, Reason
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import EXACT_SYLLABLES
-from tfidf_cli.query.reasons import Reason
 from tfidf_cli.query.thesaurus import KEPT, KEPT_BY_SHORT, is_in_capitals
 from tfidf_cli.text.short_forms import DEFINITION_BYTES, LONGEST_SHORT_FORM, long_form
 from tfidf_cli.text.spelling import fold, initials

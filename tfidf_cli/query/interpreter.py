@@ -8,7 +8,7 @@ from itertools import combinations
 from tfidf_cli.cache import CacheTable
 from tfidf_cli.matching.streams import StreamReader
 from tfidf_cli.query.chat import chat_corrections
-from tfidf_cli.query.clauses import Expansion, Query, Reading, Rule
+from tfidf_cli.query.clauses import Expansion, Query, Reading, Reason, Rule
 from tfidf_cli.query.definitions import Definitions
 from tfidf_cli.query.dictionary import NO_POSTINGS, Dictionary
 from tfidf_cli.query.families import MIXED_PAIRS
@@ -17,7 +17,6 @@ from tfidf_cli.query.forms import FormFinder, is_spelled_by, phrase_of
 from tfidf_cli.query.initials import Initials
 from tfidf_cli.query.likelihood import PairModel
 from tfidf_cli.query.prefixes import prefix_expansion
-from tfidf_cli.query.reasons import Reason
 from tfidf_cli.query.slips import Mender
 from tfidf_cli.query.thesaurus import KEPT, thesaurus_with
 from tfidf_cli.store.inverted import Carried

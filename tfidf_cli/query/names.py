@@ -9,12 +9,11 @@ import numpy as np
 
 from tfidf_cli.arrays import Ints
 from tfidf_cli.document import NAME_END, Document
-from tfidf_cli.query.clauses import Expansion, Query, Reading
+from tfidf_cli.query.clauses import Expansion, Query, Reading, Reason
 from tfidf_cli.query.dictionary import Dictionary, united
 from tfidf_cli.query.families import MIXED_OPENING, MIXED_TITLE
 from tfidf_cli.query.forms import phrase_of
-from tfidf_cli.query.paths import PastedPath
-from tfidf_cli.query.reasons import Reason
+from tfidf_cli.query.syntax import PastedPath
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.text.analyzer import SYLLABLE, Terms
 from tfidf_cli.text.spans import lowered

@@ -6,9 +6,8 @@ from datetime import datetime
 from decimal import Decimal
 from itertools import product
 
-from tfidf_cli.query.clauses import Reading
+from tfidf_cli.query.clauses import Reading, Reason
 from tfidf_cli.query.folded import FoldedText
-from tfidf_cli.query.reasons import Reason
 from tfidf_cli.query.thesaurus import KEPT
 from tfidf_cli.text import dates
 from tfidf_cli.text.numerals import CURRENCY, read_number

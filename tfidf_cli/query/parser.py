@@ -1,19 +1,17 @@
 """From what was typed to a `Query`. Many are parsed together, since the analyzer likes batches."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
 from tfidf_cli import limits
 from tfidf_cli.errors import UsageError
-from tfidf_cli.query.clauses import Clause, Condition, Occur, Query, Reading
-from tfidf_cli.query.compounds import with_known_words
+from tfidf_cli.query.clauses import Clause, Condition, Occur, Query, Reading, Reason
 from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import MIXED_WORDS
 from tfidf_cli.query.interpreter import Interpreter
-from tfidf_cli.query.paths import PastedPath
-from tfidf_cli.query.reasons import Reason
-from tfidf_cli.query.syntax import Operand, Syntax, check_length, split_operators
+from tfidf_cli.query.syntax import Operand, PastedPath, Syntax, check_length, split_operators
 from tfidf_cli.results import Interpretation
 from tfidf_cli.text.analyzer import SYLLABLE, Analyzer, Terms
 from tfidf_cli.text.chunks import encode
@@ -21,6 +19,8 @@ from tfidf_cli.text.persons import full_names
 from tfidf_cli.text.questions import question_places
 from tfidf_cli.text.spans import TextRange, syllable_spans
 from tfidf_cli.text.spelling import has_accents
+
+_LONGEST = 4  # syllables
 
 
 class Parser(NamedTuple):
@@ -236,3 +236,36 @@ def word_clauses(terms: Terms, spans: list[TextRange]) -> list[Clause]:
 @lru_cache(maxsize=1 << 14)
 def _letters(word: str) -> int:
     return sum(map(len, SYLLABLE.findall(word)))
+
+
+def with_known_words(query: Terms, df: Callable[[str], int]) -> Terms:
+    tokens = [part for word in query.words for part in word.split("_") if part]
+    return query._replace(words=_best_cut(tokens, _candidates(tokens, query), df))
+
+
+def _candidates(tokens: list[str], query: Terms) -> dict[tuple[int, int], str]:
+    """Each run of tokens that no punctuation breaks, by its start and stop."""
+    pairs, runs = set(query.pairs()), {}
+    for start in range(len(tokens)):
+        for stop in range(start + 2, min(start + _LONGEST, len(tokens)) + 1):
+            if " ".join(tokens[stop - 2 : stop]) not in pairs:
+                break
+            runs[start, stop] = "_".join(tokens[start:stop])
+    return runs
+
+
+def _best_cut(
+    tokens: list[str], candidates: dict[tuple[int, int], str], df: Callable[[str], int]
+) -> list[str]:
+    best = [(0.0, 0)]  # for each prefix: the merit of its best cut, and where its last word starts
+    for stop in range(1, len(tokens) + 1):
+        options = [(best[-1][0], stop - 1)]
+        for start in range(max(stop - _LONGEST, 0), stop - 1):
+            if (start, stop) in candidates and (held := df(candidates[start, stop])):
+                options.append((best[start][0] + (stop - start - 1) * math.log1p(held), start))
+        best.append(max(options))
+    words, stop = [], len(tokens)
+    while stop:
+        words.append("_".join(tokens[best[stop][1] : stop]))
+        stop = best[stop][1]
+    return words[::-1]

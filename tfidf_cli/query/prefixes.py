@@ -5,10 +5,9 @@ from collections import defaultdict
 from functools import cache, partial
 
 from tfidf_cli import limits
-from tfidf_cli.query.clauses import Expansion, Query, Reading
+from tfidf_cli.query.clauses import Expansion, Query, Reading, Reason
 from tfidf_cli.query.dictionary import Dictionary, united
 from tfidf_cli.query.families import EXACT_OPENING, EXACT_SYLLABLES
-from tfidf_cli.query.reasons import Reason
 from tfidf_cli.text.spans import lowered
 from tfidf_cli.text.spelling import has_accents, unaccent
 

@@ -7,9 +7,8 @@ from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
-from tfidf_cli.query.clauses import Query, Reading
+from tfidf_cli.query.clauses import Query, Reading, Reason
 from tfidf_cli.query.forms import phrase_of
-from tfidf_cli.query.reasons import Reason
 from tfidf_cli.text.analyzer import SYLLABLE
 from tfidf_cli.text.spelling import fold, fold_all, has_accents, initials
 from tfidf_cli.text.syllables import may_be_syllable

@@ -1,4 +1,4 @@
-"""A program's own data as records: dictionaries, strings or a dataframe."""
+"""Data as records: dictionaries, strings, dataframes, Arrow tables and Parquet files."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate, pairwise
@@ -7,9 +7,11 @@ from typing import Any
 from xxhash import xxh3_64_hexdigest
 
 from tfidf_cli import limits
-from tfidf_cli.errors import UsageError
+from tfidf_cli.errors import InputError, UnreadableError, UsageError, require
 from tfidf_cli.readers.columns import BACKUP_KEY, Columns, Defaults, Record, RecordMaker, as_written
 from tfidf_cli.readers.content import utf8
+
+ROWS_AT_A_TIME = 1000
 
 
 def records_of(
@@ -69,8 +71,6 @@ def _rows(data: Any) -> Iterable[object]:
         narrow = [name for name, kind in data.schema.items() if str(kind) == "Float32"]
         return (as_written(row, narrow) for row in data.iter_rows(named=True))
     if hasattr(data, "to_batches"):  # pyarrow
-        from tfidf_cli.readers.parquet import ROWS_AT_A_TIME, arrow_rows
-
         return arrow_rows(data.to_batches(ROWS_AT_A_TIME), "The table")
     if hasattr(data, "itertuples"):  # pandas, whose index counts as a column if it has a name
         labels = [
@@ -87,3 +87,36 @@ def _rows(data: Any) -> Iterable[object]:
             "Give dicts, strings or a dataframe.",
         )
     return data
+
+
+def read_parquet(path: str, columns: Columns) -> Iterator[Record]:
+    parquet, arrow = require("pyarrow.parquet", "parquet"), require("pyarrow", "parquet")
+    maker = RecordMaker(columns, f"{path}, row")
+    with open(path, "rb") as file:
+        try:
+            batches = parquet.ParquetFile(file).iter_batches(ROWS_AT_A_TIME)
+            for number, row in enumerate(arrow_rows(batches, path), 1):
+                row.pop("__index_level_0__", None)  # pandas' row numbers
+                yield maker.record(row, number)
+        except arrow.ArrowException, OSError:
+            raise UnreadableError("it is damaged, or is not Parquet", "save it again") from None
+    maker.check_all_seen()
+
+
+def arrow_rows(batches: Iterable[Any], table_name: str) -> Iterator[dict[str, Any]]:
+    for batch in batches:
+        names = batch.schema.names
+        columns = [_values(batch.column(at), name, table_name) for at, name in enumerate(names)]
+        yield from (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))
+
+
+def _values(column: Any, name: str, table_name: str) -> list[Any]:
+    if column.type == "float32":  # by way of its shortest digits, so that 4.7 stays 4.7
+        column = column.cast("string").cast("float64")
+    try:
+        return list(column.to_pylist())
+    except (OverflowError, ValueError) as error:
+        raise InputError(
+            f"{table_name}: the column '{name}' has a value that cannot be read ({error}).",
+            "Mend that value, such as a year past 9999, or store the column as text.",
+        ) from None

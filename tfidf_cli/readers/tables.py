@@ -38,7 +38,7 @@ def read_table(
 ) -> Iterator[Record]:
     try:
         if extension(path) == ".parquet":
-            from tfidf_cli.readers.parquet import read_parquet
+            from tfidf_cli.readers.rows import read_parquet
 
             yield from (repaired(own, encoding) for own in read_parquet(path, columns))
         elif extension(path) == ".json":

@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from tfidf_cli.document import Document
-from tfidf_cli.query.clauses import EVERYTHING, Query
-from tfidf_cli.query.reasons import Reason
+from tfidf_cli.query.clauses import EVERYTHING, Query, Reason
 from tfidf_cli.search.passages import Passages
 from tfidf_cli.store.stream import SpanKind
 from tfidf_cli.store.text import StoredText

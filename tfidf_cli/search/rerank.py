@@ -12,9 +12,9 @@ from tfidf_cli.models.cross_encoder import load
 from tfidf_cli.query.accents import in_full_words
 from tfidf_cli.query.families import REFERENCES
 from tfidf_cli.search import topk
-from tfidf_cli.search.contributions import Contributions
 from tfidf_cli.search.extents import Extent, cited_offset, extent_of
 from tfidf_cli.search.searcher import Ranked, Request, Rerank, Searcher
+from tfidf_cli.search.topk import Contributions
 from tfidf_cli.store.stream import SpanKind
 
 WEIGHT = 1 / 6  # of the best score, for each unit of a logit

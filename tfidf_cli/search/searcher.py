@@ -19,16 +19,21 @@ from tfidf_cli.query.families import FORMS, PASSAGE_DEPTH, REFERENCES, Family, T
 from tfidf_cli.query.interpreter import Interpreter
 from tfidf_cli.query.parser import Parser
 from tfidf_cli.search import topk
-from tfidf_cli.search.contributions import Contributions
 from tfidf_cli.search.filters import PhraseFilter
-from tfidf_cli.search.lift import with_names_weighed
 from tfidf_cli.search.passages import Passages
 from tfidf_cli.search.scope import FieldCache, Scope, in_scope
 from tfidf_cli.search.scorer import Scorer
 from tfidf_cli.search.sought import Sought, sought_in_passages
 from tfidf_cli.search.statistics import PassageStatistics
 from tfidf_cli.search.term import DenseTerm
-from tfidf_cli.search.weighing import TermSource, WeightedQuery, weigh, weigh_derived
+from tfidf_cli.search.topk import Contributions
+from tfidf_cli.search.weighing import (
+    TermSource,
+    WeightedQuery,
+    weigh,
+    weigh_derived,
+    with_names_weighed,
+)
 from tfidf_cli.store.inverted import Carried, TermFinder
 from tfidf_cli.store.snapshot import Located, Opened, Snapshot
 from tfidf_cli.text.analyzer import Analyzer

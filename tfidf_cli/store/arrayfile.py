@@ -21,7 +21,7 @@ from xxhash import xxh3_64_intdigest as checksum
 
 from tfidf_cli.arrays import Array, Ints, bounds_of, narrow
 from tfidf_cli.errors import DamagedIndexError
-from tfidf_cli.system.mapping import mapped
+from tfidf_cli.system.filesystem import mapped
 
 _BLOCK = 1 << 13
 _ALIGNMENT = 16

@@ -1,12 +1,14 @@
 """What Linux, macOS and Windows each say about a file, as one set of answers."""
 
 import errno
+import mmap
 import os
 import stat
 import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from xxhash import xxh3_64
@@ -129,3 +131,11 @@ def mount_point(path: str) -> str:
     while not os.path.ismount(path) and os.path.dirname(path) != path:
         path = os.path.dirname(path)
     return path
+
+
+def mapped(path: Path) -> memoryview:
+    """It is unmapped when the last view of it goes. An empty file is a `ValueError`."""
+    with open(path, "rb", buffering=0) as file:
+        if sys.platform == "win32":
+            return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ, trackfd=False))

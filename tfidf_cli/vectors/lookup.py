@@ -6,8 +6,7 @@ import numpy as np
 
 from tfidf_cli.arrays import Flags, Ints
 from tfidf_cli.errors import InputError, UnreadableError
-from tfidf_cli.hits.hits import hits
-from tfidf_cli.hits.listing import Hits
+from tfidf_cli.hits.hits import Hits, hits
 from tfidf_cli.hits.whole import joined
 from tfidf_cli.query.parser import document_query
 from tfidf_cli.search.lookup import find, unknown

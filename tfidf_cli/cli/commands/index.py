@@ -11,8 +11,7 @@ from tfidf_cli.cli import options as o
 from tfidf_cli.cli.options import expand_wildcards
 from tfidf_cli.cli.output import say
 from tfidf_cli.cli.status import show_update
-from tfidf_cli.errors import TableError, TfidfError, on_command_line
-from tfidf_cli.extras import require
+from tfidf_cli.errors import TableError, TfidfError, on_command_line, require
 from tfidf_cli.results import Report
 
 _REMEMBERED = "Remembered for each path"

@@ -23,7 +23,7 @@ from tfidf_cli.report.text import safe
 
 if TYPE_CHECKING:
     from tfidf_cli.api import Index
-    from tfidf_cli.hits.listing import Hits
+    from tfidf_cli.hits.hits import Hits
     from tfidf_cli.results import Count, Listed
 
 
