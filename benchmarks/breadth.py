@@ -7,7 +7,7 @@ from benchmarks import peers
 from benchmarks.harness import SAMPLE, TFIDF, clear, row, run, seconds, shown, table
 from benchmarks.speed import versus
 from tfidf_cli import Index, segment, tokenize
-from tfidf_cli.text.spelling import unaccent
+from tfidf_cli.analysis.spelling import unaccent
 
 PHRASE = '"của các" "và các"'
 

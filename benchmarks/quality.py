@@ -6,9 +6,9 @@ import numpy as np
 from benchmarks import peers
 from benchmarks.harness import clear, row, table
 from tfidf_cli import Index
+from tfidf_cli.analysis.spelling import unaccent
 from tfidf_cli.evaluation.judgements import read_judgements
 from tfidf_cli.evaluation.queries import read_queries
-from tfidf_cli.text.spelling import unaccent
 
 COLLECTIONS = ("legal", "zalo-wiki", "xquad", "alqac", "vimedaqa")
 

@@ -16,11 +16,11 @@ from benchmarks.harness import TFIDF, row, run, seconds, shown, side_by_side, ta
 from benchmarks.quality import COLLECTIONS
 from benchmarks.speed import QUESTIONS
 from tfidf_cli import Index
+from tfidf_cli.analysis.spelling import unaccent
 from tfidf_cli.evaluation.judgements import read_judgements
 from tfidf_cli.evaluation.measures import ndcg
 from tfidf_cli.evaluation.queries import read_queries
 from tfidf_cli.search.searcher import Rerank
-from tfidf_cli.text.spelling import unaccent
 
 SAMPLE, TIMED = 300, 15  # questions of each collection
 
@@ -46,7 +46,7 @@ def _sample(data, work, name):
 
 
 def gains(data, work):
-    from tfidf_cli.models.cross_encoder import CrossEncoder
+    from tfidf_cli.search.rerank.cross_encoder import CrossEncoder
 
     # A retyped question is often restored to the very same one, so most pairs come again.
     CrossEncoder._logit = cache(uncached := CrossEncoder._logit)

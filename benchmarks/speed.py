@@ -52,8 +52,8 @@ def versus(work, corpus, ours, peer, theirs):
 def segmenter(data, work):
     from pyvi import ViTokenizer
 
-    from tfidf_cli.text.model import compile_model
-    from tfidf_cli.text.segmenter import Segmenter
+    from tfidf_cli.analysis.segmenter.model import compile_model
+    from tfidf_cli.analysis.segmenter.tokenize import Segmenter
 
     table("Segmenter", "Work", "Text", "tfidf", "Peer", "Its time", "Ratio")
     agreement = []

@@ -10,7 +10,7 @@ from tests import savers
 from tests.helpers import collection, names, nfd
 from tfidf_cli import Index
 from tfidf_cli.document import Document, Kind
-from tfidf_cli.search.body import are_copies, dissections
+from tfidf_cli.search.copies.body import are_copies, dissections
 
 HEADINGS = [
     "Điều 1. Phạm vi",

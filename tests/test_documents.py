@@ -11,7 +11,7 @@ from tfidf_cli.document import Document, Kind, Location, Mark, Part, location_of
 from tfidf_cli.search.pool import SearcherPool
 from tfidf_cli.store import text as stored_text
 from tfidf_cli.store.documents import Documents, write_documents
-from tfidf_cli.store.layout import new_name
+from tfidf_cli.store.file_names import new_name
 from tfidf_cli.store.text import decompress
 
 LAW = "LUẬT\n\nĐiều 1. Phạm vi\nÁp dụng theo\nĐiều 2 của Luật này.\n\n"

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from tests.helpers import collection, marked, names, write_files
 from tfidf_cli import Index, TfidfError
-from tfidf_cli.query import thesaurus
-from tfidf_cli.text.spelling import normalize_all
+from tfidf_cli.analysis.spelling import normalize_all
+from tfidf_cli.query.rules import thesaurus
 
 FILLER = {"z": "hôm nay trời đẹp"}
 

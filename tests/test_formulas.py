@@ -10,8 +10,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from tests.helpers import collection, names, sample_texts
 from tfidf_cli import TfidfError, segment
-from tfidf_cli.text.analyzer import SYLLABLE
-from tfidf_cli.text.spelling import normalize
+from tfidf_cli.analysis.analyzer import SYLLABLE
+from tfidf_cli.analysis.spelling import normalize
 
 SYLLABLES = {"terms": "syllables"}
 TEXTS = [" ".join(SYLLABLE.findall(normalize(text).lower())) for text in sample_texts()]

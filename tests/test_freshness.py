@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from tests.helpers import names, write_files, write_jsonl
 from tfidf_cli import Index
-from tfidf_cli.indexing import freshness
+from tfidf_cli.sources import freshness
 
 PATIENCE = 30  # seconds before a test gives up
 

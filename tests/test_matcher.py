@@ -8,14 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.helpers import collection, marked, nfd
+from tfidf_cli.analysis.offsets import syllable_edges, syllable_spans
+from tfidf_cli.analysis.spelling import fold
 from tfidf_cli.cache import Cache
 from tfidf_cli.matching.matcher import Matcher
 from tfidf_cli.matching.patterns import ANY_LINK, PAIRED, Pattern, PatternStep, form_pattern
 from tfidf_cli.query import forms
 from tfidf_cli.search.pool import SearcherPool
 from tfidf_cli.search.searcher import Searcher
-from tfidf_cli.text.spans import syllable_edges, syllable_spans
-from tfidf_cli.text.spelling import fold
 
 # Syllables with codes of their own, and rare ones that share a code or a group.
 SYLLABLES = ["bán", "bàn", "ban", "xe", "7", "wifi", "wífi", "zalo", "bẵn", "70001", "漢"]

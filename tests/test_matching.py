@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.helpers import names, nfd
-from tfidf_cli.text.spelling import fold, normalize, normalize_all, unaccent
-from tfidf_cli.text.typos import from_telex
+from tfidf_cli.analysis.spelling import fold, normalize, normalize_all, unaccent
+from tfidf_cli.analysis.typos import from_telex
 
 ONE_WORD = [
     ("hoà giải", "hòa giải"),

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from tests.helpers import names, nfd, write_jsonl
 from tfidf_cli import Index, TfidfError
-from tfidf_cli.search import fields
+from tfidf_cli.search.filters import fields
 
 WORDS = ["mật khẩu", "mật", "khẩu", "hợp tác xã", "xe", "bán", "7", "1.500", "500"]
 TEAMS = ["an", "bình", "Bình", "cam"]

@@ -14,11 +14,11 @@ from PIL import Image
 from tests import savers
 from tests.helpers import ROOT, names, ranking, write_files
 from tfidf_cli import Index, TfidfError
+from tfidf_cli.analysis import analyzer
 from tfidf_cli.document import Location
 from tfidf_cli.indexing import recognition
-from tfidf_cli.readers import ocr
-from tfidf_cli.store.recognised import RecognisedPages
-from tfidf_cli.text import analyzer
+from tfidf_cli.readers.pdf import ocr
+from tfidf_cli.store.ocr_pages import RecognisedPages
 
 with_tesseract = pytest.mark.skipif(not ocr.find_tesseract(), reason="this system lacks Tesseract")
 PAGES = ["Thong bao lich hop toan co quan", "Danh sach can bo tham gia tap huan"]

@@ -11,8 +11,9 @@ from tests import savers
 from tests.helpers import names
 from tfidf_cli import TfidfError, limits
 from tfidf_cli.document import Location
-from tfidf_cli.readers import sheets, sparse
 from tfidf_cli.readers.formats import read_content
+from tfidf_cli.readers.office import sheets
+from tfidf_cli.readers.office import sparse_sheets as sparse
 
 
 def saved_as(name, make):

@@ -3,10 +3,10 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tfidf_cli.analysis.analyzer import Analyzer
+from tfidf_cli.analysis.segmenter.model import compile_model
 from tfidf_cli.indexing.documents import split_passages
 from tfidf_cli.readers.outline import outline_of
-from tfidf_cli.text.analyzer import Analyzer
-from tfidf_cli.text.model import compile_model
 
 ANALYZER = Analyzer(compile_model())
 HEADINGS = ["== Mục ==", "Điều 5. Tên"]

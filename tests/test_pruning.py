@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tests.helpers import PIECES, collection, queries
 from tfidf_cli import Index
 from tfidf_cli.indexing import transaction
-from tfidf_cli.search import scorer, topk
+from tfidf_cli.search.scoring import scorer, topk
 
 searches = st.fixed_dictionaries(
     {

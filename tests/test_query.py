@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from tests.helpers import names, nfd
 from tfidf_cli import limits
+from tfidf_cli.analysis.segmenter.chunks import encode
 from tfidf_cli.query.families import TERMS
 from tfidf_cli.search.pool import SearcherPool
 from tfidf_cli.search.searcher import Searcher, Variant
-from tfidf_cli.text.chunks import encode
 from tfidf_cli.weighting.bm25 import Bm25
 
 MIXED = Variant(Bm25("bm25"), TERMS["mixed"])

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from tests.helpers import collection, queries, texts
 from tfidf_cli import segment
+from tfidf_cli.analysis.spelling import unaccent
 from tfidf_cli.query import families
-from tfidf_cli.text.spelling import unaccent
 
 letters = st.tuples(*map(st.sampled_from, ("nlbaL", "ntp", "nc"))).map("".join)
 schemes = st.just("bm25") | st.tuples(letters, letters).map(".".join)

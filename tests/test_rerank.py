@@ -10,14 +10,14 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 
-pytest.importorskip("tfidf_cli.models", exc_type=ImportError)
+pytest.importorskip("tfidf_cli.search.rerank", exc_type=ImportError)
 
 from onnx import TensorProto, helper, save
 
 from tests.helpers import COMMAND, SAMPLE, names, sample_texts
 from tests.tiny_model import save_model
 from tfidf_cli import Index
-from tfidf_cli.models.cross_encoder import CrossEncoder
+from tfidf_cli.search.rerank.cross_encoder import CrossEncoder
 
 QUERY = "quên mật khẩu"
 

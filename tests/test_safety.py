@@ -18,12 +18,12 @@ import pytest
 
 from tests.helpers import names, ranking, sample_texts, write_files
 from tfidf_cli import Index, TfidfError
+from tfidf_cli.analysis import analyzer
 from tfidf_cli.errors import BusyError, DamagedIndexError, StalePostingsError
 from tfidf_cli.indexing import transaction
 from tfidf_cli.search.pool import SearcherPool
 from tfidf_cli.search.searcher import Searcher
 from tfidf_cli.store import arrayfile, writer
-from tfidf_cli.text import analyzer
 
 on_posix = pytest.mark.skipif(os.name != "posix", reason="Windows lacks fork and POSIX modes")
 SECRET = "tuyetmatqz"

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.helpers import SAMPLE
-from tfidf_cli.search import scorer
+from tfidf_cli.search.scoring import scorer
 from tfidf_cli.weighting import bm25, scheme
 from tfidf_cli.weighting.formulas import Formula
 

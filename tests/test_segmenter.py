@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 
 from tests.helpers import nfd, sample_texts
 from tfidf_cli import segment, tokenize
-from tfidf_cli.text import chunks, segmenter
-from tfidf_cli.text.analyzer import Analyzer
-from tfidf_cli.text.model import compile_model
-from tfidf_cli.text.numbering import BulkNumbering, KeySet, PackedNumbering
+from tfidf_cli.analysis.analyzer import Analyzer
+from tfidf_cli.analysis.segmenter import chunks
+from tfidf_cli.analysis.segmenter import tokenize as segmenter
+from tfidf_cli.analysis.segmenter.model import compile_model
+from tfidf_cli.analysis.segmenter.numbering import BulkNumbering, KeySet, PackedNumbering
 
 with warnings.catch_warnings(action="ignore"):
     from pyvi import ViTokenizer

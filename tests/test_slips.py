@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.helpers import names, ranking
-from tfidf_cli.text.typos import from_keys
+from tfidf_cli.analysis.typos import from_keys
 
 TEXTS = {
     "p": "Người thuê nhà được hoàn lại tiền đặt cọc. Chạy test với mã AB1234.",

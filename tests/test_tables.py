@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from tests.helpers import nfd, write_files
 from tfidf_cli import Index
-from tfidf_cli.readers.delimited import rows_in
-from tfidf_cli.readers.sheets import grids
+from tfidf_cli.readers.office.sheets import grids
+from tfidf_cli.readers.tables.delimited import rows_in
 
 HEADER = ["Mã", "Câu hỏi", "Trả lời", "Ngày", "Giá", "Số máy"]
 ROWS = [

@@ -73,13 +73,13 @@ def test_many_segments_and_processes_equal_one(indexed, monkeypatch):
 @pytest.fixture
 def _no_passage_part(monkeypatch):
     """No passage runs across two blocks, so tiny blocks make other passages."""
-    monkeypatch.setattr("tfidf_cli.search.sought.passage_weight", lambda *_: 0)
+    monkeypatch.setattr("tfidf_cli.search.passages.sought.passage_weight", lambda *_: 0)
 
 
 @pytest.mark.usefixtures("_no_passage_part")
 def test_a_long_document_equals_its_analysis_in_one_piece(indexed, monkeypatch):
     whole = answers(indexed({"long": "".join(sample_texts()), "b": "học sinh"}))
-    monkeypatch.setattr("tfidf_cli.text.analyzer.BLOCK_BYTES", 100)
+    monkeypatch.setattr("tfidf_cli.analysis.analyzer.BLOCK_BYTES", 100)
     cut = Index("cut")
     cut.add("docs")
     assert answers(cut) == whole
@@ -93,7 +93,7 @@ def test_a_document_inverted_in_parts_equals_one_inverted_whole(indexed, monkeyp
         "c": sample_texts()[0] * 9,
     }
     whole = answers(indexed(texts))
-    monkeypatch.setattr("tfidf_cli.text.analyzer.BLOCK_BYTES", 100)
+    monkeypatch.setattr("tfidf_cli.analysis.analyzer.BLOCK_BYTES", 100)
     monkeypatch.setattr(builder, "LONG_DOCUMENT", 1000)
     monkeypatch.setattr(builder, "_PART_BYTES", 3000)
     parted = Index("parted")

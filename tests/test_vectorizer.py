@@ -16,8 +16,8 @@ from sklearn.utils import estimator_checks
 import tfidf_cli
 from tests.helpers import collection, sample_texts, texts
 from tfidf_cli import Vectorizer
+from tfidf_cli.analysis.analyzer import Analyzer
 from tfidf_cli.query.families import TERMS
-from tfidf_cli.text.analyzer import Analyzer
 from tfidf_cli.vectorizer import _model
 
 TEXTBOOK = ["words", "syllables", "bigrams"]

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from tests.helpers import nfd, write_files, write_jsonl
 from tfidf_cli import Index, TfidfError
-from tfidf_cli.readers.walking import walk
+from tfidf_cli.sources.walking import walk
 
 on_linux = pytest.mark.skipif(
     sys.platform != "linux", reason="Windows and macOS lack raw-byte names, and Windows FIFOs"

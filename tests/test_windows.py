@@ -9,7 +9,7 @@ import pytest
 
 from tests.helpers import COMMAND, names, write_files, write_jsonl
 from tfidf_cli import Index, TfidfError
-from tfidf_cli.readers import walking
+from tfidf_cli.sources import walking
 
 on_windows = pytest.mark.skipif(sys.platform != "win32", reason="this is not Windows")
 HIDDEN, SYSTEM, RECALL_ON_DATA_ACCESS = 0x2, 0x4, 0x400000

@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tfidf_cli.analysis.segmenter.tokenize import segment, tokenize
     from tfidf_cli.api import Index, View
     from tfidf_cli.errors import TfidfError
     from tfidf_cli.hits.hits import Hits
     from tfidf_cli.results import Hit
-    from tfidf_cli.text.segmenter import segment, tokenize
     from tfidf_cli.vectorizer import Vectorizer
 
 __version__ = "0.3.0.dev0"
@@ -22,8 +22,8 @@ _HOMES = {
     "TfidfError": "errors",
     "Vectorizer": "vectorizer",
     "View": "api",
-    "segment": "text.segmenter",
-    "tokenize": "text.segmenter",
+    "segment": "analysis.segmenter.tokenize",
+    "tokenize": "analysis.segmenter.tokenize",
 }
 
 

@@ -20,8 +20,8 @@ from tfidf_cli.options import (
     with_defaults,
 )
 from tfidf_cli.query.families import term_set
+from tfidf_cli.search.filters.scope import Scope
 from tfidf_cli.search.plan import EVERY_HIT, Plan
-from tfidf_cli.search.scope import Scope
 from tfidf_cli.search.searcher import Rerank, Variant
 from tfidf_cli.weighting.options import choose, parse_schemes
 
@@ -87,7 +87,7 @@ def scope_of(options: FilterOptions) -> Scope:
     globs = optional(options.get("within"))
     if (where := options.get("where")) is None:
         return Scope(globs)
-    from tfidf_cli.search.where import parse_tests
+    from tfidf_cli.search.filters.where import parse_tests
 
     return Scope(globs, parse_tests(where))
 

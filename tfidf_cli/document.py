@@ -11,6 +11,7 @@ type Fields = Mapping[str, Any]
 
 NO_FIELDS: Fields = {}
 NAME_END, SPELLING_END = "\n\n", "\u2029"  # in a document's `name`; no pair crosses either
+PAGE_BREAK = "\f"
 NO_FILE = 0  # the file key of a record that the index itself owns
 
 

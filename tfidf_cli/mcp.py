@@ -180,7 +180,7 @@ class _Server(MCPServer):
 
 def build_server(index: View, **reranking: Unpack[RerankOptions]) -> MCPServer:
     if rerank := rerank_of(reranking):  # now, so that no agent's call waits for a download
-        from tfidf_cli.models.cross_encoder import load
+        from tfidf_cli.search.rerank.cross_encoder import load
 
         load(rerank.model)
     server = _Server("tfidf", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")

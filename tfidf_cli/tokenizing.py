@@ -9,11 +9,11 @@ from io import BufferedReader
 from typing import cast
 
 from tfidf_cli import limits
+from tfidf_cli.analysis.segmenter.tokenize import tokenize_utf8
 from tfidf_cli.errors import InputError, UnreadableError
-from tfidf_cli.readers.decoding import UTF16_BOMS, check_encoding, in_unicode, to_utf8
+from tfidf_cli.readers.encodings.decoding import UTF16_BOMS, check_encoding, in_unicode, to_utf8
 from tfidf_cli.readers.formats import FORMATS, extension, read_text_of
 from tfidf_cli.system.isolation import Helper
-from tfidf_cli.text.segmenter import tokenize_utf8
 
 _BLOCK_BYTES = limits.MB // 2
 _WORTH_A_PROCESS = 3 * limits.MB

@@ -9,12 +9,12 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from tfidf_cli.analysis.segmenter.model import Model, compile_model
+from tfidf_cli.analysis.spelling import normalize_all
 from tfidf_cli.arguments import variants_of
 from tfidf_cli.arrays import Array
 from tfidf_cli.errors import UsageError
 from tfidf_cli.options import Parts, StopWords
-from tfidf_cli.text.model import Model, compile_model
-from tfidf_cli.text.spelling import normalize_all
 from tfidf_cli.vectors.fitted import (
     Fitted,
     Limits,

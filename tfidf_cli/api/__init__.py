@@ -12,7 +12,7 @@ from tfidf_cli.api.searching import Searching
 from tfidf_cli.api.studying import Studying
 from tfidf_cli.arguments import scope_of
 from tfidf_cli.options import Names, Where
-from tfidf_cli.search.scope import Scope
+from tfidf_cli.search.filters.scope import Scope
 
 
 class View(Searching, Studying, Inspecting):

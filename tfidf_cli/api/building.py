@@ -55,9 +55,10 @@ class Building(Handle):
         A table that cannot be read is a `TableError`, after all else has been updated.
         The work runs on an `executor`, or on the Dask cluster of a `scheduler`, if one is given.
         """
-        from tfidf_cli.indexing import sources, update
-        from tfidf_cli.indexing.paths import PathResolver
+        from tfidf_cli.indexing import update
         from tfidf_cli.indexing.update import follow_synonyms
+        from tfidf_cli.sources import followed as sources
+        from tfidf_cli.sources.paths import PathResolver
         from tfidf_cli.system import machine
 
         changes = sources.setting_changes(
@@ -96,7 +97,8 @@ class Building(Handle):
         self, *paths: Paths, jobs: int = 1, on_wait: Callable[[str], None] = lambda message: None
     ) -> Report:
         """Forget folders or files, given by path or id, and erase their text from the index."""
-        from tfidf_cli.indexing import sources, update
+        from tfidf_cli.indexing import update
+        from tfidf_cli.sources import followed as sources
 
         targets = sources.resolve(flat(paths), self._sources(required=True))
         with self._updating(jobs, on_wait=on_wait) as transaction:
@@ -120,8 +122,9 @@ class Building(Handle):
         `title` name their keys, if those are others. The rest become fields, or only those in
         `field`. `passages` and `passage_size` hold for these records and later ones.
         """
-        from tfidf_cli.indexing import owned, sources
-        from tfidf_cli.readers.columns import Columns
+        from tfidf_cli.indexing import owned
+        from tfidf_cli.readers.tables.columns import Columns
+        from tfidf_cli.sources import followed as sources
 
         changes = sources.setting_changes(
             passages=passages, passage_size=passage_size, field=optional(field)
@@ -133,7 +136,7 @@ class Building(Handle):
     def delete(self, ids: str | int | Iterable[str | int]) -> int:
         """Delete records that `upsert` stored. Returns how many of them there were."""
         from tfidf_cli.indexing import owned
-        from tfidf_cli.readers.columns import id_text
+        from tfidf_cli.readers.tables.columns import id_text
 
         given = ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
         keys = list(map(id_text, given))
@@ -151,7 +154,7 @@ class Building(Handle):
 
         An update that fails goes to `on_error`, and is tried again after the next change.
         """
-        from tfidf_cli.indexing.freshness import changes
+        from tfidf_cli.sources.freshness import changes
         from tfidf_cli.store.spares import surviving_catalog
 
         def followed() -> list[str]:

@@ -23,13 +23,13 @@ class Inspecting(Handle):
 
     def has_changed(self, seconds: float = 0.5) -> bool | None:
         """Whether files have changed since they were indexed; None if time runs out."""
-        from tfidf_cli.indexing.freshness import has_changed
+        from tfidf_cli.sources.freshness import has_changed
 
         return has_changed(self._pool.snapshot(), seconds)
 
     def info(self, check: bool = False) -> Info:
         """What the index holds. With `check`, verify every byte of it first."""
-        from tfidf_cli.search.fields import describe_fields
+        from tfidf_cli.search.filters.fields import describe_fields
         from tfidf_cli.store import spares
 
         if check:

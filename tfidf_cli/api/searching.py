@@ -139,7 +139,7 @@ class Searching(Handle):
     def get(self, id: str | int) -> Stored:
         """The record, passage or file with an id. If there is none, it raises a `KeyError`."""
         from tfidf_cli.hits.show import stored
-        from tfidf_cli.search.lookup import by_id, unknown
+        from tfidf_cli.search.named_documents import by_id, unknown
 
         with self._pool.lend() as searcher:
             snapshot, key = searcher.snapshot, str(id)
@@ -148,14 +148,14 @@ class Searching(Handle):
             return stored(searcher, numbers, key)
 
     def __contains__(self, id: str | int) -> bool:
-        from tfidf_cli.search.lookup import by_id
+        from tfidf_cli.search.named_documents import by_id
 
         return bool(by_id(self._pool.snapshot(), str(id)))
 
     def show(self, doc: Doc, query: str | None = None, **options: Unpack[QueryOptions]) -> Stored:
         """A document by its id or path. With a query, also every place in it that matches."""
         from tfidf_cli.hits.show import stored
-        from tfidf_cli.search.lookup import numbers_of
+        from tfidf_cli.search.named_documents import numbers_of
 
         plain = with_defaults(QueryOptions, options)["plain"]
         (variant,) = variants_of("bm25", "mixed", options)
@@ -199,7 +199,7 @@ class Searching(Handle):
         **options: Unpack[VectorOptions],
     ) -> Hits:
         """The documents most like one in the index, any readable file, or a `text`."""
-        from tfidf_cli.vectors.lookup import similar, terms_of, text_of
+        from tfidf_cli.vectors.similar import similar, terms_of, text_of
 
         options = with_defaults(VectorOptions, options)
         check_one_of(doc, options["text"], is_needed=True)

@@ -86,7 +86,7 @@ class Studying(Handle):
         """Explain the top 10, or `docs`, under every combination of several schemes and terms."""
         from tfidf_cli.explain.explain import compare
         from tfidf_cli.explain.figures import Detail
-        from tfidf_cli.search.lookup import numbers_of
+        from tfidf_cli.search.named_documents import numbers_of
 
         options = with_defaults(ExplainOptions, options)
         variants, names = variants_of(scheme, terms, options), listed(options["docs"])
@@ -107,7 +107,7 @@ class Studying(Handle):
     ) -> Keywords:
         """The heaviest terms of a document, a file, a folder, a `text` or the collection."""
         from tfidf_cli.vectors.keywords import keywords, text_keywords
-        from tfidf_cli.vectors.lookup import terms_of
+        from tfidf_cli.vectors.similar import terms_of
 
         options = with_defaults(VectorOptions, options)
         check_one_of(doc, options["text"], is_needed=False)
@@ -189,7 +189,7 @@ class Studying(Handle):
         )
 
     def _overview(self, k: int, scheme: str, terms: str, given: ExplainOptions) -> Overview:
-        from tfidf_cli.search.lookup import numbers_of
+        from tfidf_cli.search.named_documents import numbers_of
         from tfidf_cli.vectors.overview import overview
 
         options = with_defaults(ExplainOptions, given)

@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from tfidf_cli.errors import InputError, UsageError
-from tfidf_cli.readers.decoding import read_lines
-from tfidf_cli.readers.delimited import SEPARATORS, Header, cells, filled_lines, find_header
+from tfidf_cli.readers.encodings.decoding import read_lines
+from tfidf_cli.readers.tables.delimited import SEPARATORS, Header, cells, filled_lines, find_header
 
 type Judgements = dict[str, dict[str, int]]  # grades, by query id and document id
 

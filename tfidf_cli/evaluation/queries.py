@@ -6,10 +6,10 @@ from collections import Counter
 from typing import NamedTuple
 
 from tfidf_cli.errors import InputError
-from tfidf_cli.readers.columns import Columns, Defaults, RecordMaker
-from tfidf_cli.readers.decoding import read_lines
-from tfidf_cli.readers.delimited import SEPARATORS, Line, cells, filled_lines, find_header
-from tfidf_cli.readers.records import parse_record
+from tfidf_cli.readers.encodings.decoding import read_lines
+from tfidf_cli.readers.tables.columns import Columns, Defaults, RecordMaker
+from tfidf_cli.readers.tables.delimited import SEPARATORS, Line, cells, filled_lines, find_header
+from tfidf_cli.readers.tables.json_lines import parse_record
 
 _KEYS = Defaults(("_id", "id", "qid", "query_id", "query-id"), ("text", "query", "question"), None)
 _ID_NAME = r"(?:q|query|question|topic)?[-_ ]?(?:id|no)|stt|mã(?: số| câu hỏi)?"

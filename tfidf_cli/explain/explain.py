@@ -10,9 +10,9 @@ from tfidf_cli.explain.explanation import Comparison, Explanation
 from tfidf_cli.explain.families import PassageSteps, family_steps
 from tfidf_cli.explain.figures import Alternative, Detail, Explained, FamilySteps, Read, Reranking
 from tfidf_cli.hits.breakdown import breakdown_of, with_meaning
+from tfidf_cli.search.scoring.term import Term
+from tfidf_cli.search.scoring.topk import DECIMALS
 from tfidf_cli.search.searcher import Ranked, Request, Searcher, Variant
-from tfidf_cli.search.term import Term
-from tfidf_cli.search.topk import DECIMALS
 from tfidf_cli.system.filesystem import from_here
 
 _FEW_DOCUMENTS = 5  # few enough to name
@@ -65,7 +65,7 @@ def _ranked(searcher: Searcher, request: Request, k: int) -> tuple[list[Ranked],
     before = searcher.rank(request, max(k, rerank.depth) if rerank else k)
     if not rerank:
         return before, None
-    from tfidf_cli.search.rerank import judge, reordered
+    from tfidf_cli.search.rerank.judge import judge, reordered
 
     verdict = judge(searcher, request, before, rerank)
     after, places = (

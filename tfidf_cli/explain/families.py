@@ -7,10 +7,10 @@ from tfidf_cli.explain.figures import Cell, FamilySteps, ScoredPassage, TermFact
 from tfidf_cli.hits.whole import readable
 from tfidf_cli.query.bags import text_of
 from tfidf_cli.query.families import PASSAGE_PAIRS, PASSAGE_SYLLABLES, Family
-from tfidf_cli.search.extents import extent_of
-from tfidf_cli.search.scorer import Scorer
+from tfidf_cli.search.passages.extents import extent_of
+from tfidf_cli.search.scoring.scorer import Scorer
+from tfidf_cli.search.scoring.term import Term, asked_key, asked_text
 from tfidf_cli.search.searcher import Request, Searcher, SecondStage
-from tfidf_cli.search.term import Term, asked_key, asked_text
 from tfidf_cli.weighting.calculation import COUNT, DOCUMENT, TERM, Value, per_term
 from tfidf_cli.weighting.scheme import Counts, Evidence, NewTexts, Scheme
 

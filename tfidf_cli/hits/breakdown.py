@@ -6,15 +6,15 @@ from itertools import pairwise
 
 import numpy as np
 
+from tfidf_cli.analysis.analyzer import SYLLABLE
 from tfidf_cli.arrays import Floats, Ints
-from tfidf_cli.hits.wording import Spellings, Wording
-from tfidf_cli.hits.words import AS_SYLLABLE, IN_FORM, IN_PAIR, Words
+from tfidf_cli.hits.query_words import AS_SYLLABLE, IN_FORM, IN_PAIR, Words
+from tfidf_cli.hits.written_forms import Spellings, Wording
 from tfidf_cli.query.bags import text_of
 from tfidf_cli.query.clauses import Query
 from tfidf_cli.query.families import REFERENCES
 from tfidf_cli.results import TermScore
 from tfidf_cli.search.searcher import Request
-from tfidf_cli.text.analyzer import SYLLABLE
 
 MEANING = "(meaning)"  # a model's part of a score
 _IS_HELD = AS_SYLLABLE | IN_PAIR | IN_FORM

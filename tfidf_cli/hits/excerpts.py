@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tfidf_cli.analysis.offsets import TextRange
 from tfidf_cli.arrays import Ints
 from tfidf_cli.document import Document
 from tfidf_cli.hits.highlights import Marked, within
 from tfidf_cli.hits.sentences import SENTENCE_END, Sentences, opener_of
 from tfidf_cli.results import Passage
-from tfidf_cli.search.extents import Extent
-from tfidf_cli.search.passages import Passages
+from tfidf_cli.search.passages.extents import Extent
+from tfidf_cli.search.passages.scores import Passages
 from tfidf_cli.store.stream import SpanKind
-from tfidf_cli.text.spans import TextRange
 
 _LINE_MARK = re.compile("\u2029\n\f?|\n\f|[\u2029\f]")
 _LONGEST_PASSAGE, _LONGEST_SNIPPET = 4000, 1500  # characters, for text with few spaces

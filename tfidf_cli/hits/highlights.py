@@ -5,10 +5,10 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from tfidf_cli.analysis.offsets import TextRange, lowered, syllable_edges
 from tfidf_cli.arrays import Flags, Ints, bounds_of, join, owners, ranges, sizes_of
 from tfidf_cli.matching.codes import LINK_MASK
-from tfidf_cli.search.passages import Passages
-from tfidf_cli.text.spans import TextRange, lowered, syllable_edges
+from tfidf_cli.search.passages.scores import Passages
 
 # In a longer query, a term is not highlighted if it is light beside both the query's heaviest
 # and its text's.

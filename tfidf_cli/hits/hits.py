@@ -10,10 +10,10 @@ from tfidf_cli.hits.breakdown import breakdown_of, with_meaning
 from tfidf_cli.hits.excerpts import Excerpt, Excerpts
 from tfidf_cli.hits.files import facts_of
 from tfidf_cli.hits.whole import readable
-from tfidf_cli.hits.wording import BatchSpellings, Spellings
+from tfidf_cli.hits.written_forms import BatchSpellings, Spellings
 from tfidf_cli.report.formats import displayed
 from tfidf_cli.results import Hit, Interpretation, Listed, Passage, Snippet, as_json
-from tfidf_cli.search.extents import cited_offset, extent_of
+from tfidf_cli.search.passages.extents import cited_offset, extent_of
 from tfidf_cli.search.plan import Plan
 from tfidf_cli.search.searcher import Ranked, Request, Searcher
 from tfidf_cli.store.outline import marks_over

@@ -6,14 +6,14 @@ from itertools import accumulate
 
 import numpy as np
 
+from tfidf_cli.analysis.analyzer import sentence_blocks
+from tfidf_cli.analysis.offsets import TextRange, syllable_edges
 from tfidf_cli.arrays import Ints, bounds_of, ranges
 from tfidf_cli.hits.highlights import lit_runs
 from tfidf_cli.matching.codes import LINK_MASK
 from tfidf_cli.matching.matcher import Matcher, Matches
 from tfidf_cli.matching.streams import Streams
 from tfidf_cli.query.clauses import Occur, Query
-from tfidf_cli.text.analyzer import sentence_blocks
-from tfidf_cli.text.spans import TextRange, syllable_edges
 
 _CONTEXT = 120  # characters on each side, within the line
 _EVERYWHERE = 20  # a syllable that a document has more often than this says little alone

@@ -5,16 +5,16 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from tfidf_cli.analysis.offsets import TextRange
 from tfidf_cli.arrays import join
 from tfidf_cli.document import Document, Kind, Location, Mark, Part, advance, location_of
 from tfidf_cli.hits.files import facts_of
 from tfidf_cli.hits.places import matching_lines
 from tfidf_cli.hits.whole import joined, readable
-from tfidf_cli.query.articles import Section, articles_in
+from tfidf_cli.official.articles import Section, articles_in
 from tfidf_cli.query.clauses import Query
 from tfidf_cli.results import Match, Stored
 from tfidf_cli.search.searcher import Searcher
-from tfidf_cli.text.spans import TextRange
 
 
 def stored(

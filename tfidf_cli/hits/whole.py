@@ -69,7 +69,7 @@ def owned_records(snapshot: Snapshot) -> Iterator[dict[str, Any]]:
 
 
 def _backup_of(passages: Sequence[Document], settings: Settings) -> dict[str, Any]:
-    from tfidf_cli.readers.columns import BACKUP_KEY
+    from tfidf_cli.readers.tables.columns import BACKUP_KEY
 
     whole = joined(passages)
     record = {"id": whole.id, "title": whole.title, "text": whole.text.decode()}

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from tfidf_cli.analysis.segmenter.chunks import BLOCK_BYTES
+from tfidf_cli.analysis.segmenter.model import Model
 from tfidf_cli.document import Document
 from tfidf_cli.indexing.inverter import Inverter
 from tfidf_cli.matching.codes import alphabet_of
@@ -14,11 +16,9 @@ from tfidf_cli.matching.spans import blocks_of, in_batches
 from tfidf_cli.store import spares
 from tfidf_cli.store.catalog import SegmentNames
 from tfidf_cli.store.documents import write_documents
-from tfidf_cli.store.layout import new_name
+from tfidf_cli.store.file_names import new_name
 from tfidf_cli.store.postings import MAX_DOCUMENTS
 from tfidf_cli.store.stream import write_stream
-from tfidf_cli.text.chunks import BLOCK_BYTES
-from tfidf_cli.text.model import Model
 
 SEGMENT_BYTES = 44 << 20  # of text; this bounds a worker's memory
 LONG_DOCUMENT = SEGMENT_BYTES // 2  # it has a segment of its own, and is inverted in parts

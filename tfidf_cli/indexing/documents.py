@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tfidf_cli.analysis.analyzer import Analyzer
+from tfidf_cli.analysis.segmenter.chunks import encode
+from tfidf_cli.analysis.spelling import without_camel_case
 from tfidf_cli.arrays import Ints
 from tfidf_cli.document import (
     HEADINGS,
@@ -24,13 +27,10 @@ from tfidf_cli.document import (
 )
 from tfidf_cli.matching.cutter import Headings, cut, headings_on
 from tfidf_cli.matching.layout import TextLayout
-from tfidf_cli.readers.columns import Record
 from tfidf_cli.readers.content import Content
 from tfidf_cli.readers.outline import outline_of
+from tfidf_cli.readers.tables.columns import Record
 from tfidf_cli.store.catalog import Source
-from tfidf_cli.text.analyzer import Analyzer
-from tfidf_cli.text.chunks import encode
-from tfidf_cli.text.spelling import without_camel_case
 
 _PARAGRAPH_START = re.compile(rb"(?:\n[ \t\r]*+|\xe2\x80\xa9)\n(?![ \t\r]*+\n)|\n(?=\f)")
 

@@ -5,6 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tfidf_cli.analysis.analyzer import Analyzer
+from tfidf_cli.analysis.segmenter.model import Model
+from tfidf_cli.analysis.segmenter.numbering import BulkNumbering
+from tfidf_cli.analysis.spelling import fold_long
 from tfidf_cli.arrays import Array, Flags, Ints, bounds_of, ranges, sizes_of
 from tfidf_cli.document import Document
 from tfidf_cli.matching.encoder import StreamEncoder, headings_of
@@ -12,13 +16,9 @@ from tfidf_cli.matching.layout import TextLayout
 from tfidf_cli.matching.spans import TextBlock
 from tfidf_cli.store import postings
 from tfidf_cli.store.arrayfile import write_arrays
-from tfidf_cli.store.layout import new_name
+from tfidf_cli.store.file_names import new_name
 from tfidf_cli.store.lexicon import NewLexicon
 from tfidf_cli.store.postings import Field, document_bits
-from tfidf_cli.text.analyzer import Analyzer
-from tfidf_cli.text.model import Model
-from tfidf_cli.text.numbering import BulkNumbering
-from tfidf_cli.text.spelling import fold_long
 
 OPENING_SYLLABLES = 30
 

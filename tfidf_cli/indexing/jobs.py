@@ -7,6 +7,9 @@ from typing import NamedTuple
 from xxhash import xxh3_64_intdigest
 
 from tfidf_cli import limits
+from tfidf_cli.analysis.analyzer import Analyzer
+from tfidf_cli.analysis.segmenter.chunks import MAX_REMEMBERED
+from tfidf_cli.analysis.segmenter.model import Model
 from tfidf_cli.arrays import Ints
 from tfidf_cli.document import Document
 from tfidf_cli.errors import (
@@ -20,20 +23,18 @@ from tfidf_cli.errors import (
 from tfidf_cli.indexing.builder import LONG_DOCUMENT, write_segments
 from tfidf_cli.indexing.documents import file_documents, record_documents, unread_document
 from tfidf_cli.indexing.spool import Spooled
-from tfidf_cli.readers.columns import Columns
 from tfidf_cli.readers.content import Content, Context, ScannedPage
-from tfidf_cli.readers.decoding import read_bytes
+from tfidf_cli.readers.encodings.decoding import read_bytes
 from tfidf_cli.readers.formats import read_safely
-from tfidf_cli.readers.records import Slice, read_records
+from tfidf_cli.readers.tables.columns import Columns
+from tfidf_cli.readers.tables.json_lines import Slice, read_records
+from tfidf_cli.sources.scan import problem_of
 from tfidf_cli.store.catalog import SegmentNames, Settings, Source
 from tfidf_cli.store.documents import Documents, digest
-from tfidf_cli.store.files import NO_DOCUMENT
-from tfidf_cli.store.recognised import RecognisedPages
+from tfidf_cli.store.file_table import NO_DOCUMENT
+from tfidf_cli.store.ocr_pages import RecognisedPages
 from tfidf_cli.system.filesystem import is_closed_off
 from tfidf_cli.system.isolation import Helper, out_of_memory
-from tfidf_cli.text.analyzer import Analyzer
-from tfidf_cli.text.chunks import MAX_REMEMBERED
-from tfidf_cli.text.model import Model
 
 # The helper does all the work on a larger file, so that its text is held only once.
 _LARGE_FILE = 16 * limits.MB
@@ -244,10 +245,4 @@ def _stored(item: StoredInput, folder: Path) -> Iterator[Document]:
 
 
 def unreachable(error: OSError) -> FileOutcome:
-    """A file or folder that was closed off stays so. Other failures to open one may pass."""
-    if is_closed_off(error):
-        return FileOutcome(problem="you may not read it; check its permissions")
-    cause = error.strerror or error
-    return FileOutcome(
-        problem=f"it cannot be read just now ({cause}); index again later", is_transient=True
-    )
+    return FileOutcome(problem=problem_of(error), is_transient=not is_closed_off(error))

@@ -12,8 +12,8 @@ from tfidf_cli.indexing.ids import check_ids
 from tfidf_cli.indexing.jobs import FileInput, columns_of
 from tfidf_cli.indexing.spool import spool
 from tfidf_cli.indexing.transaction import Transaction
-from tfidf_cli.readers.columns import Columns, Record
-from tfidf_cli.readers.rows import records_of
+from tfidf_cli.readers.tables.columns import Columns, Record
+from tfidf_cli.readers.tables.objects import records_of
 from tfidf_cli.results import Upserted
 from tfidf_cli.store.arrayfile import fingerprints
 from tfidf_cli.store.catalog import OWNED, Settings

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from tfidf_cli.indexing.builder import SEGMENT_BYTES
 from tfidf_cli.indexing.jobs import FileInput, Input, Outcome, Workspace, run_job
-from tfidf_cli.store.layout import new_name, spare_name
+from tfidf_cli.store.file_names import new_name, spare_name
 
 if TYPE_CHECKING:
     from tfidf_cli.indexing.remote import Cluster

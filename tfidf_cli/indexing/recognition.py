@@ -15,12 +15,12 @@ from tfidf_cli.errors import ReaderFailedError, UnreadableError, on_command_line
 from tfidf_cli.indexing.pool import Progress
 from tfidf_cli.indexing.reconcile import Reconciliation
 from tfidf_cli.indexing.remote import Cluster, checked_needs, result_of, run_checked
-from tfidf_cli.indexing.scan import Scan
 from tfidf_cli.indexing.transaction import Transaction
-from tfidf_cli.readers import ocr
 from tfidf_cli.readers.content import ScannedPage
-from tfidf_cli.store.layout import CATALOG
-from tfidf_cli.store.recognised import Page, RecognisedPages, write_pages
+from tfidf_cli.readers.pdf import ocr
+from tfidf_cli.sources.scan import Scan
+from tfidf_cli.store.file_names import CATALOG
+from tfidf_cli.store.ocr_pages import Page, RecognisedPages, write_pages
 from tfidf_cli.system.isolation import Helper
 
 ROUND_SECONDS = 15  # what Ctrl-C can lose

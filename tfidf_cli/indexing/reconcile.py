@@ -11,16 +11,16 @@ from tfidf_cli.document import NO_FILE
 from tfidf_cli.errors import ChangedError, blamed_on
 from tfidf_cli.indexing.ids import check_ids, repeated_id
 from tfidf_cli.indexing.jobs import FileInput, FileOutcome, Input, columns_of, unreachable
-from tfidf_cli.indexing.paths import is_under
-from tfidf_cli.indexing.scan import Scan
 from tfidf_cli.indexing.spool import Spooled, spool
 from tfidf_cli.indexing.transaction import Transaction
 from tfidf_cli.readers.formats import FORMATS, JSON_LINES, extension
-from tfidf_cli.readers.records import Slice, split_collection
+from tfidf_cli.readers.tables.json_lines import Slice, split_collection
+from tfidf_cli.sources.paths import is_under
+from tfidf_cli.sources.scan import Scan
 from tfidf_cli.store.arrayfile import fingerprints
 from tfidf_cli.store.catalog import Source, SourceKind
 from tfidf_cli.store.documents import DELETED
-from tfidf_cli.store.files import FileRow, FileState
+from tfidf_cli.store.file_table import FileRow, FileState
 from tfidf_cli.system.filesystem import content_hash, is_absent
 
 _OPENING_A_FILE = 2000  # in bytes of plain text, as effort
@@ -123,7 +123,7 @@ class Reconciliation:
         if extension(path) in JSON_LINES:
             slices, content = split_collection(path)
             return slices, FileOutcome(content)
-        from tfidf_cli.readers.tables import Findings, read_table
+        from tfidf_cli.readers.tables.files import Findings, read_table
 
         settings, findings = source.settings, Findings([], set())
         with open(path, "rb") as file:

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tfidf_cli import __version__
+from tfidf_cli.analysis import analyzer
 from tfidf_cli.errors import ClusterError, Option, TfidfError, require
-from tfidf_cli.indexing.freshness import within
+from tfidf_cli.sources.freshness import within
 from tfidf_cli.store.arrayfile import write_private
 from tfidf_cli.store.catalog import FORMAT
-from tfidf_cli.store.files import READERS_VERSION
-from tfidf_cli.store.layout import new_name
-from tfidf_cli.text import analyzer
+from tfidf_cli.store.file_names import new_name
+from tfidf_cli.store.file_table import READERS_VERSION
 
 _PATIENCE = 15  # seconds for a scheduler to answer, and then for it to have a worker
 

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from tfidf_cli.arrays import Flags, among, join
-from tfidf_cli.indexing.scan import Scan
 from tfidf_cli.indexing.transaction import Transaction
 from tfidf_cli.readers.formats import extension
 from tfidf_cli.results import Change, Report, Skipped
+from tfidf_cli.sources.scan import Scan
 from tfidf_cli.store.documents import Documents
-from tfidf_cli.store.files import NO_DOCUMENT
+from tfidf_cli.store.file_table import NO_DOCUMENT
 
 _FEW_CHANGES = 10  # few enough to name
 

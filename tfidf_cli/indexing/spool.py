@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from tfidf_cli import limits
 from tfidf_cli.arrays import batched
-from tfidf_cli.readers.columns import Record
+from tfidf_cli.readers.tables.columns import Record
 from tfidf_cli.store.arrayfile import write_private
-from tfidf_cli.store.layout import new_name
+from tfidf_cli.store.file_names import new_name
 
 _PART_CHARACTERS = limits.MB // 2
 _PER_RECORD = 100

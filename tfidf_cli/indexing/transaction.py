@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tfidf_cli.analysis import analyzer
+from tfidf_cli.analysis.segmenter.model import Model, compile_model, load_model
+from tfidf_cli.analysis.spelling import normalize_all
 from tfidf_cli.arrays import Array, Ints, bounds_of, join
 from tfidf_cli.indexing.jobs import Input, Outcome, StoredInput, Workspace
 from tfidf_cli.indexing.pool import Progress, run_jobs
 from tfidf_cli.store.arrayfile import write_arrays
 from tfidf_cli.store.catalog import FORMAT, Catalog, SegmentNames
 from tfidf_cli.store.documents import DELETED, Documents
-from tfidf_cli.store.files import FileRow, FileTable, write_file_table
-from tfidf_cli.store.layout import new_name
-from tfidf_cli.store.recognised import RecognisedPages
+from tfidf_cli.store.file_names import new_name
+from tfidf_cli.store.file_table import FileRow, FileTable, write_file_table
+from tfidf_cli.store.ocr_pages import RecognisedPages
 from tfidf_cli.store.snapshot import open_model
 from tfidf_cli.store.stream import write_erased
 from tfidf_cli.store.writer import Writer
-from tfidf_cli.text import analyzer
-from tfidf_cli.text.model import Model, compile_model, load_model
-from tfidf_cli.text.spelling import normalize_all
 
 if TYPE_CHECKING:
     from tfidf_cli.indexing.remote import Cluster

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from tfidf_cli import limits
+from tfidf_cli.analysis.synonyms import parse_rules
 from tfidf_cli.errors import (
     ChangedError,
     Command,
@@ -17,21 +18,20 @@ from tfidf_cli.errors import (
     UsageError,
     on_command_line,
 )
-from tfidf_cli.indexing import sources
 from tfidf_cli.indexing.ids import SharedIdsError
-from tfidf_cli.indexing.paths import PathResolver, folders_above
 from tfidf_cli.indexing.pool import Progress
 from tfidf_cli.indexing.reconcile import Reconciliation
 from tfidf_cli.indexing.report import Reporter
-from tfidf_cli.indexing.scan import Scan, is_unplugged
 from tfidf_cli.indexing.transaction import Transaction
-from tfidf_cli.readers.decoding import in_unicode, read_bytes, to_utf8
+from tfidf_cli.readers.encodings.decoding import in_unicode, read_bytes, to_utf8
 from tfidf_cli.readers.formats import COLLECTIONS, FORMATS
 from tfidf_cli.results import Report
+from tfidf_cli.sources import followed as sources
+from tfidf_cli.sources.paths import PathResolver, folders_above
+from tfidf_cli.sources.scan import Scan, is_unplugged
 from tfidf_cli.store.arrayfile import fingerprints
 from tfidf_cli.store.catalog import Source, SourceKind, Synonyms
 from tfidf_cli.system.filesystem import is_absent
-from tfidf_cli.text.synonyms import parse_rules
 
 _RETRIES = 2
 _FEW_PATHS = 10
@@ -200,7 +200,7 @@ def _resolve_sources(transaction: Transaction) -> None:
 
 def _require_tesseract(transaction: Transaction) -> None:
     from tfidf_cli.indexing.recognition import has_tesseract
-    from tfidf_cli.readers import ocr
+    from tfidf_cli.readers.pdf import ocr
 
     if not has_tesseract(transaction):
         raise UsageError(

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tfidf_cli.analysis.spelling import fold
 from tfidf_cli.arrays import Ints, locate
 from tfidf_cli.store.arrayfile import fingerprint, fingerprints
-from tfidf_cli.text.spelling import fold
 
 LINK_BITS = 2
 LINK_MASK = (1 << LINK_BITS) - 1

@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tfidf_cli.analysis.analyzer import Analyzer
+from tfidf_cli.analysis.short_forms import bracketed_short_forms
+from tfidf_cli.analysis.spelling import fold_long
 from tfidf_cli.arrays import Array, Ints, bounds_of, join, sizes_of
 from tfidf_cli.document import Document
 from tfidf_cli.matching.codes import LINK_BITS, Alphabet
@@ -13,9 +16,6 @@ from tfidf_cli.matching.spans import TextBlock, in_batches, spans_of
 from tfidf_cli.store.arrayfile import fingerprint
 from tfidf_cli.store.lexicon import NewLexicon
 from tfidf_cli.store.stream import BRACKET, EXTENT, SIGNATURE, SPAN, TOKEN, SpanKind, Stream
-from tfidf_cli.text.analyzer import Analyzer
-from tfidf_cli.text.short_forms import bracketed_short_forms
-from tfidf_cli.text.spelling import fold_long
 
 
 class _Batch(NamedTuple):

@@ -5,11 +5,11 @@ from enum import IntEnum
 
 import numpy as np
 
+from tfidf_cli.analysis.analyzer import Analyzer, Syllables
+from tfidf_cli.analysis.offsets import syllable_edges
+from tfidf_cli.analysis.segmenter.chunks import LINE_BREAK, Chunks
 from tfidf_cli.arrays import Flags, Ints
 from tfidf_cli.matching.codes import Link
-from tfidf_cli.text.analyzer import Analyzer, Syllables
-from tfidf_cli.text.chunks import LINE_BREAK, Chunks
-from tfidf_cli.text.spans import syllable_edges
 
 _LINES_BETWEEN_TEXTS = 2  # the chunker's blank line
 _SHORTEST_SENTENCE = 4  # syllables; `Điều 5.` and `1.` end none

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tfidf_cli.analysis.alphabet import SHORT_NUMBERS
 from tfidf_cli.arrays import Flags, Ints, distinct
 from tfidf_cli.matching.codes import CODES, LINK_BITS, LINK_MASK, Link, Recognition
 from tfidf_cli.matching.patterns import ANY_LINK, PAIRED, Pattern, PatternStep, Phrase
 from tfidf_cli.matching.streams import Streams
-from tfidf_cli.text.alphabet import SHORT_NUMBERS
 
 MOST_TERMS = 64  # that are found in one pass, each as one bit of a number
 _ALL_TERMS = (1 << MOST_TERMS) - 1

@@ -5,9 +5,9 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from tfidf_cli.analysis.analyzer import SYLLABLE
+from tfidf_cli.analysis.spelling import bare, has_accents
 from tfidf_cli.matching.codes import Link
-from tfidf_cli.text.analyzer import SYLLABLE
-from tfidf_cli.text.spelling import bare, has_accents
 
 # Sets of links, as bits.
 ANY_LINK = 0b1111

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tfidf_cli.analysis.analyzer import sentence_blocks
+from tfidf_cli.analysis.segmenter.chunks import BLOCK_BYTES
 from tfidf_cli.arrays import Array, Ints, among, batches, distinct, join
 from tfidf_cli.document import HEADINGS, Document, Mark, Outline, Part
 from tfidf_cli.matching.cutter import cut, headings_on
 from tfidf_cli.matching.layout import TextLayout
 from tfidf_cli.matching.tables import TableLines, tables_in
 from tfidf_cli.store.stream import PASSAGE_SIZE, SPAN, SpanKind
-from tfidf_cli.text.analyzer import sentence_blocks
-from tfidf_cli.text.chunks import BLOCK_BYTES
 
 _LONGEST_HEADING = 60  # syllables; a longer run of headings is a table of contents
 _STARTS_ANEW = (Part.MEMBER, Part.SHEET, Part.SLIDE, Part.MARGIN)

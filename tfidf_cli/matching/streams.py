@@ -7,6 +7,9 @@ from itertools import accumulate
 
 import numpy as np
 
+from tfidf_cli.analysis.analyzer import Analyzer
+from tfidf_cli.analysis.segmenter.model import Model
+from tfidf_cli.analysis.short_forms import bracketed_short_forms
 from tfidf_cli.arrays import Array, Ints
 from tfidf_cli.cache import Cache, CacheTable
 from tfidf_cli.matching.codes import Alphabet, alphabet_of
@@ -14,9 +17,6 @@ from tfidf_cli.store.arrayfile import ArrayFile, fingerprint
 from tfidf_cli.store.postings import SYLLABLES
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.store.stream import SIGNATURE, SPAN, TOKEN, StoredStream, StreamRows
-from tfidf_cli.text.analyzer import Analyzer
-from tfidf_cli.text.model import Model
-from tfidf_cli.text.short_forms import bracketed_short_forms
 
 _TOKENS_AT_A_TIME = 1 << 20  # so that their arrays stay in cache
 

@@ -5,6 +5,8 @@ from enum import Enum, StrEnum
 from itertools import accumulate, pairwise
 from typing import NamedTuple, Protocol
 
+from tfidf_cli.analysis.analyzer import Terms
+from tfidf_cli.analysis.offsets import TextRange, lowered
 from tfidf_cli.arrays import Ints
 from tfidf_cli.matching.patterns import (
     ANY_LINK,
@@ -16,9 +18,8 @@ from tfidf_cli.matching.patterns import (
     link_of,
     step_of,
 )
+from tfidf_cli.official.articles import Article
 from tfidf_cli.results import Interpretation
-from tfidf_cli.text.analyzer import Terms
-from tfidf_cli.text.spans import TextRange, lowered
 
 
 class Reason(StrEnum):
@@ -111,13 +112,6 @@ class Expansion(NamedTuple):
         """Of its forms, without those that hold another and would count the same words twice."""
         forms = self.reading.forms if self.term.endswith("*") else self.term.split(" | ")
         return alternatives(list(map(form_pattern, forms)))
-
-
-class Article(NamedTuple):
-    """A place in a law, such as `khoản 2 điều 35`."""
-
-    number: str
-    clause: str | None
 
 
 class Query(NamedTuple):

@@ -3,11 +3,11 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from tfidf_cli.analysis.analyzer import Terms
+from tfidf_cli.analysis.spelling import bare, fold, has_accents
 from tfidf_cli.store.arrayfile import fingerprint
 from tfidf_cli.store.lexicon import TermKey
 from tfidf_cli.store.postings import OPENING, PAIRS, SYLLABLES, TITLE_PAIRS, WORDS, Field
-from tfidf_cli.text.analyzer import Terms
-from tfidf_cli.text.spelling import bare, fold, has_accents
 from tfidf_cli.weighting.options import choose
 
 AS_TYPED = "\0"  # before a syllable without accents that matches no other accenting

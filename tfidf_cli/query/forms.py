@@ -11,12 +11,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from tfidf_cli.analysis.analyzer import SYLLABLE, Terms
+from tfidf_cli.analysis.spelling import bare, fold
 from tfidf_cli.arrays import Ints, among, distinct, join, locate
 from tfidf_cli.cache import CacheTable
 from tfidf_cli.matching.matcher import Matcher
 from tfidf_cli.matching.patterns import form_pattern
 from tfidf_cli.matching.streams import StreamReader
-from tfidf_cli.query.dictionary import NO_POSTINGS, Dictionary, PostingList, united
 from tfidf_cli.query.families import (
     EXACT_OPENING,
     EXACT_SYLLABLES,
@@ -26,9 +27,8 @@ from tfidf_cli.query.families import (
     Family,
     as_typed,
 )
+from tfidf_cli.query.term_dictionary import NO_POSTINGS, Dictionary, PostingList, united
 from tfidf_cli.store.inverted import Carried
-from tfidf_cli.text.analyzer import SYLLABLE, Terms
-from tfidf_cli.text.spelling import bare, fold
 
 type _Need = tuple[Family, str]
 

@@ -5,23 +5,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import combinations
 
+from tfidf_cli.analysis.offsets import lowered
+from tfidf_cli.analysis.spelling import has_accents
 from tfidf_cli.cache import CacheTable
 from tfidf_cli.matching.streams import StreamReader
-from tfidf_cli.query.chat import chat_corrections
 from tfidf_cli.query.clauses import Expansion, Query, Reading, Reason, Rule
-from tfidf_cli.query.definitions import Definitions
-from tfidf_cli.query.dictionary import NO_POSTINGS, Dictionary
 from tfidf_cli.query.families import MIXED_PAIRS
-from tfidf_cli.query.folded import FoldedText
 from tfidf_cli.query.forms import FormFinder, is_spelled_by, phrase_of
-from tfidf_cli.query.initials import Initials
-from tfidf_cli.query.likelihood import PairModel
-from tfidf_cli.query.prefixes import prefix_expansion
-from tfidf_cli.query.slips import Mender
-from tfidf_cli.query.thesaurus import KEPT, thesaurus_with
+from tfidf_cli.query.rules.chat import chat_corrections
+from tfidf_cli.query.rules.definitions import Definitions
+from tfidf_cli.query.rules.folded import FoldedText
+from tfidf_cli.query.rules.initials import Initials
+from tfidf_cli.query.rules.likelihood import PairModel
+from tfidf_cli.query.rules.prefixes import prefix_expansion
+from tfidf_cli.query.rules.slips import Mender
+from tfidf_cli.query.rules.thesaurus import KEPT, thesaurus_with
+from tfidf_cli.query.term_dictionary import NO_POSTINGS, Dictionary
 from tfidf_cli.store.inverted import Carried
-from tfidf_cli.text.spans import lowered
-from tfidf_cli.text.spelling import has_accents
 
 # Only these queries need the patterns of numbers and citations, which are slow to compile.
 _HAS_NUMBER, _DIGIT = re.compile(r"\d|\s[ivxIVX]+\b"), re.compile(r"\d")
@@ -78,7 +78,7 @@ class Interpreter:
     def resolve(self, query: Query) -> Query:
         """With the documents that it names."""
         if self.dictionary.snapshot.catalog.has_files:
-            from tfidf_cli.query.names import with_named_files
+            from tfidf_cli.query.rules.names import with_named_files
 
             query = with_named_files(self.dictionary, query)
         return self._admitted(self._with_cited(query))
@@ -91,7 +91,7 @@ class Interpreter:
     def _with_cited(self, query: Query) -> Query:
         if not _DIGIT.search(query.scored_text):
             return query
-        from tfidf_cli.query.citations import CitationResolver
+        from tfidf_cli.query.rules.citations import CitationResolver
 
         return CitationResolver(self.dictionary).by_citation(query, FoldedText(query))
 
@@ -172,8 +172,8 @@ def _readings(rules: Iterable[Rule], query: Query) -> list[Reading]:
 def _number_readings(query: Query, _: Sequence[Reading]) -> list[Reading]:
     if not _HAS_NUMBER.search(query.scored_text):
         return []
-    from tfidf_cli.query.citations import number_citations
-    from tfidf_cli.query.numbers import number_readings
+    from tfidf_cli.query.rules.citations import number_citations
+    from tfidf_cli.query.rules.numbers import number_readings
 
     text = FoldedText(query)
     return [*number_readings(text), *number_citations(text)]

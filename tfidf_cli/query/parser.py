@@ -6,19 +6,19 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from tfidf_cli import limits
+from tfidf_cli.analysis.analyzer import SYLLABLE, Analyzer, Terms
+from tfidf_cli.analysis.offsets import TextRange, syllable_spans
+from tfidf_cli.analysis.persons import full_names
+from tfidf_cli.analysis.questions import question_places
+from tfidf_cli.analysis.segmenter.chunks import encode
+from tfidf_cli.analysis.spelling import has_accents
 from tfidf_cli.errors import UsageError
 from tfidf_cli.query.clauses import Clause, Condition, Occur, Query, Reading, Reason
-from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import MIXED_WORDS
 from tfidf_cli.query.interpreter import Interpreter
 from tfidf_cli.query.syntax import Operand, PastedPath, Syntax, check_length, split_operators
+from tfidf_cli.query.term_dictionary import Dictionary
 from tfidf_cli.results import Interpretation
-from tfidf_cli.text.analyzer import SYLLABLE, Analyzer, Terms
-from tfidf_cli.text.chunks import encode
-from tfidf_cli.text.persons import full_names
-from tfidf_cli.text.questions import question_places
-from tfidf_cli.text.spans import TextRange, syllable_spans
-from tfidf_cli.text.spelling import has_accents
 
 _LONGEST = 4  # syllables
 

@@ -4,16 +4,16 @@ import os
 import re
 from pathlib import Path
 
+from tfidf_cli.analysis.analyzer import trimmed
+from tfidf_cli.analysis.spelling import normalize_all
 from tfidf_cli.errors import InputError, Option
 from tfidf_cli.options import StopWords
-from tfidf_cli.text.analyzer import trimmed
-from tfidf_cli.text.spelling import normalize_all
 
 
 def read_stop_words(given: StopWords) -> frozenset[str]:
     """`vi`, a file with words on lines or between commas, or the words themselves."""
     if isinstance(given, str | os.PathLike):
-        from tfidf_cli.readers.decoding import read_lines
+        from tfidf_cli.readers.encodings.decoding import read_lines
 
         path = (
             Path(__file__).with_name("lists") / "stop-words.txt"

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from difflib import SequenceMatcher
 from functools import partial
 
+from tfidf_cli.analysis.analyzer import SYLLABLE
+from tfidf_cli.analysis.spelling import fold
+from tfidf_cli.analysis.syllables import may_be_syllable
+from tfidf_cli.analysis.typos import from_telex, one_edit_away
 from tfidf_cli.query.clauses import Query
-from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import EXACT_SYLLABLES, TermSet
-from tfidf_cli.query.likelihood import PairModel
+from tfidf_cli.query.rules.likelihood import PairModel
+from tfidf_cli.query.term_dictionary import Dictionary
 from tfidf_cli.results import Suggestion
-from tfidf_cli.text.analyzer import SYLLABLE
-from tfidf_cli.text.spelling import fold
-from tfidf_cli.text.syllables import may_be_syllable
-from tfidf_cli.text.typos import from_telex, one_edit_away
 
 _MOST_WORDS, _MOST_NEAR, _LONGEST_WORD = 10, 3, 30
 _WEIGHT_OF_FIT = 0.02  # beside likeness, which is at most 1

@@ -6,9 +6,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from tfidf_cli import limits
+from tfidf_cli.analysis.offsets import TextRange, lowered
 from tfidf_cli.errors import Command, UsageError
 from tfidf_cli.query.clauses import Occur
-from tfidf_cli.text.spans import TextRange, lowered
 
 _QUOTES = '"“”„‟«»＂'
 _TELEPHONE = r"\+84[ .]?\d[\d .]{8}"

@@ -1,1 +1,1 @@
-"""Files to text: walking folders, formats, encodings and passages."""
+"""Files to text. `formats.py` picks the reader; each family of formats has a folder."""

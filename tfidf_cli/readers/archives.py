@@ -14,7 +14,7 @@ from tfidf_cli import limits
 from tfidf_cli.document import Part
 from tfidf_cli.errors import NotADocumentError, UnreadableError, on_command_line, worded
 from tfidf_cli.readers.content import Content, Context, LineWriter, one_line, utf8
-from tfidf_cli.readers.decoding import decode
+from tfidf_cli.readers.encodings.decoding import decode
 from tfidf_cli.readers.formats import FORMATS, IMAGES, LITTER, extension, read_member
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # flags of a zip entry
@@ -153,7 +153,7 @@ def _message(data: bytes) -> EmailMessage:
 
 
 def _body(message: EmailMessage, context: Context) -> Content:
-    from tfidf_cli.readers.markup import html_content
+    from tfidf_cli.readers.text.markup import html_content
 
     part = message.get_body(("html", "plain"))
     if part is None:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from tfidf_cli.document import NO_FIELDS, Fields, Mark, Part
 
 PARAGRAPH_END = "\u2029"  # no pair or phrase crosses it
-PAGE_BREAK = "\f"
 CELL_END = " | "
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 

@@ -20,9 +20,12 @@ class Format(NamedTuple):
     is_binary: bool = False
 
 
-_TEXT, _CSV = Format("plain.read_text"), Format("plain.read_csv", 2)
-_HTML, _MARKDOWN = Format("markup.read_html", 2), Format("markup.read_markdown", 3)
-_MESSAGE, _IMAGE = Format("archives.read_message", 2, True), Format("images.read_image", 1, True)
+_TEXT, _CSV = Format("text.plain.read_text"), Format("text.plain.read_csv", 2)
+_HTML, _MARKDOWN = Format("text.markup.read_html", 2), Format("text.markup.read_markdown", 3)
+_MESSAGE, _IMAGE = (
+    Format("archives.read_message", 2, True),
+    Format("pdf.images.read_image", 1, True),
+)
 
 IMAGES = (".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp")
 FORMATS = {
@@ -33,21 +36,21 @@ FORMATS = {
     ".markdown": _MARKDOWN,
     ".html": _HTML,
     ".htm": _HTML,
-    ".rst": Format("plain.read_restructured"),
-    ".srt": Format("plain.read_subtitles"),
-    ".tex": Format("tex.read_tex", 3),
-    ".pdf": Format("pdf.read_pdf", 4, True),
-    ".doc": Format("word.read_doc", 1, True),
-    **dict.fromkeys((".docx", ".docm"), Format("word.read_docx", 8, True)),
-    ".odt": Format("word.read_odt", 8, True),
-    ".rtf": Format("word.read_rtf", 1, True),
-    ".epub": Format("word.read_epub", 4, True),
-    ".ppt": Format("ppt.read_ppt", 1, True),
-    **dict.fromkeys((".pptx", ".pptm"), Format("slides.read_pptx", 1, True)),
-    ".odp": Format("slides.read_odp", 1, True),
-    ".xls": Format("sheets.read_xls", 1, True),
-    **dict.fromkeys((".xlsx", ".xlsm"), Format("sheets.read_xlsx", 8, True)),
-    ".ods": Format("sheets.read_ods", 8, True),
+    ".rst": Format("text.plain.read_restructured"),
+    ".srt": Format("text.plain.read_subtitles"),
+    ".tex": Format("text.tex.read_tex", 3),
+    ".pdf": Format("pdf.pages.read_pdf", 4, True),
+    ".doc": Format("office.word.read_doc", 1, True),
+    **dict.fromkeys((".docx", ".docm"), Format("office.word.read_docx", 8, True)),
+    ".odt": Format("office.word.read_odt", 8, True),
+    ".rtf": Format("office.word.read_rtf", 1, True),
+    ".epub": Format("office.word.read_epub", 4, True),
+    ".ppt": Format("office.ppt.read_ppt", 1, True),
+    **dict.fromkeys((".pptx", ".pptm"), Format("office.slides.read_pptx", 1, True)),
+    ".odp": Format("office.slides.read_odp", 1, True),
+    ".xls": Format("office.sheets.read_xls", 1, True),
+    **dict.fromkeys((".xlsx", ".xlsm"), Format("office.sheets.read_xlsx", 8, True)),
+    ".ods": Format("office.sheets.read_ods", 8, True),
     ".eml": _MESSAGE,
     ".mht": _MESSAGE,
     ".mhtml": _MESSAGE,
@@ -88,8 +91,11 @@ _MAIN_STREAMS = {
 }
 # What portals and accounting programs hand out under the name of an Office file.
 _IN_DISGUISE = [
-    (re.compile(rb"<(\w+:)?wordDocument\b"), Format("docx.read_word_2003")),
-    (re.compile(rb"\A\s*<\?xml.*?<(\w+:)?Workbook\b", re.DOTALL), Format("sheets.read_excel_2003")),
+    (re.compile(rb"<(\w+:)?wordDocument\b"), Format("office.docx.read_word_2003")),
+    (
+        re.compile(rb"\A\s*<\?xml.*?<(\w+:)?Workbook\b", re.DOTALL),
+        Format("office.sheets.read_excel_2003"),
+    ),
     (re.compile(rb"\A(?:[\w-]+:.*\n(?:[ \t].*\n)*)*MIME-Version:", re.IGNORECASE), _MESSAGE),
     (re.compile(rb"\A\s*<"), _HTML),
 ]
@@ -118,7 +124,7 @@ def read_safely(
 
 def read_text_of(helper: Helper, path: str, encoding: str | None) -> bytes:
     """The text of a file outside any index, where there is no OCR."""
-    from tfidf_cli.readers.decoding import read_bytes
+    from tfidf_cli.readers.encodings.decoding import read_bytes
 
     content, context = read_safely(helper, read_bytes(path), path, Context(encoding))
     if context.waiting and not content.text.strip():
@@ -139,9 +145,9 @@ def read_content(data: bytes, path: str, context: Context | None = None) -> Cont
 
 
 def read_member(data: bytes, name: str, context: Context) -> Content:
-    from tfidf_cli.readers.decoding import in_unicode
+    from tfidf_cli.readers.encodings.decoding import in_unicode
 
-    module, function = _format_of(data, extension(name)).reader.split(".")
+    module, _, function = _format_of(data, extension(name)).reader.rpartition(".")
     reader: Reader = getattr(import_module(f"{__package__}.{module}"), function)
     content = reader(data, context)
     return content._replace(text=in_unicode(content.text, context.encoding))
@@ -181,7 +187,7 @@ def _true_extension(data: bytes) -> str | None:
 def _ole_extension(data: bytes) -> str | None:
     import olefile
 
-    from tfidf_cli.readers.packages import DAMAGED, LOCKED
+    from tfidf_cli.readers.office.packages import DAMAGED, LOCKED
 
     try:
         with olefile.OleFileIO(io.BytesIO(data)) as file:

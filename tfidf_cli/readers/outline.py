@@ -8,7 +8,7 @@ from itertools import repeat, takewhile
 import numpy as np
 
 from tfidf_cli.document import HEADINGS, Mark, Part, advance
-from tfidf_cli.readers.official import has_motto, is_letterhead
+from tfidf_cli.official.letterhead import has_motto, is_letterhead
 
 # The quick search is for a line that starts with `==`, or with `Đi` in either of its spellings.
 _LINE_START = rb"[ \t\f]*+(?:==|(?:\xc2\xa0| )*+(?:\xc4\x90|\xc3\x90)[iI][^ ]{3,7}[uU])"

@@ -4,9 +4,15 @@ import re
 import unicodedata
 
 from tfidf_cli.document import Part
+from tfidf_cli.official.letterhead import (
+    cells_of,
+    is_letterhead,
+    official_heading,
+    passed_on,
+    plain,
+)
 from tfidf_cli.readers.content import PARAGRAPH_END, Content, utf8
-from tfidf_cli.readers.official import cells_of, is_letterhead, official_heading, passed_on, plain
-from tfidf_cli.readers.repair import repair
+from tfidf_cli.readers.encodings.old_fonts import repair
 
 _TOP_BYTES = 3000
 _TOP_LINES = 40

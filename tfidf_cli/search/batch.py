@@ -7,9 +7,9 @@ from pathlib import Path
 
 from tfidf_cli.errors import Option, UsageError
 from tfidf_cli.results import Listed
+from tfidf_cli.search.filters.scope import Scope
 from tfidf_cli.search.plan import Plan, prepare_many, rank
 from tfidf_cli.search.pool import Lender, SearcherPool
-from tfidf_cli.search.scope import Scope
 from tfidf_cli.search.searcher import Ranked, Request, Searcher
 
 type ResultBuilder[Result] = Callable[[Searcher, Request, list[Ranked], Plan], Result]

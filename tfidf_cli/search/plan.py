@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tfidf_cli.errors import Option, UsageError
 from tfidf_cli.options import SearchOptions, with_defaults
 from tfidf_cli.query.clauses import EVERYTHING
-from tfidf_cli.search.scope import Scope
+from tfidf_cli.search.filters.scope import Scope
 from tfidf_cli.search.searcher import Ranked, Request, Searcher, Variant
 
 EVERY_HIT = 1 << 31  # as a value of `k`
@@ -61,7 +61,7 @@ def rank(searcher: Searcher, request: Request, plan: Plan) -> list[Ranked]:
     stop = start + plan.k
     if not rerank:
         return _by_words(searcher, request, plan, stop)[start:]
-    from tfidf_cli.search.rerank import judge, reordered
+    from tfidf_cli.search.rerank.judge import judge, reordered
 
     ranking = _by_words(searcher, request, plan, max(stop, rerank.depth))
     return reordered(ranking, judge(searcher, request, ranking, rerank))[start:stop]
@@ -70,12 +70,12 @@ def rank(searcher: Searcher, request: Request, plan: Plan) -> list[Ranked]:
 def _by_words(searcher: Searcher, request: Request, plan: Plan, depth: int) -> list[Ranked]:
     merits = None
     if (sort := plan.options["sort"]) is not None:
-        from tfidf_cli.search.fields import sort_merits
+        from tfidf_cli.search.filters.fields import sort_merits
 
         scope = searcher.admitted(plan.scope)
         merits = sort_merits(searcher.snapshot, sort, scope, searcher.columns)
     if plan.options["copies"] == "fold":
-        from tfidf_cli.search.copies import without_copies
+        from tfidf_cli.search.copies.groups import without_copies
 
         return without_copies(
             searcher.snapshot, partial(searcher.rank, request, merits=merits), depth

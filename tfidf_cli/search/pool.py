@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tfidf_cli import limits
+from tfidf_cli.analysis import analyzer
 from tfidf_cli.errors import (
     Command,
     DamagedIndexError,
@@ -15,13 +16,12 @@ from tfidf_cli.errors import (
     TfidfError,
     UsageError,
 )
-from tfidf_cli.search.scope import Scope
+from tfidf_cli.search.filters.scope import Scope
 from tfidf_cli.search.searcher import Searcher
 from tfidf_cli.store.catalog import no_index, read_catalog_bytes
 from tfidf_cli.store.moves import open_catalog
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.system.forks import Lock
-from tfidf_cli.text import analyzer
 
 
 class SearcherPool:

@@ -8,26 +8,28 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tfidf_cli.analysis.analyzer import Analyzer
+from tfidf_cli.analysis.segmenter.model import Model, load_model
 from tfidf_cli.arrays import Flags, Floats, Ints, distinct, join, locate
 from tfidf_cli.cache import Cache, CacheTable
 from tfidf_cli.errors import UnknownFieldError
 from tfidf_cli.matching.streams import StreamReader
 from tfidf_cli.query.bags import Bags
 from tfidf_cli.query.clauses import EVERYTHING, Query
-from tfidf_cli.query.dictionary import Dictionary
 from tfidf_cli.query.families import FORMS, PASSAGE_DEPTH, REFERENCES, Family, TermSet
 from tfidf_cli.query.interpreter import Interpreter
 from tfidf_cli.query.parser import Parser
-from tfidf_cli.search import topk
-from tfidf_cli.search.filters import PhraseFilter
-from tfidf_cli.search.passages import Passages
-from tfidf_cli.search.scope import FieldCache, Scope, in_scope
-from tfidf_cli.search.scorer import Scorer
-from tfidf_cli.search.sought import Sought, sought_in_passages
-from tfidf_cli.search.statistics import PassageStatistics
-from tfidf_cli.search.term import DenseTerm
-from tfidf_cli.search.topk import Contributions
-from tfidf_cli.search.weighing import (
+from tfidf_cli.query.term_dictionary import Dictionary
+from tfidf_cli.search.filters.phrases import PhraseFilter
+from tfidf_cli.search.filters.scope import FieldCache, Scope, in_scope
+from tfidf_cli.search.passages.scores import Passages
+from tfidf_cli.search.passages.sought import Sought, sought_in_passages
+from tfidf_cli.search.scoring import topk
+from tfidf_cli.search.scoring.scorer import Scorer
+from tfidf_cli.search.scoring.statistics import PassageStatistics
+from tfidf_cli.search.scoring.term import DenseTerm
+from tfidf_cli.search.scoring.topk import Contributions
+from tfidf_cli.search.scoring.weighing import (
     TermSource,
     WeightedQuery,
     weigh,
@@ -36,8 +38,6 @@ from tfidf_cli.search.weighing import (
 )
 from tfidf_cli.store.inverted import Carried, TermFinder
 from tfidf_cli.store.snapshot import Located, Opened, Snapshot
-from tfidf_cli.text.analyzer import Analyzer
-from tfidf_cli.text.model import Model, load_model
 from tfidf_cli.weighting.scheme import Scheme
 
 _MOST_TOKENS_KEPT = 1 << 25  # of the best hits, so that their passages need not be found again

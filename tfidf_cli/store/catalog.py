@@ -16,7 +16,7 @@ from xxhash import xxh3_64_hexdigest
 
 from tfidf_cli.errors import REPAIR, Command, DamagedIndexError, NoIndexError, Option, TfidfError
 from tfidf_cli.store import upgrade
-from tfidf_cli.store.layout import CATALOG, SPARE_CATALOG, is_index
+from tfidf_cli.store.file_names import CATALOG, SPARE_CATALOG, is_index
 from tfidf_cli.system.filesystem import patiently
 
 FORMAT = 4

@@ -9,7 +9,7 @@ from pathlib import Path
 from tfidf_cli import limits
 from tfidf_cli.errors import DamagedIndexError
 from tfidf_cli.store.catalog import Catalog, Home, Source, parse_catalog
-from tfidf_cli.store.files import FileRow, FileTable
+from tfidf_cli.store.file_table import FileRow, FileTable
 from tfidf_cli.system.filesystem import has_content, is_absent
 
 _SAMPLE = 31  # files

@@ -29,9 +29,9 @@ from tfidf_cli.store import upgrade
 from tfidf_cli.store.arrayfile import ArrayFile, fingerprints, write_arrays
 from tfidf_cli.store.catalog import OWNED, Catalog, Source
 from tfidf_cli.store.documents import Documents
-from tfidf_cli.store.files import FileRow, FileState, FileTable
+from tfidf_cli.store.file_names import new_name, spare_name
+from tfidf_cli.store.file_table import FileRow, FileState, FileTable
 from tfidf_cli.store.inverted import InvertedIndex, PostingsPart
-from tfidf_cli.store.layout import new_name, spare_name
 from tfidf_cli.store.outline import StoredOutline
 from tfidf_cli.store.postings import Postings
 from tfidf_cli.store.stream import open_stream

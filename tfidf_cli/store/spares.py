@@ -8,7 +8,7 @@ from pathlib import Path
 from tfidf_cli.errors import REPAIR, DamagedIndexError, NoIndexError
 from tfidf_cli.store.arrayfile import ArrayFile, write_private
 from tfidf_cli.store.catalog import Catalog, lost_catalog, read_catalog_bytes
-from tfidf_cli.store.layout import SPARE_CATALOG, new_name, spare_name
+from tfidf_cli.store.file_names import SPARE_CATALOG, new_name, spare_name
 from tfidf_cli.store.moves import open_catalog
 from tfidf_cli.system.filesystem import patiently
 

@@ -13,12 +13,12 @@ from typing import Any
 
 import numpy as np
 
+from tfidf_cli.analysis.alphabet import compile_alphabet
 from tfidf_cli.arrays import Array, sizes_of
 from tfidf_cli.document import Kind, Mark, Part
 from tfidf_cli.store.arrayfile import ArrayFile, Strings
 from tfidf_cli.store.outline import encode_outline
 from tfidf_cli.store.text import decompress
-from tfidf_cli.text.alphabet import compile_alphabet
 
 FIRST_WITH_FIELDS = 2  # a format
 

@@ -14,7 +14,7 @@ from tfidf_cli.errors import BusyError, InputError, NoIndexError, Option, TfidfE
 from tfidf_cli.store import spares
 from tfidf_cli.store.arrayfile import write_private
 from tfidf_cli.store.catalog import Catalog
-from tfidf_cli.store.layout import (
+from tfidf_cli.store.file_names import (
     CATALOG,
     DATA_FILE,
     FIXED_NAMES,

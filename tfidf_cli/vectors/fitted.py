@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from tfidf_cli.analysis.analyzer import Analyzer, sentence_blocks
+from tfidf_cli.analysis.segmenter.chunks import BLOCK_BYTES, Chunks, IdLists, encode
+from tfidf_cli.analysis.segmenter.model import Model
 from tfidf_cli.arrays import Flags, Floats, Ints, batched, join, owners, run_bounds, sizes_of
 from tfidf_cli.errors import Option, UsageError
 from tfidf_cli.query.families import Family, TermSet
 from tfidf_cli.store.postings import Field
-from tfidf_cli.text.analyzer import Analyzer, sentence_blocks
-from tfidf_cli.text.chunks import BLOCK_BYTES, Chunks, IdLists, encode
-from tfidf_cli.text.model import Model
 from tfidf_cli.weighting.scheme import Counts, NewTexts, Scheme
 
 _ID_BITS = 31

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tfidf_cli.analysis.analyzer import Terms
+from tfidf_cli.analysis.spelling import fold
 from tfidf_cli.arrays import Flags, Floats, Ints
 from tfidf_cli.report.blocks import (
     Block,
@@ -17,13 +19,11 @@ from tfidf_cli.report.blocks import (
 from tfidf_cli.report.formats import displayed
 from tfidf_cli.report.text import number
 from tfidf_cli.results import Keyword
-from tfidf_cli.search.lookup import numbers_of, under
-from tfidf_cli.search.scorer import Scorer
+from tfidf_cli.search.named_documents import numbers_of, under
+from tfidf_cli.search.scoring.scorer import Scorer
 from tfidf_cli.search.searcher import Searcher, Variant
 from tfidf_cli.store.vocabulary import Vocabulary
-from tfidf_cli.text.analyzer import Terms
-from tfidf_cli.text.spelling import fold
-from tfidf_cli.vectors.lookup import text_of
+from tfidf_cli.vectors.similar import text_of
 from tfidf_cli.weighting.scheme import Counts
 
 

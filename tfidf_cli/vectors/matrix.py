@@ -22,7 +22,7 @@ from tfidf_cli.report.formats import displayed
 from tfidf_cli.report.text import count
 from tfidf_cli.search.searcher import Searcher, Variant
 from tfidf_cli.vectors.fitted import Fitted, Limits, choose_terms, only_family
-from tfidf_cli.vectors.lookup import in_source_order
+from tfidf_cli.vectors.similar import in_source_order
 
 _CORNER_DOCUMENTS, _CORNER_TERMS = 6, 30
 EXPORTED = ("matrix.npz", "vocabulary.json", "ids.json")

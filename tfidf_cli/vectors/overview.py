@@ -24,7 +24,7 @@ from tfidf_cli.vectors.keywords import (
     text_weights,
     vocabularies,
 )
-from tfidf_cli.vectors.lookup import in_source_order
+from tfidf_cli.vectors.similar import in_source_order
 
 _WHOLE_TABLE_TERMS = 30
 _TABLE_DOCUMENTS = 6

@@ -1,0 +1,1 @@
+"""Word segmentation with pyvi's model, as array operations."""

@@ -1,0 +1,1 @@
+"""What is known of official documents: letterheads, frames, articles and citations."""

@@ -1,0 +1,1 @@
+"""Bytes to text, also from old Vietnamese fonts and mangled encodings."""

@@ -1,0 +1,1 @@
+"""Readers of Word, Excel, PowerPoint and OpenDocument files."""

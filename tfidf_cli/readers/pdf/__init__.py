@@ -1,0 +1,1 @@
+"""Readers of PDF files and of pictures, with OCR for scans."""

@@ -1,0 +1,1 @@
+"""Readers of plain text, HTML, Markdown and LaTeX."""

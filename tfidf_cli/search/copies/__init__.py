@@ -1,0 +1,1 @@
+"""Grouping the copies of one text into one hit."""

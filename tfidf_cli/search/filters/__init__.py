@@ -1,0 +1,1 @@
+"""Which documents a search admits: by phrase, by path and by field."""

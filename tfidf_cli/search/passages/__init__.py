@@ -1,0 +1,1 @@
+"""The second stage: each best document's best passage."""

@@ -1,0 +1,1 @@
+"""The folders and files that an index follows: their names, what to ignore, and what changed."""

@@ -1,1 +1,0 @@
-"""Text to terms: spelling, word segmentation and analysis. Knows nothing of files."""
