@@ -257,13 +257,7 @@ def test_a_bad_line_of_synonyms_is_named(example, line):
 
 
 def test_the_lists_are_in_the_standard_spelling():
-    words = (
-        Path(thesaurus.__file__)
-        .with_name("lists")
-        .joinpath("abbreviations.txt")
-        .read_text("utf-8")
-        .split()
-    )
+    words = thesaurus._LISTS.joinpath("abbreviations.txt").read_text("utf-8").split()
     assert normalize_all(words) == words
 
 
