@@ -11,6 +11,7 @@ from tfidf_cli import Index
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "sample_corpus"
+FIXTURES = ROOT / "tests" / "fixtures"
 COMMAND = [sys.executable, "-m", "tfidf_cli"]
 
 # Few enough to recur, with compounds, accentings of one syllable, and barriers.

@@ -13,7 +13,7 @@ import xlsxwriter
 from PIL import Image, ImageDraw, ImageFont
 from viparse.normalize.encodings import CHARMAPS
 
-from tests.helpers import ROOT, nfd
+from tests.helpers import FIXTURES, nfd
 
 TONES = "\u0300\u0301\u0303\u0309\u0323"
 
@@ -75,7 +75,7 @@ def in_old_font(text, font):
 
 def by_libreoffice(name):
     """One of the Office files below, as LibreOffice saved it in another format."""
-    return lzma.decompress((ROOT / "tests" / "libreoffice" / f"{name}.xz").read_bytes())
+    return lzma.decompress((FIXTURES / "libreoffice" / f"{name}.xz").read_bytes())
 
 
 def annotated_docx():

@@ -9,7 +9,7 @@ import docx
 import pytest
 
 from tests import savers
-from tests.helpers import ROOT, marked, nfd, write_files, write_jsonl
+from tests.helpers import FIXTURES, marked, nfd, write_files, write_jsonl
 from tfidf_cli import Index, TfidfError, limits
 from tfidf_cli.indexing import reconcile
 from tfidf_cli.readers.formats import read_content
@@ -75,7 +75,7 @@ SAVED = {
     "semicolon.csv": "sep=;\r\n{};{}\r\n;\r\n{}".format(*PARAGRAPHS),
     "tab.csv": "{}\t{}\n{}".format(*PARAGRAPHS).encode("utf-16"),
     "a.DOCX": savers.as_docx(PARAGRAPHS),
-    "a.doc": (ROOT / "tests" / "word-97.doc").read_bytes(),  # a.DOCX, saved by LibreOffice
+    "a.doc": (FIXTURES / "word-97.doc").read_bytes(),  # a.DOCX, saved by LibreOffice
     "a.pptx": savers.as_pptx(PARAGRAPHS),
     "a.xlsx": savers.as_xlsx(PARAGRAPHS),
 }

@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 from tests import savers
-from tests.helpers import ROOT, names, ranking, write_files
+from tests.helpers import FIXTURES, names, ranking, write_files
 from tfidf_cli import Index, TfidfError
 from tfidf_cli.analysis import analyzer
 from tfidf_cli.document import Location
@@ -147,7 +147,7 @@ def test_index_names_a_few_changes_and_repeats_no_warning(example, tfidf):
 
 
 def test_a_search_says_when_an_older_reader_made_the_index(example, tfidf):
-    shutil.copytree(ROOT / "tests" / "format-1", "old")
+    shutil.copytree(FIXTURES / "format-1", "old")
     assert "older tfidf" in tfidf("search", "xyz", "--index", "old").err
     assert "older tfidf" not in tfidf("search", "xyz").err
 

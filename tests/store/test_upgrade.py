@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import ROOT
+from tests.helpers import FIXTURES
 from tfidf_cli import Index
 from tfidf_cli.store.catalog import FORMAT
 
@@ -27,7 +27,7 @@ HITS = [
 
 def copy_of(fixture):
     shutil.rmtree(".tfidf", ignore_errors=True)
-    return Index(shutil.copytree(ROOT / "tests" / fixture, ".tfidf"))
+    return Index(shutil.copytree(FIXTURES / fixture, ".tfidf"))
 
 
 def answers():
