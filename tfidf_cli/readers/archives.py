@@ -29,7 +29,7 @@ class Member(NamedTuple):
 
 
 class _PastLimitError(UnreadableError):
-    """It refuses the outermost archive, and not just the one that it is in."""
+    """A limit is exceeded. This refuses the outermost archive, not just the inner one."""
 
 
 def members_of(data: bytes) -> list[Member]:
@@ -43,13 +43,12 @@ def read_zip(data: bytes, context: Context) -> Content:
 
 
 def read_pictures(data: bytes, context: Context) -> Content:
-    """Only the pictures in an Office package."""
+    """Read only the pictures in an Office package."""
     members, layout = _zip_members(data), LineWriter()
-    is_picture = (extension(name) in IMAGES and "/media/" in name for name, _, _ in members)
-    pictures = [
-        m if wanted else m._replace(name="") for m, wanted in zip(members, is_picture, strict=True)
-    ]
-    _lay_out(pictures, context, layout, shows_names=False)
+    for place, member in enumerate(members):
+        if extension(member.name) not in IMAGES or "/media/" not in member.name:
+            members[place] = member._replace(name="")  # skipped, but the others keep their places
+    _lay_out(members, context, layout, shows_names=False)
     return layout.finish()
 
 
@@ -67,22 +66,22 @@ def read_message(data: bytes, context: Context) -> Content:
 def _lay_out(
     members: list[Member], context: Context, layout: LineWriter, shows_names: bool
 ) -> None:
+    """Read each member and add it to the layout. An unreadable one only gives a warning."""
     wanted = [(place, member) for place, member in enumerate(members) if _is_file(member.name)]
-    _charge(context, [member for _, member in wanted if extension(member.name) in FORMATS])
+    _check_limits(context, [member for _, member in wanted if extension(member.name) in FORMATS])
     outer = context.members
-    for place, (name, _, read) in wanted:
-        context.members = (*outer, place)
+    for place, member in wanted:
+        name, context.members = member.name, (*outer, place)
         try:
             is_readable = extension(name) in FORMATS  # any other is known by its name
-            content = read_member(read(), name, context) if is_readable else Content(b"")
+            content = read_member(member.read(), name, context) if is_readable else Content(b"")
         except NotADocumentError:
             continue
         except _PastLimitError:
             raise
         except UnreadableError as error:
-            context.warnings.append(
-                f"{name} is left out, as {worded(error.cause, on_command_line)}"
-            )
+            cause = worded(error.cause, on_command_line)
+            context.warnings.append(f"{name} is left out, as {cause}")
             content = Content(b"")
         finally:
             context.members = outer
@@ -91,8 +90,8 @@ def _lay_out(
             layout.paragraph(name)
         if content.text:
             marks = (
-                m._replace(label=f"{name}/{m.label}") if m.part is Part.MEMBER else m
-                for m in content.marks
+                mark._replace(label=f"{name}/{mark.label}") if mark.part is Part.MEMBER else mark
+                for mark in content.marks
             )
             layout.include(content._replace(marks=tuple(marks)))
 
@@ -101,20 +100,18 @@ def _is_file(name: str) -> bool:
     return bool(extension(name)) and not any(part.startswith(_LITTER) for part in name.split("/"))
 
 
-def _charge(context: Context, members: list[Member]) -> None:
-    """Sizes are those that the archive declares, so nothing is unpacked to find them."""
+def _check_limits(context: Context, members: list[Member]) -> None:
+    """Add up the members' declared sizes, without unpacking them, and raise past a limit."""
     context.unpacked += sum(member.size for member in members)
     context.member_count += len(members)
-    for is_past, what in (
-        (
-            members and len(context.members) >= limits.ARCHIVE_NESTING,
-            f"{limits.ARCHIVE_NESTING} archives inside one another",
-        ),
+    is_too_deep = members and len(context.members) >= limits.ARCHIVE_NESTING
+    for is_past, limit in (
+        (is_too_deep, f"{limits.ARCHIVE_NESTING} archives inside one another"),
         (context.unpacked > limits.FILE_BYTES, f"{limits.FILE_BYTES // limits.MB} MB unpacked"),
         (context.member_count > limits.ARCHIVE_MEMBERS, f"{limits.ARCHIVE_MEMBERS:,} members"),
     ):
         if is_past:
-            raise _PastLimitError(f"it is over the limit of {what}", "unpack it")
+            raise _PastLimitError(f"it is over the limit of {limit}", "unpack it")
 
 
 def _zip_members(data: bytes) -> list[Member]:
@@ -123,18 +120,16 @@ def _zip_members(data: bytes) -> list[Member]:
     except zipfile.BadZipFile, UnicodeError:
         raise UnreadableError("it is damaged, or is not a zip file", "get a new copy") from None
     return [
-        Member(_name(entry), entry.file_size, partial(_unpack, archive, entry))
+        Member(_entry_name(entry), entry.file_size, partial(_unpack, archive, entry))
         for entry in archive.infolist()
     ]
 
 
-def _name(entry: zipfile.ZipInfo) -> str:
-    """Many programs write UTF-8 without saying so."""
-    name = (
-        entry.filename
-        if entry.flag_bits & _UTF8_NAME
-        else decode(entry.filename.encode("cp437", "replace"))
-    )
+def _entry_name(entry: zipfile.ZipInfo) -> str:
+    """Decode a zip entry's name. Many programs write UTF-8 without setting its flag."""
+    name = entry.filename
+    if not entry.flag_bits & _UTF8_NAME:
+        name = decode(name.encode("cp437", "replace"))
     return name.replace("\\", "/")
 
 
@@ -159,11 +154,11 @@ def _body(message: EmailMessage, context: Context) -> Content:
     if part is None:
         return Content(b"")
     charset = part.get_content_charset()
-    text = decode(_payload(part), charset if _is_known(charset) else context.encoding)
+    text = decode(_payload(part), charset if _is_trusted_charset(charset) else context.encoding)
     return html_content(text) if part.get_content_subtype() == "html" else Content(utf8(text))
 
 
-def _is_known(charset: str | None) -> bool:
+def _is_trusted_charset(charset: str | None) -> bool:
     try:
         b"text".decode(charset or "", "replace")
     except LookupError, ValueError:
@@ -176,7 +171,7 @@ def _attachments(message: EmailMessage) -> list[Member]:
 
 
 def _attached(part: MIMEPart) -> Iterator[tuple[str, bytes]]:
-    """Pictures that are only shown in the body, such as logos, are left out."""
+    """Yield each attachment's name and bytes, but not pictures in the body, such as logos."""
     if part.get_content_type() == "message/rfc822":
         yield part.get_filename() or "message.eml", part.get_content().as_bytes()
     elif part.is_multipart():

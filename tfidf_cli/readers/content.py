@@ -20,7 +20,7 @@ _WHITE_SPACE = re.compile(f"[{_SPACES}]+")
 class Content(NamedTuple):
     text: bytes  # UTF-8
     marks: tuple[Mark, ...] = ()  # by line; their offsets, and headings' words, are added later
-    title: str | None = ""  # one that is shown; None if no heading may stand in for it
+    title: str | None = ""  # as the document shows it; None if no heading may stand in for it
     claimed_title: str = ""  # from the file's properties, which are often stale
     fields: Fields = NO_FIELDS
 
@@ -30,7 +30,7 @@ class Content(NamedTuple):
 
 
 class ScannedPage(NamedTuple):
-    """A page that is a picture, or whose text cannot be trusted."""
+    """A page that needs OCR: it is a picture, or its text cannot be trusted."""
 
     page: int
     members: tuple[int, ...] = ()  # the way to its file, by place in each archive
@@ -58,7 +58,7 @@ class Context:
     warnings: list[str] = field(default_factory=list)
 
     def recognise(self, page: int) -> str | None:
-        """A page's text from OCR. If there is none yet, the page waits for it."""
+        """Return a page's text from OCR. If there is none yet, add the page to `waiting`."""
         scan = ScannedPage(page, self.members)
         if scan not in self.recognised:
             self.waiting.append(scan)
@@ -74,7 +74,7 @@ def one_line(text: str) -> str:
 
 
 def table_row(cells: Sequence[str]) -> str:
-    """An empty cell keeps its place, as the column that a mark stands in is its meaning."""
+    """Join cells into a line. An empty cell stays, since a tick's column is its meaning."""
     filled = len(cells)
     while filled and not cells[filled - 1].strip():
         filled -= 1
@@ -108,7 +108,7 @@ class LineWriter:
         self._marker = f"{marker} "
 
     def start(self, part: Part, label: str | int) -> None:
-        """The next block starts a part."""
+        """Mark the next block as the start of a part, such as a slide or a sheet."""
         self.end_block()
         self._starting[part] = label
 

@@ -11,7 +11,7 @@ from tfidf_cli.errors import UnreadableError
 from tfidf_cli.readers.content import Content, Context
 from tfidf_cli.system.isolation import Helper
 
-type Reader = Callable[[bytes, Context], Content]
+type _Reader = Callable[[bytes, Context], Content]
 
 
 class Format(NamedTuple):
@@ -22,10 +22,8 @@ class Format(NamedTuple):
 
 _TEXT, _CSV = Format("text.plain.read_text"), Format("text.plain.read_csv", 2)
 _HTML, _MARKDOWN = Format("text.markup.read_html", 2), Format("text.markup.read_markdown", 3)
-_MESSAGE, _IMAGE = (
-    Format("archives.read_message", 2, True),
-    Format("pdf.images.read_image", 1, True),
-)
+_MESSAGE = Format("archives.read_message", 2, True)
+_IMAGE = Format("pdf.images.read_image", 1, True)
 
 IMAGES = (".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp")
 FORMATS = {
@@ -109,7 +107,7 @@ def extension(path: str) -> str:
 def read_safely(
     helper: Helper, data: bytes, path: str, context: Context
 ) -> tuple[Content, Context]:
-    """`read_content`, which cannot then take this process down. Small plain text never does."""
+    """Run `read_content` in a process that may crash. Small plain text is safe to read here."""
     kind = FORMATS.get(extension(path), _TEXT)
     if not kind.is_binary:
         _check_lines(data)
@@ -123,7 +121,7 @@ def read_safely(
 
 
 def read_text_of(helper: Helper, path: str, encoding: str | None) -> bytes:
-    """The text of a file outside any index, where there is no OCR."""
+    """Read the text of a file outside any index, and so without OCR."""
     from tfidf_cli.readers.encodings.decoding import read_bytes
 
     content, context = read_safely(helper, read_bytes(path), path, Context(encoding))
@@ -137,7 +135,7 @@ def _read_with_context(data: bytes, path: str, context: Context) -> tuple[Conten
 
 
 def read_content(data: bytes, path: str, context: Context | None = None) -> Content:
-    """A file's text, title and fields. One with an unknown extension is taken for plain text."""
+    """Read a file's text, title and fields. An unknown extension means plain text."""
     from tfidf_cli.readers.titles import with_title
 
     context = context or Context()
@@ -145,18 +143,19 @@ def read_content(data: bytes, path: str, context: Context | None = None) -> Cont
 
 
 def read_member(data: bytes, name: str, context: Context) -> Content:
+    """Read a file or an archive's member, and convert its old fonts, but seek no title."""
     from tfidf_cli.readers.encodings.decoding import in_unicode
 
     module, _, function = _format_of(data, extension(name)).reader.rpartition(".")
-    reader: Reader = getattr(import_module(f"{__package__}.{module}"), function)
+    reader: _Reader = getattr(import_module(f"{__package__}.{module}"), function)
     content = reader(data, context)
     return content._replace(text=in_unicode(content.text, context.encoding))
 
 
-def _format_of(data: bytes, named: str) -> Format:
-    kind = FORMATS.get(named, _TEXT)
-    if true := _true_extension(data):
-        return FORMATS[true]
+def _format_of(data: bytes, named_extension: str) -> Format:
+    kind = FORMATS.get(named_extension, _TEXT)
+    if true_extension := _true_extension(data):
+        return FORMATS[true_extension]
     if not kind.is_binary or data.startswith((_ZIP, _OLE)):
         return kind
     head = data[:4096].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")  # also as UTF-16
@@ -164,7 +163,8 @@ def _format_of(data: bytes, named: str) -> Format:
         if pattern.search(head):
             return disguised
     is_text = head and not re.search(rb"[\x01-\x08]", head)
-    return {".xls": _CSV, ".doc": _TEXT, ".rtf": _TEXT}.get(named, kind) if is_text else kind
+    as_text = {".xls": _CSV, ".doc": _TEXT, ".rtf": _TEXT}
+    return as_text.get(named_extension, kind) if is_text else kind
 
 
 def _true_extension(data: bytes) -> str | None:
@@ -193,9 +193,8 @@ def _ole_extension(data: bytes) -> str | None:
         with olefile.OleFileIO(io.BytesIO(data)) as file:
             if file.exists("EncryptedPackage"):
                 raise UnreadableError(*LOCKED)
-            return next(
-                (kind for stream, kind in _MAIN_STREAMS.items() if file.exists(stream)), None
-            )
+            kinds = (kind for stream, kind in _MAIN_STREAMS.items() if file.exists(stream))
+            return next(kinds, None)
     except OSError:
         raise UnreadableError(*DAMAGED) from None
 

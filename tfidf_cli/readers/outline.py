@@ -34,8 +34,8 @@ _LETTERHEAD_LINES, _LETTERHEAD_BYTES = 12, 2000
 
 
 def outline_of(text: bytes, marks: Sequence[Mark] = ()) -> list[Mark]:
-    """`marks` have lines, and gain their offsets. A heading gains its words."""
-    found = {mark.line: mark for mark in _found_in(text)}
+    """Merge a reader's marks with the text's own, and fill in offsets and headings' words."""
+    found = {mark.line: mark for mark in _marks_found_in(text)}
     if not marks:
         return list(found.values())
     offsets = _line_starts(text, [mark.line for mark in marks])
@@ -44,20 +44,21 @@ def outline_of(text: bytes, marks: Sequence[Mark] = ()) -> list[Mark]:
         if mark.part not in HEADINGS:
             outline.append(mark._replace(offset=offset))
         elif mark.label or mark.line not in found:
-            found[mark.line] = Mark(
-                mark.part, mark.line, mark.label or _shortened(_line_at(text, offset)), offset
-            )
+            label = mark.label or _shortened(_line_at(text, offset))
+            found[mark.line] = Mark(mark.part, mark.line, label, offset)
     # A letterhead is often set in heading styles, but it heads no section.
     top = (mark for mark in found.values() if mark.line <= _LETTERHEAD_LINES)
     letterhead = max((mark.line for mark in top if is_letterhead(str(mark.label))), default=0)
     if letterhead and not has_motto(text[:_LETTERHEAD_BYTES].decode(errors="ignore")):
         letterhead = 0
-    outline += [m for m in found.values() if m.line > letterhead or m.part is Part.ARTICLE]
+    outline += [
+        mark for mark in found.values() if mark.line > letterhead or mark.part is Part.ARTICLE
+    ]
     return list(_without_clauses(sorted(outline, key=lambda mark: mark.line)))
 
 
 def _without_clauses(outline: list[Mark]) -> Iterator[Mark]:
-    """`1. Đối tượng` in a heading style is still a part of its article. Clauses count from 1."""
+    """Drop headings that are an article's clauses, like `1. Đối tượng`, counting up from 1."""
     open_parts, next_clause = dict[Part, Mark](), 1
     for mark in outline:
         is_in_article = mark.part is Part.HEADING and Part.ARTICLE in open_parts
@@ -76,7 +77,7 @@ def _line_starts(text: bytes, lines: list[int]) -> list[int]:
     return list(starts.take(np.array(lines) - 1, mode="clip").tolist())
 
 
-def _found_in(text: bytes) -> list[Mark]:
+def _marks_found_in(text: bytes) -> list[Mark]:
     offsets = [0] if _AT_TOP.match(text) else []
     offsets += [found.start() + 1 for found in _FURTHER_DOWN.finditer(text)]
     lines = ((offset, _line_at(text, offset)) for offset in offsets)
@@ -99,7 +100,8 @@ def _divisions(text: bytes) -> Iterator[tuple[int, str]]:
     for start in (found.end() for found in _MAY_DIVIDE.finditer(text)):
         words = _line_at(text, start)
         if _DIVISION.fullmatch(unicodedata.normalize("NFC", words)) and not _is_cited(text, start):
-            lines = {start: words} | dict(takewhile(_is_name, _filled_lines_below(text, start)))
+            name_lines = takewhile(_is_division_name, _filled_lines_below(text, start))
+            lines = {start: words} | dict(name_lines)
             yield from zip(lines, repeat(" ".join(lines.values())))
 
 
@@ -111,7 +113,7 @@ def _filled_lines_below(text: bytes, offset: int) -> Iterator[tuple[int, str]]:
             yield offset, words
 
 
-def _is_name(line: tuple[int, str]) -> bool:
+def _is_division_name(line: tuple[int, str]) -> bool:
     words = unicodedata.normalize("NFC", line[1])
     return words.isupper() and not (_DIVISION.fullmatch(words) or _ARTICLE.match(words))
 
@@ -128,7 +130,7 @@ def _part_at(text: bytes, offset: int, line: str) -> Part | None:
 
 
 def _is_cited(text: bytes, offset: int) -> bool:
-    """Whether the line before leads on into this one."""
+    """Whether the line before leads on into the one at `offset`, which is then a citation."""
     lead = text[max(offset - 30, 0) : offset].decode(errors="ignore")
     return bool(_LEADS_TO_A_CITATION.search(unicodedata.normalize("NFC", lead)))
 

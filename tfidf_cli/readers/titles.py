@@ -1,4 +1,4 @@
-"""A title that can be trusted, or none, in which case the file's name serves."""
+"""Choosing a document's title. If none can be trusted, the file's name serves."""
 
 import re
 import unicodedata
@@ -65,7 +65,7 @@ def with_title(content: Content, encoding: str | None) -> Content:
 
 
 def _may_be_official(top: bytes) -> bool:
-    """A cheap test before the real one."""
+    """A cheap test of whether a text opens like an official document."""
     text = unicodedata.normalize("NFC", top[:1000].decode(errors="ignore")).lower()
     return any(sign in text for sign in ("số:", "số :", "\nsố ", "hạnh phúc", "sản việt nam\n"))
 
@@ -82,7 +82,7 @@ def _is_telling(title: str) -> bool:
 
 
 def _is_borne_out(title: str, lines: list[str]) -> bool:
-    """Whether the text opens with these words, as whole lines. Programs cut titles short."""
+    """Whether a title is whole lines near the text's top. Programs cut titles short."""
     wanted = re.findall(r"\w+", title.lower())
     opening = "\n".join(
         " ".join(re.findall(r"\w+", _tidy(line).lower())) for line in lines[:_TOP_LINES]

@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Reading files, and decoding their bytes to Unicode text."""
 
 import codecs
 import errno
@@ -25,19 +25,13 @@ _LINE_END = re.compile(rb"\r\n?")
 
 
 def to_utf8(data: bytes, encoding: str | None = None) -> bytes:
-    """Unicode if the bytes are, and Western if not, with `\\n` line ends.
+    """Convert bytes to UTF-8 with `\\n` line ends. What is not Unicode is read as Western.
 
     Old Vietnamese encodings come out as Western letters too, which `repair` then converts.
     """
-    # Probing one character makes this the first of the three in which the bytes are valid.
-    match = from_bytes(
-        data,
-        1,
-        1,
-        threshold=10,
-        cp_isolation=["utf_8", "utf_16", "latin_1"],
-        preemptive_behaviour=False,
-    )[0]
+    # Probing only one character picks the first of these encodings in which the bytes are valid.
+    tried = ["utf_8", "utf_16", "latin_1"]
+    match = from_bytes(data, 1, 1, threshold=10, cp_isolation=tried, preemptive_behaviour=False)[0]
     if encoding and encoding not in FONTS and (match.encoding == "latin_1" or "\0" in str(match)):
         data = data.decode(encoding, errors="replace").encode(errors="replace")
     elif match.encoding != "utf_8":
@@ -51,7 +45,7 @@ def decode(data: bytes, encoding: str | None = None) -> str:
 
 
 def utf8_blocks(data: bytes, encoding: str | None) -> Iterator[bytes]:
-    """Whole lines at a time, since checking them takes twice the room of their bytes."""
+    """Convert to UTF-8 in blocks of whole lines, as checking bytes takes twice their room."""
     start, is_wide = 0, data.startswith(UTF16_BOMS) or b"\0" in data[:_SAMPLE_BYTES]
     while not is_wide and (stop := data.find(b"\n", start + _BLOCK_BYTES) + 1):
         yield to_utf8(data[start:stop], encoding)
@@ -60,7 +54,7 @@ def utf8_blocks(data: bytes, encoding: str | None) -> Iterator[bytes]:
 
 
 def in_unicode(text: bytes, encoding: str | None) -> bytes:
-    """UTF-8 text with its old fonts converted, or an error if it is still no language."""
+    """Convert the old fonts in UTF-8 text. Raise if the result is still no language."""
     text = repair(text, encoding)
     sample = text[:_SAMPLE_BYTES]
     # Unicode Vietnamese is full of the lead byte E1, and Western letters of C2 and C3.
@@ -103,7 +97,7 @@ def check_encoding(name: str) -> str | None:
 
 
 def read_bytes(path: str) -> bytes:
-    """A regular file's content. A pipe or device is refused without waiting on it."""
+    """Read a regular file. A pipe or device is refused without waiting on it."""
     no_wait = getattr(os, "O_NONBLOCK", 0)
     with open(path, "rb", 0, opener=lambda name, flags: os.open(name, flags | no_wait)) as file:
         status = os.fstat(file.fileno())
@@ -133,6 +127,5 @@ def read_lines(path: str | os.PathLike[str]) -> list[str]:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from None
     except UnreadableError as error:
-        raise UnreadableError(error.cause, "save it as plain text, in UTF-8").of(
-            os.fspath(path)
-        ) from None
+        remedy = "save it as plain text, in UTF-8"
+        raise UnreadableError(error.cause, remedy).of(os.fspath(path)) from None

@@ -22,7 +22,7 @@ _SAMPLE = 20_000  # characters
 
 
 class Fluency(NamedTuple):
-    """Counts of a sample's words."""
+    """How many of a sample's words are ASCII or accented, and how many are syllables."""
 
     plain: int  # in ASCII
     plain_syllables: int
@@ -47,12 +47,12 @@ class Fluency(NamedTuple):
 
 
 def has_syllable_shape(word: str) -> bool:
-    """Whatever its other letters are, a syllable has no plain consonant in its middle."""
+    """Whether a word is shaped like a syllable, with no ASCII consonant in its middle."""
     return bool(_SHAPE.fullmatch(word))
 
 
 def is_word(word: str) -> bool:
-    """A syllable, or an abbreviation such as `QĐ`."""
+    """Whether a word is a Vietnamese syllable, or an abbreviation such as `QĐ`."""
     return is_syllable(word) or bool(_ABBREVIATION.fullmatch(word))
 
 
@@ -70,13 +70,13 @@ def is_binary(text: str) -> bool:
 
 
 def is_another_script(text: str) -> bool:
-    """Latin alphabets use few letters above ASCII, and seldom five in a row."""
+    """Whether text has many runs of five letters above ASCII, which Latin alphabets lack."""
     runs = len(_ANOTHER_SCRIPT_AS_LATIN.findall(text, 0, _SAMPLE))
     return 20 * runs > min(len(text), _SAMPLE) and len(set(text[:_SAMPLE])) > 8
 
 
 def is_unknown_font(text: str) -> bool:
-    """Its words are shaped like Vietnamese, but those with Western letters are no syllables."""
+    """Whether the words with Western letters are shaped like syllables, but are none."""
     counts = fluency(text)
     odd = {word for word in WORD.findall(text, 0, _SAMPLE) if _HIGH_LATIN.search(word)}
     return (

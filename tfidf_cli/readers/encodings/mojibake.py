@@ -1,7 +1,7 @@
 """The ways in which Vietnamese arrives as Western letters, each with the way back.
 
 `Cộng hòa` reads `Céng hßa` in TCVN3, `Coäng hoøa` in VNI, and `Cá»™ng hÃ²a` as UTF-8 saved twice.
-Each function takes one run of characters without a space, and returns None if that cannot be in
+Each converter takes one run of characters without a space, and returns None if that cannot be in
 its encoding.
 """
 
@@ -22,7 +22,7 @@ _HIGH = re.compile("[\xa1-\xff]")
 
 
 def _table(codes: Iterable[int], letters: str) -> dict[int, str]:
-    """A dot stands for a code that is no letter."""
+    """Map codes to letters. A dot in `letters` stands for a code that is no letter."""
     return {code: letter for code, letter in zip(codes, letters, strict=True) if letter != "."}
 
 
@@ -53,7 +53,7 @@ _VNI_LETTERS = dict(zip("ôöñíìæóòîÔÖÑÍÌÆÓÒÎ", "ơưđíìỉĩ
 _VNI_PIECE = re.compile(f"([aeiouyôö])([{''.join(_VNI_MARKS)}])|[\xc0-\xff]", re.IGNORECASE)
 
 
-def tcvn3(run: str) -> str | None:
+def _from_tcvn3(run: str) -> str | None:
     if _UNICODE_LETTER.search(run):
         return None
     # The letter ư is where others have the soft hyphen, which programs show or drop.
@@ -71,7 +71,7 @@ def _tcvn3_word(word: str) -> str:
     return with_u if not is_syllable(converted) and is_syllable(with_u) else converted
 
 
-def vni(run: str) -> str | None:
+def _from_vni(run: str) -> str | None:
     def letter(piece: re.Match[str]) -> str:
         if piece[1]:
             return _VNI_LETTERS.get(piece[1], piece[1]) + _VNI_MARKS[piece[2].lower()]
@@ -82,23 +82,23 @@ def vni(run: str) -> str | None:
     return unicodedata.normalize("NFC", _VNI_PIECE.sub(letter, run))
 
 
-def viscii(run: str) -> str | None:
+def _from_viscii(run: str) -> str | None:
     return None if _UNICODE_LETTER.search(run) else run.translate(_TO_BYTES).translate(_VISCII)
 
 
-def windows_1258(run: str) -> str | None:
+def _from_cp1258(run: str) -> str | None:
     decoded = _decoded(run, "cp1258")
     return decoded and unicodedata.normalize("NFC", decoded)
 
 
-def utf8(run: str) -> str | None:
-    """It may have been saved twice more than once, and lost the no-break space in its à."""
+def _from_double_utf8(run: str) -> str | None:
+    """Undo UTF-8 read as Western, once or twice, even if its à lost the no-break space."""
     decoded = _decoded(run + "\xa0" * run.endswith("Ã"), "utf-8")
     return decoded and ((_HIGH.search(decoded) and _decoded(decoded, "utf-8")) or decoded)
 
 
-def n_tilde(run: str) -> str:
-    """Some PDF printers name the letter đ as VNI does, and get all the others right."""
+def _from_n_tilde(run: str) -> str:
+    """Turn ñ into đ. Some PDF printers name that letter as VNI does, and the rest rightly."""
     return re.sub(r"(?<![^\W\d])ñ", "đ", run.replace("Ñ", "Đ"))
 
 
@@ -113,10 +113,10 @@ FONTS = ("tcvn3", "vni", "viscii")
 # The first leaves text as it is. Where two read equally well, the earlier wins.
 READINGS: dict[str, Callable[[str], str | None]] = {
     "unicode": str,
-    "ñ": n_tilde,
-    "utf-8": utf8,
-    "tcvn3": tcvn3,
-    "vni": vni,
-    "cp1258": windows_1258,
-    "viscii": viscii,
+    "ñ": _from_n_tilde,
+    "utf-8": _from_double_utf8,
+    "tcvn3": _from_tcvn3,
+    "vni": _from_vni,
+    "cp1258": _from_cp1258,
+    "viscii": _from_viscii,
 }

@@ -41,7 +41,7 @@ _SYMBOL_IN_USE = re.compile(
 
 
 def repair(text: bytes, preferred: str | None = None) -> bytes:
-    """UTF-8 text, with its lines kept. The `preferred` encoding needs less proof."""
+    """Convert old fonts in UTF-8 text, keeping its lines. `preferred` needs less proof."""
     if len(text) <= _BLOCK_BYTES:
         return _mended(text, preferred) or text
     blocks = list(_blocks(text))
@@ -58,7 +58,7 @@ def _blocks(text: bytes) -> Iterator[slice]:
 
 
 def _mended(block: bytes, preferred: str | None) -> bytes | None:
-    """None if nothing changes."""
+    """Convert the old fonts in one block of text. Return None if nothing changes."""
     if not (is_suspect(block) or (preferred in READINGS and not block.isascii())):
         return None
     pieces = _RUN.split(block.decode())  # white space and runs, in turn
@@ -72,16 +72,17 @@ def _mended(block: bytes, preferred: str | None) -> bytes | None:
     places_of: defaultdict[int, list[int]] = defaultdict(list)
     for reading, (start, stop) in zip(path, pairwise([1, *places[1:], len(pieces)]), strict=False):
         places_of[reading] += range(start, stop, 2)
-    for reading, own in places_of.items():
-        is_used = _is_borne_out([pieces[at] for at in own], reading, is_preferred=reading == first)
-        for at in own:
+    for reading, run_places in places_of.items():
+        runs = [pieces[at] for at in run_places]
+        is_used = _is_borne_out(runs, reading, is_preferred=reading == first)
+        for at in run_places:
             pieces[at] = _read(pieces[at], reading if is_used else _AS_IT_IS)
     mended = "".join(pieces).encode()
     return None if mended == block else mended
 
 
 def is_suspect(block: bytes) -> bool:
-    """A quick look at only the words with an odd letter, before all are read."""
+    """Whether a block may need repair, judged quickly from only its words with odd letters."""
     clues: set[str] = set()
     for pattern in (_ODD_LETTER, _ODD_SYMBOL) if b"\xc2" in block else (_ODD_LETTER,):
         for odd in pattern.finditer(block):
@@ -98,7 +99,7 @@ def is_suspect(block: bytes) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def _clues_in(run: str) -> frozenset[str]:
-    """Its words that only another reading makes syllables of."""
+    """The words of a run that are syllables only when read in another encoding."""
     joined = run if run.isascii() else run.replace("-", "\xad")  # as TCVN3's ư is often shown
     words = [
         word
@@ -114,7 +115,8 @@ def _is_odd(word: str) -> bool:
 
 
 def _are_enough(clues: set[str], is_all: bool) -> bool:
-    """One will do in a short text if it has two Western letters in a row, as `Nôòi` does."""
+    """Whether the clues, words that only another encoding makes syllables of, prove an old font."""
+    # One will do in a short text if it has two Western letters in a row, as `Nôòi` does.
     is_plain = is_all and any(map(_SIDE_BY_SIDE.search, clues))
     return is_plain or (len(clues) >= _FEWEST_CLUES and any(map(_is_odd, clues)))
 
@@ -126,6 +128,7 @@ def _read(run: str, reading: int) -> str:
 
 @lru_cache(maxsize=1 << 15)
 def _scores(run: str) -> tuple[float, ...]:
+    """For each reading, the share of a run's accented words that it makes syllables of."""
     texts = [read(run) for read in READINGS.values()]
     scores = [_IMPOSSIBLE if text is None else _share_of_syllables(text) for text in texts]
     if _is_sound(run):  # then it changes only with its neighbours on both sides
@@ -148,14 +151,13 @@ def _share_of_syllables(run: str) -> float:
 
 
 def _best_path(scores: list[tuple[float, ...]], costs: list[float], first: int) -> list[int]:
-    """Viterbi's algorithm, where every change of state at one place costs the same."""
-    totals = tuple(
-        0.0 if reading == first else -_CHANGE_AT_A_LINE for reading in range(len(_NAMES))
-    )
+    """Choose each run's reading by Viterbi's algorithm. All changes at a place cost alike."""
+    readings = range(len(_NAMES))
+    totals = tuple(0.0 if reading == first else -_CHANGE_AT_A_LINE for reading in readings)
     history = []
-    for own, cost in zip(scores, costs, strict=True):
+    for run_scores, cost in zip(scores, costs, strict=True):
         history.append(totals)
-        totals = _step(totals, own, cost)
+        totals = _step(totals, run_scores, cost)
     reading, path = totals.index(0), []
     for totals, cost in zip(reversed(history), reversed(costs), strict=True):
         path.append(reading)
@@ -166,18 +168,16 @@ def _best_path(scores: list[tuple[float, ...]], costs: list[float], first: int) 
 
 @lru_cache(maxsize=1 << 12)
 def _step(totals: tuple[float, ...], scores: tuple[float, ...], cost: float) -> tuple[float, ...]:
-    """Totals count from the best one, so that in ordinary text the same few steps recur."""
+    """Take one Viterbi step. Totals count from the best one, so that the same steps recur."""
     after = [max(total, -cost) + score for total, score in zip(totals, scores, strict=True)]
     best = max(after)
     return tuple(round(total - best, 9) for total in after)
 
 
 def _is_borne_out(runs: list[str], reading: int, is_preferred: bool) -> bool:
-    sound = {
-        run
-        for run in set(runs)
-        if len(run) > 1 and not run.isascii() and _scores(run)[reading] > 0.9
-    }
+    """Whether a reading turns enough of these runs into Vietnamese to be used."""
+    accented = (run for run in set(runs) if len(run) > 1 and not run.isascii())
+    sound = {run for run in accented if _scores(run)[reading] > 0.9}
     clues = {clue for run in sound for clue in _clues_in(run)}
     counts = fluency(" ".join(_read(run, reading) for run in runs[:: len(runs) // _SAMPLE + 1]))
     if 4 * counts.faults > counts.accented:

@@ -48,7 +48,7 @@ def preprocess(data: bytes) -> Preprocessed:
     try:
         with olefile.OleFileIO(copy := io.BytesIO(data), write_mode=True) as file:
             stream = bytearray(file.openstream("WordDocument").read())
-            _, version, _, _, _, flags = struct.unpack_from("<6H", stream)
+            version, flags = struct.unpack_from("<2xH6xH", stream)
             if flags & _ENCRYPTED:
                 raise UnreadableError(*LOCKED)
             if version < _WORD_97:
@@ -65,7 +65,7 @@ def preprocess(data: bytes) -> Preprocessed:
 
 
 def _rewrite(stream: bytearray, table: bytes) -> str:
-    """Change the text in place, keeping its size. Returns all of it."""
+    """Erase hidden text and raise superscripts in place, at the same size. Return all text."""
     changes, texts = list(_changed_ranges(stream, table)), []
     for start, stop, encoding in _pieces(stream, table):
         width = 1 if encoding == "latin-1" else 2
@@ -100,7 +100,7 @@ def _pieces(stream: bytearray, table: bytes) -> Iterator[_Piece]:
 
 
 def _changed_ranges(stream: bytearray, table: bytes) -> Iterator[tuple[int, int, int]]:
-    """Those that are hidden or raised, each with the sprm that says so."""
+    """Yield each hidden or raised range of the stream, with the sprm (property) that says so."""
     at, size = struct.unpack_from("<2I", stream, _CHARACTER_RUNS)
     count = size // 8
     for number in struct.unpack_from(f"<{count}I", table, at + 4 * (count + 1)):

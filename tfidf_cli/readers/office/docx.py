@@ -38,14 +38,13 @@ def preprocess(data: bytes) -> Preprocessed:
         if _MARGIN.fullmatch(name):
             margins += _paragraphs(_cleaned(package.xml(name), hidden_styles))
         elif name in _BODIES and (hidden_styles or _TROUBLE.search(package.read(name))):
-            changed[name] = etree.tostring(
-                _cleaned(package.xml(name), hidden_styles), encoding="utf-8"
-            )
+            root = _cleaned(package.xml(name), hidden_styles)
+            changed[name] = etree.tostring(root, encoding="utf-8")
     return Preprocessed(package.with_parts(changed), package.title, tuple(margins))
 
 
 def read_word_2003(data: bytes, context: Context) -> Content:
-    """The single XML file that came before docx."""
+    """Read Word 2003 XML, the single-file format that came before docx."""
     root, layout = _cleaned(parse(data), set()), LineWriter()
     for paragraph in _paragraphs(root):
         layout.paragraph(paragraph.replace(STAND_IN, SOFT_HYPHEN))
@@ -56,8 +55,8 @@ def _paragraphs(root: Element) -> Iterator[str]:
     etree.strip_elements(root, "{*}Fallback", "{*}del")
     for paragraph in root.iter("{*}p"):
         pieces = paragraph.iter("{*}t", "{*}tab", "{*}br")
-        own = (piece for piece in pieces if next(piece.iterancestors("{*}p")) is paragraph)
-        yield "".join((piece.text or "") if local_name(piece) == "t" else " " for piece in own)
+        unnested = (piece for piece in pieces if next(piece.iterancestors("{*}p")) is paragraph)
+        yield "".join((piece.text or "") if local_name(piece) == "t" else " " for piece in unnested)
 
 
 def _cleaned(root: Element, hidden_styles: set[str | None]) -> Element:

@@ -54,7 +54,7 @@ def preprocess(data: bytes) -> Preprocessed:
 
 
 def _cleaned(root: Element) -> Element:
-    """Without hidden text, and with notes' marks apart from their words."""
+    """Erase hidden text in place, and make notes' marks superscripts, apart from their words."""
     hidden = _styles(root, "display", "none")
     raised = _styles(root, "text-position", r"super$|(?:super|[1-9]\S*) \d\d%")  # and smaller
     for element in list(root.iter("{*}span", "{*}p")) if hidden or raised else ():
@@ -67,9 +67,10 @@ def _cleaned(root: Element) -> Element:
 
 
 def _styles(root: Element, text_property: str, pattern: str) -> set[str | None]:
+    """The names of the styles in which a text property matches a pattern."""
     return {
         attribute(style, "name")
         for style in root.iter("{*}style")
-        for own in style.iter("{*}text-properties")
-        if re.match(pattern, attribute(own, text_property) or "")
+        for properties in style.iter("{*}text-properties")
+        if re.match(pattern, attribute(properties, text_property) or "")
     }

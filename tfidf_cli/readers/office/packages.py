@@ -38,7 +38,7 @@ def parse(xml: bytes) -> Element:
 
 
 def attribute(element: Element, name: str) -> str | None:
-    """In whatever namespace. One that has a namespace goes first."""
+    """An attribute's value in any namespace. One with a namespace wins over one without."""
     named = (value for key, value in element.items() if key.endswith(f"}}{name}"))
     return next(named, element.get(name))
 

@@ -26,7 +26,7 @@ _TITLES = (0, 6)  # types of text
 _FIELD = "*"  # stands for a slide's number or a date
 
 
-class _Atom(NamedTuple):
+class _Record(NamedTuple):
     kind: int
     instance: int
     is_container: bool
@@ -35,7 +35,7 @@ class _Atom(NamedTuple):
 
 class _Slide(NamedTuple):
     id: int
-    records: list[_Atom]
+    records: list[_Record]
 
 
 def read_ppt(data: bytes, context: Context) -> Content:
@@ -72,7 +72,7 @@ def _read(stream: memoryview, last_edit: int) -> Content:
 
 
 def _directory(stream: memoryview, edit: int) -> dict[int, int]:
-    """Where the latest version of each object is. The edits form a chain, from the newest."""
+    """Map each object's id to its latest offset, following the edits back from the newest."""
     current: dict[int, int] = {}
     while edit:
         earlier, directory = struct.unpack_from("<2I", stream, edit + 16)
@@ -84,12 +84,12 @@ def _directory(stream: memoryview, edit: int) -> dict[int, int]:
     return current
 
 
-def _slides(listing: _Atom, stream: memoryview, current: dict[int, int]) -> list[_Slide]:
+def _slides(listing: _Record, stream: memoryview, current: dict[int, int]) -> list[_Slide]:
     """Each slide's records: its placeholders' text from the list, and then its own."""
     slides, drawings = list[_Slide](), []
     for record in _records(listing.body):
         if record.kind == _SLIDE_PERSIST:
-            reference, _, _, slide_id = struct.unpack_from("<4I", record.body)
+            reference, slide_id = struct.unpack_from("<I8xI", record.body)
             slides.append(_Slide(slide_id, []))
             drawings.append(next(_records(stream[current[reference] :])))
         elif slides:
@@ -99,19 +99,22 @@ def _slides(listing: _Atom, stream: memoryview, current: dict[int, int]) -> list
     return slides
 
 
-def _texts(records: list[_Atom]) -> Iterator[tuple[bool, str]]:
+def _texts(records: list[_Record]) -> Iterator[tuple[bool, str]]:
+    """Yield each text in a slide's records, after whether it is a title."""
     is_title = False
-    for kind, _, _, body in records:
+    for record in records:
+        kind, body = record.kind, record.body
         if kind == _TEXT_HEADER:
             is_title = body[0] in _TITLES
         elif kind in (_TEXT_CHARS, _TEXT_BYTES):
             yield is_title, str(body, "utf-16-le" if kind == _TEXT_CHARS else "latin-1", "replace")
         elif kind == _COMMENT:
-            strings = (own for own in _records(body) if (own.kind, own.instance) == (_STRING, 1))
-            yield from ((False, str(own.body, "utf-16-le", "replace")) for own in strings)
+            for child in _records(body):
+                if (child.kind, child.instance) == (_STRING, 1):
+                    yield False, str(child.body, "utf-16-le", "replace")
 
 
-def _leaves(container: _Atom) -> Iterator[_Atom]:
+def _leaves(container: _Record) -> Iterator[_Record]:
     for record in _records(container.body):
         if (record.is_container and record.kind != _COMMENT) or record.kind == _TAG_DATA:
             yield from _leaves(record)
@@ -119,9 +122,9 @@ def _leaves(container: _Atom) -> Iterator[_Atom]:
             yield record
 
 
-def _records(data: memoryview) -> Iterator[_Atom]:
+def _records(data: memoryview) -> Iterator[_Record]:
     at = 0
     while at + 8 <= len(data):
         version, kind, size = struct.unpack_from("<HHI", data, at)
-        yield _Atom(kind, version >> 4, version & 0xF == _CONTAINER, data[at + 8 : at + 8 + size])
+        yield _Record(kind, version >> 4, version & 0xF == _CONTAINER, data[at + 8 : at + 8 + size])
         at += 8 + size

@@ -48,7 +48,7 @@ class _State(NamedTuple):
 
 
 def body_and_margins(data: bytes) -> tuple[bytes, bytes]:
-    """Two files that anydoc reads rightly. The second is empty if there are no margins."""
+    """Make two files that anydoc reads rightly: the body, and the margins (empty if none)."""
     data = _LABEL.sub(rb"{\1", data)
     pieces, margins, fonts = list[bytes](), list[bytes](), b""
     state, done = _State(), 0
@@ -81,7 +81,7 @@ def body_and_margins(data: bytes) -> tuple[bytes, bytes]:
 
 
 def _raised(found: re.Match[bytes]) -> bytes:
-    """A note's mark is not part of the word before it."""
+    """Make a digit a superscript, so that a note's mark is not part of the word before it."""
     return _escaped(found[1].decode().translate(SUPERSCRIPTS)) if found[1] else found[0]
 
 

@@ -27,8 +27,8 @@ from tfidf_cli.readers.office.packages import DAMAGED, LOCKED, Package, attribut
 from tfidf_cli.readers.office.sparse_sheets import Compacted, compacted, is_mostly_empty
 from tfidf_cli.readers.tables.cells import Merge
 
-type SheetRow = tuple[int, list[str]]  # its number, and its cells
-type Comments = dict[str, dict[int, list[str]]]  # by sheet and row
+type _SheetRow = tuple[int, list[str]]  # its number, and its cells
+type _Comments = dict[str, dict[int, list[str]]]  # by sheet and row
 
 _WORKBOOK = "xl/workbook.xml"
 _UNNAMED = re.compile(r"(?:sheet|trang[_ ]tính) ?\d*", re.IGNORECASE)
@@ -51,7 +51,7 @@ def _sheet_parts(package: Package) -> dict[str, str]:
 
 
 def _compacted(package: Package) -> tuple[bytes, dict[str, Compacted]]:
-    """A workbook that is safe to open, and those of its sheets that were changed for that."""
+    """Compact a workbook's sparse sheets, so it is safe to open. Return it and those sheets."""
     parts = _sheet_parts(package)
     sparse = {
         name: compacted(package, part, name)
@@ -76,20 +76,19 @@ def read_ods(data: bytes, context: Context) -> Content:
 
 
 def read_excel_2003(data: bytes, context: Context) -> Content:
-    """The single XML file that accounting programs export, often named `.xls`."""
+    """Read Excel 2003 XML, which accounting programs export, often named `.xls`."""
     layout = LineWriter()
     for sheet in parse(data).iter("{*}Worksheet"):
         rows, number = [], 0
         for row in sheet.iter("{*}Row"):
             number = int(attribute(row, "Index") or number + 1)
-            rows.append(
-                (number, ["".join(map(str, cell.itertext())) for cell in row.iter("{*}Data")])
-            )
+            cells = ["".join(map(str, cell.itertext())) for cell in row.iter("{*}Data")]
+            rows.append((number, cells))
         _lay_out(attribute(sheet, "Name") or "", rows, layout)
     return layout.finish()
 
 
-def _read(data: bytes, comments: Comments, numbers: Mapping[str, list[int]]) -> Content:
+def _read(data: bytes, comments: _Comments, numbers: Mapping[str, list[int]]) -> Content:
     layout = LineWriter()
     with _opened(data) as (book, names):
         for name in names:
@@ -116,19 +115,20 @@ def grids(data: bytes) -> Iterator[tuple[str, list[list[Any]], list[Merge]]]:
 
 @contextmanager
 def _opened(data: bytes) -> Iterator[tuple[CalamineWorkbook, list[str]]]:
-    """A workbook, and the names of its visible sheets."""
+    """Open a workbook, and yield it with the names of its visible sheets."""
     try:
         warnings.filterwarnings("ignore", ".*load_merged_cells")  # which this call cannot set
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        shown = (own for own in book.sheets_metadata if own.visible == SheetVisibleEnum.Visible)
-        yield book, [own.name for own in shown if own.typ == SheetTypeEnum.WorkSheet]
+        sheets = book.sheets_metadata
+        shown = (sheet for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible)
+        yield book, [sheet.name for sheet in shown if sheet.typ == SheetTypeEnum.WorkSheet]
     except PasswordError:
         raise UnreadableError(*LOCKED) from None
     except CalamineError:
         raise UnreadableError(*DAMAGED) from None
 
 
-def _rows(book: CalamineWorkbook, name: str, numbers: list[int] | None) -> Iterator[SheetRow]:
+def _rows(book: CalamineWorkbook, name: str, numbers: list[int] | None) -> Iterator[_SheetRow]:
     sheet = book.get_sheet_by_name(name)
     for place, values in enumerate(sheet.iter_rows() if sheet.start else ()):
         if any(cells := [value if type(value) is str else _shown(value) for value in values]):
@@ -143,8 +143,10 @@ def _shown(value: object) -> str:
     return str(value)
 
 
-def _with_comments(rows: Iterable[SheetRow], comments: dict[int, list[str]]) -> Iterator[SheetRow]:
-    """A row that has a comment may have no cells."""
+def _with_comments(
+    rows: Iterable[_SheetRow], comments: dict[int, list[str]]
+) -> Iterator[_SheetRow]:
+    """Add each comment to its row. A row that has only a comment is inserted."""
     waiting = deque(sorted(comments))
     for number, cells in rows:
         while waiting and waiting[0] <= number:
@@ -154,7 +156,7 @@ def _with_comments(rows: Iterable[SheetRow], comments: dict[int, list[str]]) -> 
     yield from ((noted, comments[noted]) for noted in waiting)
 
 
-def _lay_out(name: str, rows: Iterable[SheetRow], layout: LineWriter) -> None:
+def _lay_out(name: str, rows: Iterable[_SheetRow], layout: LineWriter) -> None:
     layout.start(Part.SHEET, name)
     if not _UNNAMED.fullmatch(name):
         layout.paragraph(name)
@@ -185,12 +187,9 @@ def _comments(package: Package, sheet: str) -> dict[int, list[str]]:
     return dict(by_row)
 
 
-def _ods_comments(package: Package) -> Comments:
-    comments, by_row, number = (
-        dict[str, dict[int, list[str]]](),
-        defaultdict[int, list[str]](list),
-        1,
-    )
+def _ods_comments(package: Package) -> _Comments:
+    comments: _Comments = {}
+    by_row, number = defaultdict[int, list[str]](list), 1
     wanted = [f"{{*}}{name}" for name in (*_BOXES, "table-row", "table")]
     xml = package.zip.open("content.xml")
     for _, element in etree.iterparse(xml, tag=wanted, resolve_entities=False, huge_tree=True):

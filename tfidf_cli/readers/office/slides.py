@@ -28,7 +28,8 @@ def read_pptx(data: bytes, context: Context) -> Content:
         for _, kind, part in package.related(name):
             if kind in _WITH_TEXT:
                 root = package.xml(part)
-                for shape in [own for _, own in _shapes(root)] if kind == "notesSlide" else [root]:
+                is_notes = kind == "notesSlide"
+                for shape in [note for _, note in _shapes(root)] if is_notes else [root]:
                     _lay_out(shape, layout)
     return layout.finish(claimed_title=package.title)
 
@@ -54,7 +55,7 @@ def _lay_out(shape: Element, layout: LineWriter) -> None:
                 layout.end_cell()
             layout.end_block()
         return
-    for element in shape.iter("{*}p", "{*}text"):  # the latter is a comment's
+    for element in shape.iter("{*}p", "{*}text"):  # a comment has `text`, and no `p`
         layout.paragraph(_text(element) or element.text or "")
 
 

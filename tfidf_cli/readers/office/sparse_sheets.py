@@ -28,7 +28,7 @@ class Compacted(NamedTuple):
 
 
 def is_mostly_empty(package: Package, part: str) -> bool:
-    """The size that a sheet states may be wrong, so its cells' addresses are looked at."""
+    """Whether a sheet is sparse, by its cells' addresses, as its stated size may be wrong."""
     if part not in package.names:
         return False
     letters, last_row, tail = set[bytes](), 0, b""
@@ -62,9 +62,8 @@ def compacted(package: Package, part: str, name: str) -> Compacted:
             f"its sheet '{name}' spreads over the limit of {_MOST_CELLS:,} cells", "split it"
         )
     lines = (b"".join(cells.get(at, b"<c/>") for at in columns) for cells in rows.values())
-    xml = b"<worksheet><sheetData><row>%b</row></sheetData></worksheet>" % b"</row><row>".join(
-        lines
-    )
+    template = b"<worksheet><sheetData><row>%b</row></sheetData></worksheet>"
+    xml = template % b"</row><row>".join(lines)
     merges = [
         (
             (int(top) - 1, bisect_left(columns, _column_number(left))),
@@ -77,5 +76,5 @@ def compacted(package: Package, part: str, name: str) -> Compacted:
 
 
 def _column_number(letters: str) -> int:
-    """From 1 for `A`."""
+    """The number of a column, counting `A` as 1."""
     return sum((ord(letter) - ord("@")) * 26**place for place, letter in enumerate(letters[::-1]))

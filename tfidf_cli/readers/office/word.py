@@ -55,11 +55,12 @@ def read_epub(data: bytes, context: Context) -> Content:
 
 
 def _pictures(data: bytes, context: Context) -> Content:
-    """People paste scans into an empty Word file."""
+    """Read the pictures in a Word file without text, as people paste scans into empty ones."""
     from tfidf_cli.readers.archives import read_pictures
 
     content = read_pictures(data, context)
-    return content._replace(marks=tuple(m for m in content.marks if m.part is not Part.MEMBER))
+    marks = tuple(mark for mark in content.marks if mark.part is not Part.MEMBER)
+    return content._replace(marks=marks)
 
 
 def _read(file: Preprocessed) -> Content:
@@ -89,10 +90,11 @@ def _lay_out(blocks: Iterable[anydoc.Block], layout: LineWriter) -> None:
             for row in table.grid:
                 _lay_out_row([slot.cell.blocks for slot in row if slot.cell], layout)
         elif (listing := block.list) is not None:
-            for number, item in enumerate(listing.items, listing.start):
+            for number, list_item in enumerate(listing.items, listing.start):
                 if listing.marker != "bullet":
-                    layout.number_item(item.marker_label or f"{_numeral(number, listing.marker)}.")
-                _lay_out(item.blocks, layout)
+                    label = list_item.marker_label or f"{_numeral(number, listing.marker)}."
+                    layout.number_item(label)
+                _lay_out(list_item.blocks, layout)
         elif block.blocks is not None:
             _lay_out(block.blocks, layout)
         elif block.kind != "math":
@@ -101,7 +103,7 @@ def _lay_out(blocks: Iterable[anydoc.Block], layout: LineWriter) -> None:
 
 
 def _lay_out_row(cells: list[list[anydoc.Block]], layout: LineWriter) -> None:
-    """A row of simple cells is one line. Cells with more in them are laid out in turn."""
+    """Write a row of simple cells as one line. Cells with more in them are laid out in turn."""
     for blocks in cells:
         if len(blocks) == 1 and blocks[0].kind == "paragraph":
             layout.write(_inline_text(blocks[0].content or []))

@@ -15,7 +15,7 @@ _ANCHOR = b"\x00\x00\x10\xf0\x12\x00\x00\x00"  # the header of a shape's place o
 
 
 def comments(data: bytes) -> dict[str, dict[int, list[str]]]:
-    """By sheet and row. If they cannot be found, the cells are still worth having."""
+    """The comments by sheet and row. Damage is ignored, as the cells are still worth having."""
     found = {}
     with suppress(OSError, struct.error, IndexError), olefile.OleFileIO(io.BytesIO(data)) as file:
         stream = file.openstream("Workbook").read()
@@ -27,7 +27,8 @@ def comments(data: bytes) -> dict[str, dict[int, list[str]]]:
 
 
 def _comments_from(stream: bytes, start: int) -> dict[int, list[str]]:
-    """A box's place, object and text come in turn. Notes at the end tie comments to their cells."""
+    """Read one sheet's comments and text boxes, by row."""
+    # A box's place, object and text come in turn. Notes at the end tie comments to their cells.
     texts, rows = defaultdict[int, str](str), dict[int, int]()
     box = length = row = 0
     for kind, body in _records(stream, start):
@@ -41,8 +42,8 @@ def _comments_from(stream: bytes, start: int) -> dict[int, list[str]]:
         elif kind == _TEXT_OBJECT:
             (length,) = struct.unpack_from("<H", body, 10)
         elif kind == _NOTE:
-            noted_row, _, _, noted = struct.unpack_from("<4H", body)
-            rows[noted] = noted_row
+            noted_row, noted_box = struct.unpack_from("<H4xH", body)
+            rows[noted_box] = noted_row
     by_row = defaultdict[int, list[str]](list)
     for box in filter(texts.get, rows):
         by_row[rows[box] + 1] += texts[box].split("\n")
@@ -54,7 +55,7 @@ def _string(body: bytes) -> str:
 
 
 def _records(stream: bytes, at: int) -> Iterator[tuple[int, bytes]]:
-    """Those of one sheet, without those of the charts in it."""
+    """Yield the kind and body of each record of one sheet, skipping the charts in it."""
     depth = 0
     while True:
         kind, size = struct.unpack_from("<HH", stream, at)

@@ -24,7 +24,7 @@ _LONGEST_SYLLABLE = 7
 
 
 class _Glyph(NamedTuple):
-    """Placed along the direction of its own text."""
+    """A character, with its extent measured along the direction of its text."""
 
     start: float
     stop: float
@@ -42,7 +42,7 @@ class _GlyphLine:
 
 
 def broken_words(text: str) -> int:
-    """Words with a Vietnamese letter that are no syllable, or are the second half of one."""
+    """Count the words with a Vietnamese letter that are no syllable, or the end of one."""
     words = WORD.findall(text.replace("ñ", "đ"))
     return sum(map(_is_broken, ["", *words], words)) if _VIETNAMESE_LETTER.search(text) else 0
 
@@ -58,7 +58,7 @@ def _is_broken(before: str, word: str) -> bool:
 
 
 def text_by_position(letters: Any) -> str:
-    """Lines in the file's order, each with its letters in the order in which they stand."""
+    """A page's text, with lines in the file's order and letters in their order on the page."""
     lines: list[_GlyphLine] = []
     box, x, y, matrix = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
     page = letters.raw
@@ -81,7 +81,7 @@ def text_by_position(letters: Any) -> str:
             lines.append(line := _GlyphLine(angle, baseline, height, start, start))
         line.glyphs.append(glyph)
         line.start, line.stop = min(line.start, glyph.start), max(line.stop, glyph.stop)
-    return "\n".join(map(_written, lines))
+    return "\n".join(map(_line_text, lines))
 
 
 def _line_for(
@@ -97,7 +97,7 @@ def _line_for(
     return None
 
 
-def _written(line: _GlyphLine) -> str:
+def _line_text(line: _GlyphLine) -> str:
     text, end = "", -math.inf
     for start, stop, letter in sorted(line.glyphs, key=lambda glyph: glyph.start):
         is_apart = start - end > _WORD_GAP * line.height and text[-1:] not in ("", " ")
@@ -107,17 +107,18 @@ def _written(line: _GlyphLine) -> str:
 
 
 def mend_words(text: str) -> str:
-    """What spelling alone can tell: hyphens at line ends, drop caps, and missing spaces."""
+    """Mend what spelling alone can tell: hyphens at line ends, drop caps, missing spaces."""
     if "\x02" in text or "\ufffe" in text:
-        text = _HYPHEN_AT_LINE_END.sub(_joined, text)
-    text = _NOTE_MARK.sub(_apart, _DROP_CAP.sub(_with_drop_cap, text))
+        text = _HYPHEN_AT_LINE_END.sub(_join_halves, text)
+    text = _NOTE_MARK.sub(_detach_note_mark, _DROP_CAP.sub(_with_drop_cap, text))
     if any(not word.isascii() and not is_syllable(word) for word in WORD.findall(text)):
         text = _GLUED.sub(lambda word: _unglued(word[0]), text)
     return text
 
 
-def _joined(halves: re.Match[str]) -> str:
-    """Vietnamese is never hyphenated, so a hyphen between syllables or in a code is real."""
+def _join_halves(halves: re.Match[str]) -> str:
+    """Join a word that a hyphen split at the end of a line."""
+    # Vietnamese is never hyphenated, so a hyphen between syllables or in a code is real.
     first, second = halves.groups()
     is_accented = not (first + second).isascii()
     is_one_word = (
@@ -126,15 +127,13 @@ def _joined(halves: re.Match[str]) -> str:
     return f"{first}{'' if is_one_word else '-'}{second}"
 
 
-def _apart(mark: re.Match[str]) -> str:
-    """A PDF does not say that a note's number is raised, but no accented word ends in one."""
+def _detach_note_mark(mark: re.Match[str]) -> str:
+    """Put a space before a note's number."""
+    # A PDF does not say that the number is raised, but no accented word ends in a digit.
     before = mark.string[max(mark.start() - _LONGEST_SYLLABLE - 1, 0) : mark.start()]
     word = re.split(r"\W", before)[-1]
-    return (
-        f" {mark[0]}"
-        if word[1:].islower() and not word.isascii() and is_syllable(word)
-        else mark[0]
-    )
+    follows_syllable = word[1:].islower() and not word.isascii() and is_syllable(word)
+    return f" {mark[0]}" if follows_syllable else mark[0]
 
 
 def _with_drop_cap(start: re.Match[str]) -> str:
@@ -145,7 +144,7 @@ def _with_drop_cap(start: re.Match[str]) -> str:
 
 @lru_cache(maxsize=1 << 12)
 def _unglued(word: str) -> str:
-    """The fewest syllables that spell a word, if any do. Each starts as early as it can."""
+    """Split a word into the fewest syllables, if it can be. Each starts as early as it can."""
     best: dict[int, list[str]] = {0: []}
     for stop in range(2, len(word) + 1):
         cuts = [

@@ -27,7 +27,7 @@ def opened(data: bytes) -> Iterator[Image.Image]:
 
 
 def upright(image: Image.Image, mode: str) -> Image.Image:
-    """As it is shown: turned as the camera was held, and on white where it is transparent."""
+    """A picture as it is shown: turned as the camera was held, and on white if transparent."""
     image = ImageOps.exif_transpose(image)
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
@@ -51,7 +51,7 @@ def read_image(data: bytes, context: Context) -> Content:
 
 
 def _looks_like_paper(image: Image.Image) -> bool:
-    """Mostly pale and even, with a little that is darker. It takes a hundredth of OCR's time."""
+    """Whether a picture is pale and even, with a little ink. It takes 1% of OCR's time."""
     if max(image.size) < _SMALLEST:
         return False
     image.draft("RGB", (_GLANCE, _GLANCE))

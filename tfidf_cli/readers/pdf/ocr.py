@@ -35,7 +35,7 @@ class _Word(NamedTuple):
     text: str
 
 
-# Where its installer puts it for all users, and for one: a variable, and the folders below that.
+# Where Tesseract is installed for all users or for one: a variable, and the folders below it.
 _WINDOWS_FOLDERS = [
     ("PROGRAMFILES", "Tesseract-OCR"),
     ("PROGRAMFILES(X86)", "Tesseract-OCR"),
@@ -45,15 +45,13 @@ _WINDOWS_FOLDERS = [
 
 
 def find_tesseract() -> str | None:
-    """The program, if it is installed with Vietnamese. On Windows it is often off the path."""
+    """Tesseract's path, if it is installed with Vietnamese. On Windows it is often off PATH."""
     usual = (os.path.join(os.environ.get(top, ""), *below) for top, *below in _WINDOWS_FOLDERS)
     folders = [*os.get_exec_path(), *usual]
     # Not `shutil.which("tesseract")`, which on Windows looks in the current folder first.
     name = "tesseract.exe" if os.name == "nt" else "tesseract"
-    program = next(
-        filter(None, (shutil.which(os.path.join(f, name)) for f in folders if os.path.isabs(f))),
-        None,
-    )
+    paths = (os.path.join(folder, name) for folder in folders if os.path.isabs(folder))
+    program = next(filter(None, map(shutil.which, paths)), None)
     try:
         return program if program and b"vie" in _run([program, "--list-langs"]).split() else None
     except OSError, subprocess.CalledProcessError:
@@ -70,17 +68,14 @@ def how_to_install() -> str:
         "apk": "apk add tesseract-ocr tesseract-ocr-data-vie",
     }
     found = [command for manager, command in commands.items() if shutil.which(manager)]
-    command = (
-        "brew install tesseract tesseract-lang"
-        if sys.platform == "darwin"
-        else next(iter(found), None)
-    )
+    brew = "brew install tesseract tesseract-lang"
+    command = brew if sys.platform == "darwin" else next(iter(found), None)
     return f"run '{command}'" if command else "install tesseract and its Vietnamese data ('vie')"
 
 
 def recognise(program: str, path: str, content: int, scan: ScannedPage) -> str:
-    """Empty for a page without words. `content` is the hash of the file that was read."""
-    image = _draw(_member(path, content, scan.members), scan.page)
+    """Run OCR on a page; empty if it has no words. `content` is the file's expected hash."""
+    image = _draw(_member_bytes(path, content, scan.members), scan.page)
     words = _read(program, image)
     if len(words) >= _FEWEST_SURE_WORDS and 2 * _sure(words) < len(words):  # it may be on its side
         words = max(words, _read(program, image, "--psm", "1"), key=_sure)
@@ -88,7 +83,8 @@ def recognise(program: str, path: str, content: int, scan: ScannedPage) -> str:
 
 
 @lru_cache(maxsize=1)
-def _member(path: str, content: int, members: tuple[int, ...]) -> bytes:
+def _member_bytes(path: str, content: int, members: tuple[int, ...]) -> bytes:
+    """Read a file, check it against the hash `content`, and unpack the member at `members`."""
     from tfidf_cli.readers.archives import members_of
     from tfidf_cli.readers.encodings.decoding import read_bytes
 
@@ -101,6 +97,7 @@ def _member(path: str, content: int, members: tuple[int, ...]) -> bytes:
 
 
 def _draw(data: bytes, page: int) -> bytes:
+    """Render a page of a PDF or a picture as a grey image, at a size that suits OCR."""
     from tfidf_cli.readers.pdf import images
     from tfidf_cli.readers.pdf import pages as pdf
 
@@ -115,9 +112,8 @@ def _draw(data: bytes, page: int) -> bytes:
             image.seek(page - 1)
             picture = images.upright(image, "L")
         scale = _fitted(max(picture.size)) / max(picture.size)
-        picture = picture.resize(
-            (max(round(picture.width * scale), 1), max(round(picture.height * scale), 1))
-        )
+        size = max(round(picture.width * scale), 1), max(round(picture.height * scale), 1)
+        picture = picture.resize(size)
     picture.save(drawn := io.BytesIO(), "PPM")
     return drawn.getvalue()
 
@@ -128,13 +124,12 @@ def _fitted(pixels: float) -> float:
 
 def _read(program: str, image: bytes, *options: str) -> list[_Word]:
     settings = ["-c", "tessedit_create_tsv=1", "-c", "tessedit_do_invert=0"]
+    command = [program, "-", "-", "-l", "vie", "--dpi", str(_DPI), *options, *settings]
     try:
-        table = _run(
-            [program, "-", "-", "-l", "vie", "--dpi", str(_DPI), *options, *settings], image
-        )
+        table = _run(command, image)
     except subprocess.CalledProcessError as error:
         if options:
-            return []  # its data for turning pages is optional
+            return []  # Tesseract's data for turning pages is optional
         raise ReaderFailedError(
             f"Tesseract failed with status {error.returncode}", "index again"
         ) from None
@@ -159,19 +154,20 @@ def _run(command: list[str], given: bytes = b"") -> bytes:
 
 
 def _sure(words: list[_Word]) -> int:
+    """Count the words of two or more letters or digits that Tesseract is confident of."""
     return sum(word.confidence >= _SURE and sum(map(str.isalnum, word.text)) > 1 for word in words)
 
 
 def _text(words: list[_Word]) -> str:
-    """Without the lines that stamps, signatures and pictures give."""
+    """Join words into text, without the doubtful lines of stamps, signatures and pictures."""
     paragraphs = []
     for _, paragraph in groupby(words, key=lambda word: word.paragraph):
         lines = []
         for _, line in groupby(paragraph, key=lambda word: word.line):
-            own = list(line)
-            text = " ".join(word.text for word in own)
-            if fmean(word.confidence for word in own) >= _DOUBTFUL or (
-                len(own) > 3 and language.fluency(text).is_vietnamese
+            line_words = list(line)
+            text = " ".join(word.text for word in line_words)
+            if fmean(word.confidence for word in line_words) >= _DOUBTFUL or (
+                len(line_words) > 3 and language.fluency(text).is_vietnamese
             ):
                 lines.append(text)
         paragraphs.append("\n".join(lines))

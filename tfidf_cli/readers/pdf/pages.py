@@ -14,7 +14,6 @@ from tfidf_cli.errors import UnreadableError
 from tfidf_cli.readers.content import Content, Context, utf8
 from tfidf_cli.readers.encodings.language import WORD, fluency, is_unknown_font
 from tfidf_cli.readers.encodings.old_fonts import repair
-from tfidf_cli.readers.pdf import pages as layers
 from tfidf_cli.readers.pdf.glyphs import broken_words, mend_words, text_by_position
 
 _LINE_END = re.compile(r"(?<! ) *+(?:\r\n?|\f)")
@@ -62,21 +61,19 @@ def read_pdf(data: bytes, context: Context) -> Content:
                 page.set_rotation(0)  # or PDFium breaks its lines in the wrong direction
                 texts.append(_text_layer(page))
                 notes.append("".join(f"\n\n{note}" for note in _notes(page, pdf.formenv) if note))
-                looks.append(
-                    Looks() if layers.is_plainly_sound(texts[-1]) else _looks(page, is_wide)
-                )
+                looks.append(_Looks() if _is_plainly_sound(texts[-1]) else _looks(page, is_wide))
 
     # Old fonts are judged on the whole file, since one page may have too few words to tell.
     texts = repair(utf8(_NEXT_PAGE.join(texts)), context.encoding).decode().split(_NEXT_PAGE)
-    garbled = list(map(layers.is_garbled, texts))
+    garbled = list(map(_is_garbled, texts))
     has_bad_fonts = 4 * sum(garbled) > len(texts)
     pages, marks, line = [], [], 1
     for at, text in enumerate(texts):
         marks.append(Mark(Part.PAGE, line, at + 1))
         text = "" if garbled[at] else mend_words(text)
-        if garbled[at] or layers.is_doubtful(text, looks[at], has_bad_fonts):
+        if garbled[at] or _needs_ocr(text, looks[at], has_bad_fonts):
             recognised = context.recognise(at + 1)
-            if recognised and layers.is_better(recognised, text):
+            if recognised and _is_ocr_better(recognised, text):
                 marks.append(Mark(Part.OCR, line))
                 text = recognised
         pages.append(text + _LINE_END.sub("\n", notes[at]))
@@ -85,7 +82,7 @@ def read_pdf(data: bytes, context: Context) -> Content:
 
 
 def _text_layer(page: Any) -> str:
-    """PDFium's text. If that has broken words, try the order in which the letters stand."""
+    """A page's text in PDFium's order, or by the letters' positions if fewer words break."""
     with closing(page.get_textpage()) as letters:
         text = _LINE_END.sub("\n", letters.get_text_bounded())
         if broken := broken_words(text):
@@ -113,27 +110,28 @@ def _string(function: Any, *arguments: Any) -> str:
     return bytes(buffer)[:-2].decode("utf-16-le", "replace")
 
 
-def _looks(page: Any, is_wide: bool) -> Looks:
+def _looks(page: Any, is_wide: bool) -> _Looks:
     covered, shapes, has_invisible_text = 0.0, 0, False
-    for item in page.get_objects(max_depth=1):
-        if item.type == raw.FPDF_PAGEOBJ_TEXT:
-            mode = raw.FPDFTextObj_GetTextRenderMode(item)
+    for page_object in page.get_objects(max_depth=1):
+        if page_object.type == raw.FPDF_PAGEOBJ_TEXT:
+            mode = raw.FPDFTextObj_GetTextRenderMode(page_object)
             has_invisible_text |= mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE
-        elif item.type == raw.FPDF_PAGEOBJ_IMAGE or _holds_a_picture(page, item):
-            left, bottom, right, top = item.get_bounds()
+        elif page_object.type == raw.FPDF_PAGEOBJ_IMAGE or _holds_a_picture(page, page_object):
+            left, bottom, right, top = page_object.get_bounds()
             covered += (right - left) * (top - bottom)
         else:
             shapes += 1
     area = max(page.get_width() * page.get_height(), 1)
-    return Looks(covered / area, shapes, has_invisible_text, is_wide)
+    return _Looks(covered / area, shapes, has_invisible_text, is_wide)
 
 
-def _holds_a_picture(page: Any, item: Any) -> bool:
-    is_group = item.type == raw.FPDF_PAGEOBJ_FORM
-    return is_group and any(True for _ in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], form=item))
+def _holds_a_picture(page: Any, page_object: Any) -> bool:
+    is_group = page_object.type == raw.FPDF_PAGEOBJ_FORM
+    kinds = [raw.FPDF_PAGEOBJ_IMAGE]
+    return is_group and any(True for _ in page.get_objects(kinds, form=page_object))
 
 
-class Looks(NamedTuple):
+class _Looks(NamedTuple):
     """What a page has besides its text."""
 
     picture_share: float = 0
@@ -142,19 +140,19 @@ class Looks(NamedTuple):
     is_wide: bool = False  # as slides are, whose background is often a picture
 
 
-def is_plainly_sound(text: str) -> bool:
+def _is_plainly_sound(text: str) -> bool:
     counts = fluency(text[: 10 * _STAMP])
     return counts.words > _STAMP and counts.is_vietnamese
 
 
-def is_garbled(text: str) -> bool:
+def _is_garbled(text: str) -> bool:
     counts = fluency(text)
     if counts.is_vietnamese:
         return False
     return 3 * len(_UNMAPPED.findall(text)) > max(counts.words, 9) or is_unknown_font(text)
 
 
-def is_doubtful(text: str, looks: Looks, has_bad_fonts: bool) -> bool:
+def _needs_ocr(text: str, looks: _Looks, has_bad_fonts: bool) -> bool:
     counts = fluency(text)
     if counts.words < _PAGE_NUMBER:
         return looks.picture_share >= _SOME_PICTURE or looks.shapes >= _MANY_SHAPES
@@ -173,7 +171,7 @@ def is_doubtful(text: str, looks: Looks, has_bad_fonts: bool) -> bool:
     return is_broken or has_bad_fonts or looks.has_invisible_text
 
 
-def is_better(recognised: str, layer: str) -> bool:
+def _is_ocr_better(recognised: str, layer: str) -> bool:
     new, old = fluency(recognised), fluency(layer)
     has_more_words = new.words > 1.5 * old.words
     return has_more_words or new.accented_syllables > 1.2 * old.accented_syllables + 2

@@ -45,7 +45,7 @@ def typed_column(cells: Iterable[Any]) -> TypedColumn:
 
 
 def rows_about_the_table(rows: Mapping[int, Sequence[Any]]) -> dict[int, str]:
-    """The numbers of the rows that hold totals, or units under the header, each with which."""
+    """Find the rows of totals, and of units under the header. Map each number to its kind."""
     found = {number: "totals" for number, row in rows.items() if _has_totals(row)}
     top = list(islice(rows.values(), 1 + _ROWS_UNDER_UNITS))
     if top and _has_units(top[0], top[1:]):
@@ -54,7 +54,7 @@ def rows_about_the_table(rows: Mapping[int, Sequence[Any]]) -> dict[int, str]:
 
 
 def _has_totals(row: Sequence[Any]) -> bool:
-    """Its first cell says so, and all the others are figures."""
+    """Whether a row's first cell says "total", and all its other cells are figures."""
     filled = (cell for cell in row if str(cell).strip())
     if not _TOTAL.fullmatch(lowered(str(next(filled)).strip()[:20])):
         return False
@@ -63,7 +63,7 @@ def _has_totals(row: Sequence[Any]) -> bool:
 
 
 def _has_units(row: Sequence[Any], below: Sequence[Sequence[Any]]) -> bool:
-    """Every cell is a unit, a dash or a note in brackets, and one of them heads figures."""
+    """Whether every cell is a unit, a dash or a note in brackets, and one heads figures."""
     filled = {at: plain(str(cell).strip()) for at, cell in enumerate(row) if str(cell).strip()}
     return all(map(_UNIT.fullmatch, filled.values())) and any(
         _is_figure(other[at]) for other in below for at in filled if at < len(other)
@@ -75,7 +75,7 @@ def _is_figure(cell: Any) -> bool:
 
 
 def _numbers(texts: Collection[str]) -> tuple[dict[str, float], list[str]]:
-    """They are read in the notation that more of them fit, or else in the likelier one."""
+    """Parse numbers in the notation that most fit, or else the likelier. Return notes too."""
     if any(map(_CODE.fullmatch, texts)):
         return {}, []
     fitting = {text: readings(text) for text in texts if not _NO_NUMBER.match(text)}
@@ -94,7 +94,7 @@ def _numbers(texts: Collection[str]) -> tuple[dict[str, float], list[str]]:
 
 
 def _twins(exact: Mapping[str, Decimal]) -> tuple[str, str] | None:
-    """Two cells whose fractions differ although their values do not, such as `1.1` and `1.10`."""
+    """Find two cells whose fractions differ but whose values do not, like `1.1` and `1.10`."""
     first_with: dict[float, str] = {}
     for text, value in exact.items():
         first = first_with.setdefault(float(value), text)
@@ -109,7 +109,7 @@ def _as_number(value: Decimal) -> float:
 
 
 def _dates(texts: Collection[str]) -> tuple[dict[str, str], bool, list[str]]:
-    """Their ISO forms, and whether the month comes first. It does only if a cell proves it."""
+    """Return dates in ISO form, whether a cell proves that months come first, and notes."""
     candidates = [text for text in texts if text[-1:].isdigit() or text.endswith("Z")]
     day_first = _iso_forms(candidates, month_first=False)
     month_first = _iso_forms([text for text in candidates if not text[:4].isdigit()], True)

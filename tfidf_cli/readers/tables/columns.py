@@ -19,7 +19,7 @@ from tfidf_cli.official.letterhead import plain
 BACKUP_KEY = "_tfidf"
 _MOST_LAYOUTS = 1000
 _MOST_CHOICES = 30
-_MISSING = ("NAType", "NaTType")  # pandas' own
+_MISSING = ("NAType", "NaTType")  # pandas' types for a missing value
 
 
 class Record(NamedTuple):
@@ -35,7 +35,7 @@ class Record(NamedTuple):
 
 
 class Columns(NamedTuple):
-    """The names that the user gave."""
+    """The columns that the user named for a record's text, title, id and fields."""
 
     text: Sequence[str] = ()
     title: str = ""
@@ -60,7 +60,7 @@ class _ColumnRoles(NamedTuple):
 
 
 def find_key(name: str, keys: Iterable[Any]) -> Any:
-    """The key that is a name; if none, one in another letter case, or then with other accents."""
+    """Find the key that matches a name: exactly, else ignoring case, else accents too."""
     keys = list(keys)
     for simplified in (str, _caseless, _accentless):
         if found := [key for key in keys if simplified(key) == simplified(name)]:
@@ -81,40 +81,39 @@ class RecordMaker:
         """`place` starts an error's message, and is followed by the row's number."""
         self._columns, self._place, self._defaults = columns, place, defaults or Defaults()
         self._layouts: dict[tuple[Any, ...], _ColumnRoles] = {}
-        self._unseen = list(
-            filter(None, [*columns.text, columns.title, columns.id, *(columns.kept or ())])
-        )
+        named = [*columns.text, columns.title, columns.id, *(columns.kept or ())]
+        self._unseen = list(filter(None, named))
         self._first: tuple[int, tuple[Any, ...]] | None = None
 
     def written_id(self, row: Mapping[Any, Any], number: int) -> Any:
         return row.get(self._layout(row, number).id)
 
     def id_key(self, row: Mapping[Any, Any], number: int) -> Any:
-        """None if the row has no such key."""
+        """The key that holds a row's id, or None if it has none."""
         return self._layout(row, number).id
 
     def field_keys(self, keys: Sequence[Any], number: int) -> list[Any]:
         return self._layout(dict.fromkeys(keys), number).others
 
     def record(self, row: Mapping[Any, Any], number: int) -> Record:
-        id_key, title_key, text_keys, others = self._layout(row, number)
-        texts = [self._text(self._decoded(row, key, number), key, number) for key in text_keys]
+        roles = self._layout(row, number)
+        texts = [self._text(self._decoded(row, key, number), key, number) for key in roles.texts]
         fields = NO_FIELDS
-        if others:
-            values = ((str(key), json_value(row[key])) for key in others)
+        if roles.others:
+            values = ((str(key), json_value(row[key])) for key in roles.others)
             fields = {name: value for name, value in values if value is not None}
             if isinstance(backup := fields.pop(BACKUP_KEY, None), dict):
                 fields |= backup["fields"] if isinstance(backup.get("fields"), dict) else {}
         return Record(
-            None if id_key is None else self._id(self._decoded(row, id_key, number), number),
-            "" if title_key is None else _title(self._decoded(row, title_key, number)),
+            None if roles.id is None else self._id(self._decoded(row, roles.id, number), number),
+            "" if roles.title is None else _title(self._decoded(row, roles.title, number)),
             texts[0] if len(texts) == 1 else "\n\n".join(filter(None, texts)),
             number,
             fields,
         )
 
     def check_all_seen(self) -> None:
-        """A row may lack a title or a field, but a name that no row has is a mistake."""
+        """Raise if a named column was in no row. Single rows may lack a title or a field."""
         if self._unseen and self._first:
             raise self._lacking(self._unseen[0], *self._first, "Name one of those.")
 
@@ -130,6 +129,8 @@ class RecordMaker:
         return self._layouts[keys]
 
     def _lay_out(self, keys: tuple[Any, ...], number: int) -> _ColumnRoles:
+        """Decide which of a row's keys hold its id, title, text and fields."""
+
         def found(names: Iterable[str]) -> list[Any]:
             return [key for name in names if (key := find_key(name, keys)) is not None]
 
@@ -143,11 +144,12 @@ class RecordMaker:
                 )
             return earlier or standard
 
-        (text, title, named_id, kept), before = self._columns, self._defaults.remembered
+        named, before = self._columns, self._defaults.remembered
+        text, title = named.text, named.title
         self._first = self._first or (number, keys)
         self._unseen = [name for name in self._unseen if not found([name])]
         texts = found(text) if text else recalled(before.text, self._defaults.text, "text")
-        ids = found([named_id]) if named_id else recalled([before.id], self._defaults.id, "id")
+        ids = found([named.id]) if named.id else recalled([before.id], self._defaults.id, "id")
         if not texts:
             option = self._defaults.text_option
             remedy: Message = (
@@ -156,15 +158,14 @@ class RecordMaker:
                 else "Add it."
             )
             raise self._lacking((text or self._defaults.text)[0], number, keys, remedy)
-        if named_id and not ids:
-            raise self._lacking(named_id, number, keys, "Add it, or name one of those.")
+        if named.id and not ids:
+            raise self._lacking(named.id, number, keys, "Add it, or name one of those.")
         titles = found([title]) if title else recalled([before.title], ["title"], "title")
         titles = [key for key in titles if title or key not in texts]
-        others = (
-            [key for key in keys if key not in (*texts, *ids, *titles)]
-            if kept is None
-            else found(kept)
-        )
+        if named.kept is None:
+            others = [key for key in keys if key not in (*texts, *ids, *titles)]
+        else:
+            others = found(named.kept)
         return _ColumnRoles(next(iter(ids), None), next(iter(titles), None), texts, others)
 
     def _lacking(self, name: str, number: int, keys: Sequence[Any], remedy: Message) -> InputError:
@@ -172,7 +173,7 @@ class RecordMaker:
         return self.error(number, f"'{name}' is missing; it has {choices}", remedy)
 
     def _decoded(self, row: Mapping[Any, Any], key: Any, number: int) -> Any:
-        """Some programs store their strings as bytes."""
+        """A row's value for a key, decoded if it is bytes, as some programs store strings."""
         try:
             return row[key].decode() if type(row[key]) is bytes else row[key]
         except UnicodeDecodeError:
@@ -187,8 +188,8 @@ class RecordMaker:
             raise self.error(number, f"'{key}' is an object, and not text")
         members = value if isinstance(value, list) else [value]
         return "\n".join(
-            self._text(own, key, number) if isinstance(own, dict | list) else _title(own)
-            for own in members
+            self._text(member, key, number) if isinstance(member, dict | list) else _title(member)
+            for member in members
         )
 
     def _id(self, value: object, number: int) -> str | None:
@@ -198,26 +199,24 @@ class RecordMaker:
 
 
 class WrittenNumber(float):
-    """Keeps its digits as they were written."""
+    """A float that keeps its digits as they were written."""
 
     def __init__(self, written: str) -> None:
         self.written = written
 
 
 def id_text(value: object) -> str:
-    """A column of whole numbers with a gap in it holds floats, so `7.0` is `7`."""
+    """A value as an id. `7.0` is `7`, since a column of integers with gaps holds floats."""
     if isinstance(value, WrittenNumber):
         return value.written
     value = json_value(value)
-    return (
-        ""
-        if value is None
-        else str(int(value) if isinstance(value, float) and value.is_integer() else value)
-    )
+    if value is None:
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def as_written(row: dict[Any, Any], narrow_floats: Iterable[Any]) -> dict[Any, Any]:
-    """Dataframes hand over a float32 as a double, so that `4.7` would be `4.699999809`."""
+    """Restore a row's float32s. Dataframes give doubles, in which `4.7` is `4.699999809`."""
     return row | {key: np.float32(row[key]) for key in narrow_floats if type(row[key]) is float}
 
 
@@ -226,7 +225,7 @@ def _title(value: object) -> str:
 
 
 def json_value(value: Any, levels: int = limits.FIELD_NESTING) -> Any:
-    """What JSON can hold, with dates as ISO text. Bytes and too deep a nest become `None`."""
+    """Convert to what JSON can hold, with ISO dates. Bytes and too deep a nest become None."""
     if value is None or type(value) in (str, int, bool):
         return value
     if isinstance(value, np.datetime64):
@@ -245,12 +244,10 @@ def json_value(value: Any, levels: int = limits.FIELD_NESTING) -> Any:
     if isinstance(value, datetime.date):
         return value.isoformat().removesuffix("T00:00:00")
     if isinstance(value, Mapping):
-        return (
-            {str(key): json_value(own, levels - 1) for key, own in value.items()}
-            if levels
-            else None
-        )
+        if not levels:
+            return None
+        return {str(key): json_value(member, levels - 1) for key, member in value.items()}
     if isinstance(value, list | tuple | set | frozenset):
         members = value if isinstance(value, list | tuple) else sorted(value, key=str)
-        return [json_value(own, levels - 1) for own in members] if levels else None
+        return [json_value(member, levels - 1) for member in members] if levels else None
     return str(value)

@@ -14,12 +14,12 @@ Line = tuple[int, str]  # with its number
 
 class Header(NamedTuple):
     separator: str
-    columns: list[int]  # of those that were asked for
+    columns: list[int]  # the position of each column that was asked for
     width: int
 
 
 def filled_lines(lines: Sequence[str]) -> list[Line]:
-    """Without empty rows, which a spreadsheet writes as bare separators."""
+    """Number the lines and drop empty rows, which a spreadsheet writes as bare separators."""
     return [(at, line) for at, line in enumerate(lines, 1) if line.strip(f'{SEPARATORS} \xa0"')]
 
 
@@ -39,7 +39,7 @@ def find_header(
 
 
 def cells(line: str, separator: str) -> list[str]:
-    """A quote that is not a spreadsheet's is part of the text."""
+    """Split a line into cells. A quote that is not valid CSV quoting is kept as text."""
     if separator == " ":
         return line.split()
     try:
@@ -85,7 +85,7 @@ def rows_in(
 
 
 def _stray_quote(lines: list[str], row: list[str], separator: str) -> str | None:
-    """What shows that the quotes in some lines, which were read as one row, are not a table's."""
+    """Say what is wrong with the quotes in lines that were read as one row, if anything."""
     if not lines[-1]:
         return "a quote is never closed"
     tidied = (re.sub(rf'" +(?=[{separator}\r\n]|$)', '"', line) for line in lines)

@@ -1,4 +1,4 @@
-"""Tables as records: CSV, Excel, JSON and Parquet. JSON Lines has `records.py`."""
+"""Tables as records: CSV, Excel, JSON and Parquet. JSON Lines has `json_lines.py`."""
 
 import csv
 import io
@@ -33,7 +33,7 @@ from tfidf_cli.system.isolation import Helper
 _TITLE_ROWS = 50  # above a header
 
 
-class Sheet(NamedTuple):
+class _Sheet(NamedTuple):
     name: str
     rows: list[list[Any]]
     merges: Sequence[Merge] = ()
@@ -53,9 +53,9 @@ def read_table(
         if extension(path) == ".parquet":
             from tfidf_cli.readers.tables.objects import read_parquet
 
-            yield from (repaired(own, encoding) for own in read_parquet(path, columns))
+            yield from (repaired(record, encoding) for record in read_parquet(path, columns))
         elif extension(path) == ".json":
-            yield from (repaired(own, encoding) for own in _json(path, columns, encoding))
+            yield from (repaired(record, encoding) for record in _json(path, columns, encoding))
         else:
             yield from _sheets(path, columns, encoding, findings)
     except UnreadableError as error:
@@ -63,7 +63,7 @@ def read_table(
 
 
 def _json(path: str, columns: Columns, encoding: str | None) -> Iterator[Record]:
-    """A list of objects, alone or inside an object; or else one object a line."""
+    """Read a list of objects, alone or inside an object; or else one object a line."""
     text, maker = to_utf8(read_bytes(path), encoding), RecordMaker(columns, f"{path}, record")
     try:
         rows = parse_exactly(text)
@@ -75,12 +75,9 @@ def _json(path: str, columns: Columns, encoding: str | None) -> Iterator[Record]
         yield from (parse_record(line, number, maker) for number, line in lines if line.strip())
     else:
         if isinstance(rows, dict) and find_key([*columns.text, "text"][0], rows) is None:
-            lists = [
-                own
-                for own in rows.values()
-                if isinstance(own, list) and own and isinstance(own[0], dict)
-            ]
-            rows = max(lists, key=len, default=rows)
+            lists = (value for value in rows.values() if isinstance(value, list) and value)
+            tables = (objects for objects in lists if isinstance(objects[0], dict))
+            rows = max(tables, key=len, default=rows)
         listed = rows if isinstance(rows, list) else [rows]
         yield from (json_record(row, number, maker) for number, row in enumerate(listed, 1))
     maker.check_all_seen()
@@ -112,7 +109,7 @@ def _sheets(
 
 
 def _records(
-    sheet: Sheet, header_at: int, columns: Columns, where: str, findings: Findings
+    sheet: _Sheet, header_at: int, columns: Columns, where: str, findings: Findings
 ) -> Iterator[Record]:
     header, rows = sheet.rows[header_at], sheet.rows[header_at + 1 :]
     names = _column_names(header)
@@ -149,8 +146,8 @@ def _records(
         yield maker.record(row, number)._replace(fields=kept)
 
 
-def _fill_merged(sheet: Sheet, header_at: int, id_column: int | None) -> None:
-    """A cell that spans rows belongs to each of them that has anything else. An id cannot."""
+def _fill_merged(sheet: _Sheet, header_at: int, id_column: int | None) -> None:
+    """Copy a cell that spans rows into each of them that is not empty, unless it is an id."""
     is_filled = [any(cell != "" for cell in row) for row in sheet.rows] if sheet.merges else []
     for (top, column), (bottom, _) in sheet.merges:
         if header_at < top and column != id_column and column < len(sheet.rows[header_at]):
@@ -174,14 +171,14 @@ def _header_at(rows: Iterable[list[Any]], wanted: Sequence[str]) -> int | None:
     return None
 
 
-def _no_header(path: str, sheets: list[Sheet], wanted: Sequence[str]) -> InputError:
-    """The header is likely the first row that is as full as any."""
+def _no_header(path: str, sheets: list[_Sheet], wanted: Sequence[str]) -> InputError:
+    """The error for a missing column. It quotes the likely header, the first fullest row."""
     rows = [
         (sum(map(bool, row)), -at, row)
         for sheet in sheets
         for at, row in enumerate(sheet.rows[:_TITLE_ROWS], 1)
     ]
-    _, at, row = max(rows, key=lambda own: own[:2], default=(0, -1, []))
+    _, at, row = max(rows, key=lambda candidate: candidate[:2], default=(0, -1, []))
     lacking = next((name for name in wanted if find_key(name, row) is None), wanted[0])
     choices = ", ".join(str(cell)[:40] for cell in row[:30] if cell) or "nothing"
     return InputError(
@@ -190,17 +187,16 @@ def _no_header(path: str, sheets: list[Sheet], wanted: Sequence[str]) -> InputEr
     )
 
 
-def _delimited(text: str, wanted: Sequence[str], path: str) -> Sheet:
-    """The right separator is the one that brings out the header."""
+def _delimited(text: str, wanted: Sequence[str], path: str) -> _Sheet:
+    """Parse delimited text, with the separator that best brings out the header."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
     if text[:4].lower() == "sep=":  # Excel's hint, which it does not show
         text = text.partition("\n")[2]
 
     def merit(separator: str) -> tuple[bool, int, int]:
         lines = io.StringIO(text[: limits.MB])
-        top = list(
-            islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), _TITLE_ROWS)
-        )
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        top = list(islice(rows, _TITLE_ROWS))
         at = _header_at(top, wanted)
         widths = Counter(map(len, top))
         if at is None:
@@ -212,17 +208,17 @@ def _delimited(text: str, wanted: Sequence[str], path: str) -> Sheet:
             f"{path}, row {number}: {cause}.", "Close or delete it, or save the table again."
         )
 
-    return Sheet("", list(rows_in(io.StringIO(text), max(SEPARATORS, key=merit), refuse)))
+    return _Sheet("", list(rows_in(io.StringIO(text), max(SEPARATORS, key=merit), refuse)))
 
 
-def _workbook(data: bytes, encoding: str | None) -> list[Sheet]:
+def _workbook(data: bytes, encoding: str | None) -> list[_Sheet]:
     from tfidf_cli.readers.office.sheets import grids
 
-    return [Sheet(name, _in_unicode(rows, encoding), merges) for name, rows, merges in grids(data)]
+    return [_Sheet(name, _in_unicode(rows, encoding), merges) for name, rows, merges in grids(data)]
 
 
 def _in_unicode(rows: list[list[Any]], encoding: str | None) -> list[list[Any]]:
-    """Old fonts are told from much text at once, so each cell becomes a line of one text."""
+    """Convert cells' old fonts in place, as lines of one text, since a cell is too short."""
     places = [
         (row, at) for row in rows for at, cell in enumerate(row) if cell and type(cell) is str
     ]

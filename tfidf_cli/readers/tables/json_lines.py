@@ -21,7 +21,7 @@ _CODE_UNITS = {codecs.BOM_UTF16_LE: "<u2", codecs.BOM_UTF16_BE: ">u2"}
 
 
 class Slice(NamedTuple):
-    """Whole lines of a collection."""
+    """A range of whole lines of a JSON Lines file, which one worker reads."""
 
     start: int
     size: int
@@ -90,7 +90,7 @@ def read_records(
 
 
 def repaired(record: Record, encoding: str | None) -> Record:
-    """A title is too short to judge alone."""
+    """Convert a record's old fonts. Its title is too short to judge without its text."""
     both = utf8(record.title.replace("\n", " ") + "\n" + record.text)
     if (mended := repair(both, encoding)) is both:
         return record
@@ -112,7 +112,7 @@ def parse_record(line: bytes | str, number: int, maker: RecordMaker) -> Record:
 
 
 def parse_exactly(text: bytes | str) -> Any:
-    """The slower parser keeps every digit, and takes what Python writes, such as NaN."""
+    """Parse JSON slowly, keeping every digit and taking what Python writes, such as NaN."""
     return json.loads(text, parse_float=WrittenNumber, parse_constant=lambda name: None)
 
 
@@ -127,5 +127,5 @@ def json_record(row: object, number: int, maker: RecordMaker) -> Record:
 
 
 def _is_utf8(data: bytes) -> bool:
-    """Such files go to the JSON parser as they are."""
+    """Whether bytes are already UTF-8, and so can go to the JSON parser as they are."""
     return to_utf8(data) == data.replace(b"\r\n", b"\n")

@@ -18,13 +18,13 @@ from tfidf_cli.readers.tables.columns import (
     as_written,
 )
 
-ROWS_AT_A_TIME = 1000
+_ROWS_AT_A_TIME = 1000
 
 
 def records_of(
     data: Any, columns: Columns, remembered: Columns, rows_by_id: dict[str, int]
 ) -> Iterator[Record]:
-    """Each gets an id, which is entered in `rows_by_id`. Rows count from 0, as Python does."""
+    """Yield records, each with an id that is entered in `rows_by_id`. Rows count from 0."""
     maker = RecordMaker(columns, "Row", Defaults(text_option="text", remembered=remembered))
     for number, row in enumerate(_rows(data)):
         if isinstance(row, str):
@@ -36,26 +36,23 @@ def records_of(
             if BACKUP_KEY in row:
                 record = _restored(record, row[BACKUP_KEY], maker)
         else:
-            raise maker.error(
-                number, f"it is of type {type(row).__name__}", "Give a dict or a string."
-            )
+            cause = f"it is of type {type(row).__name__}"
+            raise maker.error(number, cause, "Give a dict or a string.")
         if len(record.text) > limits.LINE_BYTES:
-            raise maker.error(
-                number, f"it is over the limit of {limits.LINE_BYTES // limits.MB} MB", "Split it."
-            )
+            cause = f"it is over the limit of {limits.LINE_BYTES // limits.MB} MB"
+            raise maker.error(number, cause, "Split it.")
         # Without an id, the same record gets the same one, so that giving it twice is harmless.
         key = record.id or xxh3_64_hexdigest(utf8(repr((record.title, record.text, record.fields))))
         if (first := rows_by_id.setdefault(key, number)) == number:
             yield record._replace(id=key, line=1)
         elif record.id:
-            raise maker.error(
-                number, f"its id, '{key}', is also that of row {first}", "Give each record its own."
-            )
+            cause = f"its id, '{key}', is also that of row {first}"
+            raise maker.error(number, cause, "Give each record its own.")
     maker.check_all_seen()
 
 
 def _restored(record: Record, backup: object, maker: RecordMaker) -> Record:
-    """With the passages that it had. A text that was edited since is cut anew."""
+    """Give a record the passages that its backup lists. An edited text is cut anew."""
     if not isinstance(backup, Mapping | None):
         raise maker.error(record.line, f"'{BACKUP_KEY}' is kept for backups", "Rename that key.")
     backup = backup or {}
@@ -71,14 +68,14 @@ def _restored(record: Record, backup: object, maker: RecordMaker) -> Record:
 
 
 def _rows(data: Any) -> Iterable[object]:
-    """Dataframes are told by their methods, so that none of their libraries is needed."""
+    """The rows of any data. Dataframes are told by their methods, so no library is needed."""
     if isinstance(data, str | Mapping):
         return [data]
     if hasattr(data, "iter_rows"):  # polars
         narrow = [name for name, kind in data.schema.items() if str(kind) == "Float32"]
         return (as_written(row, narrow) for row in data.iter_rows(named=True))
     if hasattr(data, "to_batches"):  # pyarrow
-        return arrow_rows(data.to_batches(ROWS_AT_A_TIME), "The table")
+        return _arrow_rows(data.to_batches(_ROWS_AT_A_TIME), "The table")
     if hasattr(data, "itertuples"):  # pandas, whose index counts as a column if it has a name
         labels = [
             name for name in data.index.names if name is not None and name not in data.columns
@@ -101,8 +98,8 @@ def read_parquet(path: str, columns: Columns) -> Iterator[Record]:
     maker = RecordMaker(columns, f"{path}, row")
     with open(path, "rb") as file:
         try:
-            batches = parquet.ParquetFile(file).iter_batches(ROWS_AT_A_TIME)
-            for number, row in enumerate(arrow_rows(batches, path), 1):
+            batches = parquet.ParquetFile(file).iter_batches(_ROWS_AT_A_TIME)
+            for number, row in enumerate(_arrow_rows(batches, path), 1):
                 row.pop("__index_level_0__", None)  # pandas' row numbers
                 yield maker.record(row, number)
         except arrow.ArrowException, OSError:
@@ -110,7 +107,7 @@ def read_parquet(path: str, columns: Columns) -> Iterator[Record]:
     maker.check_all_seen()
 
 
-def arrow_rows(batches: Iterable[Any], table_name: str) -> Iterator[dict[str, Any]]:
+def _arrow_rows(batches: Iterable[Any], table_name: str) -> Iterator[dict[str, Any]]:
     for batch in batches:
         names = batch.schema.names
         columns = [_values(batch.column(at), name, table_name) for at, name in enumerate(names)]

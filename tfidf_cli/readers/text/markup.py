@@ -57,7 +57,7 @@ def html_content(html: str) -> Content:
 
 
 def _drop_menus(page: LexborHTMLParser) -> None:
-    """A saved page's menus name every topic of its site, and would match all their queries."""
+    """Remove a page's menus. They name every topic of its site, and would match each one."""
     if page.body is None:
         return
     links = page.body.css("a[href]")
@@ -67,12 +67,11 @@ def _drop_menus(page: LexborHTMLParser) -> None:
     if _letters(page.body) - sum(map(_letters, links)) < _SHORTEST_ARTICLE:
         return
     for node in reversed(page.body.css("nav, aside, footer, header, ul, menu, select, [role]")):
-        own_links = node.css("a[href], option")
+        choices = node.css("a[href], option")
         is_marked = node.tag == "nav" or node.attributes.get("role") in _MENU_ROLES
         share_needed = 0.5 if is_marked else 0.9
-        if len(own_links) >= _FEWEST_MENU_LINKS and sum(
-            map(_letters, own_links)
-        ) >= share_needed * _letters(node):
+        has_enough = len(choices) >= _FEWEST_MENU_LINKS
+        if has_enough and sum(map(_letters, choices)) >= share_needed * _letters(node):
             node.remove()
 
 
@@ -107,7 +106,7 @@ def read_markdown(data: bytes, context: Context) -> Content:
 
 
 def _parse(html: str) -> LexborHTMLParser:
-    """Parsing takes time in proportion to the size times the depth, so depth is checked first."""
+    """Parse HTML, checking its depth first, as the time grows with size times depth."""
     if html.count("<") > limits.NESTING:
         html = _without_unclosed_styling(html)
         # Counting tags overstates the depth, as a cell closes all that is open in it. So it
@@ -122,7 +121,7 @@ def _parse(html: str) -> LexborHTMLParser:
 
 
 def _without_unclosed_styling(html: str) -> str:
-    """Old editors leave a `<font>` open in each paragraph. It changes no text, but nests."""
+    """Drop styling tags if many are unclosed. Old editors' `<font>`s nest, but add no text."""
     unclosed = sum(-1 if tag[1] else 1 for tag in _STYLING.finditer(html))
     if unclosed < _MANY_UNCLOSED:
         return html
@@ -174,7 +173,7 @@ class _Walker:
         self._layout.write(text if keeps_lines else _WHITE_SPACE.sub(" ", text))
 
     def _open(self, tag: str, node: LexborNode) -> str | None:
-        """Returns the tag that the element is laid out as, if it is visible."""
+        """Start an element. Return the tag that it is laid out as, or None if it is hidden."""
         attributes = node.attributes
         style = attributes.get("style") or ""
         is_hidden = attributes.get("hidden", "until-found") != "until-found"

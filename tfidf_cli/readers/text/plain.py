@@ -45,7 +45,7 @@ def read_csv(data: bytes, context: Context) -> Content:
 
 
 def _separator(sample: str) -> str:
-    """A wrong guess among the last three is harmless: punctuation parts cells just as well."""
+    """Guess the separator. Confusing `,`, `;` and `|` is harmless, as all part words alike."""
     return "\t" if 2 * sample.count("\t") > sample.count("\n") else max(",;|", key=sample.count)
 
 
@@ -57,9 +57,8 @@ def read_subtitles(data: bytes, context: Context) -> Content:
 def read_restructured(data: bytes, context: Context) -> Content:
     lines = decode(data, context.encoding).split("\n")
     marks = tuple(_underlined(lines))
-    return Content(
-        utf8("\n".join("" if _UNDERLINE.fullmatch(line) else line for line in lines)), marks
-    )
+    text = "\n".join("" if _UNDERLINE.fullmatch(line) else line for line in lines)
+    return Content(utf8(text), marks)
 
 
 def _underlined(lines: list[str]) -> Iterator[Mark]:

@@ -56,10 +56,10 @@ def read_tex(data: bytes, context: Context) -> Content:
         breaks = token.count("\n")
         shown.append(text or "\n" * breaks)
         line += breaks
-    text = re.sub(f"((?:{_ACCENT}.)+) ?(\\w)", lambda m: m[2] + m[1][::-2], "".join(shown))
-    return Content(
-        utf8(unicodedata.normalize("NFC", text)), tuple(marks), _title(title[1]) if title else None
-    )
+    accents_then_letter = f"((?:{_ACCENT}.)+) ?(\\w)"
+    text = re.sub(accents_then_letter, lambda found: found[2] + found[1][::-2], "".join(shown))
+    text = unicodedata.normalize("NFC", text)
+    return Content(utf8(text), tuple(marks), _title(title[1]) if title else None)
 
 
 def _title(source: str) -> str:
