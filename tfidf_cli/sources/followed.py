@@ -29,6 +29,7 @@ def around(path: str, by_path: Mapping[str, Source]) -> list[Source]:
 
 
 def inherited(outer: Source | None) -> Settings:
+    """The settings that a source takes from the one around it: all but the patterns."""
     return outer.settings._replace(include=(), exclude=()) if outer else Settings()
 
 
@@ -68,9 +69,8 @@ def setting_changes(**given: Any) -> dict[str, Any]:
 
 
 def check_has_tables(paths: Iterable[str], changes: Mapping[str, Any]) -> None:
-    if (named := [name for name in _COLUMNS if changes.get(name)]) and not any(
-        map(_is_table, paths)
-    ):
+    named = [name for name in _COLUMNS if changes.get(name)]
+    if named and not any(map(_is_table, paths)):
         raise UsageError(
             [Option(named[0]), " is for a table, and not for a folder or a document."],
             f"Name the table's own file: {', '.join([*TABLES, *COLLECTIONS])}.",
@@ -82,10 +82,10 @@ def _is_table(path: str) -> bool:
 
 
 def _changed(source: Source, changes: Mapping[str, Any]) -> Source:
-    """A spreadsheet is one document, until its columns are named."""
+    """Apply changed settings. A spreadsheet is one document, until its columns are named."""
     is_table = _is_table(source.path)
     settings = source.settings._replace(
-        **{name: own for name, own in changes.items() if is_table or name not in _COLUMNS}
+        **{name: value for name, value in changes.items() if is_table or name not in _COLUMNS}
     )
     if changes.get("text_field") == () and extension(source.path) in TABLES:
         settings = settings._replace(title_field="", id_field="", field=None)
@@ -96,9 +96,10 @@ def _changed(source: Source, changes: Mapping[str, Any]) -> Source:
 
 
 def resolve(paths: Iterable[str], sources: Sequence[Source]) -> list[str]:
-    """What a user means by each path, or by the start of some ids."""
+    """The absolute path that a user means by each path, or by the start of some ids."""
     resolver, resolved = PathResolver(), []
-    by_path, by_name = {s.path: s for s in sources}, {s.name: s for s in sources}
+    by_path = {source.path: source for source in sources}
+    by_name = {source.name: source for source in sources}
     for path in paths:
         given, name = resolver.absolute(path), path.rstrip("/")
         is_path = os.path.lexists(given) or given in by_path or around(given, by_path)
@@ -111,7 +112,7 @@ def resolve(paths: Iterable[str], sources: Sequence[Source]) -> list[str]:
 def follow_renames(
     sources: Sequence[Source], paths: Sequence[str], rows: Iterable[FileRow], notes: list[str]
 ) -> list[Source]:
-    """A new path takes the place of a missing source if it plainly holds the same files."""
+    """Let a new path replace a missing source, if it plainly holds the same files."""
     known = {source.path: source for source in sources}
     new = [path for path in paths if path not in known and not around(path, known)]
     missing = [s for s in sources if s.name == s.top and is_absent(s.path)] if new else []
@@ -162,9 +163,8 @@ def register(
                 continue
             name = name_inside(source, inner.path)
             shared = {key: changes[key] for key in ("passages", "passage_size") if key in changes}
-            by_path[inner.path] = inner._replace(
-                name=name, settings=inner.settings._replace(**shared)
-            )
+            settings = inner.settings._replace(**shared)
+            by_path[inner.path] = inner._replace(name=name, settings=settings)
             if name != inner.name:
                 notes.append(f"{inner.name} is inside {source.name}, so it is now named {name}.")
     return list(by_path.values())
@@ -175,15 +175,15 @@ def _new_source(path: str, outer: Source | None, taken: Container[str], notes: l
         inside = outer.forgotten if os.path.isdir(path) else ()
         forgotten = tuple(filter(None, (below(outer.locate(gone), path) for gone in inside)))
         return Source(name_inside(outer, path), path, inherited(outer), outer.prefix, forgotten)
-    name = own = readable(os.path.basename(path)) or "root"
-    if own in taken:
-        name = unused_prefix(os.path.basename(os.path.dirname(path)), taken, own) + own
-        notes.append(f"Another source is named {own}, so {path} is named {name}.")
+    name = base_name = readable(os.path.basename(path)) or "root"
+    if base_name in taken:
+        name = unused_prefix(os.path.basename(os.path.dirname(path)), taken, base_name) + base_name
+        notes.append(f"Another source is named {base_name}, so {path} is named {name}.")
     return Source(name, path)
 
 
 def unused_prefix(word: str, taken: Container[str], name: str = "") -> str:
-    """A prefix for a name or for ids."""
+    """The first of `word:`, `word2:` and so on that, put before `name`, is not taken."""
     prefixes = (f"{readable(word)}{number if number > 1 else ''}:" for number in count(1))
     return next(prefix for prefix in prefixes if prefix + name not in taken)
 
@@ -191,11 +191,11 @@ def unused_prefix(word: str, taken: Container[str], name: str = "") -> str:
 def forget(
     sources: Sequence[Source], paths: Container[str], lasting: Iterable[str]
 ) -> list[Source]:
-    """Drop the sources at or under some paths. Those above a `lasting` one will leave it out."""
+    """Drop the sources at or under `paths`. Those above a `lasting` path will leave it out."""
     remaining = {
-        s.path: s
-        for s in sources
-        if not any(own in paths for own in (s.path, *folders_above(s.path)))
+        source.path: source
+        for source in sources
+        if not any(path in paths for path in (source.path, *folders_above(source.path)))
     }
     forgotten = {path: dict.fromkeys(source.forgotten) for path, source in remaining.items()}
     for path in lasting:

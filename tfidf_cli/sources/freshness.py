@@ -24,7 +24,7 @@ _TICK_MS = 500  # between looks at what no notification tells: a folder or a dri
 
 
 def has_changed(snapshot: Snapshot, seconds: float) -> bool | None:
-    """None if time ran out."""
+    """Whether the sources differ from the index, or None if checking takes over `seconds`."""
     with suppress(TimeoutError):
         return within(seconds, partial(_differs, snapshot))
     return None
@@ -35,13 +35,13 @@ def _differs(snapshot: Snapshot) -> bool:
     if any(not is_under(name, scan.out_of_reach) for name in rows.keys() - scan.files.keys()):
         return True
     known = {name: (row.state.size, row.state.modified) for name, row in rows.items()}
-    return any(known.get(name) != (own.size, own.modified) for name, own in scan.files.items())
+    return any(known.get(name) != (file.size, file.modified) for name, file in scan.files.items())
 
 
 def changes(
     paths: Callable[[], Sequence[str]], index_folder: str, stop: threading.Event | None
 ) -> Iterator[None]:
-    """Yields once it is watching, and then after each burst of changes to some files and folders.
+    """Yield once watching has begun, and then after each burst of changes to `paths`.
 
     Folders send notifications. A single file is looked at on each tick, as saving replaces it.
     """
@@ -50,7 +50,7 @@ def changes(
         try:
             yield from _until_a_folder_changes(watchfiles, paths, index_folder, stop)
         except OSError, RuntimeError:
-            # It gives up at a name that is not UTF-8 or a loop of links, which a scan does not.
+            # The watcher gives up at a name that is not UTF-8 or a loop of links. A scan does not.
             if not stop.wait(_RETRY_SECONDS):
                 yield
 
@@ -107,7 +107,7 @@ def _look(paths: Sequence[str]) -> tuple[dict[str, object], dict[str, object]]:
 
 
 def within[Result](seconds: float, call: Callable[[], Result]) -> Result:
-    """Raises `TimeoutError` when time is up. The call then goes on, but never delays an exit."""
+    """Run a call, or raise `TimeoutError`. A late call goes on, but never delays an exit."""
     results, errors = list[Result](), list[Exception]()
 
     def attempt() -> None:

@@ -19,7 +19,7 @@ class RuleFile(NamedTuple):
 
 
 def is_ignored(path: str, is_folder: bool, files: list[RuleFile]) -> bool:
-    """The last rule that matches decides. `files` go from the weakest to the strongest."""
+    """Whether git ignores a path. The last matching rule decides; `files` go weakest first."""
     for folder, rules in reversed(files):
         below = _as_git_sees(path[len(folder) :].replace(os.sep, "/"))
         for rule in reversed(rules):
@@ -29,13 +29,13 @@ def is_ignored(path: str, is_folder: bool, files: list[RuleFile]) -> bool:
 
 
 def rule_files(folder: Path) -> list[RuleFile]:
-    """Those that a folder adds to the ones above it."""
+    """The ignore files that a folder adds to those above it."""
     files = (_git_folder(folder) / "info" / "exclude", folder / IGNORE_FILE)
     return [RuleFile(os.path.join(folder, ""), rules) for rules in map(_read, files) if rules]
 
 
 def inherited_rule_files(root: Path) -> list[RuleFile]:
-    """Those above a folder, in its repository.
+    """The ignore files above a folder, in its repository.
 
     The user asked for this folder. So if it is ignored, the rules that shut it out are dropped.
     """
@@ -59,7 +59,7 @@ def _without_exclusion(file: RuleFile, path: str) -> RuleFile:
 
 
 def _git_folder(folder: Path) -> Path:
-    """In a submodule or a linked work tree, `.git` is a file that says where it is."""
+    """Find git's data. In a submodule or linked work tree, `.git` is a file that says where."""
     git = folder / GIT
     with suppress(OSError):
         if git.is_file():
@@ -79,5 +79,5 @@ def _read(path: Path) -> list[GlobRule]:
 
 
 def _as_git_sees(text: str) -> str:
-    """Git matches bytes, and ignores case where the file system usually does."""
+    """Text as git matches it: as bytes, and in lower case where file systems ignore case."""
     return os.fsencode(lowered(text) if IGNORES_CASE else text).decode("latin-1")

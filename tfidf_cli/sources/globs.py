@@ -47,7 +47,7 @@ class GlobRule(NamedTuple):
 
 
 def parse_rule(line: str) -> GlobRule:
-    """As in git, a malformed pattern matches nothing."""
+    """Parse one line of an ignore file. As in git, a malformed pattern matches nothing."""
     trimmed = _UP_TO_TRAILING_SPACES.match(line)
     line = trimmed[0] if trimmed else line
     pattern = line.removeprefix("!").removesuffix("/")
@@ -57,9 +57,9 @@ def parse_rule(line: str) -> GlobRule:
 
 
 def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
-    """For the patterns that users type. A folder's path ends in `/`.
+    """Make a test of paths from patterns that a user typed. A folder's path ends in `/`.
 
-    They ignore letter case and Unicode form, and cover all that is below a folder. Brackets may
+    Patterns ignore letter case and Unicode form, and cover all that is below a folder. Brackets may
     also mean themselves, so that `[2024-03] nháp/` finds the folder of that name.
     """
     lines = [lowered(pattern.replace(os.sep, "/")).removeprefix("./") for pattern in patterns]
@@ -76,7 +76,7 @@ def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
 
 
 def matches(pattern: str, paths: Iterable[str]) -> Iterator[bool]:
-    """`matcher` of one pattern, for very many paths. Letter case counts."""
+    """Whether each of very many paths matches a pattern. Unlike in `matcher`, case counts."""
     line = pattern.replace(os.sep, "/").removeprefix("./")
     expression = re.compile("|".join(map(_with_contents, _readings(line))), re.DOTALL)
     if line.startswith("!"):
@@ -96,7 +96,8 @@ def _with_contents(rule: GlobRule) -> str:
 
 
 def _translate(pattern: str) -> str:
-    """A `*` that another follows takes the least it can, for good. That keeps matching quick."""
+    """Turn a glob into a regular expression."""
+    # A `*` that another follows takes the least it can, for good. That keeps matching quick.
     done, since_star = "", None
     for piece in _PIECE.finditer(pattern):
         text, start = piece[0], piece.start()

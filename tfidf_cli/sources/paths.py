@@ -29,7 +29,7 @@ class PathResolver:
         return self._as_stored(os.path.join(self._real[folder], name))
 
     def _as_stored(self, path: str) -> str:
-        """With each name in the letter case and Unicode form that its folder lists."""
+        """Spell each name of a path in the letter case and Unicode form that its folder has."""
         folder, name = os.path.split(path)
         if name and path not in self._stored:
             folder = self._as_stored(folder)
@@ -45,9 +45,9 @@ class PathResolver:
         if name in self._listings[folder]:
             return name
         # If it opens although it is not listed, this file system ignores case.
-        fold = str.casefold if os.path.lexists(os.path.join(folder, name)) else str
-        wanted = fold(readable(name))
-        return next((own for own in self._listings[folder] if fold(readable(own)) == wanted), name)
+        key = str.casefold if os.path.lexists(os.path.join(folder, name)) else str
+        wanted, listing = key(readable(name)), self._listings[folder]
+        return next((listed for listed in listing if key(readable(listed)) == wanted), name)
 
 
 def below(path: str, folder: str) -> str | None:
@@ -59,13 +59,13 @@ def below(path: str, folder: str) -> str | None:
 
 
 def folders_above(path: str) -> Iterator[str]:
-    """Nearest first."""
+    """Yield the folders that hold a path, nearest first."""
     while (folder := os.path.dirname(path)) != path:
         yield (path := folder)
 
 
 def is_under(path: str, tops: Container[str]) -> bool:
-    """For paths with `/`."""
+    """Whether a path, with `/` between its parts, is one of `tops` or lies below one."""
     while path and path not in tops:
         path = path.rpartition("/")[0]
     return bool(path)

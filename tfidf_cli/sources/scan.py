@@ -42,7 +42,7 @@ class Scan:
         return dict(sum(self._unsupported.values(), Counter()).most_common())
 
     def leave_alone(self, name: str) -> None:
-        """Whatever the index has of a file then stays as it is."""
+        """Take a file out of the scan, so that whatever the index has of it stays as it is."""
         self.files.pop(name, None)
         self.out_of_reach.add(name)
 
@@ -94,7 +94,7 @@ class Scan:
 
 
 def is_unplugged(source: Source, index_folder: str) -> bool:
-    """Whether its folder is missing, or is only the empty place where a drive was mounted."""
+    """Whether a source's folder is missing, or is only the empty mount point of a drive."""
     if os.path.isfile(source.path):
         return False
     is_file = not os.path.isdir(source.path) and extension(source.path) in (*FORMATS, *COLLECTIONS)
@@ -151,7 +151,7 @@ def _list(source: Source, outers: list[Source]) -> Listing:
 
 
 def _exclusion_inside(outer: Source, inner: Source) -> Callable[[str], bool]:
-    """An outer `--exclude` holds in a folder that was named, unless it shuts that folder out."""
+    """Apply an outer source's `--exclude` to an inner one, but not globs that shut it out."""
     way = f"{below(inner.path, outer.path)}/"
     is_excluded = matcher(glob for glob in outer.settings.exclude if not matcher([glob])(way))
     return lambda path: is_excluded(way + path)

@@ -18,7 +18,7 @@ from tfidf_cli.system.filesystem import Stamp, is_folder, is_hidden, stamp
 
 
 class Listing(NamedTuple):
-    """Paths are below the walked folder, with `/` between their parts."""
+    """What a walk found. Paths are below the walked folder, with `/` between their parts."""
 
     files: dict[str, Stamp]
     unreachable: dict[str, OSError]  # folders and files
