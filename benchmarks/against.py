@@ -49,7 +49,9 @@ def against(commit, data, work):
     for name, (source, questions) in _collections(data, work).items():
         indexes = [work / f"{name}-{side}" for side in ("checkout", "earlier")]
         for label, (ours, theirs) in _measured(trees, indexes, source, questions, work):
-            cells = (f"{own:,.0f}" if "Calls" in label else shown(own) for own in (ours, theirs))
+            cells = (
+                f"{figure:,.0f}" if "Calls" in label else shown(figure) for figure in (ours, theirs)
+            )
             row(label, name, *cells, f"{ours / theirs:.2f}×")
 
 
@@ -80,7 +82,7 @@ def _measured(trees, indexes, source, questions, work):
     def in_turns(repeats, *arguments, is_fresh=False):
         times = [[], []]
         for _ in range(repeats):
-            for tree, index, own in zip(trees, indexes, times, strict=True):
+            for tree, index, durations in zip(trees, indexes, times, strict=True):
                 command = [*arguments, "--index", clear(index) if is_fresh else index]
                 started = time.perf_counter()
                 subprocess.run(
@@ -89,7 +91,7 @@ def _measured(trees, indexes, source, questions, work):
                     check=True,
                     capture_output=True,
                 )
-                own.append(time.perf_counter() - started)
+                durations.append(time.perf_counter() - started)
         return list(map(statistics.median, times))
 
     questions = random.Random(0).sample(questions, len(questions))

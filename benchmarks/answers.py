@@ -72,7 +72,9 @@ def _wikipedia(data, work):
     rows, index = _rows(data / "viwiki-questions.tsv"), Index(work / "viwiki")
     index.add(data / "viwiki", jobs=peers.CORES)
     queries = [query for _, query, _ in rows]
-    found = {"**tfidf**": [[_name(key) for key, _ in own] for own in index.rank_many(queries)]}
+    found = {
+        "**tfidf**": [[_name(key) for key, _ in ranking] for ranking in index.rank_many(queries)]
+    }
     for segmenter, label in PEERS:
         stored = work / f"viwiki-bm25s-{segmenter}"
         found[label] = _peer_rankings(data / "viwiki", stored, segmenter, queries)

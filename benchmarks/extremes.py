@@ -34,8 +34,8 @@ def _text(data, size):
 
 def _long_file(data, work):
     text, file = f"{_text(data, 45_000_000)}\n{_RARE}.", work / "long.txt"
-    for label, own in (("", text), (" with no line breaks", text.replace("\n", " "))):
-        file.write_text(own, "utf-8")
+    for label, content in (("", text), (" with no line breaks", text.replace("\n", " "))):
+        file.write_text(content, "utf-8")
         run(*TFIDF, "index", file, "--index", clear(work / "other"))
         usual, *durations = side_by_side(
             [

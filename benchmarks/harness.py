@@ -31,11 +31,11 @@ def side_by_side(actions, repeats, before=lambda: None):
     """Median times, taking turns so that a busy moment hits all alike."""
     times = [[] for _ in actions]
     for _ in range(repeats):
-        for action, own in zip(actions, times, strict=True):
+        for action, durations in zip(actions, times, strict=True):
             before()
             started = time.perf_counter()
             action() if callable(action) else run(*action)
-            own.append(time.perf_counter() - started)
+            durations.append(time.perf_counter() - started)
     return list(map(statistics.median, times))
 
 

@@ -83,7 +83,9 @@ def narrowing(data, work):
             "`show`": ["show", one],
             "`show` with a query": ["show", one, "quy định"],
         }
-        times = side_by_side([[*TFIDF, *own, "--index", index] for own in commands.values()], 9)
+        times = side_by_side(
+            [[*TFIDF, *arguments, "--index", index] for arguments in commands.values()], 9
+        )
         for label, duration in zip(commands, times, strict=True):
             row(name, label, shown(duration), f"{duration / times[0]:.2f}×")
 

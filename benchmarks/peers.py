@@ -170,7 +170,7 @@ def snippet_searcher(source, folder):
         query = _tantivy_query(schema, ViTokenizer.tokenize(text))
         snippets = tantivy.SnippetGenerator.create(reader, query, schema, "body")
         documents = (reader.doc(at) for _, at in reader.search(query, 10, count=False).hits)
-        return [(own["id"][0], snippets.snippet_from_doc(own).to_html()) for own in documents]
+        return [(hit["id"][0], snippets.snippet_from_doc(hit).to_html()) for hit in documents]
 
     return search
 

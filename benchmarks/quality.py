@@ -39,11 +39,11 @@ def quality(data, work):
                 {"terms": "words", "scheme": "sklearn"},
             ),
         ):
-            own = index.evaluate(queries, qrels, **options).runs[0].measures["ndcg"]
+            measured = index.evaluate(queries, qrels, **options).runs[0].measures["ndcg"]
             largest_gap = max(
-                largest_gap, abs(own - ndcg(index.rank_many(queries.values(), **options)))
+                largest_gap, abs(measured - ndcg(index.rank_many(queries.values(), **options)))
             )
-            results.setdefault(label, []).append(own)
+            results.setdefault(label, []).append(measured)
 
         for segmenter, label in (("pyvi", "pyvi + bm25s"), ("none", "syllables + bm25s")):
             folder = work / f"{name}-bm25s-{segmenter}"

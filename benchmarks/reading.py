@@ -26,9 +26,15 @@ def _repair(data, work):
         texts = [text.encode() for text in peers.read_source(source)[1]]
         started = time.perf_counter()
         changed = sum(repair(text) != text for text in texts)
-        own = time.perf_counter() - started
+        repairing = time.perf_counter() - started
         build = seconds(partial(Index(work / "one").add, source), 1, partial(clear, work / "one"))
-        row(name, shown(own), shown(build), f"{own / build:.1%}", f"{changed} of {len(texts):,}")
+        row(
+            name,
+            shown(repairing),
+            shown(build),
+            f"{repairing / build:.1%}",
+            f"{changed} of {len(texts):,}",
+        )
 
 
 def _ocr(data, work):

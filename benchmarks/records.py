@@ -51,11 +51,11 @@ def records(data, work):
         if number % 20 == 0:
             times["search"].append(seconds(partial(index.search, QUESTIONS["legal"]), 1))
     for kind in ("upsert", "delete"):
-        for when, own in (
+        for when, durations in (
             ("of the first 5,000", times[kind][: WRITES // 2]),
             ("after 5,000", times[kind][WRITES // 2 :]),
         ):
-            mean = statistics.mean(own)
+            mean = statistics.mean(durations)
             row(
                 f"One `{kind}`, mean {when}",
                 shown(mean),

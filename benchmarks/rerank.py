@@ -105,10 +105,10 @@ def speed(data, work):
     colds = side_by_side(
         [[*TFIDF, "search", QUESTIONS["legal"], "--rerank", "--index", work / "legal"], peer], 3
     )
-    for program, duration, own, cold in zip(
+    for program, duration, scores, cold in zip(
         ("tfidf", "sentence-transformers"), (ours, theirs), (own_logits, logits), colds, strict=True
     ):
-        quality = np.mean([_ndcg(*case, each) for case, each in zip(cases, own, strict=True)])
+        quality = np.mean([_ndcg(*case, each) for case, each in zip(cases, scores, strict=True)])
         row(program, f"{len(cases) / duration:.2f}", f"{100 * quality:.1f}", shown(cold))
     gaps = abs(np.concatenate(own_logits) - np.concatenate(logits))
     print(f"\nLogits differ by {gaps.mean():.2f} on average, and by {gaps.max():.2f} at most.")
@@ -117,7 +117,12 @@ def speed(data, work):
 def _write_pairs(work, explanations):
     rerankings = (explanation.reranking for explanation in explanations)
     (work / "pairs.json").write_text(
-        json.dumps([[(own.query, read.text) for read in own.documents] for own in rerankings])
+        json.dumps(
+            [
+                [(reranking.query, read.text) for read in reranking.documents]
+                for reranking in rerankings
+            ]
+        )
     )
 
 

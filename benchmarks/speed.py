@@ -170,7 +170,10 @@ def _with_snippets(source, queries, work, name):
     random.Random(0).shuffle(questions)
     for search in searches:
         list(map(search, questions[300:900]))
-    return [seconds(lambda own=own: list(map(own, questions[:300])), 1) / 300 for own in searches]
+    return [
+        seconds(lambda search=search: list(map(search, questions[:300])), 1) / 300
+        for search in searches
+    ]
 
 
 def updating(data, work):

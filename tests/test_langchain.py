@@ -51,7 +51,9 @@ def test_a_calls_filter_only_narrows():
         TfidfRetriever(index=index, search_kwargs={"where": "team=pub"}),
         TfidfRetriever(index=index.view(where="team=pub")),
     ):
-        assert [own.id for own in retriever.invoke("báo cáo", where={"year": 2024})] == ["1"]
+        assert [document.id for document in retriever.invoke("báo cáo", where={"year": 2024})] == [
+            "1"
+        ]
         assert len(retriever.invoke("báo cáo", where=None)) == 2
 
 

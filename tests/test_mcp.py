@@ -40,7 +40,7 @@ async def test_an_agent_searches_reads_and_cites(indexed, tmp_path):
         first = await call("search", query="thuế")
         rest = await call("search", query="thuế", offset=first["next_offset"])
         assert (
-            len({own["id"] for own in first["hits"] + rest["hits"]}),
+            len({found["id"] for found in first["hits"] + rest["hits"]}),
             "next_offset" in rest,
         ) == (8, False)
 
@@ -50,7 +50,7 @@ async def test_an_agent_searches_reads_and_cites(indexed, tmp_path):
                 pages.append(await call("show", id=hit["id"], query=query, offset=offset))
             assert len(pages) == 3
             assert (
-                "".join(own["text"] for page in pages for own in page.get("matches", [page]))
+                "".join(part["text"] for page in pages for part in page.get("matches", [page]))
                 == expected
             )
 

@@ -144,7 +144,9 @@ def without_statistics(value):
     """Fractions are weights and scores, and those also decide the order of lists."""
     if isinstance(value, dict):
         skipped = STATISTICS | {"rank", "first_hit", "gap", "calculation", "steps", "notes"}
-        return {key: without_statistics(own) for key, own in value.items() if key not in skipped}
+        return {
+            key: without_statistics(member) for key, member in value.items() if key not in skipped
+        }
     if isinstance(value, list):
         return sorted(map(without_statistics, value), key=json.dumps)
     return None if isinstance(value, float) else value
@@ -222,7 +224,9 @@ def test_a_path_that_exists_means_that_path(people, within, folders):
 def test_a_views_globs_are_exact_and_stay_where_they_were(people, tmp_path, monkeypatch):
     for within in ("docs/hung/", "docs/hung/a.txt", "./docs/hung", str(tmp_path / "docs" / "hung")):
         assert [hit.id for hit in people.view(within=within).search()] == ["docs/hung/a.txt"]
-    assert [len(people.view(within=own)) for own in ("hung/", "docs/HUNG/", "*.txt", [])] == [0] * 4
+    assert [
+        len(people.view(within=pattern)) for pattern in ("hung/", "docs/HUNG/", "*.txt", [])
+    ] == [0] * 4
     nothing = people.view(within="hung/")
     monkeypatch.chdir("docs")
     assert (len(people.view(within="hung/")), len(nothing)) == (1, 0)

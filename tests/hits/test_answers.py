@@ -148,10 +148,14 @@ def test_no_option_of_paging_changes_a_score(many):
 
 def test_the_passages_part_is_split_by_word_and_explained(many):
     hits, explanation = many.search(QUESTION, 99), many.explain(QUESTION, 99)
-    assert PASSAGE_DEPTH <= sum(bool(own.passage) for own in explanation.documents) < len(hits)
+    assert (
+        PASSAGE_DEPTH
+        <= sum(bool(document.passage) for document in explanation.documents)
+        < len(hits)
+    )
     for column, (hit, explained) in enumerate(zip(hits, explanation.documents, strict=True)):
         assert sum(term.score for term in hit.terms) == pytest.approx(hit.score)
-        parts = [own.weight * own.documents[column].score for own in explanation.families]
+        parts = [family.weight * family.documents[column].score for family in explanation.families]
         assert sum(parts) == pytest.approx(hit.score) == explained.score
         assert sum(parts[-2:]) == pytest.approx(explained.passage.part if explained.passage else 0)
     assert explanation.documents[0].passage.text == hits[0].passage.text

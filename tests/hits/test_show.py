@@ -45,7 +45,7 @@ def test_it_takes_what_search_prints(law, tfidf):
 
 def test_every_place_has_its_line_and_section(law):
     matches = law.show("docs/luat.txt", '"thử việc"').matches
-    assert [(own.line, own.location.section[:6], marked(own)) for own in matches] == [
+    assert [(match.line, match.location.section[:6], marked(match)) for match in matches] == [
         (4, "Điều 1", ["thử việc"]),
         (6, "Điều 2", ["thử việc"]),
         (8, "Điều 2", ["thử\nviệc"]),
@@ -63,7 +63,7 @@ def test_an_article_is_whole_and_alone(law, tfidf):
 @given(texts)
 def test_highlights_are_a_patterns_matches(text):
     with collection([nfd(text)]) as index:
-        found = [own for match in index.show("00", "xe").matches for own in marked(match)]
+        found = [word for match in index.show("00", "xe").matches for word in marked(match)]
     assert " ".join(found).split() == re.findall(r"\bxe\b", text)
 
 
@@ -76,7 +76,7 @@ def test_a_long_line_is_cut_around_its_matches(indexed):
 
 def test_a_common_syllable_counts_only_beside_its_neighbour(indexed):
     index = indexed({"a": "việc nhà\n" * 30 + "thử việc\nthử áo"})
-    assert [own.line for own in index.show("docs/a.txt", "thử việc").matches] == [31, 32]
+    assert [match.line for match in index.show("docs/a.txt", "thử việc").matches] == [31, 32]
 
 
 def test_a_record_by_its_line(tfidf, tmp_path):
@@ -133,7 +133,7 @@ def test_a_decision_and_its_rules_each_have_an_article_1(indexed, passages):
         "Điều 1. Phạm vi\nMọi nhân viên.\n\nĐiều 2. Giờ làm\nTám giờ.\n"
     )
     matches = indexed({"a": text}, passages=passages).show("docs/a.txt", "điều 1").matches
-    assert [own.text for own in matches] == [
+    assert [match.text for match in matches] == [
         "Điều 1. Ban hành quy chế kèm theo.",
         "Điều 1. Phạm vi\nMọi nhân viên.",
     ]

@@ -30,26 +30,26 @@ def test_passages_are_the_text_in_pieces_that_fit(lines, size):
     texts = [passage.text.decode() for passage in passages]
     assert "".join(texts) == text
     assert len({passage.place for passage in passages}) == len(passages)
-    assert all(len(re.findall(r"\w+", own)) <= size for own in texts)
-    assert [own.line for own in passages] == [
+    assert all(len(re.findall(r"\w+", piece)) <= size for piece in texts)
+    assert [passage.line for passage in passages] == [
         "".join(texts[:at]).count("\n") + 1 for at in range(len(texts))
     ]
     headings = sum(len(re.findall(r"\w+", line)) for line in lines if line in HEADINGS)
     if headings < size // 2 and set(map(str.strip, lines)) - {"", *HEADINGS}:
-        assert all(set(map(str.strip, own.split("\n"))) - {"", *HEADINGS} for own in texts)
+        assert all(set(map(str.strip, piece.split("\n"))) - {"", *HEADINGS} for piece in texts)
 
 
 def test_a_long_article_is_cut_between_sentences_and_keeps_its_heading():
     passages = split("Điều 1. Một\nNgắn.\nĐiều 2. Hai\n" + "Câu này có sáu tiếng đấy. " * 9, 30)
-    assert [(own.place, own.heading) for own in passages] == [
+    assert [(passage.place, passage.heading) for passage in passages] == [
         ("1", "Điều 1. Một"),
         ("3", "Điều 2. Hai"),
         ("4", "Điều 2. Hai"),
     ]
-    assert all(own.text.rstrip().endswith(b".") for own in passages)
+    assert all(passage.text.rstrip().endswith(b".") for passage in passages)
 
 
 def test_an_article_in_pieces_is_shown_whole(indexed):
     article = "Điều 2. Hai\n" + "Câu này có sáu tiếng đấy. " * 30
     index = indexed({"a": f"Điều 1. Một\nNgắn.\n{article}\nĐiều 3. Ba\nHết."}, passage_size=20)
-    assert [own.text for own in index.show("docs/a.txt", "điều 2").matches] == [article.strip()]
+    assert [match.text for match in index.show("docs/a.txt", "điều 2").matches] == [article.strip()]

@@ -32,7 +32,9 @@ def test_each_clause_keeps_what_was_typed(help_centre):
         (nfd("mật khẩu"), ["mật", "khẩu"]),
         ("1.500đ", ["1", "500đ"]),
     ]
-    assert [(own.occur.value, own.phrases[0][0][0].text) for own in query.conditions] == [
+    assert [
+        (condition.occur.value, condition.phrases[0][0][0].text) for condition in query.conditions
+    ] == [
         ("required", "mật khẩu"),
         ("excluded", "ví"),
     ]
@@ -111,7 +113,7 @@ def test_any_query_is_answered_and_adds_up(help_centre, pieces, gap, scheme):
     query = "thẻ " + gap.join(pieces)
     found = help_centre.search(query, 3, scheme)
     explained = help_centre.explain(query, 3, scheme).documents
-    assert [own.score for own in explained] == [hit.score for hit in found]
+    assert [document.score for document in explained] == [hit.score for hit in found]
     for hit in found:
         assert sum(term.score for term in hit.terms) == pytest.approx(hit.score)
 

@@ -21,7 +21,7 @@ MARKS = "\u0301\u0300\u0309\u0303\u0323\u0302\u031b\u0306"
 def test_keys_are_read_as_the_input_methods_define_them(syllable):
     letters = unicodedata.normalize("NFD", syllable)
     tone = next((MARKS.index(mark) for mark in letters if mark in MARKS[:5]), None)
-    toneless = "".join(own for own in letters if own not in MARKS[:5])
+    toneless = "".join(letter for letter in letters if letter not in MARKS[:5])
     vni = toneless.translate(str.maketrans(MARKS[5:], "678")).replace("đ", "d9")
     telex = toneless.translate(str.maketrans(MARKS[6:], "ww")).replace("đ", "dd")
     for vowel in "aeo":

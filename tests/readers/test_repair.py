@@ -119,8 +119,8 @@ def test_other_text_is_left_alone(text, encoding):
 def test_right_vietnamese_is_left_alone():
     for text in sample_texts():
         for form in ("NFC", "NFD"):
-            own = unicodedata.normalize(form, f"{text} ⟨ä⟩, ⟨ö⟩, Bön, El Niño, 5 µm")
-            assert repaired(own) == own
+            right = unicodedata.normalize(form, f"{text} ⟨ä⟩, ⟨ö⟩, Bön, El Niño, 5 µm")
+            assert repaired(right) == right
 
 
 @pytest.mark.parametrize(

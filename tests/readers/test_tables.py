@@ -59,7 +59,7 @@ def parquet():
 
 DATED = [
     [*row[:3], datetime.date.fromisoformat(row[3]), *row[4:]]
-    for row in (list(own.values()) for own in TYPED)
+    for row in (list(record.values()) for record in TYPED)
 ]
 SAVED = {
     "clean.csv": lambda: delimited([HEADER, *ROWS]),
@@ -82,7 +82,8 @@ def records(*ids):
     index = Index(".tfidf")
     assert len(index) == len(ids)
     return [
-        (own.id, own.title, own.fields, own.text.replace("\r", "")) for own in map(index.get, ids)
+        (record.id, record.title, record.fields, record.text.replace("\r", ""))
+        for record in map(index.get, ids)
     ]
 
 
@@ -215,7 +216,7 @@ def test_an_amount_in_dong_is_a_number(tfidf, tmp_path):
         {"t.csv": delimited([["id", "text", "Giá"], *zip("abcd", "wxyz", prices, strict=True)])},
     )
     assert tfidf("index", "t.csv", "--text-field", "text").status == 0
-    assert [own[2]["Giá"] for own in records(*"abcd")] == [2_000_000, 1500, 300, "2 đôi"]
+    assert [record[2]["Giá"] for record in records(*"abcd")] == [2_000_000, 1500, 300, "2 đôi"]
 
 
 STRAY_QUOTES = {

@@ -51,7 +51,7 @@ HOSTILE = [
     " x ",
 ]
 hostile = st.lists(st.sampled_from(HOSTILE), min_size=1, max_size=5).map(
-    lambda own: " ".join("".join(own).split())
+    lambda pieces: " ".join("".join(pieces).split())
 )
 
 
@@ -158,7 +158,7 @@ def test_stop_words_equal_scikit_learns(tmp_path):
             for row in words.values.toarray()
         ]
         kept = TfidfVectorizer(
-            analyzer=lambda own: [t for t in own if t not in ("bạn", "và", "tài_khoản")]
+            analyzer=lambda terms: [t for t in terms if t not in ("bạn", "và", "tài_khoản")]
         )
         expected = kept.fit_transform(tokens).toarray()
         (tmp_path / "stop.txt").write_text("\r\n".join(stopped), "utf-16")
@@ -167,7 +167,9 @@ def test_stop_words_equal_scikit_learns(tmp_path):
         )
         (hit,) = index.similar("03", 1, "sklearn", stop_words=stopped)
         assert hit.score == pytest.approx(expected[3] @ expected[int(hit.id)])
-        assert "bạn" in [own.term for own in index.keywords(scheme="nnn")]
-        assert "bạn" not in [own.term for own in index.keywords(scheme="nnn", stop_words="vi")]
+        assert "bạn" in [keyword.term for keyword in index.keywords(scheme="nnn")]
+        assert "bạn" not in [
+            keyword.term for keyword in index.keywords(scheme="nnn", stop_words="vi")
+        ]
         pairs = index.matrix(terms="bigrams", stop_words="vi").vocabulary
         assert [term for term in pairs if "bạn" in term.split()] == []

@@ -48,8 +48,12 @@ COPIES = {
     "contents first": CONTENTS + TEXT,
     "bare contents": TITLE + "Mục lục\n" + "\n".join(HEADINGS) + "\n" + "".join(SECTIONS),
     "headers": TITLE
-    + "\f".join(f"{own}Sao Mai - lưu hành nội bộ\n{n}\n" for n, own in enumerate(SECTIONS, 1)),
-    "title as header": "\f".join(f"{TITLE}{own}Trang {n}/4\n" for n, own in enumerate(SECTIONS, 1)),
+    + "\f".join(
+        f"{section}Sao Mai - lưu hành nội bộ\n{n}\n" for n, section in enumerate(SECTIONS, 1)
+    ),
+    "title as header": "\f".join(
+        f"{TITLE}{section}Trang {n}/4\n" for n, section in enumerate(SECTIONS, 1)
+    ),
     "all": LETTERHEAD + TITLE + "MỤC LỤC\n" + CONTENTS + "".join(SECTIONS) + SIGNATURE,
 }
 OTHERS = {

@@ -49,7 +49,7 @@ def holds(record, field, sign, wanted):
     given = record.get(field, [])
     values = given if isinstance(given, list) else [given]
     return any(
-        SIGNS[sign](own[: len(wanted)] if field == "date" else own, wanted) for own in values
+        SIGNS[sign](value[: len(wanted)] if field == "date" else value, wanted) for value in values
     )
 
 
@@ -82,7 +82,7 @@ def test_against_a_naive_reference(records, words, tests, sort, offset, k):
         index = Index(Path(folder, "index"))
         index.add(
             write_jsonl(
-                Path(folder, "c.jsonl"), ({"_id": key, **own} for key, own in by_id.items())
+                Path(folder, "c.jsonl"), ({"_id": key, **record} for key, record in by_id.items())
             )
         )
 
@@ -108,7 +108,9 @@ def test_against_a_naive_reference(records, words, tests, sort, offset, k):
         assert index.count(query, where=where, exact=True) == len(complete)
         assert index.paths(query, where=where, exact=True) == [key for key, _ in complete]
         if where:
-            assert index.count(where=where) == sum(passes(own, tests) for own in by_id.values())
+            assert index.count(where=where) == sum(
+                passes(record, tests) for record in by_id.values()
+            )
 
 
 @pytest.fixture

@@ -43,8 +43,8 @@ def test_another_architecture_runs_from_its_own_graph(tmp_path):
         helper.make_node("ReduceSum", ["ones"], ["logits"]),
     ]
     ends = [
-        helper.make_tensor_value_info(*own, None)
-        for own in (("attention_mask", TensorProto.INT64), ("logits", TensorProto.FLOAT))
+        helper.make_tensor_value_info(*tensor, None)
+        for tensor in (("attention_mask", TensorProto.INT64), ("logits", TensorProto.FLOAT))
     ]
     graph = helper.make_graph(nodes, "length", ends[:1], ends[1:])
     (tmp_path / "m/onnx").mkdir()
@@ -73,7 +73,7 @@ def test_scores_add_up_and_pages_agree(help_centre, model):
     ]
 
     explanation = help_centre.explain(QUERY, 9, **options)
-    assert [(own.id, own.score, own.rank) for own in explanation.documents] == [
+    assert [(document.id, document.score, document.rank) for document in explanation.documents] == [
         (hit.id, hit.score, hit.rank) for hit in hits
     ]
     for read in explanation.reranking.documents:
@@ -143,7 +143,7 @@ class Hub(BaseHTTPRequestHandler):
         body = b""
         if name == "/api/models/a/tiny":
             body = json.dumps(
-                {"id": "a/tiny", "siblings": [{"rfilename": own} for own in files]}
+                {"id": "a/tiny", "siblings": [{"rfilename": file} for file in files]}
             ).encode()
         elif name.startswith("/a/tiny/resolve/"):
             with open(os.path.join(self.server.folder, name.rpartition("/")[2]), "rb") as file:
@@ -172,7 +172,9 @@ def test_the_network_is_used_once(example, model, tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
         hub.folder, hub.requests = model, []
         threading.Thread(target=hub.serve_forever, daemon=True).start()
-        environment = {name: own for name, own in os.environ.items() if not name.startswith("HF_")}
+        environment = {
+            name: value for name, value in os.environ.items() if not name.startswith("HF_")
+        }
         environment |= {
             "HF_HOME": str(tmp_path / "hf"),
             "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
@@ -228,10 +230,12 @@ def test_a_web_filter_is_not_taken_for_a_missing_model(example, tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), WebFilter) as hub:
         threading.Thread(target=hub.serve_forever, daemon=True).start()
         address = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": str(tmp_path)}
-        own = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
+        environment = {
+            name: value for name, value in os.environ.items() if not name.startswith("HF_")
+        }
         command = [*COMMAND, "search", "quên", "--rerank-model", "a/tiny"]
         done = subprocess.run(
-            command, env=own | address | {"NO_PROXY": "*"}, capture_output=True, text=True
+            command, env=environment | address | {"NO_PROXY": "*"}, capture_output=True, text=True
         )
         hub.shutdown()
     assert "refused with status 403, perhaps by a proxy or a web filter" in done.stderr

@@ -22,8 +22,8 @@ def watching():
 
     def start(index):
         def watch():
-            with Index(index.path) as own:
-                for report in own.watch(stop=stop, on_error=events.put):
+            with Index(index.path) as watched:
+                for report in watched.watch(stop=stop, on_error=events.put):
                     events.put(report)
 
         threads.append(threading.Thread(target=watch))

@@ -81,11 +81,11 @@ def assert_explained(index, query, how, hits):
         assert sum(term.score for term in hit.terms) == pytest.approx(hit.score, abs=1e-9)
         total = 0
         for family in explanation.families:
-            own = family.documents[column]
-            lengths = 1 if how["scheme"] == "bm25" else family.query.length * own.length
-            total += family.weight * (own.dot / lengths if lengths else 0)
+            document = family.documents[column]
+            lengths = 1 if how["scheme"] == "bm25" else family.query.length * document.length
+            total += family.weight * (document.dot / lengths if lengths else 0)
             assert family.calculation.at(0, column) == pytest.approx(
-                sum(cell.score for cell in own.terms) / family.weight, abs=1e-9
+                sum(cell.score for cell in document.terms) / family.weight, abs=1e-9
             )
         assert total == pytest.approx(hit.score, abs=1e-9)
 
@@ -101,9 +101,9 @@ def test_textbook_terms(documents, query, scheme, terms):
         else vector(scheme[4:], known, df, len(documents))
     )
     expected = {
-        f"{at:02}": sum(weight * own.get(term, 0) for term, weight in asked.items())
-        for at, own in enumerate(vectors)
-        if own.keys() & asked.keys()
+        f"{at:02}": sum(weight * weights.get(term, 0) for term, weight in asked.items())
+        for at, weights in enumerate(vectors)
+        if weights.keys() & asked.keys()
     }
     how = options(scheme, terms)
     with collection(documents) as index:
@@ -112,7 +112,7 @@ def test_textbook_terms(documents, query, scheme, terms):
         assert hits == sorted(hits, key=lambda hit: (-hit.score, hit.id))
         assert_explained(index, query, how, hits)
         matrix = index.matrix(**how)
-        dense = [[own.get(term, 0) for term in matrix.vocabulary] for own in vectors]
+        dense = [[weights.get(term, 0) for term in matrix.vocabulary] for weights in vectors]
         assert np.allclose(matrix.values.toarray(), dense)
         assert np.allclose(matrix.transform(documents).toarray(), dense)
         assert {k.term: k.score for k in index.keywords("00", 99, **how)} == pytest.approx(
@@ -122,32 +122,32 @@ def test_textbook_terms(documents, query, scheme, terms):
         assert {k.term: k.score for k in index.keywords(None, 999, **how)} == pytest.approx(sums)
 
 
-def is_spelling(typed, own):
+def is_spelling(typed, written):
     """Of a pair: accents are added to it or dropped from it, but not both."""
-    both = list(zip(typed.split(), own.split(), strict=True))
+    both = list(zip(typed.split(), written.split(), strict=True))
     return all(a in (b, unaccent(b)) for a, b in both) or all(
         b in (a, unaccent(a)) for a, b in both
     )
 
 
-def is_mistoned(typed, own):
-    shares_one = any(a == b for a, b in zip(typed.split(), own.split(), strict=True))
-    return shares_one and unaccent(typed) == unaccent(own)
+def is_mistoned(typed, written):
+    shares_one = any(a == b for a, b in zip(typed.split(), written.split(), strict=True))
+    return shares_one and unaccent(typed) == unaccent(written)
 
 
 def mixed_counts(term, held):
     if " " not in term:
-        return [sum(term in (own, unaccent(own)) for own in terms) for terms in held]
+        return [sum(term in (written, unaccent(written)) for written in terms) for terms in held]
     strict, lenient = (
-        [sum(matches(term, own) for own in terms) for terms in held]
+        [sum(matches(term, written) for written in terms) for terms in held]
         for matches in (is_spelling, is_mistoned)
     )
     return strict if any(strict) else lenient
 
 
-def fits(typed, own):
+def fits(typed, written):
     """In a passage, each syllable of a pair is matched by itself."""
-    both = zip(typed.split(), own.split(), strict=True)
+    both = zip(typed.split(), written.split(), strict=True)
     return all(a in (b, unaccent(b)) or (" " in typed and b == unaccent(a)) for a, b in both)
 
 
@@ -162,7 +162,7 @@ def passage_parts(documents, query):
             counts = mixed_counts(term, held)
             is_held = " " not in term or any(is_spelling(term, t) for terms in held for t in terms)
             sought = term if is_held else unaccent(term)
-            in_passages = [sum(fits(sought, own) for own in terms) for terms in held]
+            in_passages = [sum(fits(sought, written) for written in terms) for terms in held]
             df = max(np.count_nonzero(counts), round(size * -math.expm1(-0.6 * sum(counts) / size)))
             for at in np.flatnonzero(in_passages) if df else ():
                 length = max(len(syllables(documents[at])), 30) / mean
