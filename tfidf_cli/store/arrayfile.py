@@ -25,7 +25,7 @@ from tfidf_cli.system.filesystem import mapped
 
 _BLOCK = 1 << 13
 _ALIGNMENT = 16
-_NEAR = 32  # places
+_NEAR = 32  # places that are searched first for the end of a range
 _TRAILER = struct.Struct("<QQ")
 # Checking one range, or one row among many, costs about as much as verifying this many bytes.
 _WHOLE_PER_RANGE, _WHOLE_PER_ROW = 1 << 13, 1 << 9
@@ -60,9 +60,9 @@ def write_arrays(path: Path, arrays: Mapping[str, Array], durable: bool = True) 
 
 class ArrayFile:
     def __init__(self, path: Path, damage: DamagedIndexError) -> None:
-        """`damage` is what to raise when the file is not as it was written.
+        """Map a file. `damage` is what to raise when it is not as it was written.
 
-        It is copied first, or its traceback would keep this file mapped.
+        The error is copied first, or its traceback would keep this file mapped.
         """
         self.path, self._damage = path, damage
         try:
@@ -104,7 +104,7 @@ class ArrayFile:
             self._columns[name] = Column(values, self._sums, self._damage, is_sound=True)
 
     def strings(self) -> dict[str, Strings]:
-        """All its lists of strings, by name."""
+        """All the file's lists of strings, by name."""
         return {name: Strings(self, name) for name in self if f"{name}.bounds" in self}
 
     def verify(self) -> None:
@@ -166,7 +166,7 @@ class Column:
         return range(start, stop)
 
     def search(self, keys: Array) -> Ints:
-        """Binary search for many keys."""
+        """Where each key would be inserted in a sorted column, as `searchsorted` says."""
         places = self._values.searchsorted(keys.astype(self._values.dtype, copy=False))
         if self._checks_in_parts(len(keys)):
             neighbours = np.concatenate([np.maximum(places - 1, 0), places])
@@ -178,7 +178,7 @@ class Column:
             self._verify(self._blocks(start, stop))
 
     def _checks_in_parts(self, rows: int) -> bool:
-        """A small or much-used column is verified whole, once."""
+        """Whether a read must verify its blocks. A small or much-used column is verified whole."""
         if self._sound:
             return False
         self._spent += _WHOLE_PER_RANGE + rows * _WHOLE_PER_ROW
@@ -199,7 +199,7 @@ class Column:
 
 
 class Strings:
-    """A list of strings or blobs, stored as their bytes and their bounds."""
+    """A list of strings or blobs: `name` has their bytes, and `name.bounds` their offsets."""
 
     def __init__(self, file: ArrayFile, name: str) -> None:
         self._data, self._bounds = file[name], file[f"{name}.bounds"]
@@ -238,13 +238,10 @@ class Strings:
         return list(map(self.text, rows.tolist()))
 
     def joined(self) -> str:
-        """Each with a NUL after it. A NUL inside one becomes U+0001."""
+        """All the strings as one, each followed by a NUL. A NUL inside one becomes U+0001."""
         ends = self._bounds.whole()[1:].astype(np.intp)
-        return (
-            np.insert(np.maximum(self._data.whole(), 1), ends, 0)
-            .tobytes()
-            .decode(errors="surrogatepass")
-        )
+        terminated = np.insert(np.maximum(self._data.whole(), 1), ends, 0)
+        return terminated.tobytes().decode(errors="surrogatepass")
 
     def whole(self) -> list[str]:
         return self.joined().split("\0")[:-1]

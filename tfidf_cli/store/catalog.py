@@ -1,4 +1,14 @@
-"""The catalog: the one file of an index that changes. It names the sources and all other files.
+"""The catalog: the one file of an index that changes. It is a JSON object with these keys:
+
+    format, checksum   the index's `FORMAT`, and a hash of all the entries below
+    sources            an object for each `Source`, with its path `relative` to the index too
+    segments           a list for each segment: the fields of `SegmentNames`, in order
+    files, model       the names of the file table and of the segmenter's model
+    analysis           the version of the analyzer that made the postings and the model
+    pages              the names of the files of text from OCR
+    synonyms           the path of the user's synonyms, and the rules that were read from it
+    owned              the `Settings` of the records that the index owns, or null
+    folder             where the index was, so that a move is noticed
 
 Every other file is immutable and is written before the catalog that names it, so replacing the
 catalog commits a whole update at once.
@@ -31,12 +41,12 @@ class Settings(NamedTuple):
     no_ignore: bool = False
     encoding: str | None = None
     passages: bool = False
-    ocr: bool | None = None  # None runs it if it is installed
+    ocr: bool | None = None  # None runs OCR if it is installed
     passage_size: int | None = None  # in syllables
     text_field: tuple[str, ...] = ()  # these four name a table's columns
     title_field: str = ""
     id_field: str = ""
-    field: tuple[str, ...] | None = None  # None keeps all the others
+    field: tuple[str, ...] | None = None  # None keeps all other columns
 
     @property
     def passage_syllables(self) -> int:
@@ -63,7 +73,7 @@ class Source(NamedTuple):
     forgotten: tuple[str, ...] = ()  # paths below it that were removed
     mount: str = ""  # the top of the drive that it was last seen on
     kind: SourceKind = SourceKind.FILES
-    month_first: tuple[str, ...] = ()  # a table's columns in which dates are written so
+    month_first: tuple[str, ...] = ()  # a table's columns whose dates have the month first
 
     @property
     def top(self) -> str:
@@ -74,7 +84,7 @@ class Source(NamedTuple):
         return os.path.join(self.path, *below.split("/")) if below else self.path
 
 
-# It is in no catalog: it has no path and no settings, and no update looks at it.
+# The source of owned records. No catalog lists it, it has no path, and no update looks at it.
 OWNED = Source("(records)", "", kind=SourceKind.OWNED)
 
 
@@ -106,7 +116,7 @@ class Home(NamedTuple):
     """Where an index was when its catalog was written."""
 
     folder: str
-    ways: dict[str, str]  # from there to each source, by name
+    ways: dict[str, str]  # the relative path from that folder to each source, by its name
 
 
 class Catalog(NamedTuple):
@@ -122,7 +132,7 @@ class Catalog(NamedTuple):
 
     @property
     def has_files(self) -> bool:
-        """As documents of their own, and not only as tables of records."""
+        """Whether any source gives files as documents, and is not a table of records."""
         return any(source.kind is SourceKind.FILES for source in self.sources)
 
     def file_names(self) -> list[str]:
@@ -157,7 +167,7 @@ def read_catalog_bytes(folder: Path) -> bytes:
 
 
 def _read_whole(path: str) -> bytes:
-    """Every search does this, and a buffer would double its time."""
+    """Read a file unbuffered. Every search reads the catalog, and a buffer doubles the time."""
     with open(path, "rb", buffering=0) as file:
         return file.readall()
 

@@ -1,4 +1,17 @@
-"""A segment's documents with their compressed text: the truth that postings derive from."""
+"""A segment's documents (`*.documents`), from which its postings and tokens are derived.
+
+Each array has a row for each document. Those from `id` to `blocks` are lists of strings or blobs.
+
+    kind, file, line   its `Kind`, its file's key, and its first line, or `DELETED`
+    id, title, name    the attributes of a `Document` with those names, in UTF-8
+    fields, outline    JSON, or empty (see `outline.py`)
+    text, blocks       its compressed text, and that text's table of blocks (see `text.py`)
+    size               the bytes of its text before compression
+    digest, id_hash    hashes of all of it but its line, and of its id
+    record_hash        the hash of its whole record's id; only if some record is cut into passages
+
+A revised copy also has `first_deletion`, a single time in seconds.
+"""
 
 import json
 import time
@@ -47,7 +60,7 @@ COLUMNS: dict[str, Callable[[Any], bytes] | None] = {
 
 
 def digest(document: Document) -> int:
-    """Equal for documents that differ at most in their line."""
+    """A hash that is equal for documents that differ at most in their line."""
     return _digest(document, _encode_fields(document.fields), encode_outline(document.outline))
 
 
@@ -78,7 +91,9 @@ def write_documents(path: Path, documents: Sequence[Document]) -> None:
     )
     arrays["id_hash"] = fingerprints(columns["id"])
     if Kind.RECORD_PASSAGE in columns["kind"]:
-        arrays["record_hash"] = fingerprints(d.whole_id if d.is_record else d.id for d in documents)
+        arrays["record_hash"] = fingerprints(
+            doc.whole_id if doc.is_record else doc.id for doc in documents
+        )
     write_arrays(path, arrays)
 
 
@@ -92,7 +107,7 @@ class Documents:
         self._tombstones_since = 0.0
 
     def of(self, names: SegmentNames) -> Documents:
-        """The same file, as a catalog has it."""
+        """A view of this file in which the catalog's tombstones count as deleted."""
         view = copy(self)
         view._tombstones, view._tombstones_since = names.tombstones, names.tombstones_since
         for derived in ("live", "readable"):
@@ -103,7 +118,7 @@ class Documents:
         return len(self.file["line"])
 
     def column(self, name: str) -> Array:
-        """`record_hash` is `id_hash`, but that of the whole record for a passage of one."""
+        """A whole array, with tombstones applied. A missing `record_hash` reads as `id_hash`."""
         if name == "line" and self._tombstones:
             lines = self.file.whole(name).copy()
             lines[list(self._tombstones)] = DELETED
@@ -129,7 +144,7 @@ class Documents:
         return is_record
 
     def digests(self) -> Ints:
-        """Each document's `digest`. Format 1 left pages out of it, which is no change to report."""
+        """Each document's `digest`. Format 1's left pages out, so those are computed again."""
         digests = self.column("digest").copy()
         for row in self.column("page").nonzero()[0].tolist() if "page" in self.file else ():
             digests[row] = digest(self.read(row))
@@ -148,7 +163,7 @@ class Documents:
 
     @property
     def first_deletion(self) -> float:
-        """When a document was first deleted from it, in seconds; 0 if that is not recorded."""
+        """When the segment first lost a document, in seconds; 0 if that is not recorded."""
         if "first_deletion" in self.file:
             return float(self.column("first_deletion")[0])
         return self._tombstones_since
@@ -159,11 +174,11 @@ class Documents:
     def header(self, row: int) -> Document:
         """A document with its text left empty."""
         file, texts = self.file, self._strings
-        key, title, name = texts["id"].text(row), texts["title"].text(row), texts["name"].text(row)
-        source, line = file["file"].item(row), file["line"].item(row)
+        id_, title, name = texts["id"].text(row), texts["title"].text(row), texts["name"].text(row)
+        file_key, line = file["file"].item(row), file["line"].item(row)
         kind, fields = _KINDS[file["kind"].item(row)], _decode_fields(texts["fields"].blob(row))
         outline = decode_outline(texts["outline"].blob(row))
-        return Document(kind, key, title, name, source, line, b"", fields, outline)
+        return Document(kind, id_, title, name, file_key, line, b"", fields, outline)
 
     def text(self, row: int) -> StoredText:
         start, stop = self.file["text.bounds"].part(row, row + 2)

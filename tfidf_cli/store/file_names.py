@@ -25,7 +25,7 @@ def spare_name(name: str) -> str:
 
 
 def is_index(folder: str | os.PathLike[str]) -> bool:
-    """It has two kinds of file that only an index has, or is an index just begun."""
+    """Whether a folder has two kinds of file that only an index has, or is a new index."""
     try:
         names = os.listdir(folder)
     except FileNotFoundError, NotADirectoryError:

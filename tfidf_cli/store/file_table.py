@@ -1,4 +1,12 @@
-"""The file table: every file that was read, and the state it was in."""
+"""The file table (`*.files`): every file that was read, and the state it was in.
+
+key, row                  the hashes of the files' names, sorted, and the row of each
+name                      by row, as are all below: the file's name in the index
+source, path, recipe      the strings of its `FileState`
+size, modified, changed   the numbers of its `FileState`
+content                   a hash of its bytes, or 0 if it was not read whole
+problem, waiting          why it was skipped, and the keys of its pages that wait for OCR
+"""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -49,17 +57,14 @@ def write_file_table(path: Path, rows: Mapping[str, FileRow]) -> None:
     states = [row.state for row in rows.values()]
     for place, name in enumerate(FileState._fields):
         values = [state[place] for state in states]
-        arrays |= (
-            Strings.of(name, map(str, values))
-            if name in _TEXTS
-            else {name: np.array(values, np.int64)}
-        )
+        if name in _TEXTS:
+            arrays |= Strings.of(name, map(str, values))
+        else:
+            arrays[name] = np.array(values, np.int64)
     arrays["content"] = np.array([row.content for row in rows.values()], np.uint64)
     arrays |= Strings.of("waiting", (row.waiting for row in rows.values()))
-    write_arrays(
-        path,
-        arrays | Strings.of("problem", (row.problem.replace("\0", "") for row in rows.values())),
-    )
+    arrays |= Strings.of("problem", (row.problem.replace("\0", "") for row in rows.values()))
+    write_arrays(path, arrays)
 
 
 class FileTable:
@@ -96,11 +101,11 @@ class FileTable:
         by_source: dict[str, list[int]] = {}
         for place, source in enumerate(self.texts("source")):
             by_source.setdefault(source, []).append(place)
-        places = [place for own in by_source.values() for place in own[:: len(own) // size + 1]]
+        places = [place for rows in by_source.values() for place in rows[:: len(rows) // size + 1]]
         return list(map(self._row, places))
 
     def find(self, key: int) -> tuple[str, FileRow]:
-        """The name and row of a key."""
+        """The name and the row of the file that has a key."""
         place = self.file["row"].item(self.file["key"].between(key, key + 1).start)
         return self._strings["name"].text(place), self._row(place)
 

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
+from operator import eq
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,8 +33,8 @@ class PostingsPart(NamedTuple):
     shares_document: bool
 
 
-# Postings that lie together in one file: their field, its part's base, their start and their stop.
-type Stretch = tuple[StoredLists, int, int, int]
+# Adjacent postings in one file: (lists, base, start, stop). A named tuple is slower to make.
+type _Stretch = tuple[StoredLists, int, int, int]
 
 
 class PostingRanges:
@@ -42,7 +43,7 @@ class PostingRanges:
     __slots__ = ("_last_base", "has_repeats", "has_rivals", "size", "stretches")
 
     def __init__(self) -> None:
-        self.stretches: list[Stretch] = []
+        self.stretches: list[_Stretch] = []
         self.size, self._last_base = 0, -1
         self.has_repeats = False  # a document may be listed for each of several spellings
         self.has_rivals = False  # the pair is stored with other accents too
@@ -53,12 +54,12 @@ class PostingRanges:
         return base + lists.documents.item(start)
 
     def since(self, document: int) -> PostingRanges:
-        """Those in the segments from one that starts at a document."""
+        """The ranges that are left from the segment that starts at `document` on."""
         later = PostingRanges()
-        later.stretches = [
-            (lists, base, a, b) for lists, base, a, b in self.stretches if base >= document
-        ]
-        later.size = sum(stop - start for _, _, start, stop in later.stretches)
+        for lists, base, start, stop in self.stretches:
+            if base >= document:
+                later.stretches.append((lists, base, start, stop))
+                later.size += stop - start
         later.has_repeats = self.has_repeats
         return later
 
@@ -87,8 +88,7 @@ class InvertedIndex:
 
     def shared_parts(self, earlier: InvertedIndex) -> int:
         """How many leading parts are those of an earlier commit."""
-        both = zip(self.parts, earlier.parts, strict=False)
-        return sum(1 for _ in takewhile(lambda parts: parts[0] == parts[1], both))
+        return sum(takewhile(bool, map(eq, self.parts, earlier.parts)))
 
     def lengths(self, field: Field) -> Ints:
         if field not in self._lengths:
@@ -104,7 +104,7 @@ class InvertedIndex:
         return self._lengths[field]
 
     def read(self, terms: Sequence[PostingRanges]) -> PostingLists:
-        """Their live postings. Where a term has repeats, `merge_repeats` adds those up."""
+        """The live postings of some terms. A term that `has_repeats` needs `merge_repeats` next."""
         documents, counts, bases, sizes, bounds = [], [], [], [], [0]
         for term in terms:
             for lists, base, start, stop in term.stretches:
@@ -177,7 +177,7 @@ class TermFinder:
     def find(
         self, field: Field, keys: Sequence[TermKey], accepts: _PairTest = accepts_pair
     ) -> PostingRanges:
-        """A term has one key, and a pair has two."""
+        """Where a term's postings are. A syllable or a word has one key, and a pair has two."""
         found, first, second = PostingRanges(), keys[0], keys[-1]
         if len(keys) == 1:
             for group in filter(None, self._in_parts(first.group)):
@@ -206,12 +206,12 @@ class TermFinder:
 
     def spellings(self, group: int) -> Iterator[str]:
         """The stored terms of a group, in each part that has them."""
-        for each in filter(None, self._in_parts(group)):
-            ids = range(each.start, each.start + len(each.hashes))
-            yield from map(each.postings.lexicon.strings.text, ids)
+        for in_part in filter(None, self._in_parts(group)):
+            ids = range(in_part.start, in_part.start + len(in_part.hashes))
+            yield from map(in_part.postings.lexicon.strings.text, ids)
 
     def _in_parts(self, group: int) -> list[_Group | None]:
-        """Several fields and pairs ask for the same group, so it is kept."""
+        """A group in each part, or None. It is cached, as several fields and pairs ask for it."""
         if len(in_parts := self._groups.get(group, [])) < len(self.parts):
             in_parts = in_parts.copy()
             for part in self.parts[len(in_parts) :]:
@@ -227,12 +227,12 @@ def merge_repeats(lists: PostingLists) -> PostingLists:
     count_bits = int(lists.counts.max(initial=0)).bit_length()
     entry_bits = document_bits + count_bits
     # A posting's list, document and count make one number. Those of 32 bits sort twice as fast.
-    kind: Any = np.uint32 if len(lists.bounds) << entry_bits < 1 << 32 else np.uint64
-    packed = (np.arange(len(lists.bounds) - 1, dtype=kind) << entry_bits).repeat(
+    dtype: Any = np.uint32 if len(lists.bounds) << entry_bits < 1 << 32 else np.uint64
+    packed = (np.arange(len(lists.bounds) - 1, dtype=dtype) << entry_bits).repeat(
         sizes_of(lists.bounds)
     )
-    packed |= lists.documents.astype(kind) << count_bits
-    packed |= lists.counts.astype(kind)
+    packed |= lists.documents.astype(dtype) << count_bits
+    packed |= lists.counts.astype(dtype)
     packed.sort()
     entries, counts = packed >> count_bits, packed & (1 << count_bits) - 1
 

@@ -1,22 +1,18 @@
 """A segment's distinct terms, ordered so that the spellings of one *group* are adjacent.
 
-A group is whatever the caller wants to look up as one: here, the accentings of a syllable.
-Terms and groups are found by their 64-bit hashes.
+    lexicon.group   the 64-bit hash of each term's group, sorted
+    lexicon.hash    the 64-bit hash of the term itself, sorted within its group
+    lexicon.text    the term in UTF-8, with its offsets in `lexicon.text.bounds`
+
+These arrays are part of a postings file, and a term's id is its row in them. A group is whatever
+the caller wants to look up as one: here, the accentings of a syllable.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import (
-    Array,
-    Ints,
-    bounds_of,
-    narrow,
-    ranges,
-    run_bounds,
-    sizes_of,
-)
+from tfidf_cli.arrays import Array, Ints, bounds_of, narrow, ranges, run_bounds, sizes_of
 from tfidf_cli.store.arrayfile import ArrayFile, Strings, checksums
 
 
@@ -42,7 +38,7 @@ def accepts_pair(first: TermKey, second: TermKey, first_hash: int, second_hash: 
 
 
 def accepts_mistoned(first: TermKey, second: TermKey, first_hash: int, second_hash: int) -> bool:
-    """The same for a pair of which one member may have any accents."""
+    """Whether a stored pair matches when either member, but not both, may have any accents."""
     return first_hash == first.exact or second_hash == second.exact
 
 
@@ -50,10 +46,9 @@ class NewLexicon:
     """Puts a batch's terms in their stored order."""
 
     def __init__(self, terms: str, groups: str) -> None:
-        """Both are joined by tabs: one long string is far quicker to encode than many."""
-        self._terms, self._groups = (
-            checksums(own.encode().split(b"\t")) for own in (terms, groups)
-        )
+        """Take terms and their groups joined by tabs, as one long string encodes far quicker."""
+        self._terms = checksums(terms.encode().split(b"\t"))
+        self._groups = checksums(groups.encode().split(b"\t"))
         count = len(self._terms)
         # By group, and within the few groups that have several terms, by term.
         self._order = self._groups.argsort()
@@ -72,7 +67,7 @@ class NewLexicon:
 
     @property
     def given_hashes(self) -> tuple[Ints, Ints]:
-        """Of the groups and of the terms, in the order in which they were given."""
+        """The hashes of the groups and of the terms, in the order in which they were given."""
         return self._groups, self._terms
 
     def pair_keys(self, first: Ints, second: Ints) -> Ints:

@@ -7,11 +7,11 @@ from pathlib import Path
 from tfidf_cli.errors import TfidfError
 
 FOLDER = ".tfidf"
-VARIABLE = "TFIDF_INDEX"
+_VARIABLE = "TFIDF_INDEX"
 
 
 def nearest_index() -> Path:
-    if named := os.environ.get(VARIABLE):
+    if named := os.environ.get(_VARIABLE):
         return Path(named)
     here = Path.cwd()
     indexes = (folder / FOLDER for folder in (here, *here.parents))
@@ -19,11 +19,11 @@ def nearest_index() -> Path:
 
 
 def index_to_write(paths: Sequence[str]) -> Path:
-    """An index above takes new text only if it is the user's own and already covers the paths."""
+    """The index to add paths to. One in a folder above must be the user's, and cover them."""
     from tfidf_cli.store.spares import surviving_catalog
 
     nearest, local = nearest_index(), Path.cwd() / FOLDER
-    if os.environ.get(VARIABLE) or nearest == local:
+    if os.environ.get(_VARIABLE) or nearest == local:
         return nearest
     if hasattr(os, "getuid") and nearest.stat().st_uid != os.getuid():
         return local
@@ -32,5 +32,6 @@ def index_to_write(paths: Sequence[str]) -> Path:
         sources = surviving_catalog(real)[0].sources if paths else ()
     except TfidfError, OSError:
         return local
-    covered = (any(Path(path).resolve().is_relative_to(s.path) for s in sources) for path in paths)
+    resolved = (Path(path).resolve() for path in paths)
+    covered = (any(path.is_relative_to(source.path) for source in sources) for path in resolved)
     return nearest if all(covered) else local

@@ -20,12 +20,11 @@ class Witnesses:
     """A sample of the files under each outermost source."""
 
     def __init__(self, sources: Sequence[Source], rows: Iterable[FileRow]) -> None:
-        by_name = {source.name: source for source in sources}
+        self._by_name = {source.name: source for source in sources}
         held: defaultdict[str, list[FileRow]] = defaultdict(list)
         for row in rows:
-            held[by_name[row.state.source].top].append(row)
-        self._by_name = by_name
-        self._samples = {top: own[:: len(own) // _SAMPLE + 1] for top, own in held.items()}
+            held[self._by_name[row.state.source].top].append(row)
+        self._samples = {top: files[:: len(files) // _SAMPLE + 1] for top, files in held.items()}
 
     def are_at(self, source: Source, path: str) -> bool:
         """Whether most of a source's files are at a path, unchanged."""
@@ -53,7 +52,7 @@ def is_unchanged(path: str, row: FileRow) -> bool:
 
 
 def _is_same(path: str, row: FileRow) -> bool:
-    """Files that were not hashed, or are too large to be, go by their size."""
+    """Whether a file has a row's content. Size decides if it is unhashed, or too large to hash."""
     with suppress(OSError):
         if not row.content or row.state.size > _WORTH_HASHING:
             return os.path.getsize(path) == row.state.size
@@ -64,7 +63,7 @@ def _is_same(path: str, row: FileRow) -> bool:
 def move(sources: Iterable[Source], source: Source, path: str) -> list[Source]:
     """Move a source, with those inside it."""
     return [
-        _moved(each, source.path, path) if each.top == source.name else each for each in sources
+        _moved(other, source.path, path) if other.top == source.name else other for other in sources
     ]
 
 
@@ -99,5 +98,5 @@ def _follow_index(catalog: Catalog, home: Home, folder: Path) -> Catalog:
             came_along = is_absent(source.path) and witnesses.are_at(source, beside)
         if came_along:
             paths[source.name] = source.path, beside
-    sources = (_moved(s, *paths[s.top]) if s.top in paths else s for s in catalog.sources)
+    sources = (_moved(old, *paths[old.top]) if old.top in paths else old for old in catalog.sources)
     return catalog._replace(sources=tuple(sources))

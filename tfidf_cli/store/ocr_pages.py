@@ -1,4 +1,9 @@
-"""Pages that OCR has read, kept by the hash of their file so that none is read twice."""
+"""The text of pages that OCR has read (`*.pages`), kept so that no page is read twice.
+
+content   for each page, the hash of its file's bytes; rows are sorted by it
+key       the page's number, after its file's place in any archives, joined by `/`
+text      the page's text in UTF-8, compressed with zstd
+"""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -25,9 +30,8 @@ def write_pages(folder: Path, pages: Iterable[Page]) -> str:
     contents, keys, texts = zip(*sorted(pages), strict=True)
     name, compress = new_name("pages"), zstandard.ZstdCompressor().compress
     arrays = {"content": np.array(contents, np.uint64), **Strings.of("key", keys)}
-    write_arrays(
-        folder / name, arrays | Strings.of_blobs("text", [compress(t.encode()) for t in texts])
-    )
+    arrays |= Strings.of_blobs("text", [compress(text.encode()) for text in texts])
+    write_arrays(folder / name, arrays)
     return name
 
 
@@ -43,9 +47,9 @@ class RecognisedPages:
         return pages
 
     def keep_only(self, contents: Ints) -> list[str]:
-        """Erase the pages of all other files, and merge the small files. Returns the new names."""
+        """Erase the pages of files not in `contents`, merge small files, and return the names."""
         kept = {name: among(file.whole("content"), contents) for name, file in self._files.items()}
-        rewritten = {name for name, own in kept.items() if not own.all()}
+        rewritten = {name for name, is_kept in kept.items() if not is_kept.all()}
         if len(kept) >= _MERGE_AT:
             rewritten.update(sorted(kept, key=lambda name: len(kept[name]))[: _MERGE_AT // 2])
         pages = [
@@ -56,13 +60,11 @@ class RecognisedPages:
 
 
 def _open(path: Path) -> ArrayFile:
-    return ArrayFile(
-        path, DamagedIndexError(f"The OCR text in {path} is damaged or missing.", REPAIR)
-    )
+    damage = DamagedIndexError(f"The OCR text in {path} is damaged or missing.", REPAIR)
+    return ArrayFile(path, damage)
 
 
 def _read(file: ArrayFile, rows: Ints) -> list[Page]:
     texts = (zstandard.decompress(blob).decode() for blob in Strings(file, "text").blobs(rows))
-    return list(
-        map(Page, file["content"].take(rows).tolist(), Strings(file, "key").take(rows), texts)
-    )
+    contents, keys = file["content"].take(rows).tolist(), Strings(file, "key").take(rows)
+    return list(map(Page, contents, keys, texts))

@@ -1,4 +1,7 @@
-"""A document's outline as it is stored: JSON, with a list of fields for each mark."""
+"""A document's outline, as the `outline` array of a documents file holds it.
+
+[[part, line, label, offset], ...]   JSON: each `Mark` in text order; no bytes if there is none
+"""
 
 import json
 from bisect import bisect_left, bisect_right
@@ -16,7 +19,7 @@ _LINE = itemgetter(Mark._fields.index("line"))
 
 
 class StoredOutline(Sequence[Mark]):
-    """It is parsed when it is first read. A law has hundreds of marks, and a hit needs a few."""
+    """An outline parsed on first use. A law has hundreds of marks, and a hit needs a few."""
 
     def __init__(self, stored: bytes) -> None:
         self.stored = stored
@@ -72,9 +75,8 @@ def marks_over(outline: Outline, line: int) -> Outline:
 def encode_outline(outline: Outline) -> bytes:
     if isinstance(outline, StoredOutline):
         return outline.stored
-    return (
-        to_bytes(json.dumps(outline, ensure_ascii=False, separators=(",", ":"))) if outline else b""
-    )
+    stored = json.dumps(outline, ensure_ascii=False, separators=(",", ":")) if outline else ""
+    return to_bytes(stored)
 
 
 def decode_outline(stored: bytes) -> Outline:

@@ -1,4 +1,14 @@
-"""A segment's postings: for each term of each field, its documents and raw counts."""
+"""A segment's postings (`*.postings`): for each term of each field, its documents and raw counts.
+
+The file has the arrays of `lexicon.py`, and these for each of `FIELDS`, named as in `words.bounds`:
+
+    bounds            where each term's list starts among the postings, and where the last ends
+    documents         each posting's row in the segment, in 16 bits; they ascend within a list
+    counts            each posting's count, in 8 bits; `LARGE_COUNT` stands for 255 or more
+    large_at, large   the places of those postings, and their true counts
+    keys              for pairs only: each list's key, sorted. Other lists are in order of term id
+    lengths           how many terms each document has in the field
+"""
 
 from collections import defaultdict
 from functools import cached_property
@@ -92,9 +102,8 @@ def invert(field: Field, occurrences: Ints, lengths: Ints, term_count: int) -> d
     arrays = {name: np.concatenate(pieces) for name, pieces in parts.items()}
     arrays["lengths"] = narrow(lengths)
     if not field.of_pairs:  # a term's id is its row, so no keys are stored
-        arrays["bounds"] = arrays["bounds"][
-            arrays.pop("keys").searchsorted(np.arange(term_count + 1, dtype=key_type))
-        ]
+        rows = arrays.pop("keys").searchsorted(np.arange(term_count + 1, dtype=key_type))
+        arrays["bounds"] = arrays["bounds"][rows]
     return {f"{field.name}.{part}": array for part, array in arrays.items()}
 
 
@@ -111,7 +120,7 @@ class StoredLists:
         return self._file[f"{self._name}.keys"]
 
     def large_counts(self, start: int, stop: int) -> memoryview:
-        """Those of some postings that are kept aside."""
+        """The true counts of the postings in a range that are stored as `LARGE_COUNT`."""
         places = self._file[f"{self._name}.large_at"].between(start, stop)
         return self._file[f"{self._name}.large"].part(places.start, places.stop)
 
@@ -159,9 +168,8 @@ class Postings:
         bounds = bounds_of(last_rows - first_rows)
         rows, group = ranges(first_rows, bounds), owners(bounds)
         starts, sizes = starts.take(group), (stops - starts).take(group)
-        seconds, places = np.divmod(
-            lists.keys.take(rows).astype(int) - starts * lexicon.size, sizes
-        )
+        keys = lists.keys.take(rows).astype(int)
+        seconds, places = np.divmod(keys - starts * lexicon.size, sizes)
         df = lists.bounds.take(rows + 1).astype(int) - lists.bounds.take(rows)
         return starts + places, seconds, df
 

@@ -16,13 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from tfidf_cli.arrays import (
-    Array,
-    Flags,
-    Ints,
-    bounds_of,
-    join,
-)
+from tfidf_cli.arrays import Array, Flags, Ints, bounds_of, join
 from tfidf_cli.document import NO_FILE, Document
 from tfidf_cli.errors import REPAIR, DamagedIndexError, StalePostingsError
 from tfidf_cli.store import upgrade
@@ -70,7 +64,7 @@ def open_model(path: Path) -> ArrayFile:
 
 
 class Snapshot:
-    """All files are opened at once, so that a later update cannot take them away."""
+    """The files of one catalog, all opened at once so that no later update takes them away."""
 
     def __init__(
         self,
@@ -79,13 +73,13 @@ class Snapshot:
         earlier: Snapshot | None = None,
         may_write: bool = True,
     ) -> None:
-        """Files that an `earlier` one has open are shared, with what it has verified of them."""
+        """Open the files, sharing those that an `earlier` snapshot has opened and verified."""
         self.folder, self.catalog, self._may_write = folder, catalog, may_write
         self._opened: dict[str, Any] = {}
 
-        def opened[Item](name: str, kind: Callable[[Path], Item]) -> Item:
+        def opened[Value](name: str, kind: Callable[[Path], Value]) -> Value:
             known = earlier._opened.get(name) if earlier else None
-            file: Item = self._opened.setdefault(name, known or kind(folder / name))
+            file: Value = self._opened.setdefault(name, known or kind(folder / name))
             return file
 
         self.segments = [opened(names.documents, Documents).of(names) for names in catalog.segments]
@@ -121,13 +115,8 @@ class Snapshot:
 
     def array_files(self) -> list[ArrayFile]:
         postings = (part.postings.file for part in self.parts)
-        return [
-            self.files.file,
-            self.model,
-            *(segment.file for segment in self.segments),
-            *postings,
-            *filter(None, self.streams),
-        ]
+        documents = (segment.file for segment in self.segments)
+        return [self.files.file, self.model, *documents, *postings, *filter(None, self.streams)]
 
     def spares(self) -> list[Path]:
         return [self.folder / spare_name(name) for name in self.catalog.irreplaceable()]
@@ -141,20 +130,20 @@ class Snapshot:
         return join((segment.column(name) for segment in self.segments), dtype)
 
     def documents(self, numbers: Sequence[int] | Ints) -> list[Document]:
-        return self._each(numbers, Documents.read)
+        return self._read_all(numbers, Documents.read)
 
     def headers(self, numbers: Sequence[int] | Ints) -> list[Document]:
-        return self._each(numbers, Documents.header)
+        return self._read_all(numbers, Documents.header)
 
     def texts(self, numbers: Sequence[int] | Ints) -> list[StoredText]:
-        return self._each(numbers, Documents.text)
+        return self._read_all(numbers, Documents.text)
 
     def sizes(self, numbers: Sequence[int] | Ints) -> list[int]:
-        """Of their texts, in bytes."""
-        return self._each(numbers, lambda segment, row: segment.file["size"].item(row))
+        """The size in bytes of each document's text."""
+        return self._read_all(numbers, lambda segment, row: segment.file["size"].item(row))
 
     def ids(self, numbers: Sequence[int] | Ints) -> list[str]:
-        return self._each(numbers, lambda segment, row: segment.ids.text(row))
+        return self._read_all(numbers, lambda segment, row: segment.ids.text(row))
 
     def number_of(self, document_id: str) -> int | None:
         equal = (self.column("id_hash") == fingerprints([document_id])[0]) & self.live
@@ -182,7 +171,7 @@ class Snapshot:
         return join((segment.is_record for segment in self.segments), bool)
 
     def file_rows(self, of_tables: bool = False) -> tuple[Ints, Ints]:
-        """The live documents that come from files, and the row of each one's in the file table."""
+        """The live documents that come from files, and the file table's row for each."""
         files = self.column("file")
         has_file = self.live & (files != NO_FILE)
         if not of_tables:
@@ -221,10 +210,9 @@ class Snapshot:
             os.replace(pending, path)
         return arrays.__getitem__
 
-    def _each[Item](
-        self, numbers: Sequence[int] | Ints, read: Callable[[Documents, int], Item]
-    ) -> list[Item]:
-        places = map(
-            self.place_of, numbers.tolist() if isinstance(numbers, np.ndarray) else numbers
-        )
+    def _read_all[Value](
+        self, numbers: Sequence[int] | Ints, read: Callable[[Documents, int], Value]
+    ) -> list[Value]:
+        plain = numbers.tolist() if isinstance(numbers, np.ndarray) else numbers
+        places = map(self.place_of, plain)
         return [read(self.segments[segment], row) for segment, row in places]

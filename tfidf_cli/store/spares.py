@@ -28,9 +28,10 @@ def surviving_catalog(folder: Path) -> tuple[Catalog, bytes]:
 
 
 def is_sound(path: Path, trusted_until: int) -> bool:
-    """Reading all of an index on each update is too slow, so only suspects are verified.
+    """Whether a file is undamaged, as far as is worth checking.
 
-    A file is suspect if it has changed since `trusted_until`, a time in nanoseconds.
+    Reading all of an index on each update is too slow, so a file is verified only if it has changed
+    since `trusted_until`, a time in nanoseconds.
     """
     try:
         file = ArrayFile(path, DamagedIndexError(f"{path} is damaged."))
@@ -43,7 +44,7 @@ def is_sound(path: Path, trusted_until: int) -> bool:
 
 
 def check(folder: Path, catalog: Catalog) -> None:
-    """Format 1 has no spares."""
+    """Raise if a spare or a file of OCR text is damaged or missing. Format 1 has no spares."""
     damaged = [
         name
         for name in [*catalog.pages, *map(spare_name, catalog.irreplaceable())]

@@ -1,8 +1,8 @@
-"""A segment's token stream: every syllable of every document, in order.
+"""A segment's token stream (`*.stream`): every syllable of every document, in order.
 
-    tokens    16 bits a syllable, in blocks that are compressed apart
+    tokens    16 bits a syllable (a code, and its link to the next), as a list of zstd blocks
     block     the base-2 logarithm of the tokens in a block
-    rare      a signature for each rare syllable
+    rare      a 32-bit signature for each syllable that shares its code with others
     spans     a row for each span of tokens, such as a passage: see `SPAN`
     extents   a row for each document, and one for the end: see `EXTENT`
     brackets  a row for each short form in brackets, which may be defined there: see `BRACKET`
@@ -59,16 +59,15 @@ class Stream(NamedTuple):
 
 
 def _compressor() -> zstandard.ZstdCompressor:
-    """A repeat of two syllables is worth referring to, which zstd's quick levels do not expect."""
+    """A quick compressor that matches repeats of two syllables, which zstd's presets skip."""
     parameters = zstandard.ZstdCompressionParameters.from_level(1, min_match=4, hash_log=15)
     return zstandard.ZstdCompressor(compression_params=parameters)
 
 
 def write_stream(path: Path, stream: Stream, brackets: Array) -> None:
     mean_length = len(stream.tokens) // (len(stream.extents) - 1)
-    bits = min(
-        max((_DOCUMENTS_A_BLOCK * mean_length).bit_length(), _LEAST_BLOCK_BITS), _MOST_BLOCK_BITS
-    )
+    bits = (_DOCUMENTS_A_BLOCK * mean_length).bit_length()
+    bits = min(max(bits, _LEAST_BLOCK_BITS), _MOST_BLOCK_BITS)
     compressor, starts = _compressor(), range(0, len(stream.tokens), 1 << bits)
     blocks = [compressor.compress(stream.tokens[at : at + (1 << bits)].data) for at in starts]
     others = {name: getattr(stream, name).view(np.uint8) for name in ("rare", "spans", "extents")}
@@ -102,11 +101,8 @@ def write_erased(original: Path, path: Path, rows: Ints) -> None:
     brackets = file.whole("brackets").view(BRACKET)
     brackets = brackets[~among(brackets["row"], rows)]
     others = {"rare": rare, "spans": spans, "extents": extents, "brackets": brackets}
-    others["block"] = file.whole("block")
-    write_arrays(
-        path,
-        Strings.of_blobs("tokens", blocks) | {name: a.view(np.uint8) for name, a in others.items()},
-    )
+    others = {name: array.view(np.uint8) for name, array in others.items()}
+    write_arrays(path, Strings.of_blobs("tokens", blocks) | others | {"block": file.whole("block")})
 
 
 class StreamRows:
@@ -136,7 +132,7 @@ class StreamRows:
         return _pieces(self._spans, self._extents["span"], SPAN.itemsize, rows)
 
     def headings(self, rows: Sequence[int]) -> list[int]:
-        """How many of each one's tokens come before its text."""
+        """How many tokens each document has before its text."""
         return list(map(self._extents["heading"].__getitem__, rows))
 
 
@@ -154,7 +150,7 @@ class _TokenBlocks:
         self._blocks = blocks
 
     def read(self, start: int, stop: int) -> memoryview:
-        """A range of their bytes."""
+        """A range of the decompressed tokens, by offsets in bytes."""
         first, skipped = divmod(start, self._size)
         end = skipped + stop - start
         if start < stop and end <= self._size:
@@ -180,13 +176,12 @@ class StoredStream(StreamRows):
         if earlier and "short_forms" in vars(earlier):
             self.short_forms = earlier.short_forms
         extents = file.whole("extents").view(EXTENT)
-        super().__init__(
-            _TokenBlocks(file, self._blocks).read, file["rare"].part, file["spans"].part, extents
-        )
+        tokens = _TokenBlocks(file, self._blocks)
+        super().__init__(tokens.read, file["rare"].part, file["spans"].part, extents)
 
     @cached_property
     def short_forms(self) -> frozenset[int]:
-        """The hashes of those in brackets."""
+        """The hashes of the short forms that the segment has in brackets."""
         return frozenset(self._brackets["short"].tolist())
 
     def bracket_offsets(self, short: int, row: int) -> list[int]:

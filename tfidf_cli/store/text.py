@@ -1,4 +1,11 @@
-"""A document's text as blocks that are compressed apart, so that a passage can be read alone."""
+"""A document's text as blocks that are compressed apart, so that a passage can be read alone.
+
+    text     a zstd frame for each 32 KB of the UTF-8 text, one after another
+    blocks   three 32-bit numbers for each block but the first: where it starts in `text`, where
+             it starts in the decompressed text, and one that is not used
+
+Both are a blob for each document, in a documents file.
+"""
 
 import threading
 from bisect import bisect_left, bisect_right
@@ -10,14 +17,15 @@ import zstandard
 
 from tfidf_cli.store.arrayfile import Column
 
-# A row for each block but the first: where it starts in the stored bytes, where in the text, and
-# a number that is not used.
-_ROW = np.dtype(("<u4", 3))
+_ROW = np.dtype(("<u4", 3))  # of `blocks`
 _BLOCK_BYTES = 32 << 10
 
 
 class _Local(threading.local):
-    """Making a decompressor takes as long as using it on a page, and threads cannot share one."""
+    """A decompressor for each thread: they cannot share one, and it is slow to make.
+
+    Making one takes as long as using it on a page.
+    """
 
     def __init__(self) -> None:
         self.decompressor = zstandard.ZstdDecompressor()

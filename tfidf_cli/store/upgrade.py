@@ -20,7 +20,7 @@ from tfidf_cli.store.arrayfile import ArrayFile, Strings
 from tfidf_cli.store.outline import encode_outline
 from tfidf_cli.store.text import decompress
 
-FIRST_WITH_FIELDS = 2  # a format
+FIRST_WITH_FIELDS = 2  # the first format whose documents have fields
 
 
 def complete_catalog(contents: dict[str, Any]) -> None:
@@ -31,9 +31,8 @@ def complete_catalog(contents: dict[str, Any]) -> None:
     for source in contents["sources"]:
         if "kind" not in source:
             path = source["path"]
-            source["kind"] = (
-                "table" if path.lower().endswith(".jsonl") and not os.path.isdir(path) else "files"
-            )
+            is_table = path.lower().endswith(".jsonl") and not os.path.isdir(path)
+            source["kind"] = "table" if is_table else "files"
         source.setdefault("mount", "")
         source.setdefault("month_first", ())
 
@@ -62,14 +61,14 @@ def _supply_empty_strings(file: ArrayFile, name: str, count: int) -> None:
 
 
 def _kinds(file: ArrayFile) -> Array:
-    """A record has no name, and a whole file's id is its key in the file table."""
+    """Infer each document's kind: a record has no name, and a whole file's id hashes to its key."""
     is_record = sizes_of(file.whole("name.bounds")) == 0
     is_whole = file.whole("id_hash") == file.whole("file")
     return np.select([is_record, is_whole], [Kind.RECORD, Kind.FILE], Kind.PASSAGE)
 
 
 def _outlines(file: ArrayFile) -> dict[str, Array]:
-    """Format 1 has a document's first page, and a form feed at the start of each further one."""
+    """Make outlines from format 1's number of the first page, and form feeds before the rest."""
     outlines, texts = [], Strings(file, "text")
     for row, first_page in enumerate(file.whole("page").tolist()):
         marks, line, offset = [], 1, 0

@@ -25,7 +25,7 @@ class Vocabulary:
         by_group: bool = False,
         stop_words: Iterable[str] = (),
     ) -> None:
-        """With `by_group`, the spellings of a group are one term."""
+        """Number a field's terms. With `by_group`, the spellings of a group are one term."""
         self._snapshot, self._field = snapshot, field
         self._rows: list[Ints] = []  # by part: the bounds of each term's rows
         self._stopped: list[Flags] = []  # by part, for each row; empty without stop words
@@ -48,9 +48,8 @@ class Vocabulary:
         self._whole_counts = self._add_up_long_documents(join(hashes, np.uint64))
         entry_df = join((sizes_of(lists.bounds) for _, lists in self._entries()), np.intp)
         held = entry_df.nonzero()[0]
-        _, firsts, terms = np.unique(
-            join(hashes, np.uint64)[held], return_index=True, return_inverse=True
-        )
+        held_hashes = join(hashes, np.uint64)[held]
+        _, firsts, terms = np.unique(held_hashes, return_index=True, return_inverse=True)
         self._first_entries = held[firsts]
         self._terms = np.zeros(len(entry_df), np.intp)
         self._terms[held] = terms
@@ -76,11 +75,11 @@ class Vocabulary:
     def strings(self, terms: Ints) -> list[str]:
         """The text of the given terms. A pair has a space in it."""
         entries = self._first_entries[terms]
-        homes = self._bounds.searchsorted(entries, "right") - 1
+        parts = self._bounds.searchsorted(entries, "right") - 1
         strings = np.empty(len(terms), object)
-        for home in set(homes.tolist()):
-            postings, asked = self._snapshot.parts[home].postings, homes == home
-            rows = self._rows[home][entries[asked] - self._bounds[home]]
+        for part in set(parts.tolist()):
+            postings, asked = self._snapshot.parts[part].postings, parts == part
+            rows = self._rows[part][entries[asked] - self._bounds[part]]
             spelled = postings.lexicon.strings
             members = [spelled.take(ids[rows]) for ids in postings.members(self._field)]
             strings[asked] = list(map(" ".join, zip(*members, strict=True)))
@@ -111,10 +110,10 @@ class Vocabulary:
             yield entries, lists
 
     def _stored_entries(self) -> Iterator[tuple[slice, PostingLists, bool]]:
-        for home, part in enumerate(self._snapshot.parts):
-            whole, rows = part.postings.whole(self._field), self._rows[home]
+        for number, part in enumerate(self._snapshot.parts):
+            whole, rows = part.postings.whole(self._field), self._rows[number]
             if self._stopped:
-                whole = whole.keep(~self._stopped[home].repeat(sizes_of(whole.bounds)))
+                whole = whole.keep(~self._stopped[number].repeat(sizes_of(whole.bounds)))
             bounds = whole.bounds[rows]
             cuts = bounds.searchsorted(np.arange(0, bounds[-1], _POSTINGS_AT_A_TIME)).tolist()
             edges = sorted({0, *cuts, len(rows) - 1})
@@ -126,9 +125,6 @@ class Vocabulary:
                 )
                 if rows[stop] - rows[start] > stop - start:
                     lists = merge_repeats(lists)
-                first = self._bounds[home]
-                yield (
-                    slice(first + start, first + stop),
-                    self._snapshot.inverted.without_deleted(lists),
-                    part.shares_document,
-                )
+                first = self._bounds[number]
+                live = self._snapshot.inverted.without_deleted(lists)
+                yield slice(first + start, first + stop), live, part.shares_document

@@ -42,7 +42,7 @@ _UNSUPPORTED = (
 
 class Writer:
     def __init__(self, folder: Path, verify: bool = False) -> None:
-        """Restores whatever has lost one of its two copies. With `verify`, no file is trusted."""
+        """Restore whatever has lost one of its two copies. With `verify`, no file is trusted."""
         self.folder = folder
         self.undeleted: list[str] = []
         try:
@@ -62,7 +62,7 @@ class Writer:
         return bool(name) and spares.is_sound(self.folder / name, self._trusted_until)
 
     def commit(self, catalog: Catalog) -> None:
-        """It writes nothing if nothing has changed, and the index has not moved."""
+        """Make a catalog the current one. Nothing is written if nothing has changed or moved."""
         for name in catalog.irreplaceable():
             spares.ensure(self.folder / name)
         self._publish(catalog.serialise(self.folder))
@@ -95,7 +95,7 @@ class Writer:
         return False
 
     def _publish(self, stored: bytes) -> None:
-        """The spare goes first. It is thus never the older, and cannot undo a removal."""
+        """Write the spare catalog, then the catalog. An older spare could undo a removal."""
         for name in (SPARE_CATALOG, CATALOG):
             if self._read(name) != stored:
                 pending = self.folder / new_name("new")
@@ -145,7 +145,7 @@ def writing(folder: Path, on_wait: Callable[[str], None], verify: bool = False) 
 
 
 def _empty_drive_cache(descriptor: int) -> None:
-    """On macOS, `fsync` hands writes to the drive, which may still store them in any order."""
+    """Flush the drive on macOS, where `fsync` leaves it free to store writes in any order."""
     if sys.platform != "win32":
         import fcntl
 
@@ -169,7 +169,7 @@ def _acquire(folder: Path, on_wait: Callable[[str], None]) -> FileLock:
 
 
 def _discard_if_unused(folder: Path) -> None:
-    """A first build that failed must not leave a folder that hides an index above it."""
+    """Delete the folder of a first build that failed, or it would hide an index above it."""
     with suppress(OSError, TfidfError):
         with FileLock(folder / LOCK, timeout=0, mode=0o600):
             with suppress(NoIndexError):
