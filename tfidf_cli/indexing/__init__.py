@@ -1,1 +1,1 @@
-"""Readers and text to the store: builds an index and keeps it up to date."""
+"""Builds an index from its sources, and keeps it up to date."""

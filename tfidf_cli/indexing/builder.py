@@ -1,4 +1,4 @@
-"""Documents to segments."""
+"""Writes documents as new segments, each with its stored text, postings and token stream."""
 
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -28,14 +28,14 @@ _ANALYSED_TOGETHER = 4 * BLOCK_BYTES
 
 def write_segments(documents: Iterable[Document], folder: Path, model: Model) -> list[SegmentNames]:
     segments = []
-    builder = SegmentBuilder(model)
+    builder = _SegmentBuilder(model)
     for document in documents:
         if len(document.text) >= LONG_DOCUMENT:
             segments.append(_write_long(document, folder, model))
             continue
         if builder.is_full:
             segments.append(builder.write(folder))
-            builder = SegmentBuilder(model)
+            builder = _SegmentBuilder(model)
         builder.add(document)
     if builder.documents:
         segments.append(builder.write(folder))
@@ -43,7 +43,7 @@ def write_segments(documents: Iterable[Document], folder: Path, model: Model) ->
 
 
 def _write_long(document: Document, folder: Path, model: Model) -> SegmentNames:
-    """A table of numbers has millions of distinct terms, too many to hold at once."""
+    """Write one document as a segment, in parts: it may have too many terms to hold at once."""
     name, stream, parts = new_name("documents"), new_name("stream"), []
     _store(folder / name, [document])
     encoder = _encoder(model)
@@ -68,7 +68,7 @@ def _store(path: Path, documents: list[Document]) -> None:
     spares.ensure(path)  # here, so that workers share the copying
 
 
-class SegmentBuilder:
+class _SegmentBuilder:
     def __init__(self, model: Model) -> None:
         self.documents: list[Document] = []
         self._encoder = _encoder(model)

@@ -42,7 +42,7 @@ def unread_document(name: str, file: int, source: Source) -> Document:
 
 
 def _names(stem: str, name: str) -> str:
-    """The source's own folder is left out, since all its files share it."""
+    """A file's searchable names: its stem, and its folders but the source's, which all share."""
     spellings = dict.fromkeys([stem, without_camel_case(stem)])
     folders = map(without_camel_case, name.split("/")[1:-1])
     return NAME_END.join([SPELLING_END.join(spellings), *folders])
@@ -62,14 +62,13 @@ def file_documents(
     if not source.settings.passages:
         yield whole
         return
-    for passage in split_passages(
-        analyzer(), content.text, outline, source.settings.passage_syllables
-    ):
-        has_own_heading = passage.heading not in ("", whole.title)
+    size = source.settings.passage_syllables
+    for passage in split_passages(analyzer(), content.text, outline, size):
+        adds_heading = passage.heading not in ("", whole.title)
         yield whole._replace(
             kind=Kind.PASSAGE,
             id=f"{whole.id}#{passage.place}",
-            title=f"{whole.title} › {passage.heading}" if has_own_heading else whole.title,
+            title=f"{whole.title} › {passage.heading}" if adds_heading else whole.title,
             line=passage.line,
             text=passage.text,
             outline=passage.marks,
@@ -82,44 +81,26 @@ def record_documents(
     """A record whole, or its passages if it is too long for one."""
     outline = [Mark(Part.SHEET, 1, record.sheet)] if record.sheet else []
     key = record.id or ":".join(filter(None, [name, record.sheet, str(record.line)]))
-    text = encode(record.text)
+    key, text = source.prefix + key, encode(record.text)
     whole = Document(
-        Kind.RECORD,
-        source.prefix + key,
-        record.title,
-        "",
-        file,
-        record.line,
-        text,
-        record.fields,
-        outline,
+        Kind.RECORD, key, record.title, "", file, record.line, text, record.fields, outline
     )
-    may_be_long = (
-        source.settings.passages and len(record.text) >= 2 * source.settings.passage_syllables
-    )
+    size = source.settings.passage_syllables
+    may_be_long = source.settings.passages and len(record.text) >= 2 * size
     if not (may_be_long or record.passage_starts):
         return [whole]
-    passages = list(
-        split_passages(
-            analyzer(),
-            text,
-            outline_of(text, outline),
-            source.settings.passage_syllables,
-            True,
-            record.passage_starts,
-        )
-    )
+    marks = outline_of(text, outline)
+    passages = list(split_passages(analyzer(), text, marks, size, True, record.passage_starts))
     if len(passages) == 1:
         return [whole]
+    whole = whole._replace(kind=Kind.RECORD_PASSAGE)
     return [
-        whole._replace(
-            kind=Kind.RECORD_PASSAGE, id=f"{whole.id}#{own.place}", text=own.text, outline=own.marks
-        )
-        for own in passages
+        whole._replace(id=f"{whole.id}#{passage.place}", text=passage.text, outline=passage.marks)
+        for passage in passages
     ]
 
 
-class Piece(NamedTuple):
+class _Piece(NamedTuple):
     text: bytes
     heading: str
     line: int
@@ -132,23 +113,25 @@ def split_passages(
     text: bytes,
     outline: Outline,
     size: int,
-    spares_short: bool = False,
+    keeps_short: bool = False,
     starts: Sequence[int] = (),
-) -> Iterator[Piece]:
-    """With `spares_short`, a text that fits stays in one piece. `starts` may say where to cut."""
+) -> Iterator[_Piece]:
+    """Cut a text into passages of `size` syllables, or at the offsets in `starts` if given.
+
+    With `keeps_short`, a text that fits stays in one piece.
+    """
     layout = TextLayout(analyzer, [text], analyzer.chunks([text], peels=True))
     lines = np.array(sorted({mark.line for mark in outline if mark.part in HEADINGS}), np.intp)
     headings = headings_on(layout, layout.first_lines[0] - 1 + lines, np.ones(len(lines), bool))
     total = layout.bounds.item(-1)
-    if not starts and not (spares_short and total <= size):
+    if not starts and not (keeps_short and total <= size):
         places = cut(layout, _sections(layout, text, headings, size), headings, size)[1:]
         starts = [0, *layout.offsets(places, np.zeros(len(places), np.intp)).tolist()]
     # A passage is named after the last of the headings that open it.
     first_lines = layout.lines_of(headings.starts) - layout.first_lines[0] + 1
     last_lines = layout.lines_of(np.maximum(headings.stops - 1, headings.starts))
-    runs_to = dict(
-        zip(first_lines.tolist(), (last_lines - layout.first_lines[0] + 1).tolist(), strict=True)
-    )
+    last_lines = last_lines - layout.first_lines[0] + 1
+    runs_to = dict(zip(first_lines.tolist(), last_lines.tolist(), strict=True))
 
     ahead, open_parts = deque(outline), dict[Part, Mark]()
     line, on_line, opened = 1, 0, 0
@@ -161,10 +144,10 @@ def split_passages(
             advance(open_parts, mark := ahead.popleft())
             marks.append(mark._replace(line=mark.line - line + 1, offset=mark.offset - start))
         opened = max(opened, runs_to.get(line + _blank_lines(text, start), line))
-        above = [own for own in marks if own.part in HEADINGS and line + own.line - 1 <= opened]
+        above = [mark for mark in marks if mark.part in HEADINGS and line + mark.line - 1 <= opened]
         on_line += 1
         place = f"{line}.{on_line}" if on_line > 1 else str(line)
-        yield Piece(text[start:stop], str(above[-1].label) if above else "", line, place, marks)
+        yield _Piece(text[start:stop], str(above[-1].label) if above else "", line, place, marks)
         if breaks := text.count(b"\n", start, stop):
             line, on_line = line + breaks, 0
 
@@ -175,7 +158,7 @@ def _blank_lines(text: bytes, start: int) -> int:
 
 
 def _sections(layout: TextLayout, text: bytes, headings: Headings, size: int) -> Ints:
-    """Where headings start, or else paragraphs. A slight one goes with its neighbour."""
+    """Where sections start: at headings, or else paragraphs. A tiny one joins its neighbour."""
     total = layout.bounds.item(-1)
     slight, has_body = min(size, total) // 10, headings.stops < total
     if len(headings.starts) > 1 or headings.starts.any():  # a lone one at the top is the title

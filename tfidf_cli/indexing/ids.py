@@ -1,4 +1,4 @@
-"""Ids must be unique. That is known only once every worker has reported."""
+"""Checks that ids are unique, which can be known only once every worker has reported."""
 
 import numpy as np
 
@@ -19,16 +19,13 @@ class SharedIdsError(Exception):
 
 
 def check_ids(transaction: Transaction, lines: Ints) -> None:
-    """`lines` has each document's line, and says which are deleted."""
+    """Raise if two live documents share an id. `lines` has each one's line, or 0 if deleted."""
     live = lines.nonzero()[0]
     hashes, of_records = (transaction.column(name)[live] for name in ("id_hash", "record_hash"))
     if len(passages := (hashes != of_records).nonzero()[0]):
         # A record in passages also takes up its own id. Its passages share a file and a line.
-        origins = (
-            of_records[passages]
-            + transaction.column("file")[live[passages]]
-            + lines[live[passages]]
-        )
+        numbers = live[passages]
+        origins = of_records[passages] + transaction.column("file")[numbers] + lines[numbers]
         firsts = passages[np.unique(origins, return_index=True)[1]]
         live, hashes = np.append(live, live[firsts]), np.append(hashes, of_records[firsts])
     order = hashes.argsort()

@@ -20,7 +20,7 @@ from tfidf_cli.store.file_names import new_name
 from tfidf_cli.store.lexicon import NewLexicon
 from tfidf_cli.store.postings import Field, document_bits
 
-OPENING_SYLLABLES = 30
+_OPENING_SYLLABLES = 30
 
 
 class Inverter:
@@ -49,19 +49,17 @@ class Inverter:
         return name
 
     def add(self, blocks: list[TextBlock], rows: Ints, opened: list[Document]) -> None:
-        """`rows` say whose each block is. `opened` are the documents that start among them."""
-        texts, opens = (
-            [block.text for block in blocks],
-            np.array([b.opens_document for b in blocks]),
-        )
+        """Analyse blocks of text. `rows` has each one's document, and `opened` start among them."""
+        texts = [block.text for block in blocks]
+        opens = np.array([block.opens_document for block in blocks])
         chunks = self._analyzer.chunks(texts, peels=True)
         words, bodies = self._analyzer.words(chunks), TextLayout(self._analyzer, texts, chunks)
-        ids, bounds, paired, *_ = bodies.syllables
-        ids = ids.astype(np.int32)  # one copy, for syllables, pairs and the stream
+        bounds, paired = bodies.syllables.bounds, bodies.syllables.paired
+        ids = bodies.syllables.ids.astype(np.int32)  # one copy, for syllables, pairs and the stream
         self._fields[postings.WORDS].add(words.ids, rows, words.bounds)
         self._fields[postings.SYLLABLES].add(ids, rows, bounds)
         self._fields[postings.PAIRS].add_pairs(ids, paired, rows, bounds)
-        opening = bounds_of(np.minimum(sizes_of(bounds), OPENING_SYLLABLES) * opens)
+        opening = bounds_of(np.minimum(sizes_of(bounds), _OPENING_SYLLABLES) * opens)
         self._fields[postings.OPENING].add(ids[ranges(bounds[:-1], opening)], rows, opening)
 
         headings = headings_of(self._analyzer, opened)
@@ -69,14 +67,15 @@ class Inverter:
         self._fields[postings.OPENING].add(headings.syllables.ids, rows[opens], headings.bounds)
         titles = headings.syllables
         if any(document.is_record for document in opened):
-            titles = self._analyzer.syllables(self._analyzer.chunks([d.heading for d in opened]))
+            title_chunks = self._analyzer.chunks([document.heading for document in opened])
+            titles = self._analyzer.syllables(title_chunks)
         self._fields[postings.TITLE_PAIRS].add_pairs(
             titles.ids, titles.paired, rows[opens], titles.bounds
         )
 
 
 class _TermBatch(NamedTuple):
-    ids: Ints  # the analyzer's
+    ids: Ints  # of terms, as the analyzer numbers them
     paired: Flags | None  # in a field of pairs: which of the ids make one with the next
     documents: Ints
     sizes: Ints  # how many terms each document has
@@ -89,9 +88,8 @@ class _Occurrences:
         self.blocks: list[_TermBatch] = []
 
     def add(self, ids: Ints, documents: Ints, bounds: Ints, paired: Flags | None = None) -> None:
-        self.blocks.append(
-            _TermBatch(ids.astype(np.int32, copy=False), paired, documents, sizes_of(bounds))
-        )
+        ids = ids.astype(np.int32, copy=False)
+        self.blocks.append(_TermBatch(ids, paired, documents, sizes_of(bounds)))
 
     def add_pairs(self, syllables: Ints, paired: Flags, documents: Ints, bounds: Ints) -> None:
         self.add(syllables, documents, paired.nonzero()[0].searchsorted(bounds), paired)
@@ -104,11 +102,12 @@ class _Occurrences:
         packed = np.empty(bounds[-1], np.uint32 if fits_32_bits else np.uint64)
         lengths = np.zeros(document_count, np.intp)
         while self.blocks:
-            ids, paired, documents, sizes = self.blocks.pop()
-            if paired is None:
+            block = self.blocks.pop()
+            ids, documents, sizes = block.ids, block.documents, block.sizes
+            if block.paired is None:
                 keys = lexicon.ids.take(ids)
             else:
-                firsts = paired.nonzero()[0]
+                firsts = block.paired.nonzero()[0]
                 keys = lexicon.pair_keys(ids.take(firsts), ids.take(firsts + 1))
             keys <<= bits
             keys |= documents.repeat(sizes)

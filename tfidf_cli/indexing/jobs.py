@@ -86,7 +86,7 @@ class Outcome(NamedTuple):
     segments: list[SegmentNames]
     unchanged: list[tuple[int, int]]  # the digest and line of each known document that was seen
     readings: dict[str, FileOutcome]
-    fields: dict[str, dict[str, None]]  # the names of each table's
+    fields: dict[str, dict[str, None]]  # by table: the names of its fields
 
 
 def run_job(
@@ -102,8 +102,8 @@ def run_job(
     return job.outcome
 
 
-def _run_in_helper(item: FileInput, workspace: Workspace) -> Outcome:
-    return run_job([item], workspace, is_in_helper=True)
+def _run_in_helper(file: FileInput, workspace: Workspace) -> Outcome:
+    return run_job([file], workspace, is_in_helper=True)
 
 
 class _Job:
@@ -117,95 +117,89 @@ class _Job:
 
     def documents(self, inputs: list[Input], advance: Callable[[int], None]) -> Iterator[Document]:
         """The documents that the index does not have yet."""
-        for item in inputs:
-            if isinstance(item, StoredInput):
-                yield from _stored(item, self._workspace.folder)
-            elif item.part:
-                with blamed_on(item.name):
-                    yield from self._new(item, self._records(item, item.part))
+        for job_input in inputs:
+            if isinstance(job_input, StoredInput):
+                yield from _stored(job_input, self._workspace.folder)
+            elif job_input.part:
+                with blamed_on(job_input.name):
+                    yield from self._new(job_input, self._records(job_input, job_input.part))
             else:
-                yield from self._file(item)
-            advance(item.effort)
+                yield from self._file(job_input)
+            advance(job_input.effort)
 
     def _analyzer(self) -> Analyzer:
-        """For cutting passages. It remembers every string, so now and then it is replaced."""
+        """The analyzer that cuts passages. It remembers every string, so is replaced at times."""
         if self._cutting is None or self._cutting.remembered > MAX_REMEMBERED // 4:
             self._cutting = Analyzer(self._workspace.model)
         return self._cutting
 
-    def _new(self, item: FileInput, documents: Iterable[Document]) -> Iterator[Document]:
-        if item.known is not self._digests:  # the parts of a table share theirs
-            self._digests = item.known
-            self._known = set([] if item.known is None else item.known.tolist())
+    def _new(self, file: FileInput, documents: Iterable[Document]) -> Iterator[Document]:
+        if file.known is not self._digests:  # the parts of a table share theirs
+            self._digests = file.known
+            self._known = set([] if file.known is None else file.known.tolist())
         for document in documents:
-            if self._known and (own := digest(document)) in self._known:
-                self.outcome.unchanged.append((own, document.line))
+            if self._known and (hashed := digest(document)) in self._known:
+                self.outcome.unchanged.append((hashed, document.line))
             else:
                 yield document
 
-    def _records(self, item: FileInput, part: Slice | Spooled) -> Iterator[Document]:
-        settings, fields = item.source.settings, self.outcome.fields.setdefault(item.name, {})
+    def _records(self, table: FileInput, part: Slice | Spooled) -> Iterator[Document]:
+        name, settings = table.name, table.source.settings
+        fields = self.outcome.fields.setdefault(name, {})
         if isinstance(part, Spooled):
             records = part.read()
         else:
-            records = read_records(item.path, part, settings.encoding, columns_of(settings))
+            records = read_records(table.path, part, settings.encoding, columns_of(settings))
         try:
             for record in records:
                 fields |= dict.fromkeys(record.fields)
-                yield from record_documents(
-                    record, item.name, item.key, item.source, self._analyzer
-                )
+                yield from record_documents(record, name, table.key, table.source, self._analyzer)
         except OSError as error:
             raise ChangedError(
-                f"Cannot read {item.path}: {error.strerror}.", "Try again."
+                f"Cannot read {table.path}: {error.strerror}.", "Try again."
             ) from None
 
-    def _file(self, item: FileInput) -> list[Document]:
-        """Whatever goes wrong with one file is noted, and the job goes on."""
+    def _file(self, file: FileInput) -> list[Document]:
+        """A file's new documents. Whatever goes wrong with it is noted, and the job goes on."""
         outcome, seen_before = self.outcome, len(self.outcome.unchanged)
-        outcome.readings[item.name] = FileOutcome()
+        outcome.readings[file.name] = FileOutcome()
         try:
-            if item.size < _LARGE_FILE or not self._helper.is_apart:
-                return self._read(item)
-            own = self._helper.call(item.size, _run_in_helper, item, self._workspace)
-            outcome.segments.extend(own.segments)
-            outcome.unchanged.extend(own.unchanged)
-            outcome.readings.update(own.readings)
+            if file.size < _LARGE_FILE or not self._helper.is_apart:
+                return self._read(file)
+            from_helper = self._helper.call(file.size, _run_in_helper, file, self._workspace)
+            outcome.segments.extend(from_helper.segments)
+            outcome.unchanged.extend(from_helper.unchanged)
+            outcome.readings.update(from_helper.readings)
             return []
         except (UnreadableError, MemoryError) as error:
             del outcome.unchanged[seen_before:]
-            return self._refuse(item, out_of_memory() if isinstance(error, MemoryError) else error)
+            return self._refuse(file, out_of_memory() if isinstance(error, MemoryError) else error)
 
-    def _read(self, item: FileInput) -> list[Document]:
+    def _read(self, file: FileInput) -> list[Document]:
         try:
-            content = self._content(item)
+            content = self._content(file)
         except OSError as error:
-            return self._skip(item, unreachable(error), by_name=not is_closed_off(error))
-        documents = list(
-            self._new(
-                item, file_documents(content, item.name, item.key, item.source, self._analyzer)
-            )
-        )
+            return self._skip(file, unreachable(error), by_name=not is_closed_off(error))
+        found = file_documents(content, file.name, file.key, file.source, self._analyzer)
+        documents = list(self._new(file, found))
         size = len(content.text)
         if size < LONG_DOCUMENT or not self._helper.is_apart:
             return documents
         # So much text may exhaust memory while it is analysed.
         output, model = self._workspace.output, self._workspace.model
-        self.outcome.segments.extend(
-            self._helper.call(size, write_segments, documents, output, model)
-        )
+        segments = self._helper.call(size, write_segments, documents, output, model)
+        self.outcome.segments.extend(segments)
         return []
 
-    def _content(self, item: FileInput) -> Content:
-        data, settings = read_bytes(item.path), item.source.settings
-        self.outcome.readings[item.name] = reading = FileOutcome(xxh3_64_intdigest(data))
+    def _content(self, file: FileInput) -> Content:
+        data, settings = read_bytes(file.path), file.source.settings
+        self.outcome.readings[file.name] = reading = FileOutcome(xxh3_64_intdigest(data))
         pages = self._pages.of(reading.content) if settings.ocr is not False else []
-        context = Context(
-            settings.encoding, {ScannedPage.parse(key): text for _, key, text in pages}
-        )
-        content, context = read_safely(self._helper, data, item.path, context)
+        recognised = {ScannedPage.parse(page.key): page.text for page in pages}
+        context = Context(settings.encoding, recognised)
+        content, context = read_safely(self._helper, data, file.path, context)
         waiting = tuple(context.waiting) if settings.ocr is not False else ()
-        self.outcome.readings[item.name] = reading._replace(
+        self.outcome.readings[file.name] = reading._replace(
             warnings=tuple(context.warnings), waiting=waiting
         )
         if content.text.strip() or not (context.waiting or pages or content.is_paged):
@@ -216,31 +210,31 @@ class _Job:
             raise UnreadableError("it is a scan, and OCR is off", "index it with --ocr")
         raise UnreadableError("it has no text, and OCR finds none")
 
-    def _refuse(self, item: FileInput, error: UnreadableError) -> list[Document]:
+    def _refuse(self, file: FileInput, error: UnreadableError) -> list[Document]:
         is_document = not isinstance(error, NotADocumentError)
-        reading = self.outcome.readings[item.name]._replace(
+        reading = self.outcome.readings[file.name]._replace(
             problem=error.message(on_command_line) if is_document else NO_DOCUMENT,
             is_transient=isinstance(error, ReaderFailedError),
         )
-        return self._skip(item, reading, by_name=is_document)
+        return self._skip(file, reading, by_name=is_document)
 
-    def _skip(self, item: FileInput, reading: FileOutcome, by_name: bool) -> list[Document]:
-        """Only a failure that may pass keeps a file's earlier text, if that was not replaced."""
-        named = unread_document(item.name, item.key, item.source)
-        has_text = item.known is not None and digest(named) not in item.known.tolist()
+    def _skip(self, file: FileInput, reading: FileOutcome, by_name: bool) -> list[Document]:
+        """Note a failed reading. A transient failure keeps the earlier text, if still current."""
+        named = unread_document(file.name, file.key, file.source)
+        has_text = file.known is not None and digest(named) not in file.known.tolist()
         keeps_text = (
-            reading.is_transient and has_text and reading.content in (0, item.known_content)
+            reading.is_transient and has_text and reading.content in (0, file.known_content)
         )
-        self.outcome.readings[item.name] = reading._replace(keeps_text=keeps_text)
-        return list(self._new(item, [named])) if by_name and not keeps_text else []
+        self.outcome.readings[file.name] = reading._replace(keeps_text=keeps_text)
+        return list(self._new(file, [named])) if by_name and not keeps_text else []
 
 
 def columns_of(settings: Settings) -> Columns:
     return Columns(settings.text_field, settings.title_field, settings.id_field, settings.field)
 
 
-def _stored(item: StoredInput, folder: Path) -> Iterator[Document]:
-    documents = Documents(folder / item.names.documents).of(item.names)
+def _stored(segment: StoredInput, folder: Path) -> Iterator[Document]:
+    documents = Documents(folder / segment.names.documents).of(segment.names)
     return map(documents.read, documents.live.nonzero()[0].tolist())
 
 

@@ -1,6 +1,7 @@
 """Records that exist only in the index. No refresh, repair or upgrade touches them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -35,12 +36,8 @@ def upsert(
     parts = spool(_with_passages_settled(transaction, records, bool(changes)), transaction.folder)
     source = OWNED._replace(settings=transaction.owned)
     replaced, updated = _owned_with(transaction, list(rows_by_id))
-    transaction.build(
-        [
-            FileInput(OWNED.name, NO_FILE, "", source, None, 0, own.size, own.size, own)
-            for own in parts
-        ]
-    )
+    table = partial(FileInput, OWNED.name, NO_FILE, "", source, known=None, known_content=0)
+    transaction.build([table(size=part.size, effort=part.size, part=part) for part in parts])
     _commit_without(transaction, replaced)
     return Upserted(list(rows_by_id), len(rows_by_id) - updated, updated)
 
@@ -48,7 +45,7 @@ def upsert(
 def _with_passages_settled(
     transaction: Transaction, records: Iterable[Record], is_chosen: bool
 ) -> Iterator[Record]:
-    """A backup brings its passages and their setting, unless the caller has chosen others."""
+    """The records, cut as in the backup that they come from, unless the caller chose passages."""
     for record in records:
         if record.passage_size and not is_chosen and transaction.owned:
             transaction.owned = transaction.owned._replace(

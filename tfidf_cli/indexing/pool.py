@@ -27,8 +27,8 @@ def run_jobs(
     progress: Progress,
     cluster: Cluster | None,
 ) -> list[Outcome]:
-    total, processes = sum(item.effort for item in inputs), cluster.slots if cluster else processes
-    processes = min(processes, total // WORTH_A_PROCESS, len(inputs))
+    total = sum(job_input.effort for job_input in inputs)
+    processes = min(cluster.slots if cluster else processes, total // WORTH_A_PROCESS, len(inputs))
     jobs = _share(inputs, total, max(processes, 1))
     if cluster:
         return _run_on_cluster(jobs, workspace, cluster, lambda done: progress(done, total))
@@ -47,9 +47,11 @@ def run_jobs(
 def _share(inputs: list[Input], total: int, processes: int) -> list[list[Input]]:
     """Equal jobs of at most a segment each, and the same number for every process."""
     count = processes * -(-total // (SEGMENT_BYTES * processes * 49 // 50))
-    starts = accumulate((item.effort for item in inputs), initial=0)
+    starts = accumulate((job_input.effort for job_input in inputs), initial=0)
     placed = zip((start * count // max(total, 1) for start in starts), inputs, strict=False)
-    return [[item for _, item in job] for _, job in groupby(placed, key=lambda pair: pair[0])]
+    return [
+        [job_input for _, job_input in job] for _, job in groupby(placed, key=lambda pair: pair[0])
+    ]
 
 
 def _run_on_cluster(
@@ -57,18 +59,15 @@ def _run_on_cluster(
 ) -> list[Outcome]:
     from tfidf_cli.indexing.remote import checked_needs, results
 
-    files = (item for job in jobs for item in job if isinstance(item, FileInput) and item.path)
-    needs = checked_needs(
-        cluster,
-        workspace.folder,
-        list({item.source.name: item.path for item in files}.values())[:_WITNESSES],
-    )
+    files = (file for job in jobs for file in job if isinstance(file, FileInput) and file.path)
+    path_by_source = {file.source.name: file.path for file in files}
+    needs = checked_needs(cluster, workspace.folder, list(path_by_source.values())[:_WITNESSES])
     # A task may outlive a failed build and its lock. The folder that it writes to is then gone.
     (output := workspace.folder / new_name("new")).mkdir(mode=0o700)
     outcomes, effort, apart = {}, 0, workspace._replace(output=output)
     for place, outcome in results(cluster, needs, (partial(run_job, job, apart) for job in jobs)):
         outcomes[place] = outcome
-        done(effort := effort + sum(item.effort for item in jobs[place]))
+        done(effort := effort + sum(job_input.effort for job_input in jobs[place]))
     for names in (names for outcome in outcomes.values() for names in outcome.segments):
         for name in (names.documents, spare_name(names.documents), *names.derived):
             (output / name).rename(workspace.folder / name)

@@ -39,7 +39,7 @@ type _Submit = Callable[[_Task], Future[str]]
 
 
 def has_tesseract(transaction: Transaction) -> bool:
-    """Wherever OCR would run: here, or on every worker."""
+    """Whether Tesseract is installed wherever OCR would run: here, or on every worker."""
     cluster = transaction.cluster
     programs = cluster.on_each(ocr.find_tesseract).values() if cluster else [ocr.find_tesseract()]
     return None not in programs
@@ -83,30 +83,24 @@ def recognise_waiting(
 
 
 def _tasks(transaction: Transaction, names: list[str]) -> list[_Task]:
-    """Short files come first, so that the most files are searchable soonest."""
+    """A task for each page still to read. Short files come first, to be searchable soonest."""
     sources = {source.name: source for source in transaction.sources}
     known, tasks = RecognisedPages(transaction.folder, transaction.pages), []
     by_content = {transaction.rows[name].content: name for name in names}
     for name in sorted(by_content.values(), key=lambda name: len(transaction.rows[name].waiting)):
-        state, content, _, waiting = transaction.rows[name]
-        path, done = (
-            sources[state.source].locate(state.path),
-            {page.key for page in known.of(content)},
-        )
-        tasks += [
-            _Task(name, path, state.size, content, key)
-            for key in waiting.split()
-            if key not in done
-        ]
+        row = transaction.rows[name]
+        path = sources[row.state.source].locate(row.state.path)
+        done = {page.key for page in known.of(row.content)}
+        keys = (key for key in row.waiting.split() if key not in done)
+        tasks += [_Task(name, path, row.state.size, row.content, key) for key in keys]
     return tasks
 
 
 def _recognise(helper: Helper, program: str | None, task: _Task) -> str:
     if program is None:
         raise ReaderFailedError("a worker has no Tesseract with Vietnamese")
-    return helper.call(
-        task.size, ocr.recognise, program, task.path, task.content, ScannedPage.parse(task.key)
-    )
+    page = ScannedPage.parse(task.key)
+    return helper.call(task.size, ocr.recognise, program, task.path, task.content, page)
 
 
 def _recognise_alone(task: _Task) -> str:
@@ -123,7 +117,7 @@ def _on_cluster(cluster: Cluster, folder: Path, tasks: list[_Task]) -> _Submit:
 
 
 def _on_threads(threads: int, stack: ExitStack) -> _Submit:
-    """Each thread drives a helper process."""
+    """A function that submits tasks to local threads, each of which drives a helper process."""
     program = ocr.find_tesseract()
     pool = stack.enter_context(ThreadPoolExecutor(threads))
     idle: SimpleQueue[Helper] = SimpleQueue()
@@ -148,7 +142,7 @@ def _on_threads(threads: int, stack: ExitStack) -> _Submit:
 def _results(
     submit: _Submit, tasks: list[_Task], threads: int, notes: list[str]
 ) -> Iterator[tuple[_Task, str | None]]:
-    """The text is None for a page to try again next time."""
+    """Each task with its text, as it finishes. The text is None for a page to try next time."""
     remaining, running = iter(tasks), dict[Future[str], _Task]()
     while True:
         running |= {submit(task): task for task in islice(remaining, 2 * threads - len(running))}
@@ -159,11 +153,10 @@ def _results(
             try:
                 yield task, result_of(future)
             except (UnreadableError, OSError) as error:
-                cause = (
-                    error.message(on_command_line)
-                    if isinstance(error, UnreadableError)
-                    else error.strerror
-                )
+                if isinstance(error, UnreadableError):
+                    cause: str | None = error.message(on_command_line)
+                else:
+                    cause = error.strerror
                 if (note := f"{task.name}: OCR missed a page, as {cause}.") not in notes:
                     notes.append(note)
                 yield task, None if isinstance(error, ReaderFailedError | OSError) else ""
@@ -172,7 +165,7 @@ def _results(
 def _commit(
     transaction: Transaction, scan: Scan, pages: list[Page], waiting: list[str], left: Counter[int]
 ) -> list[str]:
-    """Store some pages, and read the files that have all theirs again. Returns the other files."""
+    """Store pages, index the files whose pages are all read, and return those that still wait."""
     if pages:
         transaction.pages.append(write_pages(transaction.folder, pages))
     finished = {name for name in waiting if not left[transaction.rows[name].content]}

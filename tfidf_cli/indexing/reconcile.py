@@ -56,9 +56,8 @@ class Reconciliation:
 
         # A document lives on if its file was not read, or if it was met again in the file.
         read = {name for name in changed if not readings[name].keeps_text}
-        untouched = among(
-            files, fingerprints(name for name in transaction.rows if name not in read)
-        )
+        not_read = fingerprints(name for name in transaction.rows if name not in read)
+        untouched = among(files, not_read)
         lines = transaction.column("line")
         lines[np.flatnonzero(~untouched & (files != NO_FILE))] = DELETED
         self._keep_unchanged([seen for outcome in outcomes for seen in outcome.unchanged], lines)
@@ -81,11 +80,8 @@ class Reconciliation:
     def _changed(self) -> Iterator[str]:
         for name, state in self._scan.files.items():
             row = self._transaction.rows.get(name)
-            if (
-                row is None
-                or row.state != state
-                or (row.is_skipped and self._transaction.is_repair)
-            ):
+            is_repair = self._transaction.is_repair
+            if row is None or row.state != state or (row.is_skipped and is_repair):
                 yield name
 
     def _inputs(
@@ -94,24 +90,22 @@ class Reconciliation:
         keys = fingerprints(names)
         order = files.argsort() if names else np.empty(0, int)
         files, digests = files[order], digests[order]
-        starts, stops = (
-            files.searchsorted(keys).tolist(),
-            files.searchsorted(keys, "right").tolist(),
-        )
+        starts = files.searchsorted(keys).tolist()
+        stops = files.searchsorted(keys, "right").tolist()
         for name, key, start, stop in zip(names, keys.tolist(), starts, stops, strict=True):
             state, row = self._scan.files[name], self._transaction.rows.get(name)
             source = self._sources[state.source]
             path, known = source.locate(state.path), digests[start:stop] if start < stop else None
-            item = partial(
+            file_input = partial(
                 FileInput, name, key, path, source, known, row.content if row else 0, state.size
             )
             if source.kind is not SourceKind.TABLE or state.path:
-                yield item(state.size * FORMATS[extension(path)].effort + _OPENING_A_FILE)
+                yield file_input(state.size * FORMATS[extension(path)].effort + _OPENING_A_FILE)
                 continue
             try:
                 with blamed_on(name):
                     parts, readings[name] = self._table_parts(path, source)
-                yield from [item(part.size, part) for part in parts]
+                yield from [file_input(part.size, part) for part in parts]
             except OSError as error:
                 reading = unreachable(error)
                 readings[name] = reading._replace(keeps_text=reading.is_transient and start < stop)
@@ -119,7 +113,7 @@ class Reconciliation:
     def _table_parts(
         self, path: str, source: Source
     ) -> tuple[Sequence[Slice | Spooled], FileOutcome]:
-        """Workers read JSON Lines for themselves. Any other table must be read from its start."""
+        """Split a table for workers. JSON Lines is sliced; others are read here and spooled."""
         if extension(path) in JSON_LINES:
             slices, content = split_collection(path)
             return slices, FileOutcome(content)
@@ -135,9 +129,8 @@ class Reconciliation:
             raise ChangedError(
                 f"Cannot index {path}: {error.strerror}.", "Fix that and try again."
             ) from None
-        self._sources[source.name] = source._replace(
-            month_first=tuple(sorted(findings.month_first))
-        )
+        month_first = tuple(sorted(findings.month_first))
+        self._sources[source.name] = source._replace(month_first=month_first)
         return parts, FileOutcome(content, warnings=tuple(findings.notes))
 
     def _record(self, names: list[str], readings: dict[str, FileOutcome]) -> None:
@@ -162,7 +155,7 @@ class Reconciliation:
                     self._transaction.notes.append(note)
 
     def _may_change_unseen(self, state: FileState) -> bool:
-        """A second write within one tick of the file system's clock leaves the same times."""
+        """Whether a file was written within this tick of its clock, so may change unnoticed."""
         tick = 2_000_000_000 if state.modified % 1_000_000_000 == 0 else 10_000_000
         return abs(self._started - state.modified) < tick
 

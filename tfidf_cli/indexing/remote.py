@@ -37,9 +37,9 @@ class Needs(NamedTuple):
     paths: Sequence[str]  # some of the files to read
 
     def check(self) -> None:
-        if (own := version()) != self.version:
+        if (installed := version()) != self.version:
             raise ClusterError(
-                f"It has tfidf {own}, and this is {self.version}.",
+                f"It has tfidf {installed}, and this is {self.version}.",
                 "Install the same version on it.",
             )
         for path in (str(self.token), *self.paths):
@@ -68,7 +68,7 @@ def version() -> str:
 
 
 def cluster_of(executor: Executor, slots: int) -> Cluster:
-    """An executor cannot address its workers, so only one can be checked beforehand."""
+    """Wrap an executor. It cannot address its workers, so only one is checked beforehand."""
 
     def on_one(function: Callable[[], Any]) -> dict[str, Any]:
         future = executor.submit(function)
@@ -89,13 +89,10 @@ def dask_cluster(address: str) -> Iterator[Cluster]:
             partial(distributed.Client, address, timeout=_PATIENCE, set_as_default=False),
         )
     except OSError, ValueError:
+        option = Option("scheduler")
         raise ClusterError(
             f"No Dask scheduler answers at '{address}'.",
-            [
-                "Start 'dask scheduler', and give ",
-                Option("scheduler"),
-                " the address that it prints.",
-            ],
+            ["Start 'dask scheduler', and give ", option, " the address that it prints."],
         ) from None
     with closing(client):
         try:
@@ -111,7 +108,7 @@ def dask_cluster(address: str) -> Iterator[Cluster]:
 
 
 def checked_needs(cluster: Cluster, folder: Path, paths: Sequence[str]) -> Needs:
-    """Names every worker that is unfit, before any work starts."""
+    """What workers need, checked on each before work starts. The error names all the unfit."""
     write_private(token := folder / new_name("new"), [], durable=False)
     needs = Needs(version(), token, [path for path in paths if os.access(path, os.R_OK)])
     # Unpickled inside the call, so that a worker that lacks this module fails there, and is named.
@@ -122,17 +119,14 @@ def checked_needs(cluster: Cluster, folder: Path, paths: Sequence[str]) -> Needs
             first = ClusterError(
                 f"It lacks this version of tfidf ({first}).", "Install the same version on it."
             )
-        others = f" {len(unfit) - 1} more are unfit: {', '.join(list(unfit)[1:])}." * (
-            len(unfit) > 1
-        )
-        raise ClusterError(
-            f"The worker {next(iter(unfit))} cannot build. {first.cause}{others}", first.remedy
-        )
+        name, *rest = unfit
+        others = f" {len(rest)} more are unfit: {', '.join(rest)}." if rest else ""
+        raise ClusterError(f"The worker {name} cannot build. {first.cause}{others}", first.remedy)
     return needs
 
 
 def run_checked[Result](needs: Needs, task: Callable[[], Result]) -> Result:
-    """A worker may join after the others were checked."""
+    """Check this worker and run a task. It may have joined after the others were checked."""
     try:
         needs.check()
     except ClusterError as error:
@@ -164,7 +158,7 @@ def result_of[Result](future: Future[Result]) -> Result:
         return future.result()
     except TfidfError, OSError, MemoryError:
         raise
-    except Exception as error:  # each executor has its own for a worker that died
+    except Exception as error:  # each executor has its own error for a worker that died
         cause = str(error).partition("\n")[0][:200] or type(error).__name__
         raise ClusterError(
             f"The workers failed: {cause}", "Look at their logs and their memory, and index again."

@@ -20,9 +20,9 @@ class _Holdings:
     """The readable documents of some segments."""
 
     def __init__(self, segments: Iterable[Documents]) -> None:
-        self._segments = list(segments)
-        self.ids = join((own.column("id_hash")[own.readable] for own in self._segments), np.uint64)
-        self.digests = join((own.digests()[own.readable] for own in self._segments), np.uint64)
+        self._segments = held = list(segments)
+        self.ids = join((docs.column("id_hash")[docs.readable] for docs in held), np.uint64)
+        self.digests = join((docs.digests()[docs.readable] for docs in held), np.uint64)
 
     def named(self, chosen: Flags) -> list[str]:
         names, start = [], 0
@@ -65,18 +65,14 @@ class Reporter:
             ]
 
         sources = {source.name: source for source in transaction.sources}
-        skipped, newly_skipped, unsupported = (
-            list(scan.skipped),
-            list(scan.skipped),
-            Counter(scan.unsupported),
-        )
+        skipped, newly_skipped = list(scan.skipped), list(scan.skipped)
+        unsupported = Counter(scan.unsupported)
         for name, row in transaction.rows.items():
             if row.problem == NO_DOCUMENT and name in scan.files:
                 unsupported[extension(name)] += 1
             elif row.problem and name in scan.files:
-                skipped.append(
-                    Skipped(sources[row.state.source].locate(row.state.path), row.problem)
-                )
+                path = sources[row.state.source].locate(row.state.path)
+                skipped.append(Skipped(path, row.problem))
                 if row.problem != self._problems.get(name) and not row.waiting:
                     newly_skipped.append(skipped[-1])
         return Report(
@@ -93,5 +89,5 @@ class Reporter:
             changes=changes,
             newly_skipped=sorted(newly_skipped),
             waiting=sum(bool(row.waiting) for row in transaction.rows.values()),
-            fields={name: list(own) for name, own in transaction.fields.items()},
+            fields={name: list(fields) for name, fields in transaction.fields.items()},
         )

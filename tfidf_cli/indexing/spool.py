@@ -27,7 +27,7 @@ class Spooled(NamedTuple):
 
 
 def spool(records: Iterable[Record], folder: Path) -> list[Spooled]:
-    """The file is swept away with all else that is not committed."""
+    """Write records to a temporary file, in parts. The next sweep of the index deletes it."""
     path, parts = folder / new_name("new"), list[Spooled]()
 
     def dumped() -> Iterator[bytes]:

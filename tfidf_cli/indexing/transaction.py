@@ -97,13 +97,8 @@ class Transaction:
         """Read inputs into new segments, which follow the present ones."""
         if not inputs:
             return []
-        outcomes = run_jobs(
-            inputs,
-            Workspace(self.folder, self._model(), tuple(self.pages), self.folder),
-            self._processes,
-            self._progress,
-            self.cluster,
-        )
+        workspace = Workspace(self.folder, self._model(), tuple(self.pages), self.folder)
+        outcomes = run_jobs(inputs, workspace, self._processes, self._progress, self.cluster)
         for outcome in outcomes:
             self._append(outcome.segments)
         return outcomes
@@ -116,30 +111,27 @@ class Transaction:
         revised = {}
         bounds = bounds_of([len(documents) for documents in self.segments.values()])
         for (names, documents), start in zip(self.segments.items(), bounds, strict=False):
-            own = lines[start : start + len(documents)]
-            if not own.any():
+            new_lines = lines[start : start + len(documents)]
+            if not new_lines.any():
                 continue
-            changed = (own != documents.file.whole("line")).nonzero()[0]
-            if (
-                lazily
-                and 0 < len(changed) <= _MOST_TOMBSTONES
-                and documents.file.size > _QUICK_TO_REWRITE
-            ):
+            changed = (new_lines != documents.file.whole("line")).nonzero()[0]
+            is_slow = documents.file.size > _QUICK_TO_REWRITE
+            if lazily and is_slow and 0 < len(changed) <= _MOST_TOMBSTONES:
                 since = names.tombstones_since or time.time()
                 names = names._replace(tombstones=tuple(changed.tolist()), tombstones_since=since)
                 documents = documents.of(names)
             elif len(changed):
-                stream = self._erased_stream(names, changed[own[changed] == DELETED])
+                stream = self._erased_stream(names, changed[new_lines[changed] == DELETED])
                 names = SegmentNames(
                     new_name("documents"), names.postings, names.more_postings, stream=stream
                 )
-                documents.write_revised(self.folder / names.documents, own)
+                documents.write_revised(self.folder / names.documents, new_lines)
                 documents = Documents(self.folder / names.documents)
             revised[names] = documents
         self.segments = revised
 
     def _erased_stream(self, names: SegmentNames, rows: Ints) -> str:
-        """A stream holds a text's whole wording, so a deleted one leaves it along with the text."""
+        """The name of a stream without some rows, whose tokens would give away deleted text."""
         if not len(rows) or names.postings in self._stale:  # then it is about to be rebuilt
             return names.stream
         write_erased(self.folder / names.stream, self.folder / (name := new_name("stream")), rows)
@@ -155,17 +147,17 @@ class Transaction:
         inputs: list[Input] = [
             StoredInput(names, sizes[names]) for names in self.segments if names in chosen
         ]
-        self.segments = {n: documents for n, documents in self.segments.items() if n not in chosen}
+        self.segments = {
+            names: docs for names, docs in self.segments.items() if names not in chosen
+        }
         self.build(inputs)
 
     def commit(self) -> None:
-        """It may go on, and commit again."""
+        """Make this state the index's. The transaction may go on, and commit again."""
         has_new_rows = "rows" in vars(self) or not self._has_rows
         if self.pages and has_new_rows:
-            contents = [row.content for row in self.rows.values()]
-            self.pages = RecognisedPages(self.folder, self.pages).keep_only(
-                np.array(contents, np.uint64)
-            )
+            contents = np.array([row.content for row in self.rows.values()], np.uint64)
+            self.pages = RecognisedPages(self.folder, self.pages).keep_only(contents)
         files = self._writer.catalog.files
         if has_new_rows and self.rows != self._committed_rows:
             files = new_name("files")
@@ -221,9 +213,8 @@ def _worth_merging(sizes: dict[SegmentNames, int]) -> list[SegmentNames]:
     A merge so at least doubles the segment of each document, which is therefore merged only a
     logarithmic number of times.
     """
-    small = sorted(
-        (names for names in sizes if sizes[names] < _SMALL_SEGMENT), key=sizes.__getitem__
-    )
+    small = [names for names in sizes if sizes[names] < _SMALL_SEGMENT]
+    small.sort(key=sizes.__getitem__)
     while len(small) >= _MERGE_AT:
         if sizes[small[-1]] <= sum(sizes[names] for names in small[:-1]) + (1 << 14):
             return small

@@ -77,7 +77,8 @@ def _refresh(
     )
 
     given = set(paths)
-    if any(s.settings.ocr for s in transaction.sources if not paths or s.path in given):
+    named = (source for source in transaction.sources if not paths or source.path in given)
+    if any(source.settings.ocr for source in named):
         _require_tesseract(transaction)
 
     retries, broken = _RETRIES, dict[str, TableError]()
@@ -112,7 +113,7 @@ def _refresh(
             transaction.rows, transaction.segments = rows, segments
             later = error.later
             word = os.path.splitext(later.name.rpartition("/")[2])[0].partition(":")[0]
-            prefix = sources.unused_prefix(word, {s.prefix for s in transaction.sources})
+            prefix = sources.unused_prefix(word, {source.prefix for source in transaction.sources})
             transaction.sources[transaction.sources.index(later)] = later._replace(prefix=prefix)
             transaction.notes.append(
                 f"{later.path} repeats ids of another source, so its ids start with '{prefix}'."
@@ -122,10 +123,10 @@ def _refresh(
 
 def _can_go_on(transaction: Transaction, scan: Scan, table: str) -> bool:
     """Whether anything but a broken table is left to update."""
-    is_table = any(s.name == table and s.kind is SourceKind.TABLE for s in transaction.sources)
+    tables = {source.name for source in transaction.sources if source.kind is SourceKind.TABLE}
     others = (transaction.rows.keys() | scan.files.keys()) - {table}
     is_damaged = transaction.lost_rows or transaction.lost_text  # then every source is needed
-    return is_table and table in scan.files and bool(others) and not is_damaged
+    return table in tables and table in scan.files and bool(others) and not is_damaged
 
 
 def _with_table_as(before: Mapping[str, Source], table: str, now: list[Source]) -> list[Source]:
@@ -165,13 +166,9 @@ def remove(transaction: Transaction, paths: Sequence[str]) -> Report:
         if path not in known and not (
             outer and int(fingerprints([sources.name_inside(outer, path)])[0]) in once_held()
         ):
-            raise InputError(
-                f"{path} is not a file or folder in the index.",
-                [
-                    Command("info"),
-                    " lists the sources. To remove a record, delete it from its table.",
-                ],
-            )
+            hint = " lists the sources. To remove a record, delete it from its table."
+            cause = f"{path} is not a file or folder in the index."
+            raise InputError(cause, [Command("info"), hint])
         removed.add(path)
         if outer and (not is_absent(path) or is_missing(outer.top)):
             lasting.append(path)
@@ -193,9 +190,11 @@ def remove(transaction: Transaction, paths: Sequence[str]) -> Report:
 
 
 def _resolve_sources(transaction: Transaction) -> None:
-    """A source may have come to lie behind a link, or be spelled otherwise on disk."""
+    """Resolve the sources' paths again: one may now lie behind a link, or be spelled otherwise."""
     resolver = PathResolver()
-    transaction.sources = [s._replace(path=resolver.absolute(s.path)) for s in transaction.sources]
+    transaction.sources = [
+        source._replace(path=resolver.absolute(source.path)) for source in transaction.sources
+    ]
 
 
 def _require_tesseract(transaction: Transaction) -> None:
