@@ -16,13 +16,10 @@ _YEARS = list(map(str, range(1900, 2050)))
 
 
 def compile_alphabet(known: Iterable[str]) -> bytes:
-    """From the segmenter's tokens, of which the Vietnamese syllables are kept."""
+    """The stored alphabet: numbers, letters, and the segmenter's tokens that are syllables."""
     syllables = {token for token in known if token.islower() and is_syllable(token)}
     groups = defaultdict[str, list[str]](list)
-    for spelling in [
-        *SHORT_NUMBERS,
-        *_YEARS,
-        *sorted(syllables.union(string.ascii_lowercase, "đ")),
-    ]:
+    spelled = sorted(syllables.union(string.ascii_lowercase, "đ"))
+    for spelling in [*SHORT_NUMBERS, *_YEARS, *spelled]:
         groups[fold(spelling)].append(spelling)
     return "\n".join(" ".join([group, *spellings]) for group, spellings in groups.items()).encode()

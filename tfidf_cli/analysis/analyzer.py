@@ -21,7 +21,7 @@ SYLLABLE = re.compile(r"[^\W_]+")
 _SYLLABLE_OR_MARK = re.compile(r"[^\W_]+|[ \n\u2029]|[^\s_]")
 _TRIMMED = re.compile(r"[^\W_](?:.*[^\W_])?")
 # Two syllables make a pair when the marks between them add up to less than a barrier.
-CROSSABLE = frozenset("\n/-\u2010\u2013")
+_CROSSABLE = frozenset("\n/-\u2010\u2013")
 _BARRIER = 2
 _CUTS = [re.compile(cut) for cut in (rb"(?:[.,;:!?\n]|\xe2\x80\xa9) ?\n", rb"[.,;:!?] ", rb"\s")]
 _BYTES_A_CHUNK = 400  # what an analyzer keeps of each distinct string, about
@@ -99,11 +99,11 @@ class Analyzer:
         ]
         for part in batches((len(block) for block, _ in blocks), BLOCK_BYTES):
             chunks = self.chunks([block for block, _ in blocks[part]])
-            ids, bounds, paired, *_ = self.syllables(chunks)
+            found = self.syllables(chunks)
             word_ids, word_bounds = self.words(chunks)
-            syllables = list(map(self.strings.__getitem__, ids.tolist()))
+            syllables = list(map(self.strings.__getitem__, found.ids.tolist()))
             words = list(map(self.strings.__getitem__, word_ids.tolist()))
-            flags, spans = paired.tolist(), pairwise(bounds.tolist())
+            flags, spans = found.paired.tolist(), pairwise(found.bounds.tolist())
             for (_, terms), (start, stop), (first, last) in zip(
                 blocks[part], spans, pairwise(word_bounds.tolist()), strict=True
             ):
@@ -113,7 +113,7 @@ class Analyzer:
         return results
 
     def chunks(self, texts: Sequence[bytes], peels: bool = False) -> Chunks:
-        """The first step, shared by `syllables` and `words`."""
+        """Split texts at spaces, and normalize the new chunks for `syllables` and `words`."""
         chunks = self._chunker.split(texts, peels)
         if new := self._chunker.since(len(self._spelled)):
             self.written += new
@@ -127,9 +127,8 @@ class Analyzer:
         pieces_by_chunk = self._pieces.expand(chunks.ids)
         obstacles = self._obstacles.values.take(pieces_by_chunk.ids)
         places = (obstacles == 0).nonzero()[0]
-        ids, bounds = IdLists(pieces_by_chunk.ids, pieces_by_chunk.bounds[chunks.bounds]).keep(
-            places
-        )
+        pieces_by_text = IdLists(pieces_by_chunk.ids, pieces_by_chunk.bounds[chunks.bounds])
+        ids, bounds = pieces_by_text.keep(places)
 
         # The stream ends in a blank line, so every syllable has two pieces after it.
         first, second = obstacles[1:-1], obstacles[2:]
@@ -164,13 +163,10 @@ class Analyzer:
     def _compound(self, heads: Ints, tails: Ints) -> Ints:
         compounds = self._compounds.number(heads << 32 | tails)
         if len(new := self._compounds.keys[len(self._word_of_compound.values) :]):
-            halves = (half.tolist() for half in np.divmod(new, 1 << 32))
-            joined = map(
-                "_".join, zip(*(map(self.strings.__getitem__, h) for h in halves), strict=True)
-            )
-            self._word_of_compound.extend(
-                self.numbering.number(map(str.strip, joined, repeat("_")))
-            )
+            halves = (map(self.strings.__getitem__, ids.tolist()) for ids in divmod(new, 1 << 32))
+            joined = map("_".join, zip(*halves, strict=True))
+            words = self.numbering.number(map(str.strip, joined, repeat("_")))
+            self._word_of_compound.extend(words)
         return self._word_of_compound.values.take(compounds)
 
 
@@ -192,7 +188,7 @@ def sentence_blocks(text: bytes) -> Iterator[bytes]:
 
 def _obstacles(pieces: list[str]) -> Ints:
     is_mark = ~np.fromiter(map(str.isalnum, pieces), bool)
-    is_crossable = np.fromiter(map(CROSSABLE.__contains__, pieces), bool)
+    is_crossable = np.fromiter(map(_CROSSABLE.__contains__, pieces), bool)
     return np.where(is_crossable, 1, _BARRIER * is_mark)
 
 

@@ -16,7 +16,7 @@ _LAYOUT = re.compile(r"""[\ue000-\uf8ff◦\s.,;:!?'"“”‘’«»()\[\]…*�
 
 
 def wording_of(lines: Sequence[str]) -> str:
-    """In lower case and the standard spelling, without spaces or punctuation.
+    """Join lines in lower case and the standard spelling, without spaces or punctuation.
 
     A figure keeps its sign, its brackets and whatever stands between its digits.
     """

@@ -31,9 +31,9 @@ def readings(text: str) -> dict[str, Decimal]:
         if found := notation.fullmatch(parts["figures"]):
             whole = re.sub(r"\D", "", found["whole"]) or "0"
             values[mark] = Decimal(f"{sign}{whole}.{found['part'] or ''}{exponent}")
-    return (
-        {mark: value.scaleb(-2) for mark, value in values.items()} if parts["percent"] else values
-    )
+    if parts["percent"]:
+        return {mark: value.scaleb(-2) for mark, value in values.items()}
+    return values
 
 
 def read_number(text: str) -> Decimal | None:

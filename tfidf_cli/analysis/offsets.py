@@ -42,7 +42,8 @@ def syllable_edges(text: str) -> tuple[Ints, Ints]:
         chunks = distinct(gaps.searchsorted((kinds == _RESHAPED).nonzero()[0]))
         for start, stop in zip(gaps[chunks - 1].tolist(), gaps[chunks].tolist(), strict=True):
             is_letter[start:stop] = False
-            reshaped += [(start + a, start + b) for a, b in _chunk_spans(text[start : stop - 1])]
+            in_chunk = _chunk_spans(text[start : stop - 1])
+            reshaped += [(start + first, start + last) for first, last in in_chunk]
     spans = (is_letter[1:] != is_letter[:-1]).nonzero()[0].reshape(-1, 2)
     if reshaped:
         spans = np.concatenate([spans, reshaped])
@@ -71,7 +72,7 @@ def lowered(text: str) -> str:
 
 @lru_cache(maxsize=1 << 15)
 def _chunk_spans(chunk: str) -> list[TextRange]:
-    """The same, for a text with no spaces."""
+    """The span of each syllable in a text with no spaces."""
     if not UNUSUAL.search(chunk):
         return syllable_spans(chunk)
     syllables = _syllables(chunk)

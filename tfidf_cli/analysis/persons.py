@@ -22,7 +22,7 @@ _SHORTEST, _LONGEST = 3, 4  # syllables
 def full_names(
     terms: Terms, text: str, spans: Sequence[TextRange], is_word: Callable[[list[str]], bool]
 ) -> Iterator[range]:
-    """The places of each. A name that runs on into other capitals keeps its first syllables."""
+    """The places of each full name. One that runs on into other capitals keeps its start."""
     syllables, done = terms.syllables, 0
     for start, first in enumerate(syllables):
         if first not in _FAMILY or start < done:

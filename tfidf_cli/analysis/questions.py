@@ -44,7 +44,7 @@ def question_places(syllables: list[str], text: str, spans: Sequence[TextRange])
 
 
 def _asks(run: range, syllables: list[str], text: str, spans: Sequence[TextRange]) -> bool:
-    """`La Gi` is a town: by its capitals, or as the rest of the query has accents."""
+    """Whether a run of syllables asks. Capitals, or accents elsewhere, show `La Gi` is a town."""
     is_capitalised = run[-1] > 0 and text[slice(*spans[run[-1]])].istitle()
     if " ".join(syllables[run.start : run.stop]) in _ASKING:
         return not is_capitalised or text.istitle() or text[: spans[run[-1]][0]].strip()[-1] in ".?"
@@ -52,7 +52,7 @@ def _asks(run: range, syllables: list[str], text: str, spans: Sequence[TextRange
 
 
 def accented_questions(syllables: list[str]) -> dict[int, str]:
-    """By place, the accents of words that ask. Documents seldom have those, so cannot tell."""
+    """The accented form of each syllable that asks, by place. Documents seldom have these."""
     bare = list(map(unaccent, syllables))
     return {
         start + step: syllable

@@ -21,7 +21,7 @@ _MOST_SKIPPED, _LONGEST_NAME = 3, 8  # syllables
 
 
 def bracketed_short_forms(text: bytes) -> Iterator[tuple[str, int]]:
-    """Each that may be defined where it stands, in lower case, with its offset."""
+    """Each short form in brackets, which may be defined there: in lower case, with its offset."""
     for closing in _CLOSING.finditer(text):
         if found := _IN_BRACKETS.search(text, closing.end() - _BRACKET_BYTES, closing.end()):
             yield found[1].decode().lower(), found.start(1)

@@ -25,7 +25,7 @@ _SYLLABLE = re.compile(f"(qu|gi|[bcdđghklmnprstvx]{{0,3}})([{_VOWELS}]{{1,3}})(
 _LONGEST_SYLLABLE = 8  # letters that this pattern can match
 
 # After these consonants a final i and y are the same letter. We keep the commoner form.
-I_OR_Y_AFTER = ("h", "k", "l", "m", "qu", "s", "t", "v")
+_I_OR_Y_AFTER = ("h", "k", "l", "m", "qu", "s", "t", "v")
 _USUALLY_Y = frozenset("hy hỷ kỳ ký kỷ kỹ kỵ ly lý mỹ ty tỷ".split())
 
 _LOOK_ALIKES = str.maketrans("ÐðƉƢƣǍǎ", "ĐđĐƯưĂă")
@@ -51,7 +51,7 @@ _LATIN = re.compile("[A-Za-z]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _FINAL_Y = re.compile(
     "y(?:"
-    + "|".join(rf"(?<=\b{onset}y)\b" for onset in I_OR_Y_AFTER)
+    + "|".join(rf"(?<=\b{onset}y)\b" for onset in _I_OR_Y_AFTER)
     + r"|(?<=\bquy)(?=(?:ch|nh|[npt])\b))"
 )
 # NFKC would glue these to the word before: `Brand™`, `6½`, `luật¹`. But `m²` is `m2`.
@@ -113,7 +113,7 @@ def without_camel_case(name: str) -> str:
 
 
 def initials(syllables: Sequence[str]) -> str:
-    """Their first letters, without accents but with `đ`."""
+    """The first letter of each syllable, without accents but with `đ`."""
     return "".join([_without_marks(syllable[0]) for syllable in syllables])
 
 
@@ -161,7 +161,7 @@ def _standard_syllable(syllable: str) -> str:
         return syllable
     onset, vowels, coda = shape.groups()
 
-    if vowels in ("i", "y") and onset in I_OR_Y_AFTER and (onset == "qu" or not coda):
+    if vowels in ("i", "y") and onset in _I_OR_Y_AFTER and (onset == "qu" or not coda):
         with_y = unicodedata.normalize("NFC", onset + "y" + tone)
         vowels = "y" if onset == "qu" or with_y in _USUALLY_Y else "i"
 

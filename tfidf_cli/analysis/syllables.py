@@ -31,5 +31,5 @@ def is_syllable(word: str) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def may_be_syllable(word: str) -> bool:
-    """Also if it was typed without its accents, as `tien` for `tiền`."""
+    """Whether a word is a syllable, or one typed without accents, as `tien` is for `tiền`."""
     return is_syllable(word) or bool(_BARE.fullmatch(word.lower()))

@@ -6,14 +6,14 @@ from tfidf_cli.analysis.analyzer import trimmed
 from tfidf_cli.analysis.spelling import normalize_all
 from tfidf_cli.errors import InputError
 
-type SynonymRule = tuple[list[str], list[str]]  # each of the first also finds all of the second
+type _Rule = tuple[list[str], list[str]]  # each of the first also finds all of the second
 
 _ARROW, _COMMA = re.compile(r"(?<!\\)=>"), re.compile(r"(?<!\\),")
 _OTHER_SEPARATOR = re.compile(r"[\t;]")  # as a spreadsheet saves its columns
 _ESCAPE = re.compile(r"\\(.)")
 
 
-def parse_rules(text: str, path: str) -> list[SynonymRule]:
+def parse_rules(text: str, path: str) -> list[_Rule]:
     rules = []
     for number, line in enumerate(text.split("\n"), 1):
         if line.lstrip().startswith("#") or not line.strip(" \t,;"):
@@ -30,10 +30,10 @@ def parse_rules(text: str, path: str) -> list[SynonymRule]:
 
 def _forms(side: str) -> list[str]:
     words = (_ESCAPE.sub(r"\1", form).replace("_", " ").split() for form in _COMMA.split(side))
-    forms = (" ".join(normalize_all(own)).replace("\t", " ").lower() for own in words)
+    forms = (" ".join(normalize_all(parts)).replace("\t", " ").lower() for parts in words)
     return [form for form in forms if trimmed(form)]
 
 
 def _searchable(forms: list[str]) -> list[str]:
-    """Punctuation is no term, so `c++` would find every `c`."""
+    """The forms, trimmed. Those like `c++` are dropped, as they would find every `c`."""
     return [trimmed(form) for form in forms if not form.endswith(("+", "#"))]

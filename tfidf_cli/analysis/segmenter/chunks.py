@@ -21,9 +21,9 @@ MAX_REMEMBERED = 1 << 20  # distinct chunks that a long-lived reader of text kee
 
 _SPACE = 1
 _WORTH_PEELING = 4096  # bytes
-KEY_BYTES = 8
+_KEY_BYTES = 8
 # A short chunk is its own key, padded with 0xFF, a byte that UTF-8 never uses.
-_PADDING = np.array([-1 << 8 * size for size in range(KEY_BYTES)] + [0, -1], np.int64)
+_PADDING = np.array([-1 << 8 * size for size in range(_KEY_BYTES)] + [0, -1], np.int64)
 _LONG = 0xFE  # nor does it use this one, which starts the key of a longer chunk
 _BLANK_LINE = b" \n \n "
 
@@ -61,9 +61,9 @@ def blocks(data: bytes) -> Iterator[bytes]:
     yield data[start:]
 
 
-def packed_keys(data: bytes | memoryview, starts: Ints, sizes: Ints) -> Ints:
+def _packed_keys(data: bytes | memoryview, starts: Ints, sizes: Ints) -> Ints:
     """Short runs of bytes as numbers: eight bytes from each start, with the excess blanked out."""
-    windows: Ints = np.ndarray((len(data) - KEY_BYTES + 1,), "<i8", data, strides=(1,))
+    windows: Ints = np.ndarray((len(data) - _KEY_BYTES + 1,), "<i8", data, strides=(1,))
     keys: Ints = windows[starts] | _PADDING.take(sizes, mode="clip")
     return keys
 
@@ -79,16 +79,16 @@ class Chunker:
         same, and there are far fewer distinct chunks to learn.
         """
         spaced = [text.replace(b"\n", b" \n ") for text in texts]
-        data = _BLANK_LINE.join([b"", *spaced, b"\xff" * KEY_BYTES])
+        data = _BLANK_LINE.join([b"", *spaced, b"\xff" * _KEY_BYTES])
         octets = np.frombuffer(data, np.uint8)
         is_space = octets == ord(" ")
         peels &= len(data) > _WORTH_PEELING
         cuts = (is_space | _peeled(octets, is_space) if peels else is_space).nonzero()[0]
         starts = cuts[:-1] + is_space.take(cuts[:-1])
         sizes = cuts[1:] - starts
-        keys = packed_keys(data, starts, sizes)
+        keys = _packed_keys(data, starts, sizes)
 
-        long = (sizes > KEY_BYTES).nonzero()[0]
+        long = (sizes > _KEY_BYTES).nonzero()[0]
         spans = map(slice, starts[long].tolist(), cuts[long + 1].tolist())
         keys[long] = self._long.number(map(data.__getitem__, spans)) << 8 | _LONG
 
@@ -101,9 +101,9 @@ class Chunker:
         if not len(keys := self._numbering.keys[first:]):
             return []
         long = (keys & 0xFF == _LONG).nonzero()[0]
-        rows = np.full((len(keys), KEY_BYTES + 1), ord(" "), np.uint8)
-        rows[:, :KEY_BYTES] = keys.astype("<i8").view(np.uint8).reshape(-1, KEY_BYTES)
-        rows[long, :KEY_BYTES] = 0xFF
+        rows = np.full((len(keys), _KEY_BYTES + 1), ord(" "), np.uint8)
+        rows[:, :_KEY_BYTES] = keys.astype("<i8").view(np.uint8).reshape(-1, _KEY_BYTES)
+        rows[long, :_KEY_BYTES] = 0xFF
         chunks = rows.tobytes().translate(None, b"\xff").decode().split(" ")[:-1]
         for place, number in zip(long.tolist(), (keys[long] >> 8).tolist(), strict=True):
             chunks[place] = self._long.keys[number].decode()
@@ -169,6 +169,5 @@ class Pieces:
     def expand(self, chunks: Ints) -> IdLists:
         """The pieces of the given chunks, bounded by chunk."""
         bounds = bounds_of(self._sizes.values.take(chunks))
-        return IdLists(
-            self._pieces.values.take(ranges(self._starts.values.take(chunks), bounds)), bounds
-        )
+        places = ranges(self._starts.values.take(chunks), bounds)
+        return IdLists(self._pieces.values.take(places), bounds)

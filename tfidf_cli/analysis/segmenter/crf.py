@@ -8,7 +8,7 @@ from itertools import count, repeat
 import numpy as np
 
 from tfidf_cli.analysis.segmenter.chunks import LINE_BREAK
-from tfidf_cli.analysis.segmenter.model import NEXT, OWN, PREVIOUS, SYLLABLE_BITS, Model
+from tfidf_cli.analysis.segmenter.model import CURRENT, NEXT, PREVIOUS, SYLLABLE_BITS, Model
 from tfidf_cli.analysis.segmenter.numbering import KeySet, slots_of
 from tfidf_cli.arrays import Flags, Floats, Growing, Ints, sizes_of
 
@@ -49,12 +49,11 @@ class Tagger:
     """Labels tokens by id. Each line of the stream is labelled as if it stood alone."""
 
     def __init__(self, model: Model, lowercase_all_caps: bool = False) -> None:
-        """With `lowercase_all_caps`, syllables in CAPITALS join as they would in lower case."""
+        """Prepare a model. With `lowercase_all_caps`, CAPITALS join as lower case would."""
         self._model, self._lowercase_all_caps = model, lowercase_all_caps
         self._syllable_ids = _syllable_ids(model.syllables.tobytes())
-        self._pairs, self._triples = (
-            _key_set(own.astype(np.int64).tobytes()) for own in (model.pairs, model.triples)
-        )
+        self._pairs = _key_set(model.pairs.astype(np.int64).tobytes())
+        self._triples = _key_set(model.triples.astype(np.int64).tobytes())
         self._starts_triple = np.zeros(_FILTER_SIZE, bool)  # by hash, so some other pairs seem to
         self._starts_triple[slots_of(model.triples >> SYLLABLE_BITS, _FILTER_SIZE)] = True
 
@@ -66,7 +65,7 @@ class Tagger:
         self._after_begin = begin_inside - begin_begin
         self._after_inside = inside_inside - inside_begin
 
-        self._weights = [Growing(np.float64) for _ in (OWN, PREVIOUS, NEXT)]
+        self._weights = [Growing(np.float64) for _ in (CURRENT, PREVIOUS, NEXT)]
         self._syllables, self._ranks = Growing(np.int64), Growing(np.int8)
 
     def learn(self, vocabulary: list[str]) -> None:
@@ -87,13 +86,10 @@ class Tagger:
 
         if not len(self._ranks.values):
             # A line break always begins, and cancels the transitions on both its sides.
-            weights[[OWN, PREVIOUS, NEXT], LINE_BREAK] = -1e9, -self._after_begin, self._low
+            weights[[CURRENT, PREVIOUS, NEXT], LINE_BREAK] = -1e9, -self._after_begin, self._low
             syllables[LINE_BREAK], ranks[LINE_BREAK] = 0, _NEVER
-        for table, more in zip(
-            [*self._weights, self._syllables, self._ranks],
-            [*weights, syllables, ranks],
-            strict=True,
-        ):
+        tables = [*self._weights, self._syllables, self._ranks]
+        for table, more in zip(tables, [*weights, syllables, ranks], strict=True):
             table.extend(more)
 
     def is_listed(self, syllables: list[str]) -> bool:
@@ -114,7 +110,7 @@ class Tagger:
 
     def _evidence(self, tokens: Ints) -> Floats:
         """The sum of each token's feature weights."""
-        evidence: Floats = self._weights[OWN].values.take(tokens)
+        evidence: Floats = self._weights[CURRENT].values.take(tokens)
         evidence[1:] += self._weights[PREVIOUS].values.take(tokens[:-1])
         evidence[:-1] += self._weights[NEXT].values.take(tokens[1:])
 
@@ -145,10 +141,10 @@ class Tagger:
         follows_unsure = (sizes_of(unsure) == 1).nonzero()[0] + 1
 
         carried = np.where(inside[unsure - 1], self._after_inside, self._after_begin)
-        own = evidence[unsure]
-        leads = own + carried
+        alone = evidence[unsure]  # their leads without the transitions
+        leads = alone + carried
         for at in follows_unsure.tolist():
-            leads[at] = own[at] + self._after_begin - (min(max(leads[at - 1], low), high) - low)
+            leads[at] = alone[at] + self._after_begin - (min(max(leads[at - 1], low), high) - low)
 
         inside[unsure] = leads > high
         in_band = unsure[(leads > low) & (leads <= high)]

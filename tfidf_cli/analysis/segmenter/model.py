@@ -1,4 +1,4 @@
-"""pyvi's trained model, compiled into arrays.
+"""pyvi's trained model, compiled into the arrays of `Model`, which a `*.model` file stores by name.
 
 The model is a linear-chain CRF with two labels: *begin* a word, or stay *inside* one. With two
 labels only the difference between their scores matters, so every weight here is inside minus
@@ -15,7 +15,7 @@ import numpy as np
 from tfidf_cli.analysis.alphabet import compile_alphabet
 from tfidf_cli.arrays import Array, Floats, Ints, run_bounds
 
-OWN, PREVIOUS, NEXT = range(3)  # whose feature it is, seen from the token being labelled
+CURRENT, PREVIOUS, NEXT = range(3)  # whose feature it is, seen from the token being labelled
 SYLLABLE_BITS = 15  # three syllable ids pack into one key
 _POSITIONS = ("", "-1:", "+1:")
 _FEATURE = np.dtype([("kind", "<u4"), ("source", "<u4"), ("label", "<u4"), ("weight", "<f8")])

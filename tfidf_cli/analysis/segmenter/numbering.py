@@ -65,7 +65,7 @@ class PackedNumbering:
         return ids
 
     def _probed(self, keys: Ints) -> Ints:
-        """Each key goes on from slot to slot, until it finds itself or takes an empty one."""
+        """Number keys by linear probing: each moves on until it finds itself or an empty slot."""
         self._make_room(len(keys))
         ids, waiting = np.empty(len(keys), np.intp), np.arange(len(keys))
         slots = slots_of(keys, len(self._table))
@@ -101,9 +101,9 @@ class PackedNumbering:
 
 
 class BulkNumbering(Numbering[str | bytes]):
-    """Slower for a few keys, but twice as quick when there are too many for a processor's cache.
+    """A `Numbering` that is slower for few keys, but twice as quick beyond a processor's cache.
 
-    It tells them apart by their 64-bit hashes, as a lexicon does. The new keys of one call are
+    It tells keys apart by their 64-bit hashes, as a lexicon does. The new keys of one call are
     numbered in no set order.
     """
 

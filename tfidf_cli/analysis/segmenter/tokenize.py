@@ -49,9 +49,8 @@ class Segmenter:
 
         # Copy each token with the space before it, unless it opens a line. Then mark the joins.
         bounds = bounds_of(self._sizes.values.take(tokens) - opens_line)
-        written = self._spelled.values.take(
-            ranges(self._starts.values.take(tokens) + opens_line, bounds)
-        )
+        starts = self._starts.values.take(tokens) + opens_line
+        written = self._spelled.values.take(ranges(starts, bounds))
         written[bounds.take(joined.nonzero()[0])] = ord("_")
         return written.tobytes()
 
@@ -68,7 +67,7 @@ class Segmenter:
 
 @cache
 def _shared(process: int) -> tuple[Segmenter, Lock]:
-    """One for each process, as a fork may catch another thread half-way through its tables."""
+    """A process's segmenter and lock. A fork makes its own, as a thread may be mid-update."""
     return Segmenter(compile_model()), Lock()
 
 
