@@ -15,7 +15,7 @@ __version__ = "0.3.0.dev0"
 __all__ = ["Hit", "Hits", "Index", "TfidfError", "Vectorizer", "View", "segment", "tokenize"]
 
 # Loaded on first use, so that `--help` and shell completion do not wait for numpy.
-_HOMES = {
+_MODULE_OF = {
     "Hit": "results",
     "Hits": "hits.hits",
     "Index": "api",
@@ -28,9 +28,9 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 
 def main() -> NoReturn:
-    # In such a locale, no Vietnamese argument or file name would survive.
+    # Restart in UTF-8 mode: an ASCII locale would garble Vietnamese arguments and file names.
     if sys.getfilesystemencoding() == "ascii" and "utf8" not in sys._xoptions:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # Most commands are over in a tenth of a second, so skip what a short process does not need:
@@ -30,7 +30,7 @@ def main() -> NoReturn:
 
 
 def _interrupt_once(number: int, frame: object) -> NoReturn:
-    """A second Ctrl-C must not break off the clean-up after the first."""
+    """Raise on the first Ctrl-C and ignore later ones, which would break off the clean-up."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     raise KeyboardInterrupt
 

@@ -1,4 +1,4 @@
-"""From the keywords of `Index`'s methods to what the layers below take, or to a clear error."""
+"""Checks the keywords of `Index`'s methods, and converts them to what the layers below take."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -27,7 +27,7 @@ from tfidf_cli.weighting.options import choose, parse_schemes
 
 
 def plan_of(k: int | None, scheme: str, terms: str, given: SearchOptions) -> Plan:
-    """Check the arguments of a search, and gather them."""
+    """Check the arguments of a search, and gather them into a `Plan`."""
     options = with_defaults(SearchOptions, given)
     sort, offset = options["sort"], options["offset"]
     if sort is not None and not isinstance(sort, str):
@@ -50,7 +50,7 @@ def plan_of(k: int | None, scheme: str, terms: str, given: SearchOptions) -> Pla
 
 
 def variants_of(schemes: Names, terms: Names, options: Mapping[str, object]) -> list[Variant]:
-    """Every combination of some schemes and terms, with those options that bear on scoring."""
+    """A variant for each combination of scheme and terms, with the scoring options applied."""
     schemes, terms = listed(schemes), listed(terms)
     for keyword, names in (("scheme", schemes), ("terms", terms)):
         if not names:
@@ -60,17 +60,17 @@ def variants_of(schemes: Names, terms: Names, options: Mapping[str, object]) -> 
         from tfidf_cli.query.stop_words import read_stop_words
 
         words = read_stop_words(stop_words)
-        term_sets = [chosen.without(words) for chosen in term_sets]
+        term_sets = [selection.without(words) for selection in term_sets]
     is_exact, rerank = bool(options.get("exact")), rerank_of(only(RerankOptions, options))
     return [
-        Variant(scheme, chosen, is_exact, rerank=rerank)
+        Variant(scheme, selection, is_exact, rerank=rerank)
         for scheme in parse_schemes(schemes, **only(Parts, options))
-        for chosen in term_sets
+        for selection in term_sets
     ]
 
 
 def rerank_of(options: RerankOptions) -> Rerank | None:
-    """How to re-rank, if at all. Naming a model or a depth asks for it too."""
+    """The re-ranking settings, or None. Naming a model or a depth also turns re-ranking on."""
     model, depth = options.get("rerank_model"), options.get("rerank_depth")
     if not options.get("rerank") and model is None and depth is None:
         return None
@@ -79,8 +79,8 @@ def rerank_of(options: RerankOptions) -> Rerank | None:
             [Option("rerank_depth"), f" is over the limit of {limits.RERANK_DEPTH:,}."],
             "Give less.",
         )
-    usual = Rerank()
-    return Rerank(usual.model if model is None else os.fspath(model), depth or usual.depth)
+    default = Rerank()
+    return Rerank(default.model if model is None else os.fspath(model), depth or default.depth)
 
 
 def scope_of(options: FilterOptions) -> Scope:
@@ -98,6 +98,7 @@ def check_one_of(doc: object, text: str | None, is_needed: bool) -> None:
 
 
 def several[Item](name: str, given: Item | Iterable[Item]) -> list[Item]:
+    """One value or many as a list without repeats. An empty list is an error."""
     values = list(dict.fromkeys(given)) if isinstance(given, Iterable) else [given]
     if not values:
         raise UsageError([Option(name), " is an empty list."], "Give at least one value.")
@@ -113,8 +114,10 @@ def optional(names: Names | None) -> tuple[str, ...] | None:
 
 
 def flat(paths: Iterable[Doc | Iterable[Doc]]) -> list[str]:
+    """Ids and paths, given singly or in lists, as one list of strings."""
     groups = (
-        one if isinstance(one, Iterable) and not isinstance(one, str) else [one] for one in paths
+        given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+        for given in paths
     )
     return [name_of(path) for group in groups for path in group]
 
@@ -126,7 +129,7 @@ def name_of(doc: Doc) -> str:
 
 
 def query_texts(queries: Iterable[str]) -> Iterable[str]:
-    """A list stays one, so that it can be shared out among processes."""
+    """Check that each query is a string. A list stays a list, so that processes can share it."""
     if isinstance(queries, Mapping):
         raise UsageError("The queries are a dictionary.", "Give its values().")
     if isinstance(queries, str):

@@ -20,17 +20,17 @@ class Growing:
     """An array that is extended many times, at a cost in proportion to what is added."""
 
     def __init__(self, dtype: type) -> None:
-        self._room: Array = np.empty(0, dtype)
-        self.values = self._room
+        self._buffer: Array = np.empty(0, dtype)
+        self.values = self._buffer
 
-    def extend(self, more: ArrayLike) -> None:
+    def extend(self, added: ArrayLike) -> None:
         start = len(self.values)
-        stop = start + np.size(more)
-        if stop > len(self._room):
-            self._room = np.empty(2 * stop, self._room.dtype)
-            self._room[:start] = self.values
-        self._room[start:stop] = more
-        self.values = self._room[:stop]
+        stop = start + np.size(added)
+        if stop > len(self._buffer):
+            self._buffer = np.empty(2 * stop, self._buffer.dtype)
+            self._buffer[:start] = self.values
+        self._buffer[start:stop] = added
+        self.values = self._buffer[:stop]
 
 
 def bounds_of(sizes: ArrayLike) -> Ints:
@@ -66,7 +66,7 @@ def run_bounds(values: Array) -> Ints:
 
 
 def distinct(values: Ints) -> Ints:
-    """`np.unique`, which is several times slower."""
+    """The sorted distinct values, like `np.unique` but several times faster."""
     values = np.sort(values)
     return values.take(run_bounds(values)[:-1])
 
@@ -80,7 +80,7 @@ def locate(haystack: Ints, needles: Ints) -> tuple[Ints, Flags]:
 
 
 def among(values: Ints, others: Ints) -> Flags:
-    """`np.isin`, which is much slower on 64-bit hashes."""
+    """Whether each value is in `others`, like `np.isin` but much faster on 64-bit hashes."""
     return locate(np.sort(others), values)[1]
 
 
@@ -110,7 +110,7 @@ def batches(sizes: Iterable[int], limit: int) -> Iterator[slice]:
 def batched[Item](
     items: Iterable[Item], size_of: Callable[[Item], int], limit: int
 ) -> Iterator[list[Item]]:
-    """The same for items that come one at a time. None is taken before its batch is asked for."""
+    """Group a stream into lists whose sizes reach the limit, without reading ahead."""
     waiting: list[Item] = []
 
     def sizes() -> Iterator[int]:

@@ -1,14 +1,14 @@
-"""The one cache: all that a searcher keeps between calls, with one total that the pool bounds."""
+"""The cache of all that a searcher keeps between calls. The pool bounds its total size."""
 
 from collections.abc import Mapping
 from typing import Any
 from weakref import WeakValueDictionary
 
-_BYTES_AN_ENTRY = 500  # a key, a few small objects and a slot, on the high side
+_BYTES_PER_ENTRY = 500  # a key, a few small objects and a slot, on the high side
 
 
 class Cache:
-    """A set of tables. They are not trimmed: past the bound, all are emptied together."""
+    """Tables with one total size. None is trimmed: past the bound, all are emptied together."""
 
     def __init__(self) -> None:
         self.nbytes = 0
@@ -31,25 +31,25 @@ class Cache:
 
 
 class CacheTable[Key, Value](dict[Key, Value]):
-    """A dictionary that adds the weight of what is assigned to it to its cache's total."""
+    """A dictionary that adds the size of each value assigned to it to its cache's total."""
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
 
     def __setitem__(self, key: Key, value: Value) -> None:
-        self._cache.nbytes += _weight(value) - (_weight(self[key]) if key in self else 0)
+        self._cache.nbytes += _size_of(value) - (_size_of(self[key]) if key in self else 0)
         super().__setitem__(key, value)
 
     def take(self, key: Key) -> Value | None:
         """Remove an entry, and return its value if there was one."""
         if key in self:
-            self._cache.nbytes -= _weight(self[key])
+            self._cache.nbytes -= _size_of(self[key])
         return self.pop(key, None)
 
 
-def _weight(value: object) -> int:
-    """A large value says its size in `nbytes`, as arrays do, or is a tuple or list of such."""
+def _size_of(value: object) -> int:
+    """Estimate an entry's bytes from the `nbytes` of its value, or of the value's members."""
     if (nbytes := getattr(value, "nbytes", None)) is None:
         members = value if isinstance(value, tuple | list) else ()
         nbytes = sum([getattr(member, "nbytes", 0) for member in members])
-    return _BYTES_AN_ENTRY + int(nbytes)
+    return _BYTES_PER_ENTRY + int(nbytes)

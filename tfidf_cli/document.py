@@ -39,7 +39,7 @@ class Part(StrEnum):
 
 
 class Mark(NamedTuple):
-    """Where a part starts. It lasts until the next of its kind, or of a kind that holds it."""
+    """The start of a part, which lasts until the next of its kind or of a kind that holds it."""
 
     part: Part
     line: int  # of the text, from 1
@@ -51,7 +51,7 @@ type Outline = Sequence[Mark]  # in the order of the text
 
 HEADINGS = (Part.HEADING, Part.ARTICLE)
 
-_ENDS = {
+_ENDS = {  # the open parts that each kind of mark closes
     Part.MEMBER: tuple(Part),
     Part.SHEET: (Part.ROW, Part.HEADING, Part.ARTICLE),
     Part.SLIDE: (Part.HEADING, Part.ARTICLE),
@@ -73,14 +73,14 @@ class Location(NamedTuple):
     member: str | None = None
 
 
-NOWHERE = Location()
+_NOWHERE = Location()
 
 
 class Document(NamedTuple):
     kind: Kind
     id: str
     title: str
-    name: str  # its file's without the extension, and then its folders'; empty for a record
+    name: str  # the file's name without extension, then its folders' names; empty for a record
     file: int  # its file's key in the file table
     line: int  # where it starts in that file
     text: bytes  # UTF-8
@@ -97,7 +97,7 @@ class Document(NamedTuple):
 
     @property
     def whole_id(self) -> str:
-        """For a passage, that of its file or record."""
+        """The id of the file or record that this document is, or is a passage of."""
         return self.id.rpartition("#")[0] if self.kind in _PASSAGES else self.id
 
     @property
@@ -106,25 +106,25 @@ class Document(NamedTuple):
         return tuple(map(int, filter(None, self.id[len(self.whole_id) + 1 :].split("."))))
 
     def line_in_file(self, line: int) -> int:
-        """Of a line of its text. All of a record is on one line, or row."""
+        """Convert a line of the text to a line of the file. A record is all on one line or row."""
         return self.line if self.is_record else self.line + line - 1
 
     @property
     def body(self) -> bytes:
         """The text that is analysed. A record's title is part of it."""
-        return _valid(self.title) + b"\n\n" + self.text if self.is_record else self.text
+        return _to_utf8(self.title) + b"\n\n" + self.text if self.is_record else self.text
 
     @property
     def heading(self) -> bytes:
-        """Its title, and the names of its file and folders."""
+        """The title, and the names of the document's file and folders, as UTF-8."""
         if not self.name:
-            return _valid(self.title + NAME_END)
+            return _to_utf8(self.title + NAME_END)
         names = self.name.replace(SPELLING_END, NAME_END).split(NAME_END)
-        return _valid(NAME_END.join(dict.fromkeys([self.title, *names])))
+        return _to_utf8(NAME_END.join(dict.fromkeys([self.title, *names])))
 
     @property
     def compared_fields(self) -> bytes:
-        """What a copy must have besides the text: a record's price is a figure like any other."""
+        """A record's fields as JSON. A copy must have the same ones, as a price is a figure too."""
         return (
             json.dumps(self.fields, sort_keys=True).encode()
             if self.is_record and self.fields
@@ -133,12 +133,12 @@ class Document(NamedTuple):
 
     @property
     def file_names(self) -> list[str]:
-        """Its file's name, and that name with CamelCase taken apart if it has any."""
+        """The file's name, and that name with CamelCase taken apart if it has any."""
         return self.name.partition(NAME_END)[0].split(SPELLING_END)
 
 
 def advance(open_parts: dict[Part, Mark], mark: Mark) -> None:
-    """Pass a mark on the way through an outline."""
+    """Open the part that a mark starts, and close the parts that it ends."""
     for part in _ENDS.get(mark.part, ()):
         open_parts.pop(part, None)
     open_parts[mark.part] = mark
@@ -160,11 +160,11 @@ def parts_at(outline: Outline, line: int) -> dict[Part, Mark]:
 
 def location_of(open_parts: dict[Part, Mark], line: int) -> Location:
     if not open_parts:
-        return NOWHERE
+        return _NOWHERE
     labels: dict[str, Any] = {part: label_at(mark, line) for part, mark in open_parts.items()}
     section = labels.get(Part.ARTICLE) or labels.get(Part.HEADING)
     return Location(section, *[labels.get(name) or None for name in Location._fields[1:]])
 
 
-def _valid(text: str) -> bytes:
+def _to_utf8(text: str) -> bytes:
     return text.encode(errors="replace")  # half of an emoji is not UTF-8

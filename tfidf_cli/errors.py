@@ -48,18 +48,19 @@ def on_command_line(name: Option | Command) -> str:
     return flag if name.value is None or name.value is True else f"{flag} {name.value}"
 
 
-def worded(phrase: Message, naming: Naming) -> str:
-    return "".join(part if isinstance(part, str) else naming(part) for part in _parts(phrase))
+def worded(message: Message, naming: Naming) -> str:
+    """A message as text, with its options and commands spelled by `naming`."""
+    return "".join(part if isinstance(part, str) else naming(part) for part in _parts(message))
 
 
-def _parts(phrase: Message) -> list[str | Option | Command]:
-    return [phrase] if isinstance(phrase, str) else phrase
+def _parts(message: Message) -> list[str | Option | Command]:
+    return [message] if isinstance(message, str) else message
 
 
 class TfidfError(Exception):
     """The base of every error that this package raises on purpose."""
 
-    _BETWEEN = " "
+    _SEPARATOR = " "
 
     def __init__(self, cause: Message, remedy: Message = "") -> None:
         super().__init__(cause, remedy)
@@ -67,7 +68,7 @@ class TfidfError(Exception):
 
     def message(self, naming: Naming) -> str:
         parts = (worded(part, naming) for part in (self.cause, self.remedy) if part)
-        return self._BETWEEN.join(parts)
+        return self._SEPARATOR.join(parts)
 
     def __str__(self) -> str:
         return self.message(in_python)
@@ -78,7 +79,7 @@ class UsageError(TfidfError, ValueError):
 
 
 class UnknownFieldError(UsageError):
-    """No document has a field."""
+    """No document has the field that was named."""
 
 
 class InputError(TfidfError):
@@ -86,7 +87,7 @@ class InputError(TfidfError):
 
 
 class UnknownDocumentError(InputError, KeyError):
-    """No document has an id."""
+    """No document has the id that was given."""
 
 
 class ChangedError(InputError):
@@ -104,7 +105,7 @@ class TableError(InputError):
 
 @contextmanager
 def blamed_on(table: str) -> Iterator[None]:
-    """Bad input that is met inside is that table's, unless it was being saved."""
+    """Raise an `InputError` as a `TableError` of this table, unless a file was being changed."""
     try:
         yield
     except ChangedError:
@@ -119,7 +120,7 @@ class UnreadableError(InputError):
     Its cause and remedy are clauses that follow the file's name.
     """
 
-    _BETWEEN = "; "
+    _SEPARATOR = "; "
 
     def of(self, path: str) -> InputError:
         """The error to raise when the user asked for this one file."""
@@ -130,11 +131,11 @@ class UnreadableError(InputError):
 
 
 class NotADocumentError(UnreadableError):
-    """A photograph, for one. `index` passes over it without a word."""
+    """A file that is no document, such as a photograph. `index` skips it silently."""
 
 
 class ReaderFailedError(UnreadableError):
-    """The fault may lie with this machine and not with the file, so `index` tries it again."""
+    """A reader failed, perhaps through no fault of the file, so `index` tries the file again."""
 
 
 class NoIndexError(TfidfError):
@@ -166,6 +167,7 @@ class ClusterError(TfidfError):
 
 
 def require(module: str, extra: str) -> Any:
+    """Import an optional module, or raise an error that says which extra installs it."""
     try:
         return import_module(module)
     except ImportError as error:

@@ -21,7 +21,7 @@ from pydantic import ConfigDict, Field, field_validator
 
 
 class _RetrieverOptions(SearchOptions, total=False):
-    """A search's, and those that every LangChain retriever takes."""
+    """The options of a search, and those that every LangChain retriever takes."""
 
     name: str | None
     tags: list[str] | None
@@ -62,20 +62,20 @@ class TfidfRetriever(BaseRetriever):
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Any
     ) -> list[Document]:
-        usual: dict[str, Any] = {"k": self.k, "plain": True, "full_text": True}
+        defaults: dict[str, Any] = {"k": self.k, "plain": True, "full_text": True}
         source = self.index
         for given in (self.model_extra or {}, self.search_kwargs):
-            usual |= given
-            where, within = usual.pop("where", None), usual.pop("within", None)
+            defaults |= given
+            where, within = defaults.pop("where", None), defaults.pop("within", None)
             if where is not None or within is not None:
                 source = source.view(where=where, within=within)
-        options.pop("verbose", None)  # LangChain's own
-        return list(map(_document, source.search(query, **usual | options)))
+        options.pop("verbose", None)  # meant for LangChain, not for the search
+        return list(map(_document, source.search(query, **defaults | options)))
 
     async def _aget_relevant_documents(
         self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, **options: Any
     ) -> list[Document]:
-        """The inherited one would drop the keywords."""
+        """Search in a thread, passing on the keywords that the inherited method would drop."""
         search = self._get_relevant_documents
         return await run_in_executor(
             None, search, query, run_manager=run_manager.get_sync(), **options
@@ -83,9 +83,9 @@ class TfidfRetriever(BaseRetriever):
 
 
 def _document(hit: Hit) -> Document:
-    """Fields and places are also at the top level, where LangChain's other parts look for them."""
+    """Convert a hit. Its fields and location are also top-level metadata, as LangChain expects."""
     location = as_json(hit.location)
-    own = {
+    standard = {
         "id": hit.id,
         "title": hit.title,
         "source": hit.path or hit.id,
@@ -93,5 +93,5 @@ def _document(hit: Hit) -> Document:
         "score": hit.score,
         "passage": hit.passage.text if hit.passage else "",
     }
-    metadata = hit.fields | location | own | {"fields": hit.fields, "location": location}
+    metadata = hit.fields | location | standard | {"fields": hit.fields, "location": location}
     return Document(hit.text or "", id=hit.id, metadata=metadata)

@@ -41,7 +41,7 @@ Within = Annotated[str | list[str] | None, Field(description=_HELP["within"])]
 
 
 class Tools:
-    """Each docstring is what the agent reads."""
+    """The server's tools. Each method's docstring is the description that the agent reads."""
 
     def __init__(self, index: View, reranking: RerankOptions) -> None:
         self._index, self._reranking = index, reranking
@@ -102,22 +102,16 @@ class Tools:
         shown = self._index.show(id, query)
         matches = [
             {
-                "text": own.text[start : start + _PAGE_CHARACTERS],
-                "line": own.line,
-                "location": as_json(own.location),
+                "text": match.text[start : start + _PAGE_CHARACTERS],
+                "line": match.line,
+                "location": as_json(match.location),
             }
-            for own in shown.matches or ()
-            for start in range(0, len(own.text), _PAGE_CHARACTERS)
+            for match in shown.matches or ()
+            for start in range(0, len(match.text), _PAGE_CHARACTERS)
         ]
         page = matches[offset : offset + _PAGE_MATCHES]
-        page = page[
-            : max(
-                bisect_right(
-                    list(accumulate(len(str(own["text"])) for own in page)), _PAGE_CHARACTERS
-                ),
-                1,
-            )
-        ]
+        ends = list(accumulate(len(str(match["text"])) for match in page))
+        page = page[: max(bisect_right(ends, _PAGE_CHARACTERS), 1)]
         stop = offset + len(page)
         return reply | {
             "interpreted": _clipped(as_json(shown.interpreted or [])),
@@ -129,11 +123,8 @@ class Tools:
     def similar(self, id: Id, k: K = 5, where: Where = None) -> dict[str, Any]:
         """Find the documents that are most like one."""
         self._index.get(id)  # anything else might be taken for a file's path
-        return {
-            "hits": list(
-                map(_brief, self._index.similar(id, min(k, _MOST_HITS), where=where or None))
-            )
-        }
+        hits = self._index.similar(id, min(k, _MOST_HITS), where=where or None)
+        return {"hits": list(map(_brief, hits))}
 
     def explain(self, query: str, id: Id | None = None, where: Where = None) -> dict[str, Any]:
         """What each word adds to the scores of the top hits, or to that of one document."""
@@ -145,13 +136,13 @@ class Tools:
         )
         documents = [
             {
-                "id": own.id,
-                "rank": own.rank,
-                "score": round(own.score, 3),
-                "terms": {term: round(score, 3) for term, score, _ in own.terms},
-                "missing": own.missing,
+                "id": document.id,
+                "rank": document.rank,
+                "score": round(document.score, 3),
+                "terms": {share.term: round(share.score, 3) for share in document.terms},
+                "missing": document.missing,
             }
-            for own in explanation.documents
+            for document in explanation.documents
         ]
         return {"interpreted": _clipped(as_json(explanation.interpreted)), "documents": documents}
 
@@ -164,10 +155,10 @@ class Tools:
 
 
 class _Server(MCPServer):
-    """It refuses an unknown argument, which the SDK would drop although it may be a filter."""
+    """A server that refuses an unknown argument. The SDK would drop it, even if it is a filter."""
 
     async def call_tool(
-        self, name: str, arguments: dict[str, Any], *more: Any, **named: Any
+        self, name: str, arguments: dict[str, Any], *args: Any, **kwargs: Any
     ) -> Any:
         for tool in await self.list_tools():
             known = tool.input_schema.get("properties", {})
@@ -175,7 +166,7 @@ class _Server(MCPServer):
                 raise ToolError(
                     f"{name} has no '{unknown[0]}'. It takes: {', '.join(known) or 'nothing'}."
                 )
-        return await super().call_tool(name, arguments, *more, **named)
+        return await super().call_tool(name, arguments, *args, **kwargs)
 
 
 def build_server(index: View, **reranking: Unpack[RerankOptions]) -> MCPServer:
@@ -184,17 +175,15 @@ def build_server(index: View, **reranking: Unpack[RerankOptions]) -> MCPServer:
 
         load(rerank.model)
     server = _Server("tfidf", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
-    tools, annotations = (
-        Tools(index, reranking),
-        ToolAnnotations(read_only_hint=True, open_world_hint=False),
-    )
+    tools = Tools(index, reranking)
+    annotations = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     for tool in (tools.search, tools.show, tools.similar, tools.explain, tools.info):
         server.add_tool(_replying(tool), annotations=annotations, structured_output=False)
     return server
 
 
 def _replying(tool: Callable[..., dict[str, Any]]) -> Callable[..., str]:
-    """One line of JSON, without the entries that say nothing."""
+    """Wrap a tool so that it replies with one line of JSON, without entries that say nothing."""
 
     @wraps(tool)
     def reply(**arguments: object) -> str:
@@ -202,16 +191,13 @@ def _replying(tool: Callable[..., dict[str, Any]]) -> Callable[..., str]:
             answer = tool(**arguments)
         except TfidfError as error:
             raise ToolError(error.message(_named)) from None
-        said = {
-            key: own
-            for key, own in answer.items()
-            if own is not None and (own or key != "interpreted")
+        filled = {
+            key: value
+            for key, value in answer.items()
+            if value is not None and (value or key != "interpreted")
         }
-        return (
-            json.dumps(said, ensure_ascii=False, separators=(",", ":"))
-            .encode(errors="replace")
-            .decode()
-        )
+        line = json.dumps(filled, ensure_ascii=False, separators=(",", ":"))
+        return line.encode(errors="replace").decode()
 
     return reply
 
@@ -236,14 +222,15 @@ def _brief(hit: Hit) -> dict[str, Any]:
         "ocr": hit.ocr,
         "unread": hit.unread,
     }
-    said = {key: _clipped(own) for key, own in entries.items() if own}
+    filled = {key: _clipped(value) for key, value in entries.items() if value}
     shown = {"snippet": hit.snippet.text, "passage": hit.passage.text if hit.passage else ""}
-    return {"id": hit.id, "score": round(hit.score, 3)} | shown | said
+    return {"id": hit.id, "score": round(hit.score, 3)} | shown | filled
 
 
 def _clipped(value: Any) -> Any:
+    """A JSON value with its long strings, lists and objects cut short."""
     if isinstance(value, dict):
-        return {key: _clipped(own) for key, own in islice(value.items(), _MOST_MEMBERS)}
+        return {key: _clipped(member) for key, member in islice(value.items(), _MOST_MEMBERS)}
     if isinstance(value, list):
         return list(map(_clipped, value[:_MOST_MEMBERS]))
     is_long = isinstance(value, str) and len(value) > _LONGEST_VALUE

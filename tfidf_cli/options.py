@@ -23,7 +23,7 @@ SCORING, OUTPUT = "Scoring", "Output"  # sections of a command's help
 
 
 class Setting(NamedTuple):
-    """What there is to know of an option besides its name and its type in Python."""
+    """An option's help, its default, and its form on the command line."""
 
     help: str
     kind: Any = bool  # of the value on the command line
@@ -129,7 +129,7 @@ class MatrixOptions(Parts, total=False):
 
 
 class VectorOptions(FilterOptions, MatrixOptions, total=False):
-    """Those of `similar` and `keywords`."""
+    """The options of `similar` and `keywords`."""
 
     text: Annotated[str | None, Setting("This text, in place of a document.", str, "TEXT")]
     encoding: Annotated[str | None, ENCODING]
@@ -211,5 +211,5 @@ def with_defaults[Group](group: type[Group], given: Mapping[str, object]) -> Gro
 
 
 def only[Group](group: type[Group], given: Mapping[str, object]) -> Group:
-    """Those of some options that belong to a group."""
+    """The given options that belong to a group."""
     return group(**{name: given[name] for name in settings_of(cast(type, group)) if name in given})

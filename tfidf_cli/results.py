@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from tfidf_cli.document import Location
 
-_MOST_FORMS_TOLD = 4
+_MOST_FORMS_SHOWN = 4
 _SCALARS = frozenset([str, int, float, bool])
 
 
@@ -44,8 +44,8 @@ class Hit(NamedTuple):
     location: Location = Location()
     ocr: bool | None = None  # true if the snippet was recognised from a picture
     unread: str | None = None  # why the file could not be read, if it is found only by its name
-    copies: list[str] | None = None  # the ids that were folded into it, if copies are folded
-    text: str | None = None  # all of it, if that was asked for
+    copies: list[str] | None = None  # the ids of its copies, with `copies="fold"`
+    text: str | None = None  # the whole text, if that was asked for
     record: bool | None = None  # true if it is a record, or a passage of one
     passage: Passage | None = None  # the one that best answers; the snippet is its best sentences
     opener: str | None = None  # the line that opens the snippet's list or table, if it is not in it
@@ -54,7 +54,7 @@ class Hit(NamedTuple):
     parent: str | None = None  # the id of its file or record, if that was indexed in passages
 
     def to_dict(self) -> dict[str, Any]:
-        """As the command's JSON has it."""
+        """The hit as it appears in the command's JSON."""
         return dict(as_json(self))
 
 
@@ -66,11 +66,10 @@ class Interpretation(NamedTuple):
     why: str
 
     def as_told(self) -> tuple[str, str]:
-        """What became of the words, and why."""
-        more = len(self.as_) - _MOST_FORMS_TOLD
-        forms = " | ".join(self.as_[:_MOST_FORMS_TOLD]) + (
-            f" and {more:,} more" if more > 0 else ""
-        )
+        """Two strings to print: "typed → forms ", and the reason in brackets."""
+        more = len(self.as_) - _MOST_FORMS_SHOWN
+        forms = " | ".join(self.as_[:_MOST_FORMS_SHOWN])
+        forms += f" and {more:,} more" if more > 0 else ""
         return f"{self.typed} → {forms} ", f"({self.why})"
 
 
@@ -189,21 +188,22 @@ class Info(NamedTuple):
 
 
 def as_json(value: Any) -> Any:
-    """Records as dictionaries. A field that is at its default of `None` is left out."""
+    """Convert named tuples to dictionaries, at any depth. An optional `None` field is left out."""
     if isinstance(value, list | tuple):
         if not (layout := _layout(type(value))):
-            return [item if type(item) in _SCALARS else as_json(item) for item in value]
+            return [member if type(member) in _SCALARS else as_json(member) for member in value]
         return {
-            key: item if type(item) in _SCALARS else as_json(item)
-            for (key, is_required), item in zip(layout, value, strict=True)
-            if item is not None or is_required
+            key: member if type(member) in _SCALARS else as_json(member)
+            for (key, is_required), member in zip(layout, value, strict=True)
+            if member is not None or is_required
         }
     if isinstance(value, dict):
-        return {key: as_json(item) for key, item in value.items()}
+        return {key: as_json(member) for key, member in value.items()}
     return value
 
 
 @cache
 def _layout(kind: Any) -> list[tuple[str, bool]]:
+    """Each field's JSON key and whether it is required. Empty unless `kind` is a named tuple."""
     names = getattr(kind, "_fields", ())
     return [(name.rstrip("_"), name not in kind._field_defaults) for name in names]

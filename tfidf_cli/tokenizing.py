@@ -20,7 +20,7 @@ _WORTH_A_PROCESS = 3 * limits.MB
 
 
 def tokenize_file(path: str, encoding: str | None, jobs: int) -> Iterator[bytes]:
-    """UTF-8 blocks that end in line breaks. `-` is standard input, read as it arrives."""
+    """Yield segmented UTF-8 in blocks of whole lines. `-` is standard input, read as it arrives."""
     encoding = check_encoding(encoding) if encoding else None
     name = "standard input" if path == "-" else path
     try:
@@ -52,13 +52,13 @@ def _size(file: BufferedReader) -> int:
 
 
 def _blocks(file: BufferedReader, encoding: str | None) -> Iterator[bytes]:
-    """Whatever has arrived, up to its last line break."""
+    """Yield the input as it arrives, each block cut at its last line break."""
     waiting = bytearray()
-    while more := file.read1(_BLOCK_BYTES):
-        waiting += more
+    while arrived := file.read1(_BLOCK_BYTES):
+        waiting += arrived
         if waiting.startswith(UTF16_BOMS) or "utf-16" in (encoding or ""):
             waiting += file.read()  # its lines cannot be told apart as bytes
-        elif b"\n" in more or len(waiting) > limits.LINE_BYTES:
+        elif b"\n" in arrived or len(waiting) > limits.LINE_BYTES:
             end = waiting.rfind(b"\n") + 1 or len(waiting)
             yield bytes(waiting[:end])
             del waiting[:end]

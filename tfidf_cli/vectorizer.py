@@ -56,14 +56,8 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
     ) -> None:
         self.scheme, self.terms, self.stop_words = scheme, terms, stop_words
         self.min_df, self.max_df, self.max_features = min_df, max_df, max_features
-        self.k1, self.b, self.tf, self.idf, self.norm, self.log_base = (
-            k1,
-            b,
-            tf,
-            idf,
-            norm,
-            log_base,
-        )
+        self.k1, self.b = k1, b
+        self.tf, self.idf, self.norm, self.log_base = tf, idf, norm, log_base
 
     def fit(self, raw_documents: Iterable[str], y: object = None) -> Self:
         self._fit(raw_documents)
@@ -103,7 +97,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
             df if variant.scheme.ignores_repeats else np.bincount(table.indices, table.data),
             num_docs,
             Limits(self.min_df, self.max_df, self.max_features),
-            lambda some: [terms[at] for at in some.tolist()],
+            lambda term_ids: [terms[term_id] for term_id in term_ids.tolist()],
         )
         self._fitted = Fitted(
             family, variant.scheme, columns, df[chosen], num_docs, table.sum() / num_docs
