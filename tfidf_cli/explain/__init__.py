@@ -1,1 +1,1 @@
-"""Every figure between a query and its ranking."""
+"""Explanations: every figure between a query and its ranking."""

@@ -1,4 +1,4 @@
-"""Builds explanations. The scores in them are the scorer's own."""
+"""Builds explanations, taking their scores from the scorer that a search uses."""
 
 from collections.abc import Sequence
 from itertools import compress
@@ -43,24 +43,24 @@ def compare(
         )
         for request, (top, reranking) in zip(requests, ranked, strict=True)
     ]
-    parts = [{"terms": each.terms, **each.parts} for each in explanations]
+    described = [{"terms": explained.terms, **explained.parts} for explained in explanations]
     table = {
-        part: [own.get(part) or own[part.removeprefix("query ")] for own in parts]
-        for part in dict.fromkeys(part for own in parts for part in own)
+        part: [parts.get(part) or parts[part.removeprefix("query ")] for parts in described]
+        for part in dict.fromkeys(part for parts in described for part in parts)
     }
     differences = {part: values for part, values in table.items() if len(set(values)) > 1}
     return Comparison(text, differences, explanations, explanations[0].documents)
 
 
 def _are_shown(terms: Sequence[Term], request: Request, scope: Flags | None) -> Flags:
-    """A term that no admitted document has need not be shown, unless it is in the query's norm."""
+    """Flag the terms to show: those that a document in scope has, or all if the norm needs them."""
     if scope is None or not request.variant.scheme.counts_idf_once:
         return np.ones(len(terms), bool)
     return np.array([term.is_in(scope) for term in terms], bool)
 
 
 def _ranked(searcher: Searcher, request: Request, k: int) -> tuple[list[Ranked], Reranking | None]:
-    """The top `k`, or all that a model read if those are more."""
+    """The top `k` hits, or all that a model read if those are more, and how it re-ranked them."""
     rerank = request.variant.rerank
     before = searcher.rank(request, max(k, rerank.depth) if rerank else k)
     if not rerank:
@@ -68,23 +68,13 @@ def _ranked(searcher: Searcher, request: Request, k: int) -> tuple[list[Ranked],
     from tfidf_cli.search.rerank.judge import judge, reordered
 
     verdict = judge(searcher, request, before, rerank)
-    after, places = (
-        reordered(before, verdict),
-        {entry.id: place for place, entry in enumerate(before)},
-    )
+    after = reordered(before, verdict)
+    places = {entry.id: place for place, entry in enumerate(before)}
     read = []
     for rank, entry in enumerate(after[: len(verdict.texts)], 1):
-        at = places[entry.id]
-        read.append(
-            Read(
-                entry.id,
-                verdict.texts[at],
-                float(verdict.logits[at]),
-                entry.meaning or 0.0,
-                at + 1,
-                rank,
-            )
-        )
+        position = places[entry.id]
+        text, logit = verdict.texts[position], float(verdict.logits[position])
+        read.append(Read(entry.id, text, logit, entry.meaning or 0.0, position + 1, rank))
     return after, Reranking(rerank.model, verdict.question, verdict.unit, read)
 
 
@@ -156,17 +146,14 @@ def _explain(
         interpreted=request.query.interpreted(),
         alternatives=[
             Alternative(
-                request.query.written(reading.start, reading.stop),
-                term,
-                reading.why,
-                weight,
-                reading.kept,
+                request.query.written(expansion.reading.start, expansion.reading.stop),
+                expansion.term,
+                expansion.reading.why,
+                expansion.weight,
+                expansion.reading.kept,
             )
-            for term, reading, weight, *_ in (
-                *request.query.expansions,
-                *request.query.references,
-            )
-            if term
+            for expansion in (*request.query.expansions, *request.query.references)
+            if expansion.term
         ],
     )
 
@@ -174,6 +161,7 @@ def _explain(
 def _rank(
     searcher: Searcher, request: Request, candidates: Ints, scores: Floats, number: int
 ) -> int | None:
+    """A document's rank among the candidates, with ties ordered by id, or None if it is no hit."""
     conditions = request.filter
     if number not in candidates or (conditions and not conditions.admits(np.array([number]))[0]):
         return None
@@ -181,8 +169,8 @@ def _rank(
     if conditions:
         rivals = rivals[conditions.admits(rivals)]
     tied = rivals[scores[rivals] == scores[number]]
-    own, *others = searcher.snapshot.ids([number, *tied.tolist()])
-    return len(rivals) - len(tied) + sum(other < own for other in others) + 1
+    document_id, *tied_ids = searcher.snapshot.ids([number, *tied.tolist()])
+    return len(rivals) - len(tied) + sum(tied_id < document_id for tied_id in tied_ids) + 1
 
 
 def _notes(
@@ -193,22 +181,22 @@ def _notes(
     numbers: list[int],
     candidates: Ints,
 ) -> list[str]:
-    """Why something is zero or absent."""
+    """Sentences that say why a figure is zero, or why a document is not a hit."""
     snapshot, notes = searcher.snapshot, []
     for family in families:
-        where = f"{family.name}: " if len(families) > 1 else ""
-        idle = [
+        prefix = f"{family.name}: " if len(families) > 1 else ""
+        weightless = [
             facts
             for facts, cell in zip(family.terms, family.query.terms, strict=True)
             if not (facts.idf and cell.idf)
         ]
-        for facts in idle:
+        for facts in weightless:
             held = f"is in {facts.df} of {snapshot.num_docs} documents"
             held = "is in the only document" if snapshot.num_docs == 1 else held
-            notes.append(f"{where}'{facts.term}' {held}, so its idf is 0 and it adds nothing.")
+            notes.append(f"{prefix}'{facts.term}' {held}, so its idf is 0 and it adds nothing.")
         if family.terms and not family.query.length:
-            notes.append(f"{where}The query is a zero vector, so every score is 0.")
-        if not where:
+            notes.append(f"{prefix}The query is a zero vector, so every score is 0.")
+        if not prefix:
             notes += [
                 f"{vector.id} is empty or has only idfs of 0: a zero vector, which scores 0."
                 for vector in family.documents
@@ -220,14 +208,13 @@ def _notes(
     if not request.filter and (
         unmatched := snapshot.num_docs - int(snapshot.readable[candidates].sum())
     ):
-        who = f"{unmatched:,} documents are"
+        subject = f"{unmatched:,} documents are"
         if unmatched <= _FEW_DOCUMENTS:
             others = snapshot.readable.copy()
             others[candidates] = False
-            who = ", ".join(sorted(snapshot.ids(others.nonzero()[0]))) + (
-                " is" if unmatched == 1 else " are"
-            )
+            subject = ", ".join(sorted(snapshot.ids(others.nonzero()[0])))
+            subject += " is" if unmatched == 1 else " are"
         notes.append(
-            f"{who} in none of the query's postings lists: never scored, which counts as 0."
+            f"{subject} in none of the query's postings lists: never scored, which counts as 0."
         )
     return notes

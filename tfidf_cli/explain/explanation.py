@@ -26,7 +26,7 @@ from tfidf_cli.report.text import number
 from tfidf_cli.results import Interpretation
 
 _IN_BRIEF, _IN_DETAIL = 5, 3  # documents, unless more were asked for
-_NEARLY = 0.001  # of the best score
+_NEAR_TIE = 0.001  # as a share of the best score
 _TEXTBOOK = "--scheme tfidf --terms syllables"
 
 
@@ -48,7 +48,7 @@ class Explanation(NamedTuple):
     reranking: Reranking | None = None
 
     def describe(self) -> Iterator[Block]:
-        return explanation_blocks(self)
+        return _explanation_blocks(self)
 
 
 @displayed
@@ -59,10 +59,10 @@ class Comparison(NamedTuple):
     documents: list[Explained]  # under the first variant
 
     def describe(self) -> Iterator[Block]:
-        return comparison_blocks(self)
+        return _comparison_blocks(self)
 
 
-def explanation_blocks(explanation: Explanation) -> Iterator[Block]:
+def _explanation_blocks(explanation: Explanation) -> Iterator[Block]:
     view, documents = explanation.view, explanation.documents
     is_brief = len(explanation.families) > 1 and not view.is_full
     shown = documents[: view.documents or (_IN_BRIEF if is_brief else _IN_DETAIL)]
@@ -91,19 +91,18 @@ def _brief(explanation: Explanation, shown: Sequence[Explained]) -> Iterator[Blo
     yield from _ranking(shown)
     yield Heading("Each word's share of the score")
     scores = [{term.term: term.score for term in document.terms} for document in shown]
-    top = max((score for own in scores for score in own.values()), default=0) or 1
+    top = max((score for by_word in scores for score in by_word.values()), default=0) or 1
 
-    def share(word: str, own: dict[str, float]) -> Text:
-        if word not in own:
+    def share(word: str, by_word: dict[str, float]) -> Text:
+        if word not in by_word:
             return ABSENT
-        return Styled(
-            f"{number(own[word])} ({own[word] / (sum(own.values()) or 1):.0%})",
-            shade=own[word] / top,
-        )
+        score, total = by_word[word], sum(by_word.values()) or 1
+        return Styled(f"{number(score)} ({score / total:.0%})", shade=score / top)
 
-    words = dict.fromkeys(word for own in scores for word in own)
-    heads = [f"hit {own.rank}" if own.rank else own.id for own in shown]
-    yield Table(["word", *heads], [[word, *(share(word, own) for own in scores)] for word in words])
+    words = dict.fromkeys(word for by_word in scores for word in by_word)
+    heads = [f"hit {document.rank}" if document.rank else document.id for document in shown]
+    rows = [[word, *(share(word, by_word) for by_word in scores)] for word in words]
+    yield Table(["word", *heads], rows)
     if not explanation.view.shows_gaps:
         yield from (Line(), Line(_why_it_leads(explanation.documents)))
     yield from _worked_line(explanation, heads[0])
@@ -112,14 +111,17 @@ def _brief(explanation: Explanation, shown: Sequence[Explained]) -> Iterator[Blo
 
 def _why_it_leads(documents: Sequence[Explained]) -> str:
     first, *others = documents
-    behind = [own for own in others if first.score - own.score > _NEARLY * first.score and own.gap]
-    level = len(others) - len(behind)
+    behind = [
+        hit for hit in others if first.score - hit.score > _NEAR_TIE * first.score and hit.gap
+    ]
+    tied = len(others) - len(behind)
     sentences = []
-    if level:
-        how = "tie" if first.score == others[level - 1].score else "nearly tie"
-        sentences.append(f"Hits 1 {'and' if level == 1 else 'to'} {level + 1} {how}.")
+    if tied:
+        how = "tie" if first.score == others[tied - 1].score else "nearly tie"
+        sentences.append(f"Hits 1 {'and' if tied == 1 else 'to'} {tied + 1} {how}.")
     if behind:
-        rival, (word, gap, _) = behind[0], behind[0].gap[0]
+        rival = behind[0]
+        word, gap = rival.gap[0].term, rival.gap[0].score
         has_it = any(term.term == word for term in rival.terms)
         reason = f"which earns it {number(gap)} more" if has_it else f"which hit {rival.rank} lacks"
         lead = number(first.score - rival.score)
@@ -150,13 +152,11 @@ def _worked_line(explanation: Explanation, name: str) -> Iterator[Block]:
     lengths = cell.product * family.weight / score  # a cosine divides by them
     divided = abs(lengths - 1) > 1e-9
     yield Heading(f"The heaviest of the {len(cells)} terms that add up to {name}")
-    yield Line(
-        f"'{cell.term}' ({family.name}) occurs {cell.count}× there, and in {facts.df:,} of "
-        f"{family.size:,} passages, by estimate."
-        if family.of_passages
-        else f"'{cell.term}' ({family.name}) occurs {cell.count}× there, and in {facts.df:,} of "
-        f"{explanation.collection_size:,} documents."
-    )
+    occurs = f"'{cell.term}' ({family.name}) occurs {cell.count}× there, and in {facts.df:,} of"
+    if family.of_passages:
+        yield Line(f"{occurs} {family.size:,} passages, by estimate.")
+    else:
+        yield Line(f"{occurs} {explanation.collection_size:,} documents.")
     yield hint(" × ".join(["family weight", *names]) + " / lengths" * divided)
     yield Line(
         f"{family.weight:.4g} × {figures}{f' / {number(lengths)}' * divided} = {number(score)}"
@@ -182,7 +182,7 @@ def _passages(
 
 def _reranking(reranking: Reranking, shown: Sequence[Explained], is_brief: bool) -> Iterator[Block]:
     ids = {document.id for document in shown}
-    lowest = min((own.logit for own in reranking.documents), default=0)
+    lowest = min((hit.logit for hit in reranking.documents), default=0)
     yield Heading(
         f"Meaning: a model read the top {len(reranking.documents)}",
         [
@@ -192,17 +192,15 @@ def _reranking(reranking: Reranking, shown: Sequence[Explained], is_brief: bool)
     )
     yield labelled("It read the query as", reranking.query)
     rows = [
-        [own.id, str(own.rank_before), str(own.rank_after), number(own.logit), number(own.meaning)]
-        for own in reranking.documents
-        if own.id in ids or not is_brief
+        [hit.id, str(hit.rank_before), str(hit.rank_after), number(hit.logit), number(hit.meaning)]
+        for hit in reranking.documents
+        if hit.id in ids or not is_brief
     ]
     yield Table(["document", "rank before", "after", "logit", "(meaning)"], rows)
-    read = [own for own in reranking.documents if own.id in ids]
-    for own in read[:1] if is_brief else read:
-        yield from (
-            Line(),
-            labelled(f"Of hit {own.rank_after}, it read", own.text.replace("\n", " · ")),
-        )
+    read = [hit for hit in reranking.documents if hit.id in ids]
+    for hit in read[:1] if is_brief else read:
+        yield Line()
+        yield labelled(f"Of hit {hit.rank_after}, it read", hit.text.replace("\n", " · "))
 
 
 def _full(explanation: Explanation, shown: Sequence[Explained]) -> Iterator[Block]:
@@ -231,7 +229,7 @@ def _full(explanation: Explanation, shown: Sequence[Explained]) -> Iterator[Bloc
         yield advice(f"The steps show the first {len(shown)}. Use -k or --doc for others.")
 
 
-def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
+def _comparison_blocks(comparison: Comparison) -> Iterator[Block]:
     variants = comparison.variants
     yield from _query(variants[0])
     names = [f"{variant.scheme} on {variant.terms}" for variant in variants]
@@ -252,7 +250,7 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
 def _query(explanation: Explanation) -> Iterator[Block]:
     yield labelled("Query", explanation.query)
     yield labelled("Words", " | ".join(explanation.words))
-    expanded = {(own.typed, own.why) for own in explanation.alternatives}
+    expanded = {(alternative.typed, alternative.why) for alternative in explanation.alternatives}
     for typed, forms, why in explanation.interpreted:
         if (typed, why) not in expanded:
             yield labelled("Corrected", f"{typed} → {forms[0]} ({why})")
@@ -268,31 +266,31 @@ def _families(explanation: Explanation, names: Sequence[str]) -> Iterator[Block]
         [
             family.name,
             *(
-                f"{family.weight:.4g} × {number(own.score)} = {number(family.weight * own.score)}"
-                for own in family.documents[: len(names)]
+                f"{family.weight:.4g} × {number(vector.score)} = "
+                + number(family.weight * vector.score)
+                for vector in family.documents[: len(names)]
             ),
         ]
         for family in explanation.families
     ]
-    totals = (Styled(number(each.score), "strong") for each in explanation.documents[: len(names)])
+    shown = explanation.documents[: len(names)]
+    totals = (Styled(number(document.score), "strong") for document in shown)
     if explanation.reranking:
-        parts = {own.id: own.meaning for own in explanation.reranking.documents}
-        rows.append(
-            [
-                MEANING,
-                *(number(parts.get(own.id, 0)) for own in explanation.documents[: len(names)]),
-            ]
-        )
+        meanings = {hit.id: hit.meaning for hit in explanation.reranking.documents}
+        rows.append([MEANING, *(number(meanings.get(document.id, 0)) for document in shown)])
     yield Table(["family", *names], [*rows, [Styled("score", "strong"), *totals]])
 
 
 def _ranking(documents: Sequence[Explained]) -> Iterator[Block]:
     yield Heading("Ranking")
-    rows = [[str(own.rank or "–"), number(own.score), own.id] for own in documents]
+    rows = [
+        [str(document.rank or "–"), number(document.score), document.id] for document in documents
+    ]
     yield Table(["rank", "score", "document"], rows, labels=3, is_list=True)
 
 
 def _gap(document: Explained, first_hit: str | None) -> Iterator[Block]:
+    """Say where a document ranks, and by how much the first hit leads it on each term."""
     yield Heading(
         f"{document.id} " + (f"is at rank {document.rank}" if document.rank else "is not a hit")
     )
@@ -307,10 +305,10 @@ def _gap(document: Explained, first_hit: str | None) -> Iterator[Block]:
         yield Line(f"Its terms would beat the first hit, {first_hit}, by {number(-behind)}:")
     else:
         yield Line(f"The first hit, {first_hit}, leads it by {number(behind)}:")
-    own = {term.term: term.score for term in document.terms}
-    rows = [
-        [term, number(own.get(term, 0) + gap), number(own.get(term, 0)), f"{gap:+.3f}"]
-        for term, gap, _ in document.gap
-    ]
+    scores = {term.term: term.score for term in document.terms}
+    rows = []
+    for gap in document.gap:
+        score = scores.get(gap.term, 0)
+        rows.append([gap.term, number(score + gap.score), number(score), f"{gap.score:+.3f}"])
     if rows:
         yield Table(["term", "first hit", "this one", "gap"], rows)

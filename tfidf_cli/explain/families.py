@@ -31,7 +31,7 @@ def family_steps(
     ids: list[str],
     scores: Floats,
 ) -> FamilySteps:
-    """`scores` has a row for each of the family's terms, and a column for each document."""
+    """Explain one family. `scores` has a row for each term, and a column for each document."""
     bag, query_counts = request.bags.bag(scorer.family), request.bags.counts(scorer.family)
     keys, df = list(map(asked_key, terms)), np.array([term.df for term in terms], int)
     counts = np.array([term.counts_in(numbers) for term in terms], float).reshape(scores.shape)
@@ -45,7 +45,7 @@ def family_steps(
         boost=per_term("boost", boosts) if request.variant.terms.is_blend else None,
     )
     facts = list(map(TermFacts, map(text_of, keys), df.tolist(), idf.tolist(), boosts.tolist()))
-    return steps_of(scorer.scheme, evidence, facts, ids, scores)._replace(
+    return _steps_of(scorer.scheme, evidence, facts, ids, scores)._replace(
         name=scorer.family.name,
         weight=scorer.family.weight,
         unknown=[text_of(key) for key in bag if key not in keys],
@@ -53,10 +53,10 @@ def family_steps(
     )
 
 
-def steps_of(
+def _steps_of(
     scheme: Scheme, evidence: Evidence, facts: list[TermFacts], ids: list[str], scores: Floats
 ) -> FamilySteps:
-    """All that a prepared scheme can say, which is not the family's name or weight."""
+    """Read a family's figures out of its scheme's tree. The caller fills in name and weight."""
     tree, steps = scheme.explain(evidence)
     tree = tree.exported()
     values, texts = tree.by_name(), [term.term for term in facts]
@@ -100,8 +100,8 @@ def steps_of(
     )
 
 
-def _optional(values: dict[str, Value], whose: str, column: int) -> dict[str, float]:
-    names = {field: whose + name for field, name in _OPTIONAL.items()}
+def _optional(values: dict[str, Value], prefix: str, column: int) -> dict[str, float]:
+    names = {field: prefix + name for field, name in _OPTIONAL.items()}
     return {field: values[name].at(0, column) for field, name in names.items() if name in values}
 
 
@@ -119,26 +119,22 @@ def _boost_rule(scorer: Scorer, request: Request) -> str:
 
 
 class PassageSteps:
-    """A document that did not reach the second stage has no passage, and no count of any term."""
+    """Explains documents' best passages. One that missed the second stage has only counts of 0."""
 
     def __init__(
         self, searcher: Searcher, request: Request, numbers: Ints, second: SecondStage
     ) -> None:
         self._sought, self._parts = request.sought, searcher.passage_parts(request, numbers, second)
-        self._counts, lengths = (
-            np.zeros(self._parts.shape, np.intp),
-            np.zeros(len(numbers), np.intp),
-        )
+        self._counts = np.zeros(self._parts.shape, np.intp)
+        lengths = np.zeros(len(numbers), np.intp)
         self.passages: list[ScoredPassage | None] = [None] * len(numbers)
         documents, texts = searcher.snapshot.headers(numbers), searcher.snapshot.texts(numbers)
         reached = np.isin(numbers, second.documents).nonzero()[0]
         for passages, places, rows in searcher.passages(request, numbers[reached], second.passages):
             for column, row in zip(reached[places].tolist(), rows.tolist(), strict=True):
                 span, document = passages.scored.item(row), documents[column]
-                self._counts[:, column], lengths[column] = (
-                    passages.counts[span],
-                    passages.lengths[span],
-                )
+                self._counts[:, column] = passages.counts[span]
+                lengths[column] = passages.lengths[span]
                 extent = extent_of(passages, row, span, texts[column])
                 pieces = (extent.lead, extent.heading + extent.body)
                 self.passages[column] = ScoredPassage(
@@ -151,23 +147,20 @@ class PassageSteps:
         self._statistics = NewTexts(estimates.num_docs, estimates.mean_length, lengths, no_counts)
 
     def families(self, ids: list[str], is_shown: Flags) -> list[FamilySteps]:
-        """`is_shown` says which of the sought terms to give."""
+        """The steps of the passages' syllables and pairs, for the terms flagged in `is_shown`."""
         if not self._sought.share:
             return []
         is_pair = self._sought.is_pair
         return [
-            self._family(family, (is_own & is_shown).nonzero()[0], ids)
-            for family, is_own in ((PASSAGE_SYLLABLES, ~is_pair), (PASSAGE_PAIRS, is_pair))
+            self._family(family, (in_family & is_shown).nonzero()[0], ids)
+            for family, in_family in ((PASSAGE_SYLLABLES, ~is_pair), (PASSAGE_PAIRS, is_pair))
         ]
 
     def _family(self, family: Family, rows: Ints, ids: list[str]) -> FamilySteps:
         sought, counts = self._sought, self._counts[rows]
         scheme = sought.scheme.saturating_sooner(family.k1_factor).prepare(self._statistics)
-        texts, df, boosts = (
-            [asked_text(sought.terms[row]) for row in rows],
-            sought.df[rows],
-            sought.boosts[rows],
-        )
+        texts = [asked_text(sought.terms[row]) for row in rows]
+        df, boosts = sought.df[rows], sought.boosts[rows]
         evidence = Evidence(
             np.arange(len(ids)),
             f=Value("f", counts.astype(float), (TERM, DOCUMENT), style=COUNT),
@@ -176,7 +169,7 @@ class PassageSteps:
             boost=per_term("boost", boosts),
         )
         facts = list(map(TermFacts, texts, df.tolist(), scheme.idfs(df).tolist(), boosts.tolist()))
-        steps = steps_of(scheme, evidence, facts, ids, self._parts[rows])
+        steps = _steps_of(scheme, evidence, facts, ids, self._parts[rows])
         return steps._replace(
             name=family.name, weight=family.weight * sought.share, of_passages=True
         )

@@ -7,7 +7,7 @@ from tfidf_cli.weighting.calculation import Step, Value
 
 
 class Cell(NamedTuple):
-    """One term in one text."""
+    """The figures of one term in one text."""
 
     term: str
     count: int  # type: ignore[assignment]
@@ -19,7 +19,7 @@ class Cell(NamedTuple):
 
 
 class Vector(NamedTuple):
-    """One text within one family."""
+    """The figures of one text, a query or a document, within one family."""
 
     id: str
     terms: list[Cell]  # one for each of the query's known terms
@@ -104,7 +104,7 @@ class Reranking(NamedTuple):
 
 
 class Detail(NamedTuple):
-    """How much of an explanation is drawn. It holds every figure regardless."""
+    """How much of an explanation is drawn. The explanation holds every figure regardless."""
 
     is_full: bool = False
     documents: int | None = None

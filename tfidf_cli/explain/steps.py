@@ -13,7 +13,7 @@ _OF_QUERY = "query "
 
 
 class Steps:
-    """Each step has a section for each family. `names` head the documents' columns."""
+    """Draws each step as tables, with a section per family. `names` head the documents' columns."""
 
     def __init__(self, families: Sequence[FamilySteps], names: Sequence[str]) -> None:
         self._names = names
@@ -47,12 +47,14 @@ class Steps:
             yield f"{value.name} = {_symbols(value)}"
         for value in (value for values in tables for value in values):
             if value.name == "boost":
-                yield from filter(None, dict.fromkeys(f.boost_rule for f in self._families))
+                yield from filter(
+                    None, dict.fromkeys(family.boost_rule for family in self._families)
+                )
             elif self._is_brief(value):
                 yield from self._worked_example(value.name)
 
     def _is_brief(self, value: Value) -> bool:
-        """Whether its cells leave out the arithmetic, for want of room."""
+        """Whether a value's cells leave out the arithmetic, for want of room."""
         is_long = len(_symbols(value)) > _LONGEST_REPEATED_FORMULA
         return value.per == (TERM, DOCUMENT) and (self._is_blend or is_long)
 
@@ -68,7 +70,7 @@ class Steps:
                         return
 
     def _term_table(self, values: list[Value], label: str) -> Table:
-        """Terms go down. A value of both terms and documents has a column for each document."""
+        """A table with a row for each term. A value that varies by document has a column each."""
         has_documents = any(DOCUMENT in value.per for value in values)
         heads = [label]
         for value in values:
@@ -78,12 +80,14 @@ class Steps:
                 heads.append("query" if has_documents else value.name)
 
         def rows(family: FamilySteps) -> Iterator[Row]:
-            own = self._values(family, [value.name for value in values])
+            family_values = self._values(family, [value.name for value in values])
             for row, facts in enumerate(family.terms):
-                cells = [cell for value in own for cell in self._cells(family, value, row)]
+                cells = [
+                    cell for value in family_values for cell in self._cells(family, value, row)
+                ]
                 if not self._is_blend or any(cell is not ABSENT for cell in cells):
                     yield [facts.term, *cells]
-            for value in own:
+            for value in family_values:
                 if TERM not in value.per:
                     sums = (number(value.at(0, column)) for column in range(len(self._names)))
                     yield [Styled(text, "strong") for text in (value.name, *sums)]
@@ -104,21 +108,17 @@ class Steps:
                 yield Styled(text, shade=value.at(row, column) / top) if count else ABSENT
 
     def _text_table(self, values: list[Value]) -> Table:
-        """The query, if it has any of the values, and the documents go down."""
+        """A table with a row for each document, and one for the query if it has such values."""
         of_query = [value.name for value in values if value.name.startswith(_OF_QUERY)]
         of_documents = [value.name for value in values if value.name not in of_query]
 
         def rows(family: FamilySteps) -> Iterator[Row]:
             if of_query:
-                yield [
-                    "query",
-                    *(equation(value, 0, 0) for value in self._values(family, of_query)),
-                ]
+                query_values = self._values(family, of_query)
+                yield ["query", *(equation(value, 0, 0) for value in query_values)]
+            document_values = self._values(family, of_documents)
             for column, name in enumerate(self._names):
-                yield [
-                    name,
-                    *(equation(value, 0, column) for value in self._values(family, of_documents)),
-                ]
+                yield [name, *(equation(value, 0, column) for value in document_values)]
 
         return self._sections(["text" if of_query else "document", *of_documents], rows)
 
@@ -137,13 +137,13 @@ def _figure(value: Value, row: int, column: int) -> str:
 
 
 def _symbols(value: Value) -> str:
-    return value.formula.format_map({each.name: each.name for each in value.inputs})
+    return value.formula.format_map({operand.name: operand.name for operand in value.inputs})
 
 
 def equation(value: Value, row: int, column: int) -> str:
-    filled = value.formula.format_map(
-        {each.name: _figure(each, row, column) for each in value.inputs}
-    )
+    """A value's formula with the numbers of one term and document filled in, and its result."""
+    figures = {operand.name: _figure(operand, row, column) for operand in value.inputs}
+    filled = value.formula.format_map(figures)
     if filled and value.undefined and value._replace(grid=value.undefined).at(row, column):
         return f"{filled}: undefined, so 0"
     if not filled or filled == f"{value.at(row, column):g}":
