@@ -19,7 +19,7 @@ _ID_BITS = 31
 
 
 class Limits(NamedTuple):
-    """An integer counts documents, and a float is a share of them."""
+    """Which terms to keep. An integer df counts documents, and a float is a share of them."""
 
     min_df: float = 1
     max_df: float = 1.0
@@ -36,9 +36,8 @@ class Fitted(NamedTuple):
 
     @property
     def idf(self) -> Floats:
-        return self.scheme.prepare(self._statistics(np.empty(0, int), Counts(*[self.df] * 3))).idfs(
-            self.df
-        )
+        statistics = self._statistics(np.empty(0, int), Counts(*[self.df] * 3))
+        return self.scheme.prepare(statistics).idfs(self.df)
 
     def transform(self, texts: Iterable[str], model: Model) -> sparse.csr_matrix:
         return self.weigh(count_terms(checked(texts), self.family, model))
@@ -50,7 +49,7 @@ class Fitted(NamedTuple):
         return self.weighted(table.row, column_of[table.col], table.data, lengths)
 
     def weighted(self, rows: Ints, columns: Ints, counts: Ints, lengths: Ints) -> sparse.csr_matrix:
-        """Entries in column -1 are dropped before the norm."""
+        """Turn counts into a matrix of weights. Those in column -1 are dropped before the norm."""
         if not (kept := columns >= 0).all():
             rows, columns, counts = rows[kept], columns[kept], counts[kept]
         matrix = sparse.csr_matrix((counts, (rows, columns)), (len(lengths), len(self.columns)))
@@ -98,9 +97,8 @@ def choose_terms(
             raise UsageError(
                 [Option("max_features"), f" cannot be {limits.max_features}."], "Give at least 1."
             )
-        order = order[
-            np.sort((-totals[in_range[order]]).argsort(kind="stable")[: limits.max_features])
-        ]
+        by_frequency = (-totals[in_range[order]]).argsort(kind="stable")
+        order = order[np.sort(by_frequency[: limits.max_features])]
     return in_range[order], {strings[at]: column for column, at in enumerate(order.tolist())}
 
 
@@ -112,7 +110,8 @@ def _in_range(df: Ints, num_docs: int, limits: Limits) -> Flags:
                 "Give a number of documents, or a share from 0.0 to 1.0.",
             )
     low, high = (
-        own * num_docs if isinstance(own, float) else own for own in (limits.min_df, limits.max_df)
+        limit * num_docs if isinstance(limit, float) else limit
+        for limit in (limits.min_df, limits.max_df)
     )
     kept: Flags = (df >= max(low, 1)) & (df <= high)
     if df.any() and not kept.any():
@@ -135,7 +134,7 @@ def count_terms(texts: Iterable[str], family: Family, model: Model) -> TermCount
     numbered = (
         (at, block) for at, text in enumerate(texts) for block in sentence_blocks(encode(text))
     )
-    for batch in batched(numbered, lambda own: len(own[1]), BLOCK_BYTES):
+    for batch in batched(numbered, lambda numbered_block: len(numbered_block[1]), BLOCK_BYTES):
         numbers, blocks = zip(*batch, strict=True)
         chunks, text_count = analyzer.chunks(blocks, peels=True), numbers[-1] + 1
         for field in family.fields:
@@ -144,17 +143,17 @@ def count_terms(texts: Iterable[str], family: Family, model: Model) -> TermCount
             distinct, ids = np.unique(ids, return_inverse=True) if field.of_pairs else (None, ids)
             entries = np.sort(np.array(numbers)[owners(bounds)] << _ID_BITS | ids)
             runs = run_bounds(entries)
-            own_rows, own_ids = np.divmod(entries[runs[:-1]], 1 << _ID_BITS)
-            rows.append(own_rows.astype(np.int32))
-            keys.append(own_ids if distinct is None else distinct[own_ids])
+            entry_rows, entry_ids = np.divmod(entries[runs[:-1]], 1 << _ID_BITS)
+            rows.append(entry_rows.astype(np.int32))
+            keys.append(entry_ids if distinct is None else distinct[entry_ids])
             counts.append(sizes_of(runs).astype(np.int32))
 
     distinct, columns = np.unique(join(keys, np.int64), return_inverse=True)
     firsts, seconds = (half.tolist() for half in np.divmod(distinct, 1 << _ID_BITS))
     strings = analyzer.strings
     terms = [
-        f"{strings[a]} {strings[b]}" if a else strings[b]
-        for a, b in zip(firsts, seconds, strict=True)
+        f"{strings[first]} {strings[second]}" if first else strings[second]
+        for first, second in zip(firsts, seconds, strict=True)
     ]
     table = sparse.csr_matrix(
         (join(counts, np.int32), (join(rows, np.int32), columns)), (text_count, len(terms))
@@ -166,10 +165,11 @@ def count_terms(texts: Iterable[str], family: Family, model: Model) -> TermCount
 
 
 def _occurrences(analyzer: Analyzer, chunks: Chunks, field: Field) -> IdLists:
-    """A pair's id has both of its syllables'. No syllable has the id 0."""
+    """The ids of a field's terms, by text. A pair's id packs its two syllables' ids, never 0."""
     if field.unit == "word":
         return analyzer.words(chunks)
-    ids, bounds, paired, *_ = analyzer.syllables(chunks)
+    syllables = analyzer.syllables(chunks)
+    ids, bounds, paired = syllables.ids, syllables.bounds, syllables.paired
     if field.of_pairs:
         return IdLists(ids << _ID_BITS | np.roll(ids, -1), bounds).keep(paired.nonzero()[0])
     return IdLists(ids, bounds)

@@ -10,12 +10,7 @@ import numpy as np
 from tfidf_cli.analysis.analyzer import Terms
 from tfidf_cli.analysis.spelling import fold
 from tfidf_cli.arrays import Flags, Floats, Ints
-from tfidf_cli.report.blocks import (
-    Block,
-    Row,
-    Styled,
-    Table,
-)
+from tfidf_cli.report.blocks import Block, Row, Styled, Table
 from tfidf_cli.report.formats import displayed
 from tfidf_cli.report.text import number
 from tfidf_cli.results import Keyword
@@ -36,7 +31,7 @@ class TermRow(NamedTuple):
 @displayed
 class Keywords(list[Keyword]):
     def describe(self) -> Iterator[Block]:
-        return keyword_blocks(self)
+        return _keyword_blocks(self)
 
 
 def keywords(
@@ -47,11 +42,12 @@ def keywords(
     k: int,
     encoding: str | None,
 ) -> Keywords:
+    """The heaviest terms of the document, file or folder in `name`, or else of the collection."""
     snapshot = searcher.snapshot
     if name is None:
-        return collection_keywords(searcher, variant, scope, k)
+        return _collection_keywords(searcher, variant, scope, k)
     if snapshot.number_of(name) is None and (inside := under(snapshot, name)) is not None:
-        return collection_keywords(
+        return _collection_keywords(
             searcher, variant, inside if scope is None else inside & scope, k
         )
     if scope is not None:
@@ -64,7 +60,7 @@ def text_keywords(searcher: Searcher, variant: Variant, text: Terms, k: int) -> 
     return _keywords(rows, sum(weight for _, weight in rows), k)
 
 
-def collection_keywords(
+def _collection_keywords(
     searcher: Searcher, variant: Variant, scope: Flags | None, k: int
 ) -> Keywords:
     """Terms by the sum of their weights over the documents in a scope."""
@@ -110,7 +106,7 @@ def _keywords(rows: list[tuple[TermRow, float]], total: float, k: int) -> Keywor
 
 
 def body_scorers(searcher: Searcher, variant: Variant) -> list[Scorer]:
-    return [s for s in searcher.scorers(variant) if not s.family.takes_headings]
+    return [scorer for scorer in searcher.scorers(variant) if not scorer.family.takes_headings]
 
 
 def vocabularies(searcher: Searcher, variant: Variant) -> Iterator[tuple[Scorer, Vocabulary]]:
@@ -120,7 +116,7 @@ def vocabularies(searcher: Searcher, variant: Variant) -> Iterator[tuple[Scorer,
 
 
 def highest(values: Floats | Ints, k: int) -> Ints:
-    """The best `k`, and enough of their ties to choose readable ones."""
+    """The positions of the `k` highest values, with enough ties to choose readable terms from."""
     if len(values) <= k:
         return np.arange(len(values))
     cut = np.partition(values, -k)[-k]
@@ -139,7 +135,7 @@ def _label(scorer: Scorer, term: str) -> str:
     return f"{fold(term) if ' ' in term else term} ({scorer.family.name})"
 
 
-def keyword_blocks(keywords: Sequence[Keyword]) -> Iterator[Block]:
+def _keyword_blocks(keywords: Sequence[Keyword]) -> Iterator[Block]:
     top = max((keyword.score for keyword in keywords), default=0) or 1
     rows: list[Row] = [
         (term, str(df), Styled(number(score), shade=score / top), f"{share:.1%}")

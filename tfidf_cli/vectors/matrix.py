@@ -11,13 +11,7 @@ from scipy import sparse
 
 from tfidf_cli.arrays import Floats, Ints, bounds_of, join
 from tfidf_cli.errors import InputError
-from tfidf_cli.report.blocks import (
-    Block,
-    Line,
-    Styled,
-    hint,
-    weight_table,
-)
+from tfidf_cli.report.blocks import Block, Line, Styled, hint, weight_table
 from tfidf_cli.report.formats import displayed
 from tfidf_cli.report.text import count
 from tfidf_cli.search.searcher import Searcher, Variant
@@ -25,12 +19,12 @@ from tfidf_cli.vectors.fitted import Fitted, Limits, choose_terms, only_family
 from tfidf_cli.vectors.similar import in_source_order
 
 _CORNER_DOCUMENTS, _CORNER_TERMS = 6, 30
-EXPORTED = ("matrix.npz", "vocabulary.json", "ids.json")
+_EXPORTED = ("matrix.npz", "vocabulary.json", "ids.json")
 
 
 @displayed
 class Matrix:
-    """A fitted weighting: `values[row, column]` is that of `vocabulary[column]` in `ids[row]`."""
+    """An index's weights: `values[row, column]` is that of `vocabulary[column]` in `ids[row]`."""
 
     def __init__(self, searcher: Searcher, variant: Variant, limits: Limits) -> None:
         family, num_docs = only_family(variant.terms), searcher.snapshot.num_docs
@@ -81,36 +75,36 @@ class Matrix:
         )
 
     def describe(self) -> Iterator[Block]:
-        return matrix_blocks(self)
+        return _matrix_blocks(self)
 
     def transform(self, texts: Iterable[str]) -> sparse.csr_matrix:
         """Weight new texts as documents, with the fitted vocabulary and idf."""
         return self._fitted.transform(texts, self._model)
 
     def save(self, folder: str | os.PathLike[str]) -> list[Path]:
-        """Write the files in `EXPORTED`. None may exist yet."""
+        """Write `matrix.npz`, `vocabulary.json` and `ids.json`. None of them may exist yet."""
         folder = Path(folder)
         check_export(folder)
         folder.mkdir(parents=True, exist_ok=True)
-        values, vocabulary, ids = EXPORTED
+        values, vocabulary, ids = _EXPORTED
         with TemporaryDirectory(dir=folder) as scratch:  # a full disk leaves no half of an export
             sparse.save_npz(Path(scratch, values), self.values, compressed=False)
             for name, strings in ((vocabulary, self.vocabulary), (ids, self.ids)):
                 text = json.dumps(strings, ensure_ascii=False, indent=0)
                 Path(scratch, name).write_text(text, "utf-8", errors="backslashreplace")
-            return [Path(scratch, name).rename(folder / name) for name in EXPORTED]
+            return [Path(scratch, name).rename(folder / name) for name in _EXPORTED]
 
 
 def check_export(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file.", "Name a folder to export into.")
-    if taken := [name for name in EXPORTED if os.path.lexists(folder / name)]:
+    if taken := [name for name in _EXPORTED if os.path.lexists(folder / name)]:
         raise InputError(
             f"{folder} already has {', '.join(taken)}.", "Move those, or name another folder."
         )
 
 
-def matrix_blocks(matrix: Matrix) -> Iterator[Block]:
+def _matrix_blocks(matrix: Matrix) -> Iterator[Block]:
     documents, terms = matrix.values.shape
     size = f"{count(documents, 'document')} × {count(terms, 'term')}"
     yield Line(Styled(f"{size}, {count(matrix.values.nnz, 'weight')}", "strong"))

@@ -1,4 +1,4 @@
-"""The collection's own tables: `explain` without a query."""
+"""Tables that describe the whole collection: `explain` without a query."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -53,7 +53,7 @@ class Overview(NamedTuple):
     is_whole: bool
 
     def describe(self) -> Iterator[Block]:
-        return overview_blocks(self)
+        return _overview_blocks(self)
 
 
 def overview(searcher: Searcher, variant: Variant, chosen: Sequence[int], k: int) -> Overview:
@@ -78,9 +78,9 @@ def overview(searcher: Searcher, variant: Variant, chosen: Sequence[int], k: int
     rows = list(dict.fromkeys(row for column in columns for row in column))
     is_whole = len(documents) == snapshot.num_docs and len(rows) <= _WHOLE_TABLE_TERMS
     if len(rows) > _WHOLE_TABLE_TERMS:
-        heaviest = (sorted(c, key=lambda row: (-c[row], row.term)) for c in columns)
-        each = max(_TERMS_PER_DOCUMENT, k // len(columns))
-        rows = list(dict.fromkeys(row for ranked in heaviest for row in ranked[:each]))
+        heaviest = (sorted(column, key=lambda row: (-column[row], row.term)) for column in columns)
+        per_document = max(_TERMS_PER_DOCUMENT, k // len(columns))
+        rows = list(dict.fromkeys(row for ranked in heaviest for row in ranked[:per_document]))
     return Overview(
         scheme=variant.scheme.name,
         terms=variant.terms.name,
@@ -98,7 +98,7 @@ def overview(searcher: Searcher, variant: Variant, chosen: Sequence[int], k: int
     )
 
 
-def overview_blocks(overview: Overview) -> Iterator[Block]:
+def _overview_blocks(overview: Overview) -> Iterator[Block]:
     facts = (
         f"N = {count(overview.collection_size, 'document')}, "
         f"{count(overview.vocabulary_size, 'distinct term')}, "
@@ -108,10 +108,8 @@ def overview_blocks(overview: Overview) -> Iterator[Block]:
     yield from variant_lines(overview.scheme, overview.terms, overview.parts)
     if not overview.table:
         return
-    for title, terms in (
-        ("Commonest terms", overview.commonest),
-        ("Rarest terms", overview.rarest),
-    ):
+    extremes = {"Commonest terms": overview.commonest, "Rarest terms": overview.rarest}
+    for title, terms in extremes.items():
         yield Heading(title)
         yield Table(
             ["term", "df", "idf"], [(term, str(df), number(idf)) for term, df, idf in terms]

@@ -33,7 +33,7 @@ def in_source_order(snapshot: Snapshot) -> Ints:
 def text_of(
     searcher: Searcher, name: str, encoding: str | None, scope: Flags | None
 ) -> tuple[Terms, list[int]]:
-    """The terms of a document, or of a file outside the index; and its documents, if any."""
+    """The terms of a document or of a file outside the index, and its document numbers, if any."""
     numbers = find(searcher.snapshot, name)
     if numbers:
         documents = searcher.snapshot.documents(numbers)
@@ -52,19 +52,19 @@ def terms_of(searcher: Searcher, text: str) -> Terms:
 def similar(
     searcher: Searcher,
     terms: Terms,
-    own: list[int],
+    excluded: list[int],
     variant: Variant,
     scope: Flags | None,
     k: int,
 ) -> Hits:
-    """The documents most like a text, but for its `own`."""
+    """The documents most like a text, leaving out the `excluded` ones that it came from."""
     others = searcher.snapshot.readable & (True if scope is None else scope)
-    others[own] = False
+    others[excluded] = False
     unboosted = variant._replace(terms=variant.terms._replace(question_boost=1.0))
     (request,) = searcher.prepare([document_query(terms)], unboosted, others)
     plan = plain_plan(variant, k)
     found = hits(searcher, request, searcher.rank(request, k), plan)
-    return Hits(hit._replace(missing=[]) for hit in found)  # it would be most of a document
+    return Hits(hit._replace(missing=[]) for hit in found)  # that would list most of the text
 
 
 def _read(path: str, encoding: str | None) -> bytes:
