@@ -19,8 +19,8 @@ from tfidf_cli.search.plan import plain_plan
 from tfidf_cli.search.pool import Lender
 from tfidf_cli.search.searcher import Variant
 
-SIGNIFICANCE = 0.05
-OTHER_SYSTEM = "run"  # in place of the terms
+_SIGNIFICANCE = 0.05
+_OTHER_SYSTEM = "run"  # shown in place of the terms for another system's run
 _HEADS = {"precision": "P", "recall": "R", "mrr": "MRR", "map": "MAP", "ndcg": "nDCG"}
 
 
@@ -55,7 +55,7 @@ class Evaluation(NamedTuple):
     cutoffs: list[int]  # `k` is the first. With several, measures are also named as `ndcg@5`.
 
     def describe(self) -> Iterator[Block]:
-        return evaluation_blocks(self)
+        return _evaluation_blocks(self)
 
 
 def evaluate(
@@ -91,16 +91,17 @@ def evaluate(
             "Make them agree.",
         )
 
-    theirs = {name: _for_queries(name, run, list(judged), ids) for name, run in others.items()}
+    other_rankings = {
+        name: _for_queries(name, run, list(judged), ids) for name, run in others.items()
+    }
     texts, depth = [queries[key] for key in judged], max(cutoffs)
     systems = []
     for variant in variants:
         found = run_batch(pool, texts, plain_plan(variant, depth), scores, jobs)
         name = variant.scheme.name + " --rerank" * bool(variant.rerank)
         systems.append((name, variant.terms.name, [[key for key, _ in hits] for hits in found]))
-    systems += [
-        (name, OTHER_SYSTEM, [own[:depth] for own in rankings]) for name, rankings in theirs.items()
-    ]
+    for name, rankings in other_rankings.items():
+        systems.append((name, _OTHER_SYSTEM, [ranking[:depth] for ranking in rankings]))
 
     runs: list[Run] = []
     baseline = None
@@ -125,7 +126,7 @@ def evaluate(
                 measures={name: float(column.mean()) for name, column in values.items()},
                 change=change,
                 p_value=p_value,
-                significant=None if p_value is None else p_value < SIGNIFICANCE,
+                significant=None if p_value is None else p_value < _SIGNIFICANCE,
                 worst=sorted(results, key=lambda result: result.ndcg)[:worst],
                 per_query={
                     key: dict(zip(values, row, strict=True))
@@ -155,31 +156,34 @@ def paired_test(differences: Floats) -> float:
     if len(differences) < 2 or not differences.any():
         return 1.0
     error = differences.std(ddof=1) / np.sqrt(len(differences))
-    return (
-        float(2 * stdtr(len(differences) - 1, -abs(differences.mean()) / error)) if error else 0.0
-    )
+    if not error:
+        return 0.0
+    return float(2 * stdtr(len(differences) - 1, -abs(differences.mean()) / error))
 
 
 def _known_as(written: str, known: Container[str]) -> str:
-    """TREC files percent-encode ids, BEIR files do not, and macOS decomposes file names."""
+    """The spelling of an id that is among the known ones, or else the id as it was written.
+
+    TREC files percent-encode ids, BEIR files do not, and macOS decomposes file names.
+    """
     decoded = unquote(written)
     forms = (decoded, written, unicodedata.normalize("NFC", decoded))
     return next((form for form in forms if form in known), written)
 
 
 def _for_queries(name: str, run: Rankings, keys: list[str], ids: Container[str]) -> list[list[str]]:
-    """A query that a run lacks found nothing."""
+    """A run's ranking for each query in `keys`, which is empty if the run lacks the query."""
     wanted = set(keys)
     by_query = {
-        _known_as(key, wanted): [_known_as(own, ids) for own in ranking]
+        _known_as(key, wanted): [_known_as(document, ids) for document in ranking]
         for key, ranking in run.items()
     }
     rankings = [by_query.get(key, []) for key in keys]
     if not any(document in ids for ranking in rankings for document in ranking):
-        query, (document, *_) = next(iter(run.items()))
+        query = next(iter(run))
         raise InputError(
             f"{name} ranks no document of the index for any judged query: "
-            f"it has ids such as '{query}' and '{document}'.",
+            f"it has ids such as '{query}' and '{run[query][0]}'.",
             "Make them agree.",
         )
     return rankings
@@ -188,7 +192,7 @@ def _for_queries(name: str, run: Rankings, keys: list[str], ids: Container[str])
 def _measure(
     rankings: list[list[str]], judged: list[dict[str, int]], cutoffs: Sequence[int]
 ) -> tuple[dict[str, Floats], Floats]:
-    """Each measure of each query, and the mean curve."""
+    """Each measure's value for each query, and the mean precision-recall curve."""
     named = {name: (measure, cutoffs[0]) for name, measure in MEASURES.items()}
     if len(cutoffs) > 1:
         named |= {
@@ -217,16 +221,13 @@ def warnings(evaluation: Evaluation) -> Iterator[str]:
             yield f"{count(found, noun)} {rest}."
 
 
-def evaluation_blocks(evaluation: Evaluation) -> Iterator[Block]:
+def _evaluation_blocks(evaluation: Evaluation) -> Iterator[Block]:
     runs = evaluation.runs
     cutoffs = ", ".join(map(str, evaluation.cutoffs))
     yield Line(Styled(f"{count(evaluation.queries, 'judged query')}, top {cutoffs}", "strong"))
     names = [name for name in runs[0].measures if ("@" in name) == (len(evaluation.cutoffs) > 1)]
-    heads = [
-        "scheme",
-        "terms",
-        *(_HEADS.get(name, name) + at + k for name, at, k in (own.partition("@") for own in names)),
-    ]
+    split_names = (name.partition("@") for name in names)
+    heads = ["scheme", "terms", *(_HEADS.get(name, name) + at + k for name, at, k in split_names)]
     rows = [
         [run.scheme, run.terms, *(number(run.measures[name]) for name in names), *_change(run)]
         for run in runs
@@ -234,19 +235,19 @@ def evaluation_blocks(evaluation: Evaluation) -> Iterator[Block]:
     change = "Δ nDCG" + f"@{evaluation.k}" * (len(evaluation.cutoffs) > 1)
     yield Table(heads + [change, "p"] * (len(runs) > 1), rows, labels=2)
     if len(runs) > 1:
-        yield hint(f"Δ is from the first row. * A paired t-test supports it (p < {SIGNIFICANCE}).")
+        yield hint(f"Δ is from the first row. * A paired t-test supports it (p < {_SIGNIFICANCE}).")
     for run in runs:
         if run.worst:
             yield Heading(f"Worst queries under {run.scheme} on {run.terms}")
             rows = [
                 [
-                    own.query_id,
-                    own.query,
-                    ", ".join(own.relevant[:2]),
-                    own.first_hit or "nothing",
-                    number(own.ndcg),
+                    result.query_id,
+                    result.query,
+                    ", ".join(result.relevant[:2]),
+                    result.first_hit or "nothing",
+                    number(result.ndcg),
                 ]
-                for own in run.worst
+                for result in run.worst
             ]
             yield Table(["id", "query", "wanted", "got", "nDCG"], rows, labels=4)
 

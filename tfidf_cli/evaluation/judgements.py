@@ -26,7 +26,7 @@ type Rankings = dict[str, list[str]]  # documents in order, by query id
 
 
 def read_judgements(path: str | os.PathLike[str]) -> Judgements:
-    """Columns are found by a header's names, or else are `query [0] document grade`."""
+    """Read grades from the columns that a header names, or else as `query [0] document grade`."""
     lines = [(at, line) for at, line in filled_lines(read_lines(path)) if line[0] != "#"]
     layout, lines = find_header(lines, _COLUMN_NAMES, _SEPARATORS)
     if not layout and lines and not re.search(r"\d", lines[0][1]):
@@ -53,7 +53,7 @@ def read_judgements(path: str | os.PathLike[str]) -> Judgements:
 
 
 def _row(line: str, layout: Header | None) -> tuple[str, str, int] | None:
-    """With tabs, an id may hold spaces."""
+    """Parse a query id, document id and grade, or return None. With tabs, an id may hold spaces."""
     if layout:
         row = cells(line, layout.separator)
         readings = [[row[at] for at in layout.columns]] if len(row) > max(layout.columns) else []
@@ -66,18 +66,14 @@ def _row(line: str, layout: Header | None) -> tuple[str, str, int] | None:
     for query, document, grade in readings:
         with suppress(ValueError):
             value = float(grade.replace(",", "."))
-            if (
-                query
-                and document
-                and value.is_integer()
-                and (layout or not re.search(r"\s", query))
-            ):
+            is_query_id = query and (layout or not re.search(r"\s", query))
+            if is_query_id and document and value.is_integer():
                 return query, document, int(value)
     return None
 
 
 def read_run(path: str | os.PathLike[str]) -> Rankings:
-    """Scores give the order. The ranks only settle ties."""
+    """Read a TREC run. Scores give the order, and ranks only settle ties."""
     lines = [(at, line) for at, line in filled_lines(read_lines(path)) if line[0] != "#"]
     if lines and not any(map(str.isdigit, lines[0][1].replace("Q0", ""))):
         del lines[0]  # a header
@@ -103,16 +99,18 @@ def read_run(path: str | os.PathLike[str]) -> Rankings:
         raise InputError(
             f"{path} has no rankings.", "Write rows of: query Q0 document rank score name."
         )
-    return {query: sorted(own, key=own.__getitem__) for query, own in standings.items()}
+    return {query: sorted(ranked, key=ranked.__getitem__) for query, ranked in standings.items()}
 
 
 def run_of(given: Mapping[str, Mapping[str, float] | Sequence[str]]) -> Rankings:
-    """From each query's documents, in order or with their scores."""
+    """Make rankings from each query's documents, given in order or with their scores."""
     rankings = {}
     for query, found in given.items():
         if isinstance(found, Mapping):
             found = sorted(found, key=found.__getitem__, reverse=True)
-        if not isinstance(found, list | tuple) or not all(isinstance(d, str | int) for d in found):
+        if not isinstance(found, list | tuple) or not all(
+            isinstance(key, str | int) for key in found
+        ):
             raise UsageError(
                 f"The run has {found!r:.60} for the query {query!r}.",
                 "Give a list of ids, or a dictionary from ids to scores.",
@@ -124,6 +122,7 @@ def run_of(given: Mapping[str, Mapping[str, float] | Sequence[str]]) -> Rankings
 
 
 def _run_row(row: list[str]) -> tuple[str, str, tuple[float, float]] | None:
+    """Parse a run's row into its query, its document and a sort key, or return None."""
     try:
         query, _, document, *figures = row
         rank, score = (float(figure.replace(",", ".")) for figure in figures[:2])

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 
-# Of the grades of the hits in rank order, all the query's positive grades, and the cut-off.
+# A measure takes the hits' grades in rank order, all the query's positive grades, and the cut-off.
 type Measure = Callable[[Sequence[int], Sequence[int], int], float]
 
 
@@ -51,7 +51,6 @@ RECALL_LEVELS = [level / 10 for level in range(11)]
 def interpolated_precisions(grades: Sequence[int], judged: Sequence[int]) -> list[float]:
     """At each recall level, the best precision at that recall or beyond."""
     precisions = [found / rank for found, rank in enumerate(_relevant_ranks(grades), 1)]
-    needed = (
-        max(int(level * len(judged) + 0.9), 1) for level in RECALL_LEVELS
-    )  # trec_eval's rounding
+    # This rounds as trec_eval does.
+    needed = (max(int(level * len(judged) + 0.9), 1) for level in RECALL_LEVELS)
     return [max(precisions[found - 1 :], default=0.0) for found in needed]

@@ -63,7 +63,7 @@ def _rows(lines: list[Line], name: str) -> list[_Entry]:
     if separator is None:
         return [_Entry(number, str(number), line.strip()) for number, line in lines]
 
-    entries, between = [], " " if separator.isspace() else f"{separator} "
+    entries, joiner = [], " " if separator.isspace() else f"{separator} "
     for number, line in lines:
         row = cells(line, separator)
         if header:
@@ -73,7 +73,7 @@ def _rows(lines: list[Line], name: str) -> list[_Entry]:
         else:
             filled = list(filter(None, row))
             keys, texts = filled[:1], filled[1:]
-        key, text = "".join(keys), between.join(filter(None, texts))
+        key, text = "".join(keys), joiner.join(filter(None, texts))
         if not key or not text:
             raise InputError(
                 f"{name}, line {number}: expected an id and a query, as on other lines.",
@@ -85,7 +85,7 @@ def _rows(lines: list[Line], name: str) -> list[_Entry]:
 
 
 def _separator(lines: list[str]) -> str | None:
-    """What follows the ids, if there are any. No plain query has a tab in it."""
+    """The separator after the ids, or None if the lines have no ids. No plain query has a tab."""
     if any("\t" in line.strip() for line in lines):
         return "\t"
     marks = [found[1] or " " for found in map(_NUMBERED.match, lines) if found]
