@@ -15,7 +15,7 @@ _LONGEST_NAME = 18
 class Styled(NamedTuple):
     text: str
     style: Style = ""
-    shade: float | None = None  # in a table: its figure's share of the highest one
+    shade: float | None = None  # in a table: the figure's share of the highest one
 
 
 type Text = str | Styled | list[Styled]
@@ -43,7 +43,7 @@ class Table(NamedTuple):
     is_list: bool = False  # its last column has paths, so a terminal prints each row as one line
 
     def cells(self) -> list[list[list[Styled]]]:
-        """The headers and then each row, all of one length."""
+        """The spans of each cell: the headers and then the rows, padded to one length."""
         rows: list[Row] = [self.headers, *self.rows]
         return [[*map(spans, row), *[[]] * (len(self.headers) - len(row))] for row in rows]
 
@@ -61,7 +61,7 @@ def plain(text: Text) -> str:
 
 
 def column_groups(widths: Sequence[int], labels: int, room: int) -> list[list[int]]:
-    """The columns of each of the tables that a wide one becomes. All repeat its labels."""
+    """Split a wide table's columns into groups that fit `room`. Each repeats the label columns."""
     groups: list[list[int]] = [[]]
     for at in range(labels, len(widths)):
         if groups[-1] and sum(widths[column] for column in [*groups[-1], at]) > room:
@@ -92,14 +92,14 @@ def variant_lines(scheme: str, terms: str, parts: Mapping[str, str]) -> Iterator
 
 
 def short_names(ids: Sequence[str]) -> tuple[list[str], list[Line]]:
-    """Names for column heads: the files' own if they are short, or else numbers with a key."""
+    """Column heads, and a key to them: file names if they are short, or else numbers."""
     names = [splitext(key.rpartition("/")[2])[0] if "#" not in key else key for key in ids]
     if len({*names, "query"}) > len(ids) and all(0 < len(name) <= _LONGEST_NAME for name in names):
         return names, []
     names = [f"doc {place}" for place in range(1, len(ids) + 1)]
     key = [
-        Line([Styled(name, "strong"), Styled(f" = {own}")], has_path=True)
-        for name, own in zip(names, ids, strict=True)
+        Line([Styled(name, "strong"), Styled(f" = {document_id}")], has_path=True)
+        for name, document_id in zip(names, ids, strict=True)
     ]
     return names, [Line(), *key, Line()]
 
@@ -110,9 +110,9 @@ def weight_table(
     """A table of terms by documents. Each term comes with its idf and its weights."""
     names, key = short_names(ids)
     top = max(max(weights) for _, _, weights in terms) or 1
-    rows: list[Row] = [
-        [term, number(idf), *(Styled(number(w), shade=w / top) if w else ABSENT for w in weights)]
-        for term, idf, weights in terms
-    ]
+    rows: list[Row] = []
+    for term, idf, weights in terms:
+        cells = (Styled(number(value), shade=value / top) if value else ABSENT for value in weights)
+        rows.append([term, number(idf), *cells])
     yield from key
     yield Table(["term", "idf", *names], rows, shading="blocks")

@@ -30,7 +30,7 @@ def write(blocks: Iterable[Block]) -> str:
 
 
 def _inert(text: str) -> str:
-    """Spreadsheets take a leading apostrophe to mean text."""
+    """Keep a spreadsheet from running a cell as a formula, with an apostrophe that marks text."""
     if _FIGURE.fullmatch(text):
         return text.removeprefix("+")
     return "" if text == ABSENT.text else _FORMULA.sub("'", text)

@@ -25,7 +25,7 @@ def check_format(name: str) -> str:
 
 
 def displayed[Result: Described](kind: type[Result]) -> type[Result]:
-    """For a class of results. It is a decorator because a named tuple cannot inherit."""
+    """Give a result class `format`, `str` and notebook output. Named tuples cannot inherit them."""
     methods = {"__format__": _formatted, "__str__": _in_terminal, "_repr_html_": _in_notebook}
     for name, method in methods.items():
         if name not in vars(kind):

@@ -56,6 +56,6 @@ def _row(row: list[list[Styled]], tag: str, table: Table) -> str:
     return f"<tr>{''.join(cells)}</tr>"
 
 
-def _inline(own: list[Styled]) -> str:
-    texts = ((_TAGS.get(span.style), escape(plain(span))) for span in own)
+def _inline(styled: list[Styled]) -> str:
+    texts = ((_TAGS.get(span.style), escape(plain(span))) for span in styled)
     return "".join(f"<{tag}>{text}</{tag}>" if tag else text for tag, text in texts)

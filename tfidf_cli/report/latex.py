@@ -73,9 +73,8 @@ def _tables(table: Table) -> Iterator[str]:
     room = _PAGE_WIDTH - sum(min(width, _WIDEST_LABEL) + _GAP for width in widths[: table.labels])
     for group in column_groups([width + _GAP for width in widths], table.labels, room):
         spare = room - sum(widths[at] + _GAP for at in group[table.labels :])
-        label_room = _WIDEST_LABEL + max(spare, 0) // max(
-            sum(w > _WIDEST_LABEL for w in widths[: table.labels]), 1
-        )
+        wide_labels = sum(width > _WIDEST_LABEL for width in widths[: table.labels])
+        label_room = _WIDEST_LABEL + max(spare, 0) // max(wide_labels, 1)
         layout = "".join(
             _column(widths[at], label_room, "l")
             if at < table.labels
@@ -93,8 +92,8 @@ def _column(width: int, widest: int, alignment: str) -> str:
     return rf">{{\raggedright\arraybackslash}}p{{{widest / _PAGE_WIDTH:.2f}\textwidth}}"
 
 
-def _inline(own: list[Styled]) -> str:
-    texts = ((span.style, _SPECIAL.sub(_command, plain(span))) for span in own)
+def _inline(styled: list[Styled]) -> str:
+    texts = ((span.style, _SPECIAL.sub(_command, plain(span))) for span in styled)
     bold = ("strong", "match")
     return "".join(
         rf"\textbf{{{text}}}" if style in bold else text for style, text in texts

@@ -31,9 +31,9 @@ def _table(table: Table) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (heads, rule, *rows))
 
 
-def _inline(own: list[Styled]) -> str:
+def _inline(styled: list[Styled]) -> str:
     written = []
-    for span in own:
+    for span in styled:
         text = plain(span)
         words = _escaped(text.strip())
         is_bold = words and span.style in ("strong", "match")

@@ -58,8 +58,8 @@ def _draw_list(table: Table, out: Console) -> None:
         out.print(*map(str.rjust, figures, widths), path, sep="  ", soft_wrap=True)
 
 
-def _text(own: list[Styled]) -> Text:
-    return Text.assemble(*((text, _STYLES[style]) for text, style, _ in own))
+def _text(styled: list[Styled]) -> Text:
+    return Text.assemble(*((span.text, _STYLES[span.style]) for span in styled))
 
 
 def _shaded(row: list[list[Styled]], table: Table) -> list[Text]:

@@ -1,8 +1,8 @@
-"""Users' text is only ever shown, never interpreted."""
+"""Formats numbers, and escapes users' text so that it is shown and never interpreted."""
 
 import re
 
-# They steer a terminal, break a line, turn the direction of text, or are half a character.
+# Characters that steer a terminal, break a line or reverse text, and lone surrogates.
 INVISIBLE = "\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
 _CONTROL = re.compile(f"[\x00-\x1f{INVISIBLE}]")
 
