@@ -24,7 +24,7 @@ from tfidf_cli.weighting.formulas import Formula
 from tfidf_cli.weighting.scheme import Evidence, NewTexts, Scheme
 
 _ENDLESS_COUNT = 2.0**40
-_VISIT = 1000  # so many factors are worked out in the time that numpy takes to start on any
+_CALL_COST = 1000  # numpy's overhead for one call, in length factors computed in that time
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,8 @@ class Bm25(Scheme):
         return self.saturation(f=f.astype(float), k1=self.k1, factor=self._factors(texts))
 
     def table_weights(self, f: Ints, texts: Ints, blocks: Sequence[tuple[Self, int]]) -> Floats:
-        """The formula itself gives 0 for a count of 0, unless it divides by 0 or is overridden."""
+        """Weigh a whole table at once, if the formula itself gives 0 for a count of 0."""
+        # The formula might divide by 0, or a subclass might override it.
         if not (self.k1 > 0 and self.b < 1 and type(self) is Bm25):
             return super().table_weights(f, texts, blocks)
         heights = [height for _, height in blocks]
@@ -104,15 +105,15 @@ class Bm25(Scheme):
         return Calculation(score, steps)
 
     def _factors(self, texts: Ints) -> Floats:
-        """A table of every text's factor pays only once a good part of them is asked for."""
-        if "_all_factors" in vars(self) or next(self._visits) * _VISIT + 4 * len(texts) > len(
+        """The length factors of some texts. All are tabulated once enough have been asked for."""
+        if "_all_factors" in vars(self) or next(self._calls) * _CALL_COST + 4 * len(texts) > len(
             self.statistics.lengths
         ):
             return self._all_factors.take(texts)
         return self._factors_of(self.statistics.lengths.take(texts))
 
     @cached_property
-    def _visits(self) -> Iterator[int]:
+    def _calls(self) -> Iterator[int]:
         return count()
 
     @cached_property

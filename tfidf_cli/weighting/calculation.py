@@ -39,7 +39,7 @@ class Value(NamedTuple):
         return {value.name: value for value in self.walk()}
 
     def where(self, counts: Value) -> Value:
-        """0 for a term that a document lacks, whatever the formula would say."""
+        """This value with 0 for each term that a document lacks, whatever the formula gives."""
         return self._replace(grid=np.where(counts.grid > 0, self.grid, 0.0), undefined=None)
 
     def exported(self) -> Value:
@@ -94,7 +94,7 @@ def product(name: str, *factors: Value | None) -> Value:
 
 
 def total(name: str, addend: Value) -> Value:
-    """The sum over the terms."""
+    """A value that is the sum of `addend` over the terms."""
     per = tuple(axis for axis in addend.per if axis != TERM)
     return Value(name, addend.grid.sum(axis=0, keepdims=True), per, inputs=(addend,))
 

@@ -23,7 +23,7 @@ class Formula(NamedTuple):
         return code.co_varnames[: code.co_argcount]
 
     def __call__(self, **available: Any) -> Floats:
-        """Its value, from those of the arguments that it has a use for."""
+        """Compute the formula, ignoring the arguments that it does not take."""
         code = self.compute.__code__
         if len(available) > code.co_argcount:
             available = {name: available[name] for name in self.parameters}
@@ -31,11 +31,11 @@ class Formula(NamedTuple):
         return values
 
     def written(self, **symbols: str) -> str:
-        usual = {name: name.replace("_", " ") for name in self.parameters} | {"num_docs": "N"}
-        return self.text.format_map(usual | symbols)
+        defaults = {name: name.replace("_", " ") for name in self.parameters} | {"num_docs": "N"}
+        return self.text.format_map(defaults | symbols)
 
 
-# Of a term's count `f` > 0, and the highest and the mean count in its text.
+# Functions of a term's count `f` > 0, and of the highest and the mean count in its text.
 TF = {
     "raw": Formula("{f}", lambda f: f, "n"),
     "log": Formula("1 + {log}({f})", lambda f, log: 1 + log(f), "l"),
@@ -48,7 +48,7 @@ TF = {
     ),
 }
 
-# Of the number of documents, and the number `df` > 0 that hold the term.
+# Functions of the number of documents, and of the number `df` > 0 that hold the term.
 IDF = {
     "none": Formula("1", lambda df: np.ones(df.shape), "n"),
     "classic": Formula(
@@ -65,7 +65,7 @@ IDF = {
     ),
 }
 
-# Of the sum of a text's squared weights. The result divides each weight.
+# Functions of the sum of a text's squared weights. The result divides each weight.
 NORM = {
     "none": Formula("1", lambda squares: np.ones_like(squares), "n"),
     "l2": Formula("√({squares})", lambda squares: np.sqrt(squares), "c"),

@@ -12,7 +12,7 @@ from tfidf_cli.weighting.vector import PARTS
 
 
 def parse_schemes(names: Sequence[str], **parts: Unpack[Parts]) -> list[Scheme]:
-    """Each option changes the schemes that have that part, and at least one must."""
+    """Build the named schemes. Each option changes those that have its part, and one must."""
     changes = _checked({option: value for option, value in parts.items() if value is not None})
     schemes = [_named(name) for name in names]
     accepted = {option for scheme in schemes for option in scheme.options}
@@ -26,6 +26,7 @@ def parse_schemes(names: Sequence[str], **parts: Unpack[Parts]) -> list[Scheme]:
 
 
 def choose(option: str, name: str, valid: Iterable[str]) -> str:
+    """A name in lower case, or an error that lists the valid ones."""
     if name.lower() not in valid:
         raise UsageError(
             ["Unknown ", Option(option), f" '{name}'."], f"Use one of: {', '.join(valid)}."
@@ -70,9 +71,9 @@ def _checked(changes: dict[str, Any]) -> dict[str, Any]:
 
 
 def _changed(scheme: Scheme, changes: dict[str, Any]) -> Scheme:
-    own = {option: value for option, value in changes.items() if option in scheme.options}
+    applicable = {option: value for option, value in changes.items() if option in scheme.options}
     name = scheme.name + "".join(
         " " + on_command_line(Option(option, value if isinstance(value, str) else f"{value:g}"))
-        for option, value in own.items()
+        for option, value in applicable.items()
     )
-    return scheme.changed(name, **own)
+    return scheme.changed(name, **applicable)

@@ -18,7 +18,7 @@ SCHEMES: list[type[Scheme]] = []  # every subclass, as it is defined
 
 
 class Counts(NamedTuple):
-    """Entries of a term × text table: each count, whose it is, and its term's df."""
+    """Entries of a term × text table: each count, the text that it is in, and its term's df."""
 
     f: Ints
     texts: Ints
@@ -43,7 +43,7 @@ class Statistics(Protocol):
     def cached(
         self, key: str, compute: Callable[[], Mapping[str, Array]]
     ) -> Callable[[str], Array]:
-        """Keep arrays that took a scan to make."""
+        """Compute arrays that take a scan, or reuse them. Return a look-up of them by name."""
 
 
 class NewTexts(NamedTuple):
@@ -64,7 +64,7 @@ class NewTexts(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    """What there is to explain: a query's known terms in some documents."""
+    """The counts that a scheme explains: those of a query's known terms in some documents."""
 
     documents: Ints
     f: Value
@@ -75,10 +75,10 @@ class Evidence(NamedTuple):
 
 @dataclass(frozen=True)
 class Scheme(ABC):
-    """A subclass that sets `names` is at once a value of `--scheme`, in every command."""
+    """A weighting scheme. A subclass that sets `names` becomes a value of `--scheme` everywhere."""
 
     names: ClassVar[tuple[str, ...]] = ()
-    options: ClassVar[tuple[str, ...]] = ()  # those that change a part of it
+    options: ClassVar[tuple[str, ...]] = ()  # the options that change a part of the scheme
     counts_idf_once: ClassVar[bool] = False  # a dot product has it on both sides
     weighs_queries: ClassVar[bool] = True  # or else each distinct term of a query weighs 1
 
@@ -96,7 +96,7 @@ class Scheme(ABC):
         return replace(self, name=name, **options)
 
     def saturating_sooner(self, factor: float) -> Self:
-        """For terms whose repeats say little. Only a scheme that saturates can oblige."""
+        """A copy for terms whose repeats say little. A scheme that never saturates stays as is."""
         return self
 
     @property
@@ -105,10 +105,10 @@ class Scheme(ABC):
 
     @abstractmethod
     def parts(self) -> dict[str, str]:
-        """Its tf, idf and norm in words, to print and to compare."""
+        """The scheme's tf, idf and norm in words, to print and to compare."""
 
     def prepare(self, statistics: Statistics) -> Self:
-        """A copy for some texts. All that follows needs one."""
+        """A copy bound to a collection's statistics, which the methods below need."""
         return replace(self, _statistics=statistics)
 
     @property
@@ -137,18 +137,18 @@ class Scheme(ABC):
 
     @property
     def bound(self) -> float | None:
-        """What no local weight exceeds, if that is known without working them out."""
+        """An upper bound on the local weights, if one is known without computing them."""
         return None
 
     @abstractmethod
     def query_weights(self, queries: NewTexts) -> Floats: ...
 
     def weights(self, texts: NewTexts) -> Floats:
-        """The weights of new texts as documents. This needs no preparing."""
+        """The weights of new texts as documents. The scheme need not be prepared."""
         f, owners, df = texts.counts
         prepared = self.prepare(texts)
         return prepared.local_weights(f, owners) * prepared.idfs(df)
 
     @abstractmethod
     def explain(self, evidence: Evidence) -> Calculation:
-        """The tree must have values named `idf`, `tf`, `product` and `length`."""
+        """The score as a tree, with values named `idf`, `tf`, `product` and `length` in it."""

@@ -35,7 +35,7 @@ _COSINE = Formula(
 )
 
 
-class Logarithm(NamedTuple):
+class _Logarithm(NamedTuple):
     base: float
 
     def __call__(self, values: Array) -> Floats:
@@ -47,7 +47,7 @@ class Logarithm(NamedTuple):
 
 
 class Profile(NamedTuple):
-    """What must be known of each whole text."""
+    """The figures of each whole text that the tf and norm formulas need."""
 
     max_f: Floats
     mean_f: Floats
@@ -63,8 +63,8 @@ class Side(NamedTuple):
     log_base: float = math.e
 
     @property
-    def log(self) -> Logarithm:
-        return Logarithm(self.log_base)
+    def log(self) -> _Logarithm:
+        return _Logarithm(self.log_base)
 
     @property
     def reads_other_counts(self) -> bool:
@@ -74,7 +74,7 @@ class Side(NamedTuple):
         return IDF[self.idf](num_docs=num_docs, df=df, log=self.log)
 
     def tfs(self, f: Ints, texts: Ints, profile: Profile) -> Floats:
-        max_f, mean_f, _ = profile
+        max_f, mean_f = profile.max_f, profile.mean_f
         if self.reads_other_counts:
             max_f, mean_f = max_f.take(texts), mean_f.take(texts)
         return TF[self.tf](f=f.astype(float), max_f=max_f, mean_f=mean_f, log=self.log)
@@ -172,26 +172,30 @@ class VectorScheme(Scheme):
         ]
         return Calculation(score, steps)
 
-    def _vector(self, evidence: Evidence, whose: str, profile: Profile) -> tuple[Value, Value]:
-        """The weights and the length of the documents, or of the query."""
-        side, f = (self.query, evidence.query_f) if whose else (self.document, evidence.f)
-        measured = constant if whose else per_document
-        max_f = measured(f"{whose}max f", profile.max_f, COUNT)
-        mean_f = measured(f"{whose}mean f", profile.mean_f, MEASURE)
-        tf = derived(f"{whose}tf", TF[side.tf], f=f, max_f=max_f, mean_f=mean_f, log=side.log)
+    def _vector(self, evidence: Evidence, prefix: str, profile: Profile) -> tuple[Value, Value]:
+        """The weights and length of the documents, or of the query if there is a `prefix`."""
+        side, f = (self.query, evidence.query_f) if prefix else (self.document, evidence.f)
+        measured = constant if prefix else per_document
+        max_f = measured(f"{prefix}max f", profile.max_f, COUNT)
+        mean_f = measured(f"{prefix}mean f", profile.mean_f, MEASURE)
+        tf = derived(f"{prefix}tf", TF[side.tf], f=f, max_f=max_f, mean_f=mean_f, log=side.log)
         tf = tf.where(f)._replace(style=COUNT if side.tf in ("raw", "binary") else MEASURE)
         num_docs = constant("N", self.statistics.num_docs, COUNT)
-        idf = derived(f"{whose}idf", IDF[side.idf], num_docs=num_docs, df=evidence.df, log=side.log)
-        weight = product(f"{whose}weight", tf, idf)
+        idf = derived(
+            f"{prefix}idf", IDF[side.idf], num_docs=num_docs, df=evidence.df, log=side.log
+        )
+        weight = product(f"{prefix}weight", tf, idf)
 
-        inside = total(f"{whose}squares inside", derived(f"{whose}square", _SQUARE, weight=weight))
+        inside = total(
+            f"{prefix}squares inside", derived(f"{prefix}square", _SQUARE, weight=weight)
+        )
         rest = np.maximum(profile.squares - inside.grid, 0)
-        outside = Value(f"{whose}squares outside", rest, inside.per)
-        squares = derived(f"{whose}squares", _SQUARES, inside=inside, outside=outside)
-        length = derived(f"{whose}length", NORM[side.norm], squares=squares)
+        outside = Value(f"{prefix}squares outside", rest, inside.per)
+        squares = derived(f"{prefix}squares", _SQUARES, inside=inside, outside=outside)
+        length = derived(f"{prefix}length", NORM[side.norm], squares=squares)
         if side.norm == "none":
             return weight, length
-        share = derived(f"{whose}from other terms", _SHARE, outside=outside, squares=squares)
+        share = derived(f"{prefix}from other terms", _SHARE, outside=outside, squares=squares)
         return weight, length._replace(
             formula=NORM[side.norm].written(squares=squares.formula),
             inputs=(inside, outside, share._replace(style=SHARE, inputs=())),
@@ -199,14 +203,14 @@ class VectorScheme(Scheme):
 
     @cached_property
     def _profile(self) -> Profile:
-        """It depends on every idf, and so takes a scan of all postings."""
+        """The documents' profile. It depends on every idf, so it takes a scan of all postings."""
         side, statistics = self.document, self.statistics
         stored = statistics.cached(f"profile {side}", lambda: side.profile(statistics)._asdict())
         return Profile(*map(stored, Profile._fields))
 
     @cached_property
     def _divisors(self) -> Floats:
-        """A vector of length 0 has only idfs of 0, so any divisor does."""
+        """Each document's norm, with 1 in place of 0: such a vector has only idfs of 0 anyway."""
         norms = NORM[self.document.norm](squares=self._profile.squares)
         return np.where(norms > 0, norms, 1)
 
