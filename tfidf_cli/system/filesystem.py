@@ -27,7 +27,7 @@ _DATALESS = 0x40000000  # macOS
 
 
 class Stamp(NamedTuple):
-    """What tells that a file has changed."""
+    """A file's size and times, which tell whether it has changed."""
 
     size: int
     modified: int
@@ -35,7 +35,7 @@ class Stamp(NamedTuple):
 
 
 def stamp(path: str, status: os.stat_result) -> Stamp:
-    """Raises `OSError` for a cloud drive's placeholder, since reading one downloads it."""
+    """A file's stamp. A cloud drive's placeholder is an `OSError`, as reading one downloads it."""
     changed = status.st_ctime_ns
     if _is_placeholder(status):
         raise OSError(errno.ENODATA, "it is only in the cloud, until you download it", path)
@@ -82,7 +82,7 @@ def is_hidden(entry: os.DirEntry[str]) -> bool:
 
 
 def is_folder(entry: os.DirEntry[str]) -> bool:
-    """A Windows junction is a link too, although Python calls it a folder."""
+    """Whether an entry is a folder and not a link. A Windows junction counts as a link."""
     if sys.platform == "win32":
         tag = entry.stat(follow_symlinks=False).st_reparse_tag
         return tag != stat.IO_REPARSE_TAG_MOUNT_POINT and entry.is_dir(follow_symlinks=False)
@@ -90,6 +90,7 @@ def is_folder(entry: os.DirEntry[str]) -> bool:
 
 
 def is_closed_off(error: OSError) -> bool:
+    """Whether an error means that permission to read was denied."""
     if not isinstance(error, PermissionError):
         return False
     if sys.platform == "win32":
@@ -100,7 +101,7 @@ def is_closed_off(error: OSError) -> bool:
 
 
 def is_absent(path: str) -> bool:
-    """Unlike `not os.path.exists`, false for a path that only cannot be reached."""
+    """Whether a path is known not to exist. One that merely cannot be reached is not absent."""
     try:
         os.stat(path)
     except OSError as error:
@@ -109,7 +110,7 @@ def is_absent(path: str) -> bool:
 
 
 def patiently[Result](action: Callable[[], Result]) -> Result:
-    """Windows refuses to replace a file while it is read, and to read one while it is replaced."""
+    """Run an action, retrying on Windows, where reading and replacing a file exclude each other."""
     for _ in range(20 if sys.platform == "win32" else 0):
         with suppress(PermissionError):
             return action()
@@ -118,7 +119,7 @@ def patiently[Result](action: Callable[[], Result]) -> Result:
 
 
 def from_here(path: str) -> str:
-    """A path that opens from the current folder: relative, unless that is the long way round."""
+    """A path relative to the current folder, unless that would make it longer."""
     try:
         relative = os.path.relpath(path)
     except ValueError, OSError:  # no path, another drive, or the current folder is gone
@@ -134,7 +135,7 @@ def mount_point(path: str) -> str:
 
 
 def mapped(path: Path) -> memoryview:
-    """It is unmapped when the last view of it goes. An empty file is a `ValueError`."""
+    """Map a file read-only until its last view is dropped. An empty file is a `ValueError`."""
     with open(path, "rb", buffering=0) as file:
         if sys.platform == "win32":
             return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))

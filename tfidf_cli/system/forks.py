@@ -1,4 +1,4 @@
-"""What a forked child needs, since it inherits the locks of threads that it does not have."""
+"""Frees the locks that a forked child inherits from threads that it does not have."""
 
 import os
 import sys
@@ -32,7 +32,7 @@ def _renew_locks() -> None:
 
 
 def _abandon_imports() -> None:
-    """A module that another thread was half-way through would never finish, so it starts again."""
+    """Forget the modules that other threads were importing, which would never finish loading."""
     locks = getattr(sys.modules["_frozen_importlib"], "_module_locks", {})
     for name, reference in list(locks.items()):
         if (lock := reference()) and lock.owner not in (None, threading.get_ident()):

@@ -21,7 +21,7 @@ if TYPE_CHECKING:  # the helper imports this module too, and should start quickl
     from concurrent.futures import Future, ThreadPoolExecutor
     from subprocess import Popen
 
-Reply = tuple[bool, Any]  # whether the call returned, and its result or its error
+_Reply = tuple[bool, Any]  # whether the call returned, and its result or its error
 
 _POLL_SECONDS = 0.1
 _READY = b"ready\n"
@@ -30,10 +30,10 @@ _SERVE = "from tfidf_cli.system.isolation import serve; serve()"
 
 
 class Helper:
-    """Starts its process on the first call, and again after that has died."""
+    """Runs functions in a process that starts on the first call, and again after it has died."""
 
     def __init__(self, is_needed: bool = True) -> None:
-        """It is not needed inside another helper."""
+        """Without `is_needed`, as inside another helper, calls run in this process."""
         self.is_apart = is_needed and _can_start_python()
         self._running: tuple[Popen[bytes], ThreadPoolExecutor] | None = None
 
@@ -59,11 +59,11 @@ class Helper:
         return result
 
     def interrupt(self) -> None:
-        """From another thread: make the call that is running fail at once."""
+        """Make the running call fail at once. Call this from another thread."""
         if running := self._running:
             running[0].kill()
 
-    def _send(self, request: object, seconds: float) -> Reply:
+    def _send(self, request: object, seconds: float) -> _Reply:
         is_new = self._running is None
         process, messenger = self._running = self._running or _start()
         try:
@@ -87,7 +87,7 @@ class Helper:
 
 
 def _can_start_python() -> bool:
-    """In a frozen or embedding program, `sys.executable` is that program."""
+    """Whether `sys.executable` is Python, and not a frozen or embedding program."""
     return os.path.basename(sys.executable or "").lower().startswith(("python", "pypy"))
 
 
@@ -107,16 +107,16 @@ def _start() -> tuple[Popen[bytes], ThreadPoolExecutor]:
     return process, ThreadPoolExecutor(1)
 
 
-def _exchange(process: Popen[bytes], request: object, is_new: bool) -> Reply:
+def _exchange(process: Popen[bytes], request: object, is_new: bool) -> _Reply:
     assert process.stdin and process.stdout
     while is_new and (line := process.stdout.readline()) and not line.endswith(_READY):
         pass  # whatever the site's start-up scripts print
     _write(process.stdin, request)
-    reply: Reply = pickle.load(process.stdout)
+    reply: _Reply = pickle.load(process.stdout)
     return reply
 
 
-def _watch(pid: int, reply: Future[Reply], seconds: float) -> None:
+def _watch(pid: int, reply: Future[_Reply], seconds: float) -> None:
     """Wait for a reply. Time is counted in polls, so that a sleeping laptop uses none up."""
     from concurrent.futures import wait
 
@@ -137,7 +137,7 @@ def _check_memory(pid: int) -> None:
     allowed = min(limits.FILE_MEMORY, machine.memory() * 2 // 3)
     with suppress(psutil.Error):
         helper = psutil.Process(pid)  # on Windows, it may be only a launcher
-        if sum(each.memory_info().rss for each in [helper, *helper.children(True)]) > allowed:
+        if sum(process.memory_info().rss for process in [helper, *helper.children(True)]) > allowed:
             raise UnreadableError(
                 f"reading it took over the limit of {allowed // limits.MB:,} MB of memory",
                 "split it",
@@ -150,7 +150,7 @@ def _write(pipe: IO[bytes], message: object) -> None:
 
 
 def serve() -> None:
-    """The helper's side. It ends when its input is closed."""
+    """Answer calls inside the helper process, until its input is closed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the caller decides
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not get among the replies
@@ -165,7 +165,7 @@ def serve() -> None:
         del arguments
 
 
-def _attempt(function: Callable[..., object], arguments: tuple[object, ...]) -> Reply:
+def _attempt(function: Callable[..., object], arguments: tuple[object, ...]) -> _Reply:
     try:
         return True, function(*arguments)
     except (UnreadableError, OSError) as error:

@@ -13,15 +13,12 @@ _OWN_CGROUPS = Path("/proc/self/cgroup")
 
 def cores() -> int:
     present = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    quotas = [
-        *_limits("", "cpu.max"),
-        *_limits("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us"),
-    ]
+    quotas = [*_limits("", "cpu.max"), *_limits("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")]
     return min([present or 1, *(math.ceil(quota / period) for quota, period in quotas)])
 
 
 def memory() -> int:
-    """In bytes."""
+    """The bytes of memory that this process may use."""
     if sys.platform == "win32":
         import psutil
 

@@ -26,7 +26,7 @@ class _BasicInfo(ctypes.Structure):
 
 
 def change_time(path: str) -> int:
-    """In nanoseconds, or 0 where the file system keeps none or will not tell."""
+    """When a file last changed, in nanoseconds, or 0 if the file system will not tell."""
     info = _BasicInfo()
     with _opened(path, _READ_ATTRIBUTES, _SHARE_ALL) as handle:
         if handle:

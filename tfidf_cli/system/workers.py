@@ -39,7 +39,7 @@ def _nothing(argument: object) -> None:
 def process_pool(
     processes: int, prepare: Callable[[Any], None], argument: object
 ) -> Iterator[ProcessPoolExecutor]:
-    """Each worker first calls `prepare(argument)`."""
+    """Open a pool that an error cancels. Each worker first calls `prepare(argument)`."""
     cancelled, cancel = multiprocessing.Pipe(duplex=False)
     pool = _Pool(processes, _context(), initializer=_start, initargs=(cancelled, prepare, argument))
     try:
@@ -57,10 +57,10 @@ def process_pool(
 
 
 def _context() -> BaseContext:
-    """A fork saves each worker its imports. It is safe where Linux shows no other thread."""
+    """Choose how workers start. A fork saves imports, and is safe if Linux shows one thread."""
     may_fork = os.path.isdir("/proc/self/task") and len(os.listdir("/proc/self/task")) == 1
-    usual = "fork" if may_fork else multiprocessing.get_all_start_methods()[0]
-    return multiprocessing.get_context(multiprocessing.get_start_method(allow_none=True) or usual)
+    default = "fork" if may_fork else multiprocessing.get_all_start_methods()[0]
+    return multiprocessing.get_context(multiprocessing.get_start_method(allow_none=True) or default)
 
 
 def map_in_workers[Item, Result](
@@ -70,7 +70,7 @@ def map_in_workers[Item, Result](
     prepare: Callable[[Any], None] = _nothing,
     argument: object = None,
 ) -> Iterator[Result]:
-    """Results in order. Work runs only a little ahead, so a slow reader piles nothing up."""
+    """Yield results in order. Work runs only a little ahead, so a slow reader piles nothing up."""
     items = iter(items)
     with process_pool(processes, prepare, argument) as pool:
         ahead = deque(pool.submit(work, item) for item in islice(items, 4 * processes))
@@ -80,7 +80,7 @@ def map_in_workers[Item, Result](
 
 
 def _shut_down(pool: ProcessPoolExecutor) -> None:
-    """Interrupted half-way, a shutdown leaves workers that Python waits for at exit, for ever."""
+    """Shut down with Ctrl-C ignored: an interrupted shutdown makes Python hang at exit."""
     in_main_thread = threading.current_thread() is threading.main_thread()
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN) if in_main_thread else None
     try:
@@ -110,7 +110,7 @@ def _run_task[Result](task: Callable[[], Result]) -> Result:
 
 
 def _exit_when_unwanted(cancelled: Any) -> None:
-    """At once when the work is cancelled, and when the parent dies: it held the index's lock."""
+    """End this worker once the work is cancelled or the parent, which held the index lock, dies."""
     if parent := multiprocessing.parent_process():
         wait([cancelled, parent.sentinel])
         while parent.is_alive() and not _between_tasks.acquire(timeout=_POLL_SECONDS):
