@@ -16,7 +16,7 @@ from tfidf_cli.search.filters.scope import Scope
 
 
 class View(Searching, Studying, Inspecting):
-    """Some of an index's documents, to read. Nothing that is called on it reaches the others."""
+    """A read-only subset of an index's documents. No call on it reaches the other documents."""
 
     def view(self, *, where: Where | None = None, within: Names | None = None) -> View:
         """The documents that pass both filters, now and after every update.

@@ -1,6 +1,6 @@
 """The methods of `Index` that change it."""
 
-# Or else `inspect.signature` would fail on the names that only a type checker imports.
+# Without this, `inspect.signature` would fail on the names that only a type checker imports.
 from __future__ import annotations
 
 import os
@@ -159,18 +159,18 @@ class Building(Handle):
 
         def followed() -> list[str]:
             catalog, _ = surviving_catalog(self.path)
-            return list(filter(None, [*(s.path for s in catalog.sources), catalog.synonyms.path]))
+            paths = [source.path for source in catalog.sources]
+            return list(filter(None, [*paths, catalog.synonyms.path]))
 
         skipped = None
         for _ in changes(followed, str(self.path), stop):
             report = self._refresh_patiently(jobs, on_error)
             if report is None:
                 continue
-            new = [own for own in report.skipped if own not in (skipped or ())]
+            new = [file for file in report.skipped if file not in (skipped or ())]
             if report.added or report.updated or report.removed or (new and skipped is not None):
-                yield report._replace(
-                    newly_skipped=[own for own in report.newly_skipped if own in new]
-                )
+                newly_skipped = [file for file in report.newly_skipped if file in new]
+                yield report._replace(newly_skipped=newly_skipped)
             skipped = set(report.skipped)
 
     def _refresh_patiently(self, jobs: int, on_error: Callable[[Exception], None]) -> Report | None:
@@ -245,7 +245,7 @@ def _cluster(
 
 def _from_here(report: Report) -> Report:
     skipped, newly_skipped = (
-        [Skipped(from_here(path), why) for path, why in some]
-        for some in (report.skipped, report.newly_skipped)
+        [Skipped(from_here(path), why) for path, why in files]
+        for files in (report.skipped, report.newly_skipped)
     )
     return report._replace(skipped=skipped, newly_skipped=newly_skipped)

@@ -20,7 +20,7 @@ class Handle:
         read_only: bool = False,
         cache_mb: int = limits.CACHE_BYTES // limits.MB,
     ) -> None:
-        """Without a path: `TFIDF_INDEX`, or the nearest `.tfidf` at or above the current folder.
+        """Open `path`, or `TFIDF_INDEX`, or the nearest `.tfidf` in or above the current folder.
 
         `cache_mb` bounds all that it keeps in memory between calls. Threads may share it.
         """

@@ -16,7 +16,7 @@ from tfidf_cli.system.filesystem import from_here
 
 class Inspecting(Handle):
     def records(self) -> Iterator[dict[str, Any]]:
-        """Every record that `upsert` stored, as it would take them again."""
+        """Every record that `upsert` stored, in a form that `upsert` takes again."""
         from tfidf_cli.hits.whole import owned_records
 
         return owned_records(self._pool.snapshot())
@@ -28,7 +28,7 @@ class Inspecting(Handle):
         return has_changed(self._pool.snapshot(), seconds)
 
     def info(self, check: bool = False) -> Info:
-        """What the index holds. With `check`, verify every byte of it first."""
+        """Describe the index. With `check`, verify every byte of it first."""
         from tfidf_cli.search.filters.fields import describe_fields
         from tfidf_cli.store import spares
 
@@ -39,14 +39,14 @@ class Inspecting(Handle):
                 for file in searcher.snapshot.array_files():
                     file.verify()
                 spares.check(self.path, searcher.snapshot.catalog)
-            return inventory(searcher.snapshot)._replace(fields=describe_fields(searcher.snapshot))
+            return _inventory(searcher.snapshot)._replace(fields=describe_fields(searcher.snapshot))
 
     def is_outdated(self) -> bool:
         """Whether an older version read some of its files, which `add` would now read better."""
         return self._pool.snapshot().files.has_older_readings()
 
 
-def inventory(snapshot: Snapshot) -> Info:
+def _inventory(snapshot: Snapshot) -> Info:
     sources = {source.name: source for source in snapshot.catalog.sources}
     files, numbers, file_of = snapshot.distinct_files
     held: Counter[str] = Counter()
@@ -72,8 +72,14 @@ def inventory(snapshot: Snapshot) -> Info:
         bytes=sum(file.size for file in snapshot.array_files())
         + sum(path.stat().st_size for path in snapshot.spares() if path.exists()),
         sources=[
-            SourceInfo(from_here(s.path), name, held[name], _options(s.settings), list(s.forgotten))
-            for name, s in sources.items()
+            SourceInfo(
+                from_here(source.path),
+                name,
+                held[name],
+                _options(source.settings),
+                list(source.forgotten),
+            )
+            for name, source in sources.items()
         ],
         skipped=sorted(
             Skipped(from_here(sources[row.state.source].locate(row.state.path)), row.problem)
@@ -84,11 +90,12 @@ def inventory(snapshot: Snapshot) -> Info:
 
 
 def _options(settings: Settings) -> list[str]:
+    """A source's settings as the command-line options that would give them."""
     options = []
     for name, value in settings._asdict().items():
         flag = "--" + name.replace("_", "-")
-        for each in value if isinstance(value, tuple) else [value] * bool(value):
-            options.append(flag if each is True else f"{flag} {each}")
+        for argument in value if isinstance(value, tuple) else [value] * bool(value):
+            options.append(flag if argument is True else f"{flag} {argument}")
     if settings.ocr is False:
         options.append("--no-ocr")
     if settings.field == ():

@@ -1,6 +1,6 @@
 """The methods of `Index` that find and show documents."""
 
-# Or else `inspect.signature` would fail on the names that only a type checker imports.
+# Without this, `inspect.signature` would fail on the names that only a type checker imports.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
@@ -207,10 +207,10 @@ class Searching(Handle):
         with self._pool.lend() as searcher:
             scope = searcher.admitted(scope_of(options))
             if doc is None:
-                text, itself = terms_of(searcher, options["text"] or ""), list[int]()
+                text, excluded = terms_of(searcher, options["text"] or ""), list[int]()
             else:
-                text, itself = text_of(searcher, name_of(doc), options["encoding"], scope)
-            return similar(searcher, text, itself, variant, scope, k)
+                text, excluded = text_of(searcher, name_of(doc), options["encoding"], scope)
+            return similar(searcher, text, excluded, variant, scope, k)
 
     def _run_batch[Result](
         self,

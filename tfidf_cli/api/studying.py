@@ -1,6 +1,6 @@
 """The methods of `Index` that explain, weigh and measure."""
 
-# Or else `inspect.signature` would fail on the names that only a type checker imports.
+# Without this, `inspect.signature` would fail on the names that only a type checker imports.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
@@ -68,7 +68,7 @@ class Studying(Handle):
         terms: str | None = None,
         **options: Unpack[ExplainOptions],
     ) -> Explanation | Overview:
-        """The calculation, with `compare`'s options. With no query, the collection's tables."""
+        """Explain a ranking, with `compare`'s options. With no query, describe the collection."""
         if query is None:
             return self._overview(
                 10 if k is None else k, scheme or "tfidf", terms or "words", options
@@ -164,13 +164,13 @@ class Studying(Handle):
         options = with_defaults(EvaluateOptions, options)
         variants = dict.fromkeys(
             variant
-            for one_k1, one_b in product(several("k1", k1), several("b", b))
-            for variant in variants_of(scheme, terms, {**options, "k1": one_k1, "b": one_b})
+            for k1_value, b_value in product(several("k1", k1), several("b", b))
+            for variant in variants_of(scheme, terms, {**options, "k1": k1_value, "b": b_value})
         )
-        cutoffs = [at_least_one("k", own) for own in several("k", k)]
+        cutoffs = [at_least_one("k", cutoff) for cutoff in several("k", k)]
         texts = _by_name(queries) if isinstance(queries, Mapping) else read_queries(queries)
         if isinstance(qrels, dict):
-            grades = {key: _by_name(own) for key, own in _by_name(qrels).items()}
+            grades = {key: _by_name(judged) for key, judged in _by_name(qrels).items()}
         else:
             grades = read_judgements(qrels)
         if isinstance(run, Mapping):
@@ -207,5 +207,5 @@ class Studying(Handle):
 
 
 def _by_name[Item](given: Mapping[str, Item]) -> dict[str, Item]:
-    """Ids that came from a database or a data frame are often numbers."""
+    """A mapping with its keys as strings. Ids from a database or a data frame are often numbers."""
     return {str(key): value for key, value in given.items()}
