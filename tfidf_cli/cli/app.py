@@ -1,4 +1,4 @@
-"""The command tree, and the way from any outcome to a message and an exit status."""
+"""Builds the command tree, and turns any outcome into a message and an exit status."""
 
 import errno
 import os
@@ -17,7 +17,7 @@ from tfidf_cli import __version__
 from tfidf_cli.cli.output import ERROR, say, use_utf8
 from tfidf_cli.errors import TfidfError, UsageError, on_command_line
 
-# Each has a module of its name in `commands`, and this group in the help.
+# Each command's group in the help. Its code is the module of that name in `commands`.
 COMMANDS = {
     **dict.fromkeys(["index", "remove", "info", "records"], "Build"),
     **dict.fromkeys(["search", "show", "similar", "mcp"], "Search"),
@@ -113,7 +113,7 @@ def _quiet_on_closed_pipe(command: Callable[..., int | None]) -> Callable[..., i
 
 
 def _drop_output() -> None:
-    """Python would try to flush again at exit, and complain."""
+    """Send standard output nowhere, or Python would flush it again at exit and complain."""
     with suppress(OSError, ValueError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 

@@ -85,7 +85,9 @@ def with_options[Result](group: type) -> Callable[[Callable[..., Result]], Calla
         _, *parameters = signature(command).parameters.values()
         parameters += [_parameter(name, setting) for name, setting in settings.items()]
         vars(collecting)["__signature__"] = Signature(parameters)
-        collecting.__annotations__ = {each.name: each.annotation for each in parameters}
+        collecting.__annotations__ = {
+            parameter.name: parameter.annotation for parameter in parameters
+        }
         return collecting
 
     return decorate
@@ -100,6 +102,7 @@ def _parameter(name: str, setting: Setting) -> Parameter:
 
 
 def processes(jobs: int | None) -> int:
+    """The number of processes to use: `jobs`, or as many as the cores and memory allow."""
     if jobs is not None:
         return jobs
     from tfidf_cli.system import machine
@@ -114,7 +117,7 @@ def open_index(path: str | None) -> Index:
 
 
 def expand_wildcards(paths: list[str]) -> list[str]:
-    """Windows' shells leave `*`, `?` and `~` to the program. Brackets mean themselves there."""
+    """Expand `*`, `?` and `~` on Windows, whose shells do not. Brackets stay literal."""
     if os.name != "nt":
         return paths
     from glob import glob

@@ -28,14 +28,14 @@ _UNFIT_FOR_TREC = re.compile(rf"[\s%\x00-\x1f{INVISIBLE}]")
 
 
 def use_utf8() -> None:
-    """Vietnamese must survive a pipe whatever the locale is."""
+    """Write standard output and error as UTF-8, so that Vietnamese survives any locale."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def trec_id(identifier: str) -> str:
-    """Percent-encoded, so that it is one column of a run."""
+    """Percent-encode an id, so that it is one column of a TREC run."""
     return _UNFIT_FOR_TREC.sub(lambda match: _percent_encoded(match[0]), identifier)
 
 
@@ -45,18 +45,18 @@ def _percent_encoded(character: str) -> str:
 
 
 def say(message: str, label: str = "") -> None:
-    """A line on standard error."""
+    """Print a line on standard error."""
     print(f"{label}: {safe(message)}" if label else safe(message), file=sys.stderr)
 
 
 def say_interpreted(interpreted: Sequence[Interpretation]) -> None:
-    """For output that has no room for it."""
+    """Print how a query was understood on standard error, for output with no room for it."""
     for interpretation in interpreted:
         say("".join(interpretation.as_told()))
 
 
 def check_output(is_json: bool, format_name: str | None) -> None:
-    """Before any work is done."""
+    """Refuse an unknown format, or a format with `--json`, before any work is done."""
     if format_name is not None and check_format(format_name) and is_json:
         raise UsageError("--format does not go with --json.", "Give one of them.")
 
@@ -100,12 +100,12 @@ def hits_json(hits: Hits) -> str:
 
 
 def _json_parts(hits: Hits, more: dict[str, Any]) -> Iterator[str]:
-    """`to_dict` with more keys, made a few hits at a time, as there may be very many."""
+    """Yield the JSON of the hits and of `more` keys, a few hits at a time to save memory."""
     opening, closing = _dumps(hits[:0].to_dict() | as_json(more)).split(_EMPTY_LIST, 1)
     yield opening + _EMPTY_LIST[:-1]
     for start in range(0, len(hits), _HITS_AT_A_TIME):
-        some = _dumps(as_json(hits[start : start + _HITS_AT_A_TIME]))
-        yield ", " * bool(start) + some[1:-1]
+        batch = _dumps(as_json(hits[start : start + _HITS_AT_A_TIME]))
+        yield ", " * bool(start) + batch[1:-1]
     yield "]" + closing
 
 

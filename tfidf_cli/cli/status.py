@@ -1,4 +1,4 @@
-"""What an update did, and what an index holds."""
+"""Prints what an update did, and what an index holds."""
 
 from textwrap import shorten
 

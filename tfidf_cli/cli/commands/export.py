@@ -42,12 +42,7 @@ def command(
     check_export(Path(folder))
     low, high = _count_or_share("--min-df", min_df), _count_or_share("--max-df", max_df)
     matrix = o.open_index(index_path).matrix(
-        scheme,
-        terms,
-        min_df=low,
-        max_df=high,
-        max_features=max_features,
-        **options,
+        scheme, terms, min_df=low, max_df=high, max_features=max_features, **options
     )
     files = [str(path) for path in matrix.save(folder)]
     rows, columns = matrix.values.shape

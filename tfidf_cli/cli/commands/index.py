@@ -102,7 +102,7 @@ def command(
     if not index_path and folder != (above := nearest_index()):
         say(f"The index at {above} is for other paths, so {folder} is used. See --index.")
     target = o.open_index(str(folder))
-    with _reporting(as_json, goes_on=watch) as reports, _progress_bars() as show:
+    with _reporting(as_json, is_watching=watch) as reports, _progress_bars() as show:
         report = target.add(
             *paths,
             jobs=o.processes(jobs),
@@ -137,15 +137,15 @@ def command(
 
 
 @contextmanager
-def _reporting(as_json: bool, goes_on: bool) -> Iterator[list[Report]]:
-    """Shows what an update did, also if it had to leave out a broken table."""
+def _reporting(as_json: bool, is_watching: bool) -> Iterator[list[Report]]:
+    """Print the report that is added to the list, or that of an update with a broken table."""
     reports: list[Report] = []
     try:
         yield reports
     except TableError as error:
         if error.report:
             show_update(error.report, as_json)
-        if not (error.report and goes_on):
+        if not (error.report and is_watching):
             raise
         _warn(error)
     else:
@@ -159,7 +159,7 @@ def _warn(error: Exception) -> None:
 
 @contextmanager
 def _progress_bars() -> Iterator[Callable[[str, int, int], None]]:
-    """Drawn from the caller's thread, since workers may be forked while it is up."""
+    """Yield a function that draws progress. It uses no thread, as workers may be forked."""
     with ExitStack() as stack:
         bars: list[Any] = []
 

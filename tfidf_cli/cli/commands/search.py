@@ -83,37 +83,34 @@ def command(
     index, is_for_reading = o.open_index(index_path), not (as_json or trec or counts or lists)
     options["all"] |= counts or lists
     options.setdefault("copies", "fold" if is_for_reading else "list")
-    how: dict[str, Any] = {
-        **with_defaults(SearchOptions, options),
-        "scheme": scheme,
-        "terms": terms,
-    }
-    how |= {} if k is None else {"k": k}
+    keywords: dict[str, Any] = {**with_defaults(SearchOptions, options)}
+    keywords |= {"scheme": scheme, "terms": terms}
+    keywords |= {} if k is None else {"k": k}
     if queries is not None:
         _search_many(
-            index, queries, how | {"plain": True, "jobs": o.processes(jobs)}, as_json, trec
+            index, queries, keywords | {"plain": True, "jobs": o.processes(jobs)}, as_json, trec
         )
         return 0
     hits = None
     if counts or lists:
-        total = index.count(query, **how) if counts else index.paths(query, **how)
+        total = index.count(query, **keywords) if counts else index.paths(query, **keywords)
         _print_total(total, query, as_json)
         found = has_every_word = bool(total)
     else:
-        found = bool(hits := index.search(query, **how))
+        found = bool(hits := index.search(query, **keywords))
         has_every_word = found and (as_json or _each_word_found(hits))
     suggestions = []
-    if query and not has_every_word and (found or _admits_any(index, how)):
-        needs_all = bool(how["all"] or how["sort"])
+    if query and not has_every_word and (found or _admits_any(index, keywords)):
+        needs_all = bool(keywords["all"] or keywords["sort"])
         suggestions = index.suggest(
-            query, terms, exact=how["exact"], plain=how["plain"], all=needs_all, **filters
+            query, terms, exact=keywords["exact"], plain=keywords["plain"], all=needs_all, **filters
         )
     if hits is not None and as_json:
         print_hits_json(hits, {} if hits else {"suggestions": suggestions})
     elif hits is not None:
         print_hits(hits)
-    status = 0 if found else _found_nothing(index, query, how)
-    if query and not (found or how["plain"]) and (number := _excluded_number(query)):
+    status = 0 if found else _found_nothing(index, query, keywords)
+    if query and not (found or keywords["plain"]) and (number := _excluded_number(query)):
         say(f"'-{number}' excludes that number. To look for it, leave out the minus.")
     if (suggestions or not found) and index.is_outdated():
         say("An older tfidf built this index. Run 'tfidf index' to bring it up to date.")
@@ -124,7 +121,7 @@ def command(
 
 
 def _print_total(found: Count | Listed[str], query: str | None, as_json: bool) -> None:
-    """A count or a list of paths, and the other forms that went into it."""
+    """Print a count or a list of paths, and the other forms of the query that went into it."""
     key, value = ("count", int(found)) if isinstance(found, int) else ("paths", list(found))
     if as_json:
         told = {"interpreted": found.interpreted} if found.interpreted else {}
@@ -136,20 +133,21 @@ def _print_total(found: Count | Listed[str], query: str | None, as_json: bool) -
     )
 
 
-def _found_nothing(index: Index, query: str | None, how: dict[str, Any]) -> int:
-    within, where = how["within"], how["where"]
-    needs_all = (how["all"] or how["sort"]) and len((query or "").split()) > 1
-    if how["offset"]:
-        say(f"There are no hits after the first {how['offset']:,}.")
+def _found_nothing(index: Index, query: str | None, keywords: dict[str, Any]) -> int:
+    """Say why a search found nothing, and return the exit status."""
+    within, where = keywords["within"], keywords["where"]
+    needs_all = (keywords["all"] or keywords["sort"]) and len((query or "").split()) > 1
+    if keywords["offset"]:
+        say(f"There are no hits after the first {keywords['offset']:,}.")
     elif within and not index.count(within=within):
         say("Nothing matches within --in. Check that the glob matches an indexed path.")
-    elif where and not (query and _admits_any(index, how)):
+    elif where and not (query and _admits_any(index, keywords)):
         say("No document passes --where. 'tfidf info' shows the fields and their values.")
     elif needs_all:
         say(f"No document{' that the filters admit' if within or where else ''} has every word.")
     else:
         say("Nothing that the filters admit matches." if within or where else "Nothing matches.")
-    has_changed = not how["offset"] and index.has_changed()
+    has_changed = not keywords["offset"] and index.has_changed()
     if has_changed:
         say("Files have changed since they were indexed. Run 'tfidf index', or add --watch to it.")
     elif has_changed is None:
@@ -158,6 +156,7 @@ def _found_nothing(index: Index, query: str | None, how: dict[str, Any]) -> int:
 
 
 def _excluded_number(query: str) -> str | None:
+    """The first number that a minus in the query excludes, perhaps by mistake."""
     from tfidf_cli.query.syntax import split_operators
 
     spans = (span for group in split_operators(query).groups for span in group.spans)
@@ -165,8 +164,8 @@ def _excluded_number(query: str) -> str | None:
     return next((word for word in negated if word[0].isdigit()), None)
 
 
-def _admits_any(index: Index, how: dict[str, Any]) -> bool:
-    within, where = how["within"], how["where"]
+def _admits_any(index: Index, keywords: dict[str, Any]) -> bool:
+    within, where = keywords["within"], keywords["where"]
     return not (within or where) or index.count(within=within, where=where) > 0
 
 
@@ -174,26 +173,28 @@ def _each_word_found(hits: Hits) -> bool:
     return not set(hits[0].missing).intersection(*(hit.missing for hit in hits))
 
 
-def _search_many(index: Index, path: str, how: dict[str, Any], as_json: bool, trec: bool) -> None:
+def _search_many(
+    index: Index, path: str, keywords: dict[str, Any], as_json: bool, trec: bool
+) -> None:
     from tfidf_cli.evaluation.queries import read_queries
 
     queries = read_queries(path)
     texts = list(queries.values())
     if trec:
         interpreted = 0
-        for key, ranking in zip(queries, index.rank_many(texts, **how), strict=True):
+        for key, ranking in zip(queries, index.rank_many(texts, **keywords), strict=True):
             topic, interpreted = trec_id(key), interpreted + bool(ranking.interpreted)
             sys.stdout.writelines(
                 f"{topic} Q0 {trec_id(document)} {rank} {score} tfidf\n"
-                for rank, (document, score) in enumerate(ranking, how["offset"] + 1)
+                for rank, (document, score) in enumerate(ranking, keywords["offset"] + 1)
             )
         if interpreted:
             say(f"{interpreted:,} of the queries were corrected or expanded. --json says how.")
     elif as_json:
-        for key, line in zip(queries, index.map_hits(hits_json, texts, **how), strict=True):
+        for key, line in zip(queries, index.map_hits(hits_json, texts, **keywords), strict=True):
             print_with_query_id(key, line)
     else:
         for (key, query), hits in zip(
-            queries.items(), index.search_many(texts, **how), strict=True
+            queries.items(), index.search_many(texts, **keywords), strict=True
         ):
             print_hits(hits, heading=f"{key}: {query}")

@@ -47,12 +47,8 @@ def command(
     if as_json:
         print_json(shown)
     elif shown.matches is None:
-        _page(
-            "\n".join(
-                "\t".join(map(safe, line.split("\t")))
-                for line in re.split("\r?\n", shown.text.removesuffix("\n"))
-            )
-        )
+        lines = re.split("\r?\n", shown.text.removesuffix("\n"))
+        _page("\n".join("\t".join(map(safe, line.split("\t"))) for line in lines))
     elif shown.matches:
         _page(_places(shown))
     if shown.matches == []:
@@ -73,24 +69,21 @@ def _places(shown: Stored) -> str:
             (safe(shown.title or shown.id), "bold"), (f"  {count(len(matches), 'place')}", "dim")
         )
     ]
-    previous = None
+    previous, width = None, max(min(out.width, WIDEST) - 2, 20)
     for text, highlights, line, location in matches:
         where = ", ".join([f"line {line}"] * has_line_numbers(shown.path) + places_of(location))
         lines.append(Text())
         if where and where != previous:
             lines.append(Text(safe(where), "cyan"))
         previous, start = where, 0
-        for own in _unwrapped(text, location.page is not None):
-            stop = start + len(own)
+        for paragraph in _unwrapped(text, location.page is not None):
+            stop = start + len(paragraph)
             lit = [
-                (max(a - start, 0), min(b, stop) - start)
-                for a, b in highlights
-                if a < stop and b > start
+                (max(begin - start, 0), min(end, stop) - start)
+                for begin, end in highlights
+                if begin < stop and end > start
             ]
-            wrapped = marked(own, lit, has_columns=True).wrap(
-                out, max(min(out.width, WIDEST) - 2, 20)
-            )
-            for piece in wrapped:
+            for piece in marked(paragraph, lit, has_columns=True).wrap(out, width):
                 piece.rstrip()
                 lines.append(Text("  ") + piece)
             start = stop + 1
@@ -100,7 +93,7 @@ def _places(shown: Stored) -> str:
 
 
 def _unwrapped(text: str, is_paged: bool) -> list[str]:
-    """Its paragraphs. On a page, a line that starts in lower case continues the one before."""
+    """Split text into paragraphs. On a page, a line that starts in lower case continues one."""
     paragraphs: list[str] = []
     for line in text.split("\n"):
         if is_paged and paragraphs and line[:1].islower() and line[1:2] != ")":
