@@ -1,1 +1,1 @@
-"""What was typed, as clauses and as the terms that they ask for."""
+"""Parses a query into clauses, and into the terms that they ask for."""

@@ -27,12 +27,12 @@ class Bags:
         self._bags: dict[str, dict[str, float]] = {}
 
     def expansions(self, family: Family) -> dict[str, Expansion]:
-        """The terms of a family that brings its own postings."""
+        """The expansions of a derived family that match some document, by term."""
         asked = self.query.references if family == REFERENCES else self.query.expansions
         return {expansion.term: expansion for expansion in asked if len(expansion.documents)}
 
     def bag(self, family: Family) -> dict[str, float]:
-        """Each distinct key, with the highest boost among its occurrences."""
+        """Each distinct key of a family, with the highest boost among its occurrences."""
         if family.is_derived:
             return {term: expansion.weight for term, expansion in self.expansions(family).items()}
         bag = self._of_unit(family.fields[0].unit)
@@ -65,8 +65,8 @@ def text_of(key: str) -> str:
 
 
 def _bridges(query: Query) -> Iterator[tuple[str, int]]:
-    """The pairs between a word and its neighbour's longer forms, each with that word's place."""
-    syllables, paired, _ = query.terms
+    """Pairs that join a word to its neighbour's longer forms, each with that word's place."""
+    syllables, paired = query.terms.syllables, query.terms.paired
     readings = [expansion.reading for expansion in query.expansions]
     expanded = {at for r in readings if r.kept < 1 for at in range(r.start, r.stop)}
 
@@ -86,18 +86,17 @@ def _bridges(query: Query) -> Iterator[tuple[str, int]]:
 
 
 def _occurrence_boosts(query: Query, question_boost: float) -> dict[str, list[float]]:
-    """An occurrence counts less if an expansion has taken some of its weight, or it only asks."""
+    """Each occurrence's boost, by unit. Expanded words and question words count less."""
     texts, paired, word_texts = query.terms
     syllables, words = [1.0] * len(texts), [1.0] * len(word_texts)
     pairs = [1.0] * sum(paired[: len(texts) - 1])
     if query.expansions:
         for reading in (expansion.reading for expansion in query.expansions):
-            syllables[reading.start : reading.stop] = [reading.kept] * (
-                reading.stop - reading.start
-            )
+            start, stop = reading.start, reading.stop
+            syllables[start:stop] = [reading.kept] * (stop - start)
         words = []
-        for (_, own), run in zip(query.clauses, pairwise(query.clause_bounds()), strict=True):
-            words += [max(syllables[slice(*run)])] * len(own.words)
+        for clause, run in zip(query.clauses, pairwise(query.clause_bounds()), strict=True):
+            words += [max(syllables[slice(*run)])] * len(clause.terms.words)
         # A pair at the edge of an expansion keeps its weight, unless it would split a number.
         pairs = [max(both) if min(both) else 0.0 for both in compress(pairwise(syllables), paired)]
     if question_boost != 1 and (asking := query.asking):

@@ -56,7 +56,6 @@ class Reason(StrEnum):
 
 
 class Occur(Enum):
-    SHOULD = "scored"
     MUST = "required"
     MUST_NOT = "excluded"
 
@@ -75,7 +74,7 @@ class Condition(NamedTuple):
     phrases: list[Phrase]  # any of them satisfies it
     named: Sequence[Ints] = ()  # documents that satisfy it by being what it names
     is_typed: bool = False  # in quotes or after an operator, and not implied by an option
-    interpreted: Sequence[Interpretation] = ()  # if it is excluded, and so no part of the query
+    interpreted: Sequence[Interpretation] = ()  # only for an excluded phrase, which is not scored
 
 
 class Reading(NamedTuple):
@@ -109,7 +108,7 @@ class Expansion(NamedTuple):
 
     @property
     def patterns(self) -> tuple[Pattern, ...]:
-        """Of its forms, without those that hold another and would count the same words twice."""
+        """The patterns of its forms, except a form that contains another and counts twice."""
         forms = self.reading.forms if self.term.endswith("*") else self.term.split(" | ")
         return alternatives(list(map(form_pattern, forms)))
 
@@ -126,7 +125,7 @@ class Query(NamedTuple):
     article: Article | None = None
     corrections: Sequence[Interpretation] = ()
     typed: str | None = None
-    asking: frozenset[int] = frozenset()  # the places of the syllables that only ask
+    asking: frozenset[int] = frozenset()  # the places of question words, such as `là gì`
     as_typed: frozenset[str] = frozenset()  # syllables that are meant to have no accents
     full_names: Sequence[range] = ()  # of people, by their syllables' places
     prefixes: frozenset[int] = frozenset()  # the places of the syllables that end in `*`
@@ -142,7 +141,8 @@ class Query(NamedTuple):
 
     def word_runs(self) -> Iterator[tuple[list[Clause], range]]:
         """Each word, full name, or run of words that an expansion covers, with its places."""
-        inside = {at for _, own, *_ in self.expansions for at in range(own.start + 1, own.stop)}
+        readings = (expansion.reading for expansion in self.expansions)
+        inside = {at for reading in readings for at in range(reading.start + 1, reading.stop)}
         inside.update(at for name in self.full_names for at in name[1:])
         edges = self.clause_bounds()
         cuts = (at for at, edge in enumerate(edges) if edge not in inside)
@@ -150,7 +150,7 @@ class Query(NamedTuple):
             yield self.clauses[first:last], range(edges[first], edges[last])
 
     def phrase(self, run: range, is_mixed: bool = True, allows_bare: bool = False) -> Phrase:
-        """A run of syllables in pieces, each as it was typed and in any other forms."""
+        """The phrase that matches a run of syllables, as typed or in an expansion's forms."""
         pieces, done = list[tuple[Pattern, ...]](), run.start
         for reading in (expansion.reading for expansion in self.expansions):
             if reading.start in run and reading.forms:
@@ -161,7 +161,7 @@ class Query(NamedTuple):
                 others = [
                     form._replace(links=(*form.links[:-1], typed.links[-1])) for form in forms
                 ]
-                # `VAT` is not `vật`.
+                # Only the exact forms match, so that `VAT` does not find `vật`.
                 if len(typed.steps) == 1 and typed.text in reading.forms:
                     pieces.append(alternatives(others))
                 else:
@@ -172,12 +172,12 @@ class Query(NamedTuple):
         return tuple(pieces)
 
     def _pattern(self, start: int, stop: int, is_mixed: bool, allows_bare: bool) -> Pattern:
-        (syllables, paired, _), spans = self.terms, self.syllable_spans
+        syllables, paired, spans = self.terms.syllables, self.terms.paired, self.syllable_spans
         steps, links = [], []
         for at in range(start, stop):
             is_loose = is_mixed and syllables[at] not in self.as_typed
             steps.append(step_of(syllables[at], is_loose, allows_bare and stop - start > 1))
-            if is_mixed and at + 1 < len(spans):  # a document in place of a query has none
+            if is_mixed and at + 1 < len(spans):  # a document used as a query has no spans
                 gap = self.scored_text[spans[at][1] : spans[at + 1][0]]
                 links.append(link_of(syllables[at], gap, syllables[at + 1], paired[at]))
             else:
@@ -218,7 +218,7 @@ class Rule(Protocol):
     """One way to read a query. It should return at once if the query has nothing for it."""
 
     def __call__(self, query: Query, earlier: Sequence[Reading], /) -> Iterable[Reading]:
-        """Its readings, given those of the rules before it."""
+        """Propose readings of the query, given those of the rules that ran earlier."""
 
 
 EVERYTHING = Query("", [], Terms([], [], []), [], "")  # in place of no query

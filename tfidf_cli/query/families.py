@@ -1,4 +1,4 @@
-"""What each `--terms` makes of a text. Every weight of `mixed` is here."""
+"""The families of terms that each value of `--terms` scores, and every weight of `mixed`."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -39,12 +39,12 @@ class Family(NamedTuple):
         return not self.stop_words.isdisjoint(term.split(" "))
 
     def field_of(self, term: str) -> Field:
-        """Of a family with two, the second is that of pairs."""
+        """The field that stores a term. In a family with two, the second holds the pairs."""
         return self.fields[-1 if " " in term else 0]
 
 
 def keys_of(term: str, folds_accents: bool) -> list[TermKey]:
-    """One for a syllable or a word, and two for a pair."""
+    """The lexicon keys of a term: one for a syllable or a word, and two for a pair."""
     return [_key_of(member, folds_accents) for member in term.split(" ")]
 
 
@@ -60,7 +60,7 @@ def _key_of(member: str, folds_accents: bool) -> TermKey:
 
 
 class TermSet(NamedTuple):
-    """One value of `--terms`. The textbook ones have a single family, and no more to them."""
+    """One value of `--terms`. All but `mixed` have a single family and no other setting."""
 
     name: str
     families: tuple[Family, ...]
@@ -99,10 +99,10 @@ MIXED_PAIRS = _mixed("pairs", PAIRS, 0.65, k1_factor=0.25)  # how often a pair o
 MIXED_OPENING = _mixed("opening", OPENING, 0.3)
 MIXED_TITLE = _mixed("title", TITLE_PAIRS, 0.2)
 MIXED = (MIXED_WORDS, MIXED_SYLLABLES, MIXED_PAIRS, MIXED_OPENING, MIXED_TITLE)
-# These two join in only when a query has an expansion, or names a document or an article.
+# These two are scored only when a query has an expansion, or names a document or an article.
 FORMS = _mixed("forms", SYLLABLES, 1.0)._replace(is_derived=True)
 REFERENCES = _mixed("references", OPENING, 1.0, k1_factor=0.1)._replace(is_derived=True)
-# These two are of the best hits' best passages, with the forms counted among the syllables.
+# These two score the best passage of each top hit. Forms are counted among the syllables.
 PASSAGE_SYLLABLES = _mixed("passage syllables", SYLLABLES, 1.4)
 PASSAGE_PAIRS = _mixed("passage pairs", PAIRS, 1.0, k1_factor=0.25)
 PASSAGE_DEPTH = 20  # so many of the best hits, with their ties, gain a part for their best passage
@@ -132,7 +132,7 @@ def term_set(name: str) -> TermSet:
 
 
 def as_typed(term: str) -> str:
-    """A syllable or pair that matches no accenting but its own."""
+    """Mark a syllable or pair so that it matches no other accenting."""
     return AS_TYPED + term.replace(" ", f" {AS_TYPED}")
 
 

@@ -30,7 +30,7 @@ from tfidf_cli.query.families import (
 from tfidf_cli.query.term_dictionary import NO_POSTINGS, Dictionary, PostingList, united
 from tfidf_cli.store.inverted import Carried
 
-type _Need = tuple[Family, str]
+type _Need = tuple[Family, str]  # a term that every document with some form has
 
 _WORTH_A_BOUND = 20  # documents; fewer are quicker to read
 _NUMBER = re.compile(r"(?<!\w)\d+(?:(?:[.,]\d+)+|[^\W_]*)")  # as the segmenter cuts them
@@ -44,7 +44,7 @@ def phrase_of(form: str) -> Terms:
 
 
 def is_spelled_by(form: str, syllables: list[str]) -> bool:
-    """Whether a form has just these syllables, accents aside."""
+    """Whether a form consists of exactly these syllables, ignoring accents."""
     return list(map(fold, phrase_of(form).syllables)) == list(map(fold, syllables))
 
 
@@ -57,23 +57,23 @@ class FormFinder:
         self._united: CacheTable[tuple[str, ...], PostingList] = dictionary.cache.table()
 
     def likely_holders(self, form: str) -> Ints:
-        """The documents that have all its pairs."""
+        """The documents that have all of a form's pairs, and so may have the form."""
         return self._with_all(_needs_in_text(form))[0]
 
     def postings(self, form: str) -> PostingList:
-        """They may be empty."""
+        """The documents that have a form, if any, and its count in each."""
         if form not in self.found:
             since, earlier = 0, NO_POSTINGS
             if (carried := self._earlier.take(form)) and carried.documents is not None:
                 since, documents, counts = carried.limit, carried.documents, carried.counts
-                kept = self._dictionary.snapshot.live.take(documents[documents < since]).nonzero()[
-                    0
-                ]
+                live = self._dictionary.snapshot.live
+                kept = live.take(documents[documents < since]).nonzero()[0]
                 earlier = PostingList(documents.take(kept), counts.take(kept))
             self.found[form] = united([earlier, self._looked_up(form, since)])
         return self.found[form]
 
     def _looked_up(self, form: str, since: int) -> PostingList:
+        """Count a form in the documents from `since` on, by postings alone where possible."""
         documents, counts = self._with_all(_needs_in_text(form), since)
         named = NO_POSTINGS.documents
         if self._dictionary.snapshot.catalog.has_files:
@@ -81,15 +81,14 @@ class FormFinder:
         if not (len(documents) or len(named)):
             return NO_POSTINGS
         most = counts.min(axis=0)
-        if _is_settled(form):
+        if _is_syllable_or_pair(form):
             is_sure = np.ones(len(documents), bool)
         else:
-            is_sure = (self._fewest(form, documents, counts, since) == most) & ~among(
-                documents, named
-            )
+            fewest = self._fewest(form, documents, counts, since)
+            is_sure = (fewest == most) & ~among(documents, named)
         sure = PostingList(documents[is_sure], most[is_sure])
         unsure = distinct(np.append(documents, named))
-        return united([sure, self._counted(form, unsure[~among(unsure, sure.documents)])])
+        return united([sure, self._counted_in_stream(form, unsure[~among(unsure, sure.documents)])])
 
     def _with_all(self, needs: list[_Need], since: int = 0) -> tuple[Ints, Ints]:
         """The documents that have every term, and a row of counts for each term."""
@@ -102,22 +101,20 @@ class FormFinder:
         return documents, np.array([_counts_in(postings, documents) for postings in lists])
 
     def _fewest(self, form: str, documents: Ints, pair_counts: Ints, since: int) -> Ints:
-        """How often some documents must have a form, to judge by its pairs.
+        """A lower bound on a form's count in each document, from the counts of its pairs.
 
         If a document has `lao` 5 times, `người lao` 3 times and `lao động` 5 times, then at least
         3 + 5 − 5 of those are `người lao động`. And so on for each further pair.
         """
-        syllables, paired, _ = phrase_of(form)
-        if len(documents) < _WORTH_A_BOUND or not (
-            all(paired[:-1]) and "".join(syllables).isalpha()
-        ):
+        phrase = phrase_of(form)
+        is_few = len(documents) < _WORTH_A_BOUND
+        if is_few or not (all(phrase.paired[:-1]) and "".join(phrase.syllables).isalpha()):
             return np.zeros(len(documents), np.intp)
         fewest: Ints = pair_counts.sum(axis=0, dtype=np.intp)
-        for inner in syllables[1:-1]:
+        for inner in phrase.syllables[1:-1]:
             for spelling in {inner, bare(inner)}:
-                fewest -= _counts_in(
-                    self._dictionary.postings(EXACT_SYLLABLES, spelling, since), documents
-                )
+                postings = self._dictionary.postings(EXACT_SYLLABLES, spelling, since)
+                fewest -= _counts_in(postings, documents)
         return fewest
 
     def as_one(self, forms: tuple[str, ...]) -> PostingList:
@@ -126,13 +123,11 @@ class FormFinder:
             self._united[forms] = united(list(map(self.postings, forms)))
         return self._united[forms]
 
-    def _counted(self, form: str, documents: Ints) -> PostingList:
+    def _counted_in_stream(self, form: str, documents: Ints) -> PostingList:
         if not len(documents):
             return NO_POSTINGS
-        matchers, phrase = (
-            map(Matcher, self._streams.in_batches(documents)),
-            ((form_pattern(form),),),
-        )
+        matchers = map(Matcher, self._streams.in_batches(documents))
+        phrase = ((form_pattern(form),),)
         counts = join((matcher.counts(matcher.find(phrase)) for matcher in matchers), np.intp)
         return PostingList(documents[counts > 0], counts[counts > 0])
 
@@ -145,10 +140,10 @@ def _counts_in(postings: PostingList, documents: Ints) -> Ints:
     return counts
 
 
-def _is_settled(form: str) -> bool:
-    syllables, paired, _ = phrase_of(form)
-    is_pair = len(syllables) == 2 and paired[0] and "".join(syllables).isalpha()
-    return len(syllables) == 1 or is_pair
+def _is_syllable_or_pair(form: str) -> bool:
+    phrase = phrase_of(form)
+    is_pair = len(phrase.syllables) == 2 and phrase.paired[0]
+    return len(phrase.syllables) == 1 or (is_pair and "".join(phrase.syllables).isalpha())
 
 
 def _needs_in_text(form: str) -> list[_Need]:
@@ -156,11 +151,13 @@ def _needs_in_text(form: str) -> list[_Need]:
     covered = SYLLABLE.findall(" ".join([*phrase.pairs(), *numbers]))
     needs = [(MIXED_PAIRS, as_typed(pair)) for pair in phrase.pairs()]
     needs += [(EXACT_WORDS, number) for number in numbers]
-    return needs + [(EXACT_SYLLABLES, own) for own in phrase.syllables if own not in covered]
+    unpaired = [syllable for syllable in phrase.syllables if syllable not in covered]
+    return needs + [(EXACT_SYLLABLES, syllable) for syllable in unpaired]
 
 
 def _needs_in_names(form: str) -> list[_Need]:
     phrase = phrase_of(form)
     covered = " ".join(phrase.pairs()).split(" ")
     needs = [(MIXED_TITLE, as_typed(pair)) for pair in phrase.pairs()]
-    return needs + [(EXACT_OPENING, own) for own in phrase.syllables if own not in covered]
+    unpaired = [syllable for syllable in phrase.syllables if syllable not in covered]
+    return needs + [(EXACT_OPENING, syllable) for syllable in unpaired]

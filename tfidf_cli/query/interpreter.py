@@ -1,4 +1,4 @@
-"""What a query under `mixed` may also mean, as far as the index bears it out."""
+"""Corrects and expands a query under `mixed`, keeping only the readings that the index has."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -29,7 +29,7 @@ _MOST_SYLLABLES, _MOST_FOR_A_NUMBER = 5, 2  # that an expansion's weight counts
 
 
 class Interpreter:
-    """It runs the rules. A new rule is one more entry in the lists below."""
+    """Runs the rules on a query. A new rule is one more entry in the lists below."""
 
     def __init__(
         self,
@@ -42,10 +42,8 @@ class Interpreter:
         synonyms = whole.snapshot.catalog.synonyms.rules
         self._thesaurus = thesaurus_with(tuple((tuple(a), tuple(b)) for a, b in synonyms))
         model = PairModel.of(in_scope)
-        self._definitions, self._initials = (
-            Definitions(in_scope, streams),
-            Initials(model, self.finder),
-        )
+        self._definitions = Definitions(in_scope, streams)
+        self._initials = Initials(model, self.finder)
         self._correcting: list[Rule] = [
             Mender(whole, model, self._thesaurus.knows),
             partial(chat_corrections, PairModel.of(whole)),
@@ -64,7 +62,7 @@ class Interpreter:
     def expand(
         self, query: Query, is_exact: bool, is_phrase: bool = False, may_guess: bool = False
     ) -> Query:
-        """With the other forms of its words that the index has."""
+        """Add to a query the other forms of its words that the index has."""
         rules: list[Rule] = [_number_readings]
         if not is_exact:
             rules += [partial(self._listed_readings, is_phrase), self._definitions]
@@ -76,7 +74,7 @@ class Interpreter:
         return query._replace(expansions=self._chosen(query, prefixes, _merged(readings)))
 
     def resolve(self, query: Query) -> Query:
-        """With the documents that it names."""
+        """Add to a query, as references, the documents that it names or cites."""
         if self.dictionary.snapshot.catalog.has_files:
             from tfidf_cli.query.rules.names import with_named_files
 
@@ -99,7 +97,7 @@ class Interpreter:
         self, query: Query, prefixes: list[Expansion], readings: list[Reading]
     ) -> list[Expansion]:
         """Expansions that do not overlap, in the order of the query. The longer reading wins."""
-        chosen, taken = list(prefixes), {own.reading.start for own in prefixes}
+        chosen, taken = list(prefixes), {prefix.reading.start for prefix in prefixes}
         longest_first = sorted(readings, key=lambda reading: reading.start - reading.stop)
         for expansion_of in (partial(self._expansion, query), _as_one_word):
             for reading in longest_first:
@@ -110,16 +108,15 @@ class Interpreter:
         return sorted(chosen, key=lambda expansion: expansion.reading.start)
 
     def _admitted(self, query: Query) -> Query:
-        """Without the references to documents outside the scope, which would give them away."""
+        """Drop the references to documents outside the scope, which would reveal them."""
         if self.dictionary.scope is None:
             return query
         admitted = self.dictionary.admitted
-        return query._replace(
-            references=[r for r in query.references if len(admitted(r.documents))]
-        )
+        visible = [cited for cited in query.references if len(admitted(cited.documents))]
+        return query._replace(references=visible)
 
     def _is_meant(self, query: Query, reading: Reading) -> bool:
-        """Without accents, `so do` is `sổ đỏ` only if it is not more often `sơ đồ`."""
+        """Whether a listed form was meant: `so do` is `sổ đỏ` unless `sơ đồ` is commoner."""
         typed = query.terms.syllables[reading.start : reading.stop]
         listed = phrase_of(reading.forms[0]).pairs()
         if len(typed) != 2 or len(listed) != 1 or any(map(has_accents, typed)):
@@ -131,11 +128,11 @@ class Interpreter:
         return len(self.dictionary.admitted(self.finder.postings(form).documents)) > 0
 
     def _expansion(self, query: Query, reading: Reading) -> Expansion | None:
-        """None if the index has it in no other form, and the typed terms do the job."""
+        """A reading's expansion, or None if the index has no form but the typed one."""
         typed = query.terms.syllables[reading.start : reading.stop]
         # The typed form is often the slowest to count, so the others are looked for first.
         is_as_typed = not any(
-            self._is_held(f) for f in reading.forms if not is_spelled_by(f, typed)
+            self._is_held(form) for form in reading.forms if not is_spelled_by(form, typed)
         )
         if is_as_typed and reading.kept and len(typed) > 1:
             return None
@@ -162,7 +159,7 @@ class Interpreter:
 
 
 def _readings(rules: Iterable[Rule], query: Query) -> list[Reading]:
-    """They may overlap, and the index may have none of them."""
+    """Run the rules in order. Their readings may overlap, or be absent from the index."""
     readings: list[Reading] = []
     for rule in rules:
         readings += list(rule(query, readings))
@@ -180,7 +177,7 @@ def _number_readings(query: Query, _: Sequence[Reading]) -> list[Reading]:
 
 
 def _merged(readings: list[Reading]) -> list[Reading]:
-    """Those of the same syllables as one, with all their forms and reasons."""
+    """Merge the readings of the same syllables into one, with all their forms and reasons."""
     merged: dict[tuple[int, int], Reading] = {}
     for reading in readings:
         first = merged.setdefault((reading.start, reading.stop), reading)
@@ -193,7 +190,7 @@ def _merged(readings: list[Reading]) -> list[Reading]:
 
 
 def _without_repeats(forms: list[str]) -> list[str]:
-    """A form that holds another would count the same words twice."""
+    """Drop each form that contains another, since it would count the same words twice."""
     known, kept = set(forms), []
     for form in forms:
         words = form.split()
@@ -204,7 +201,7 @@ def _without_repeats(forms: list[str]) -> list[str]:
 
 
 def _as_one_word(reading: Reading) -> Expansion | None:
-    """It adds no term. `sổ đỏ` is then shown as one word, although the segmenter sees two."""
+    """An expansion with no term, which shows `sổ đỏ` as one word where the segmenter sees two."""
     is_compound = reading.is_only(Reason.SYNONYM) and reading.stop - reading.start == 2
     if not is_compound and not reading.is_only(Reason.DOCUMENT_NUMBER):
         return None

@@ -13,14 +13,14 @@ from tfidf_cli.analysis.questions import question_places
 from tfidf_cli.analysis.segmenter.chunks import encode
 from tfidf_cli.analysis.spelling import has_accents
 from tfidf_cli.errors import UsageError
-from tfidf_cli.query.clauses import Clause, Condition, Occur, Query, Reading, Reason
+from tfidf_cli.query.clauses import Clause, Condition, Expansion, Occur, Query, Reading, Reason
 from tfidf_cli.query.families import MIXED_WORDS
 from tfidf_cli.query.interpreter import Interpreter
 from tfidf_cli.query.syntax import Operand, PastedPath, Syntax, check_length, split_operators
 from tfidf_cli.query.term_dictionary import Dictionary
 from tfidf_cli.results import Interpretation
 
-_LONGEST = 4  # syllables
+_LONGEST_WORD = 4  # syllables
 
 
 class Parser(NamedTuple):
@@ -35,7 +35,7 @@ class Parser(NamedTuple):
         return self.parse_all([text], is_plain)[0]
 
     def parse_all(self, texts: Sequence[str], is_plain: bool) -> list[Query]:
-        """Unless `is_plain`, one with nothing to search for is an error."""
+        """Parse queries. Unless `is_plain`, one with nothing to search for is an error."""
         queries = self.parse_many(texts, is_plain)
         for query in (query for query in queries if not (query.syllable_spans or is_plain)):
             excludes = any(condition.occur is Occur.MUST_NOT for condition in query.conditions)
@@ -47,7 +47,7 @@ class Parser(NamedTuple):
         return queries
 
     def parse_many(self, texts: Sequence[str], is_plain: bool = True) -> list[Query]:
-        """With `is_plain`, operators are text, and no string is an error."""
+        """Parse queries, even empty ones. With `is_plain`, operators are text and none fails."""
         texts = [
             text[: limits.QUERY_CHARACTERS] if is_plain else check_length(text) for text in texts
         ]
@@ -67,9 +67,9 @@ class Parser(NamedTuple):
         ]
 
     def withheld(self, query: Query) -> dict[str, str]:
-        """What each syllable that a parsed query still has wrong would be corrected to."""
+        """The corrections that were not applied to a parsed query, by mistyped syllable."""
         corrections = self.interpreter.corrections(query) if self.interpreter else ()
-        return {query.terms.syllables[each.start]: each.forms[0] for each in corrections}
+        return {query.terms.syllables[slip.start]: slip.forms[0] for slip in corrections}
 
     def _syntax(self, text: str, is_plain: bool) -> Syntax:
         return Syntax(text, []) if is_plain else split_operators(text, bool(self.interpreter))
@@ -82,13 +82,13 @@ class Parser(NamedTuple):
         scored, is_word = syntax.scored, self.analyzer.is_word
         spans = syllable_spans(scored)
         if not self.interpreter:
-            return Query(text, word_clauses(terms, spans), terms, spans, scored, typed=text)
+            return Query(text, _word_clauses(terms, spans), terms, spans, scored, typed=text)
         is_accented = any(map(has_accents, terms.syllables))
         if not is_accented:
-            terms = with_known_words(terms, partial(self.dictionary.frequency, MIXED_WORDS))
+            terms = _with_known_words(terms, partial(self.dictionary.frequency, MIXED_WORDS))
         return Query(
             text,
-            word_clauses(terms, spans),
+            _word_clauses(terms, spans),
             terms,
             spans,
             scored,
@@ -113,9 +113,8 @@ class Parser(NamedTuple):
                 syntaxes[at] = self._syntax(mended[at][0], is_plain)
         if mended:
             texts = [text for text, _ in mended.values()]
-            for at, query in zip(
-                mended, self._analyse(texts, [syntaxes[at] for at in mended]), strict=True
-            ):
+            analysed = self._analyse(texts, [syntaxes[at] for at in mended])
+            for at, query in zip(mended, analysed, strict=True):
                 queries[at] = query._replace(corrections=mended[at][1], typed=queries[at].typed)
 
     def _with_conditions(self, query: Query, syntax: Syntax) -> Query:
@@ -123,8 +122,8 @@ class Parser(NamedTuple):
         if self.needs_all:
             conditions += _every_word(query, syntax, is_mixed=bool(self.interpreter))
         return query._replace(
-            conditions=[own for own in conditions if own.phrases],
-            expansions=[own for own in query.expansions if _applies(own.reading, query, syntax)],
+            conditions=[condition for condition in conditions if condition.phrases],
+            expansions=list(filter(partial(_applies, query, syntax), query.expansions)),
         )
 
     def _condition(self, text: str, group: Operand, syntax: Syntax) -> Condition:
@@ -141,22 +140,26 @@ class Parser(NamedTuple):
             if phrase.terms.syllables
         ]
         # Windows copies a path with quotes around it.
-        paths = [own for own in phrases if PastedPath.of(own.text)]
+        paths = [phrase for phrase in phrases if PastedPath.of(phrase.text)]
         resolved = map(self.interpreter.resolve, paths) if self.interpreter else ()
-        named = [own.documents for path in resolved for own in path.references]
+        named = [reference.documents for path in resolved for reference in path.references]
         told = [told for phrase in phrases for told in phrase.interpreted()]
         return Condition(group.occur, sought, named, True, told * (group.occur is Occur.MUST_NOT))
 
 
-def _applies(reading: Reading, query: Query, syntax: Syntax) -> bool:
-    """A phrase means its own words, so a built-in synonym or a guess would only mislead."""
-    start, stop = query.syllable_spans[reading.start][0], query.syllable_spans[reading.stop - 1][1]
+def _applies(query: Query, syntax: Syntax, expansion: Expansion) -> bool:
+    """Whether to keep an expansion. In a phrase, a built-in synonym or a guess would mislead."""
+    reading, spans = expansion.reading, query.syllable_spans
+    start, stop = spans[reading.start][0], spans[reading.stop - 1][1]
     is_loose = reading.is_only(Reason.SYNONYM, Reason.INITIALS) and reading.forms
     return not (is_loose and syntax.speaks_for(start, stop))
 
 
 def _meant_bare(terms: Terms, is_word: Callable[[list[str]], bool]) -> frozenset[str]:
-    """Where accents are typed, `nay` in `hiện nay` is no `này`: it makes a word as it is."""
+    """The syllables of an accented query that are meant to have no accents.
+
+    `nay` in `hiện nay` is not `này`, since it makes a word as it is.
+    """
     in_words, elsewhere = set[str](), set[str]()
     for syllables in (word.split("_") for word in terms.words):
         if bare := [syllable for syllable in syllables if not has_accents(syllable)]:
@@ -165,7 +168,7 @@ def _meant_bare(terms: Terms, is_word: Callable[[list[str]], bool]) -> frozenset
 
 
 def _mended(query: Query, corrections: list[Reading]) -> tuple[str, list[Interpretation]]:
-    """The text with its corrections. Neighbouring ones of one kind are told as one."""
+    """The corrected text, and a report in which adjacent corrections of one kind are merged."""
     text, told = query.text, list[Interpretation]()
     following = None
     for correction in reversed(corrections):
@@ -182,7 +185,7 @@ def _mended(query: Query, corrections: list[Reading]) -> tuple[str, list[Interpr
 
 
 def _every_word(query: Query, syntax: Syntax, is_mixed: bool) -> list[Condition]:
-    """A condition for each word that no operator speaks for. Words that `OR` joins share one."""
+    """A condition for each word that has no operator. Words that `OR` joins share one."""
     conditions: list[Condition] = []
     asking = query.asking
     has_subject = len(asking) < len(query.terms.syllables)
@@ -196,9 +199,9 @@ def _every_word(query: Query, syntax: Syntax, is_mixed: bool) -> list[Condition]
             conditions[-1].phrases.append(query.phrase(run, is_mixed))
         else:
             named = [
-                own.documents
-                for own in query.references
-                if own.reading.start <= run.start and run.stop <= own.reading.stop
+                reference.documents
+                for reference in query.references
+                if reference.reading.start <= run.start and run.stop <= reference.reading.stop
             ]
             conditions.append(Condition(Occur.MUST, [query.phrase(run, is_mixed)], named))
         previous_stop = stop
@@ -206,11 +209,11 @@ def _every_word(query: Query, syntax: Syntax, is_mixed: bool) -> list[Condition]
 
 
 def document_query(terms: Terms) -> Query:
-    """A whole document in place of a query. Nothing was typed, so its spans are empty."""
-    return Query("", word_clauses(terms, [(0, 0)] * len(terms.syllables)), terms, [], "")
+    """Use a whole document as a query. Nothing was typed, so its spans are empty."""
+    return Query("", _word_clauses(terms, [(0, 0)] * len(terms.syllables)), terms, [], "")
 
 
-def word_clauses(terms: Terms, spans: list[TextRange]) -> list[Clause]:
+def _word_clauses(terms: Terms, spans: list[TextRange]) -> list[Clause]:
     """A clause for each word, with the syllables that spell it.
 
     Two words that share a syllable, as `1.500` and `đ` do in `1.500đ`, make one clause.
@@ -238,16 +241,17 @@ def _letters(word: str) -> int:
     return sum(map(len, SYLLABLE.findall(word)))
 
 
-def with_known_words(query: Terms, df: Callable[[str], int]) -> Terms:
+def _with_known_words(query: Terms, df: Callable[[str], int]) -> Terms:
+    """Segment a query that has no accents again, into words that the index has."""
     tokens = [part for word in query.words for part in word.split("_") if part]
     return query._replace(words=_best_cut(tokens, _candidates(tokens, query), df))
 
 
 def _candidates(tokens: list[str], query: Terms) -> dict[tuple[int, int], str]:
-    """Each run of tokens that no punctuation breaks, by its start and stop."""
+    """The possible words: each run of tokens that no punctuation breaks, by start and stop."""
     pairs, runs = set(query.pairs()), {}
     for start in range(len(tokens)):
-        for stop in range(start + 2, min(start + _LONGEST, len(tokens)) + 1):
+        for stop in range(start + 2, min(start + _LONGEST_WORD, len(tokens)) + 1):
             if " ".join(tokens[stop - 2 : stop]) not in pairs:
                 break
             runs[start, stop] = "_".join(tokens[start:stop])
@@ -257,10 +261,11 @@ def _candidates(tokens: list[str], query: Terms) -> dict[tuple[int, int], str]:
 def _best_cut(
     tokens: list[str], candidates: dict[tuple[int, int], str], df: Callable[[str], int]
 ) -> list[str]:
+    """Cut tokens into words by dynamic programming, favouring long and frequent words."""
     best = [(0.0, 0)]  # for each prefix: the merit of its best cut, and where its last word starts
     for stop in range(1, len(tokens) + 1):
         options = [(best[-1][0], stop - 1)]
-        for start in range(max(stop - _LONGEST, 0), stop - 1):
+        for start in range(max(stop - _LONGEST_WORD, 0), stop - 1):
             if (start, stop) in candidates and (held := df(candidates[start, stop])):
                 options.append((best[start][0] + (stop - start - 1) * math.log1p(held), start))
         best.append(max(options))

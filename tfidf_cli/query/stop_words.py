@@ -11,15 +11,12 @@ from tfidf_cli.options import StopWords
 
 
 def read_stop_words(given: StopWords) -> frozenset[str]:
-    """`vi`, a file with words on lines or between commas, or the words themselves."""
+    """Read stop words from `vi`, a file with them on lines or between commas, or a list."""
     if isinstance(given, str | os.PathLike):
         from tfidf_cli.readers.encodings.decoding import read_lines
 
-        path = (
-            Path(__file__).with_name("lists") / "stop-words.txt"
-            if str(given).lower() == "vi"
-            else given
-        )
+        is_built_in = str(given).lower() == "vi"
+        path = Path(__file__).with_name("lists") / "stop-words.txt" if is_built_in else given
         if not os.path.exists(path):
             raise InputError(
                 f"{path} does not exist.",

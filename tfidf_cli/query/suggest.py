@@ -22,15 +22,16 @@ _WEIGHT_OF_FIT = 0.02  # beside likeness, which is at most 1
 def suggestions(
     dictionary: Dictionary, query: Query, terms: TermSet, corrections: Mapping[str, str]
 ) -> list[Suggestion]:
-    """`corrections` are those that a search would make if it were free to, by syllable."""
+    """Near words for unknown ones. First come a search's `corrections`, given by syllable."""
     syllables, typed = query.terms.syllables, query.spellings()
     families = [family for family in terms.families if family.fields[0].unit == "syllable"]
     unknown = list(dict.fromkeys(syllables))
     for family in families or [EXACT_SYLLABLES]:
         unknown = [syllable for syllable in unknown if not dictionary.count(family, syllable)]
-    for _, (start, stop, *_), _, documents, *_ in (*query.expansions, *query.references):
-        if len(documents):  # the index knows these in another form
-            unknown = [syllable for syllable in unknown if syllable not in syllables[start:stop]]
+    for expansion in (*query.expansions, *query.references):
+        if len(expansion.documents):  # the index knows these syllables in another form
+            known = syllables[expansion.reading.start : expansion.reading.stop]
+            unknown = [syllable for syllable in unknown if syllable not in known]
     if len(unknown) < len(set(syllables)):
         asking = {syllables[place] for place in query.asking}
         unknown = [syllable for syllable in unknown if syllable not in asking]

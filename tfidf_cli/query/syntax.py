@@ -18,7 +18,7 @@ _OPERAND = re.compile(
     r"|(?P<bare>\w+(?:[^\w\s]\w+)*\*?)"
 )
 _STAR = re.compile(r"(?<=[^\W_]|[\u0300-\u036f])\*(?![\w*])")
-# It may end in a line's number, as a hit shows it. A web address is no path.
+# A path may end in a line's number, as a hit shows it. A web address is no path.
 _PATH = re.compile(r"(?!.*://)(?P<folders>.*[/\\])(?P<name>[^/\\]+\.[A-Za-z]\w*)(?::\d+)?\s*")
 
 
@@ -42,7 +42,7 @@ class Syntax(NamedTuple):
 
 
 def split_operators(text: str, is_extended: bool = True) -> Syntax:
-    """Without `is_extended`, `OR` and `*` are text."""
+    """Separate operators from the scored text. Without `is_extended`, `OR` and `*` are text."""
     operands, scored = list(_OPERAND.finditer(text)), list(text)
     joined: list[list[re.Match[str]]] = []
     follows_or, ors = False, []
@@ -91,7 +91,7 @@ def check_length(text: str) -> str:
 
 class PastedPath(NamedTuple):
     parts: list[str]  # in lower case
-    name_span: tuple[int, int]  # of the last one, in the query
+    name_span: tuple[int, int]  # of the last part, in the query
 
     @staticmethod
     def of(text: str) -> PastedPath | None:
@@ -101,11 +101,11 @@ class PastedPath(NamedTuple):
         return PastedPath(list(map(lowered, [*folders, found["name"]])), found.span("name"))
 
     def best_among(self, ids: Sequence[str]) -> list[bool]:
-        """The files of that name with which it has the most folders in common, from the end."""
+        """Flag the ids with this file name that share the most trailing folders with it."""
         shared = list(map(self._shared_parts, ids))
         most = max([1, *shared])
-        return [own == most for own in shared]
+        return [count == most for count in shared]
 
     def _shared_parts(self, key: str) -> int:
         both = zip(reversed(self.parts), reversed(lowered(key).split("/")), strict=False)
-        return sum(1 for _ in takewhile(lambda own: own[0] == own[1], both))
+        return sum(1 for _ in takewhile(lambda parts: parts[0] == parts[1], both))

@@ -24,7 +24,7 @@ NO_POSTINGS = PostingList(np.empty(0, np.intp), np.empty(0, np.intp))
 
 
 class Dictionary:
-    """With a scope, its counts leave out the other documents, so that it gives none away."""
+    """Looks up terms. With a scope, counts leave out other documents, so as to reveal none."""
 
     def __init__(
         self, snapshot: Snapshot, finder: TermFinder, cache: Cache, scope: Flags | None = None
@@ -34,11 +34,11 @@ class Dictionary:
         self._held: CacheTable[tuple[str, bool, str], bool] = cache.table()
 
     def within(self, scope: Flags, snapshot: Snapshot | None = None) -> Dictionary:
-        """The same for another scope. A view also has a restricted snapshot."""
+        """A dictionary of this index for another scope. A view gives its restricted snapshot."""
         return Dictionary(snapshot or self.snapshot, self.finder, self.cache, scope)
 
     def postings(self, family: Family, term: str, since: int = 0) -> PostingList:
-        """Those of live documents, whatever the scope. `since` is where a segment starts."""
+        """A term's live postings, whatever the scope, from the segment starting at `since`."""
         found = self._find(family, term)
         if not (found := found.since(since) if since else found).size:
             return NO_POSTINGS
@@ -94,8 +94,8 @@ class Dictionary:
     def matching(self, pattern: str) -> set[str]:
         """The stored terms that a regular expression matches whole. Some may be deleted ones."""
         between_ends = re.compile(f"\0({pattern})(?=\0)")
-        lexicons = (part.postings.lexicon for part in self.snapshot.parts)
-        return {t for own in lexicons for t in between_ends.findall("\0" + own.strings.joined())}
+        texts = (part.postings.lexicon.strings.joined() for part in self.snapshot.parts)
+        return {term for text in texts for term in between_ends.findall("\0" + text)}
 
     def _find(self, family: Family, term: str) -> PostingRanges:
         keys = keys_of(term, family.folds_accents)
@@ -103,7 +103,7 @@ class Dictionary:
 
 
 def united(lists: Sequence[PostingList]) -> PostingList:
-    """Postings as one list, with each document's counts added up."""
+    """Merge lists of postings into one, with each document's counts added up."""
     lists = [postings for postings in lists if len(postings.documents)]
     if len(lists) < 2:
         return lists[0] if lists else NO_POSTINGS

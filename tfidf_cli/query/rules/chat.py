@@ -9,7 +9,7 @@ from tfidf_cli.query.rules.likelihood import PairModel
 
 _ANYWHERE = ""
 _DUOC = r"\b(?:co|ko|khong|se|chi|moi|da) dc\b|\bdc (?:ko?|khong|bn|bao|may|gi|j)\b"
-# Each in full, and what the query must have for it to be meant, without accents. Elsewhere `dc`
+# Each spelling's full form, and a pattern that the unaccented query must match. Elsewhere `dc`
 # may be a current, and `bn` a patient.
 _SPELLINGS = {
     "ko": ("không", _ANYWHERE),
@@ -28,7 +28,7 @@ _SPELLINGS = {
 
 
 def chat_corrections(model: PairModel, query: Query, _: Sequence[Reading]) -> Iterator[Reading]:
-    """A word stays if some document has it beside the same neighbour, as in `đảo ko tao`."""
+    """Spell out chat words, unless a document has one beside the same neighbour: `đảo ko tao`."""
     syllables = query.terms.syllables
     if _SPELLINGS.keys().isdisjoint(syllables):
         return
@@ -42,14 +42,13 @@ def chat_corrections(model: PairModel, query: Query, _: Sequence[Reading]) -> It
 
 
 def _is_word(query: Query, place: int) -> bool:
-    """It is in lower case, and no part of a code or an address."""
+    """Whether a syllable is in lower case, and no part of a code or an address."""
     start, _ = query.syllable_spans[place]
     before, rest = query.scored_text[:start][-1:], query.scored_text[start:].split()[0]
     return not before.strip() and rest.rstrip("?!.,") == query.terms.syllables[place]
 
 
 def _is_attested(query: Query, place: int, model: PairModel) -> bool:
-    (before, after), (syllables, paired, _) = query.neighbours(place), query.terms
-    return (
-        model.sides_seen(before * paired[place - 1], [syllables[place]], after * paired[place]) > 0
-    )
+    before, after = query.neighbours(place)
+    syllable, paired = query.terms.syllables[place], query.terms.paired
+    return model.sides_seen(before * paired[place - 1], [syllable], after * paired[place]) > 0

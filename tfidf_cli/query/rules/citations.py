@@ -49,7 +49,8 @@ def number_citations(text: FoldedText) -> Iterator[Reading]:
         if kind and found["kind"]:
             short = SHORT_KINDS[kind]
             leads = [f"{kind} ", f"{kind} số ", f"{short} ", short, f"{fold(short)} ", fold(short)]
-            endings = {f"{own}/{year}" if year else own for own in (str(number), f"{number:02}")}
+            spellings = str(number), f"{number:02}"
+            endings = {f"{digits}/{year}" if year else digits for digits in spellings}
             forms = [lead + ending for lead in dict.fromkeys(leads) for ending in sorted(endings)]
             start, stop = text.places(found)
             if found["code"]:
@@ -62,7 +63,7 @@ class CitationResolver:
         self._dictionary, self._snapshot = dictionary, dictionary.snapshot
 
     def by_citation(self, query: Query, text: FoldedText) -> Query:
-        """With its numbered documents, and the article that it asks for."""
+        """Add to a query the documents that it cites by number, and the article it asks for."""
         references, numbered = list(query.references), [np.empty(0, np.intp)]
         numbered_as = cache(self._numbered)
         for found, number in _numbers_in(text):
@@ -81,10 +82,10 @@ class CitationResolver:
         titled = self._dictionary.holders(MIXED_TITLE, pairs if article.clause else ())
         numbers = distinct(np.append(mentions, titled))
         headers = self._snapshot.headers(numbers)
-        has_it = np.array([bool(find_articles(own, article.number)) for own in headers], bool)
+        has_it = np.array([bool(find_articles(header, article.number)) for header in headers], bool)
         wordings, years = squeezed_wordings(query), set(YEAR.findall(text.folded))
         is_named = among(numbers, np.concatenate(numbered))
-        is_named |= np.array([_is_named(own, wordings, years) for own in headers], bool)
+        is_named |= np.array([_is_named(header, wordings, years) for header in headers], bool)
         if subject := _subject(query, text):  # the same article of another law is no answer
             has_it &= is_named | self._may_be_about(numbers, headers, subject)
         has_clause = self._pieces_with_clause(numbers, headers, has_it, article)
@@ -100,7 +101,7 @@ class CitationResolver:
     def _pieces_with_clause(
         self, numbers: Ints, headers: list[Document], has_article: Flags, article: Article
     ) -> Flags:
-        """Under `--passages`, a long article is several documents."""
+        """Flag the pieces that have the clause, where `--passages` has split a long article."""
         has_clause = np.zeros(len(numbers), bool)
         if article.clause:
             pieces = [at for at in has_article.nonzero()[0] if headers[at].place]
@@ -110,38 +111,37 @@ class CitationResolver:
         return has_clause
 
     def _may_be_about(self, numbers: Ints, headers: list[Document], subject: list[str]) -> Flags:
-        """A record does not say which law it is from. A file may, in its opening words."""
+        """Flag files that open with a law's `subject`, and records, which name no law."""
         opens_so = [among(numbers, self._dictionary.holders(MIXED_OPENING, [s])) for s in subject]
-        is_record = np.array([own.is_record for own in headers], bool)
+        is_record = np.array([header.is_record for header in headers], bool)
         may_be: Flags = is_record | np.all(opens_so, axis=0)
         return may_be
 
     def _numbered(self, number: DocumentNumber) -> Ints:
         spellings = {f"{number.number:0{width}}" for width in (1, 2, 3)}
-        joined = (
-            {fold(SHORT_KINDS[number.kind]) + own for own in spellings} if number.kind else set()
-        )
+        short = fold(SHORT_KINDS[number.kind]) if number.kind else ""
+        joined = {short + digits for digits in spellings}
         numbers = self._dictionary.holders(MIXED_OPENING, spellings | joined)
         headers = self._snapshot.headers(numbers)
-        return numbers[[any(map(number.names, _own_numbers(own))) for own in headers]]
+        return numbers[[any(map(number.names, _numbers_of(header))) for header in headers]]
 
 
 def _subject(query: Query, text: FoldedText) -> list[str]:
     """What the law that a query names must open with: its number, or the start of its name."""
     if numbers := [found["number"] for found, _ in _numbers_in(text) if found["kind"]]:
         return numbers[:1]
-    laws = filter(None, (LAW.search(fold(own)) for own in long_wordings(query)))
+    laws = filter(None, (LAW.search(fold(wording)) for wording in long_wordings(query)))
     return next((law[1].split() for law in laws), [])
 
 
-def _own_numbers(document: Document) -> list[DocumentNumber]:
-    """The number that its title starts with, or else its file's name."""
+def _numbers_of(document: Document) -> list[DocumentNumber]:
+    """The number that a document's title starts with, or else its file's name, if any."""
     starts = filter(None, (NUMBER_IN_NAME.match(fold(name)) for name in names_of(document)))
     return list(map(DocumentNumber.of, starts))[:1]
 
 
 def _is_named(document: Document, wordings: list[str], years: set[str]) -> bool:
-    own_years = set(YEAR.findall(" ".join(names_of(document))))
-    if years and own_years and years.isdisjoint(own_years):
+    named_years = set(YEAR.findall(" ".join(names_of(document))))
+    if years and named_years and years.isdisjoint(named_years):
         return False
     return any(name in wording for name in short_names(document) for wording in wordings)

@@ -15,13 +15,13 @@ from tfidf_cli.query.rules.thesaurus import KEPT, KEPT_BY_SHORT, is_in_capitals
 from tfidf_cli.query.term_dictionary import Dictionary
 
 MOST_DEFINERS = 12  # documents that are asked what a short form means
-_MOST_PLACES = 10  # in each
+_MOST_PLACES = 10  # that are read in each of those documents
 _NO_VOWEL = re.compile("[b-df-hj-np-tv-xzđ]{3,}")
 _LETTERS = re.compile(f"[a-zđ]{{2,{LONGEST_SHORT_FORM}}}")
 
 
 class Definitions:
-    """A rule, which works both ways: from a short form to its long one, and back."""
+    """The rule that expands a defined short form to its long form, and the other way round."""
 
     def __init__(self, dictionary: Dictionary, streams: StreamReader) -> None:
         self._dictionary, self._streams = dictionary, streams
@@ -34,7 +34,7 @@ class Definitions:
         for place in places:
             short = syllables[place]
             if short in bracketed and (long := self._long_form(short)):
-                listed = (each.forms for each in earlier if each.start <= place < each.stop)
+                listed = (known.forms for known in earlier if known.start <= place < known.stop)
                 if not any(long in forms for forms in listed):
                     yield Reading(place, place + 1, [short, long], Reason.DEFINED, KEPT_BY_SHORT)
         for short in bracketed:
@@ -50,7 +50,7 @@ class Definitions:
         return self._long_forms[short]
 
     def _defined_as(self, short: str) -> Iterator[str | None]:
-        """A document that defines a short form goes on to use it, so the keenest users are read."""
+        """Yield long forms from the documents that use a short form most, as its definers do."""
         documents, counts = self._dictionary.postings(EXACT_SYLLABLES, short)
         keenest = self._dictionary.admitted(documents[(-counts.astype(int)).argsort(kind="stable")])
         for number in keenest[:MOST_DEFINERS].tolist():
@@ -60,7 +60,7 @@ class Definitions:
 
 
 def short_form_places(query: Query) -> list[int]:
-    """Of the syllables that have no vowel, or stand out by their capitals."""
+    """The places of the syllables that have no vowel, or stand out by their capitals."""
     has_capitals = not query.scored_text[1:].islower()
     return [
         place
@@ -72,7 +72,7 @@ def short_form_places(query: Query) -> list[int]:
 
 
 def _runs_by_initials(query: Query) -> dict[str, list[int]]:
-    """Where each run of whole words starts, if it has three syllables or more."""
+    """Where each run of whole words with three syllables or more starts, by its initials."""
     letters, paired = initials(query.terms.syllables), query.terms.paired
     edges, runs = query.clause_bounds(), dict[str, list[int]]()
     for at, start in enumerate(edges[:-1]):

@@ -17,7 +17,8 @@ class FoldedText:
         self._syllables = query.terms.syllables
         gaps = (query.scored_text[a[1] : b[0]] for a, b in pairwise(query.syllable_spans))
         self._gaps = [gap if gap == " " else _SPACE.sub(" ", gap) for gap in gaps] + [""]
-        pieces = [fold(own) + gap for own, gap in zip(self._syllables, self._gaps, strict=False)]
+        with_gaps = zip(self._syllables, self._gaps, strict=False)
+        pieces = [fold(syllable) + gap for syllable, gap in with_gaps]
         self.folded = "".join(pieces)
         self._starts = [0, *accumulate(map(len, pieces))]
 
@@ -26,7 +27,7 @@ class FoldedText:
         return bisect_right(self._starts, found.start()) - 1, bisect_left(self._starts, found.end())
 
     def spelled(self, found: re.Match[str]) -> str:
-        """A match with its accents."""
+        """The text of a match, with its accents restored."""
         start, stop = self.places(found)
         inner = (self._syllables[at] + self._gaps[at] for at in range(start, stop - 1))
         return "".join(inner) + self._syllables[stop - 1]
@@ -34,5 +35,5 @@ class FoldedText:
     def agrees(self, found: re.Match[str], forms: Iterable[str]) -> bool:
         """Whether the accents that were typed in a match are those of some forms."""
         typed = self._syllables[slice(*self.places(found))]
-        accented = {own for own in typed if own.isalpha() and has_accents(own)}
+        accented = {syllable for syllable in typed if syllable.isalpha() and has_accents(syllable)}
         return not accented or accented <= set(SYLLABLE.findall(" ".join(forms)))

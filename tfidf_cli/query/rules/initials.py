@@ -29,13 +29,13 @@ _FUNCTION_WORDS = frozenset(
     "của và các là những được trong cho với để khi này thì mà hoặc bị đã sẽ về theo tại do có "
     "ai cũng vào phải nếu đến từ".split()
 )
-FEWEST_GUESSED = 5  # letters
+_FEWEST_GUESSED = 5  # letters
 _OFTEN, _FAIR = 0.3, 0.1
 _LONGEST_WORD = 4  # syllables
 _RARE_INITIAL = re.compile("[efijowz]")  # as in `HIV` or `ODA`, which are not Vietnamese
 
 
-def strongest(runs: list[tuple[str, float]]) -> list[str]:
+def _strongest(runs: list[tuple[str, float]]) -> list[str]:
     totals = defaultdict[str, float](float)
     for run, strength in runs:
         totals[run] += strength
@@ -54,8 +54,8 @@ class _CommonPairs(NamedTuple):
     strengths: Floats
 
 
-class PairWalker:
-    """Follows one segment's pairs. It knows a common syllable by its place among them."""
+class _PairWalker:
+    """Chains one segment's pairs into runs. A common syllable's id is its place among them."""
 
     def __init__(self, postings: Postings, cache: Cache) -> None:
         self._postings, self._lexicon = postings, postings.lexicon
@@ -66,24 +66,24 @@ class PairWalker:
         self._place_of = np.full(len(df), -1, np.int16)
         self._place_of[self._ids] = np.arange(len(self._ids))
         self._initials = np.array(list(initials(self._syllables)), "U1")
-        self._initials[[own in _FUNCTION_WORDS for own in self._syllables]] = ""
+        self._initials[[syllable in _FUNCTION_WORDS for syllable in self._syllables]] = ""
         self._links: CacheTable[tuple[str, ...], _CommonPairs] = cache.table()
         self.nbytes = self._place_of.nbytes + 200 * len(self._ids)
 
     def runs(self, short: str) -> list[tuple[str, float]]:
-        """Each is as strong as its weakest pair. This is a beam search, and `d` may be `đ`."""
-        letters = [("d", "đ") if own == "d" and "đ" not in short else (own,) for own in short]
+        """Beam-search runs with these initials (`d` may be `đ`), scored by the weakest pair."""
+        letters = [("d", "đ") if char == "d" and "đ" not in short else (char,) for char in short]
         paths = self._starting(letters[0]).nonzero()[0][:, np.newaxis]
         strengths = np.full(len(paths), np.inf)
         for previous, letter in pairwise(letters):
-            first, second, own = self._links_from(previous)
+            first, second, link_strengths = self._links_from(previous)
             is_end = np.zeros(len(self._ids), bool)
             is_end[paths[:, -1]] = True
             links = (is_end[first] & self._starting(letter)[second]).nonzero()[0]
-            links = links[(-own[links]).argsort(kind="stable")[: 2 * _BEAM]]
+            links = links[(-link_strengths[links]).argsort(kind="stable")[: 2 * _BEAM]]
             # Each link, with each path that ends where it starts.
             steps, extended = (first[links, np.newaxis] == paths[:, -1]).nonzero()
-            strengths = np.minimum(strengths[extended], own[links[steps]])
+            strengths = np.minimum(strengths[extended], link_strengths[links[steps]])
             best = (-strengths).argsort(kind="stable")[:_BEAM]
             paths = np.column_stack([paths[extended[best]], second[links[steps[best]]]])
             strengths = strengths[best]
@@ -114,20 +114,18 @@ class _Shape(NamedTuple):
 
 
 class Initials:
-    """A rule, for the short forms that no earlier rule has read."""
+    """The rule that guesses long forms for the short forms that no earlier rule has read."""
 
     def __init__(self, model: PairModel, finder: FormFinder) -> None:
         self._model, self._dictionary, self._finder = model, model.dictionary, finder
-        self._walkers: CacheTable[Postings, PairWalker] = self._dictionary.cache.table()
-        self._runs: CacheTable[str, dict[str, _Shape]] = (
-            self._dictionary.cache.table()
-        )  # by short form
+        self._walkers: CacheTable[Postings, _PairWalker] = self._dictionary.cache.table()
+        self._runs_by_short: CacheTable[str, dict[str, _Shape]] = self._dictionary.cache.table()
 
     def __call__(self, query: Query, earlier: Sequence[Reading]) -> Iterator[Reading]:
         for place in short_form_places(query):
             short = query.terms.syllables[place]
             is_read = any(reading.start <= place < reading.stop for reading in earlier)
-            if len(short) < FEWEST_GUESSED or is_read or _RARE_INITIAL.search(short):
+            if len(short) < _FEWEST_GUESSED or is_read or _RARE_INITIAL.search(short):
                 continue
             if not PastedPath.of(query.scored_text) and (long := self._likeliest(query, place)):
                 yield Reading(place, place + 1, [short, long], Reason.INITIALS, KEPT_BY_SHORT)
@@ -142,7 +140,7 @@ class Initials:
             together = among(users, documents).sum() / len(users) if len(users) else 0
             # How often one end of the run goes on to the other.
             quality = shape.wholeness * min(len(documents) / shape.end_df, 1) ** 0.5
-            # It may be a word of its own, unless it is seen beside its long form.
+            # A common short form may be a word of its own, unless it is seen beside its long form.
             is_doubtful = len(users) > MOST_DEFINERS and not together
             if len(documents) > 1 and quality >= _FAIR and not is_doubtful:
                 fit = 1 + self._model.sides_seen(before, run.split(), after)
@@ -151,15 +149,13 @@ class Initials:
         return best if best and len(admitted(self._finder.postings(best).documents)) else None
 
     def _runs_of(self, short: str) -> dict[str, _Shape]:
-        if short not in self._runs:
+        if short not in self._runs_by_short:
             for part in self._dictionary.snapshot.parts:
-                if part.postings not in self._walkers:
-                    self._walkers[part.postings] = PairWalker(part.postings, self._dictionary.cache)
-            found = strongest(
-                [run for walker in self._walkers.values() for run in walker.runs(short)]
-            )
-            self._runs[short] = {run: self._shape(run.split()) for run in found}
-        return self._runs[short]
+                if (postings := part.postings) not in self._walkers:
+                    self._walkers[postings] = _PairWalker(postings, self._dictionary.cache)
+            runs = [run for walker in self._walkers.values() for run in walker.runs(short)]
+            self._runs_by_short[short] = {run: self._shape(run.split()) for run in _strongest(runs)}
+        return self._runs_by_short[short]
 
     def _shape(self, run: list[str]) -> _Shape:
         count, sizes = self._dictionary.count, range(1, _LONGEST_WORD + 1)

@@ -28,7 +28,7 @@ class PairModel(NamedTuple):
         return self.dictionary.count(self.syllables, syllable)
 
     def chance(self, previous: str, syllable: str) -> float:
-        """Of a syllable after another, or after the empty string at the start."""
+        """The probability of a syllable after `previous`, which is empty at the start."""
         alone = (self.count(syllable) + 1) / (self.size * _SYLLABLES_A_DOCUMENT)
         if not (previous and (times := self.count(previous))):
             return alone
@@ -41,7 +41,7 @@ class PairModel(NamedTuple):
         return sum(math.log(self.chance(*step)) for step in steps)
 
     def sides_seen(self, before: list[str], run: list[str], after: list[str]) -> int:
-        """Beside how many of its neighbours some document has a run."""
+        """Count the neighbours, from 0 to 2, that some document has right beside a run."""
         edges = [*pairwise([*before, run[0]]), *pairwise([run[-1], *after])]
         return sum(self.dictionary.count(self.pairs, " ".join(edge)) > 0 for edge in edges)
 
@@ -49,7 +49,7 @@ class PairModel(NamedTuple):
 def likeliest_path(
     choices: Sequence[Sequence[str]], chance: Callable[[str, str], float]
 ) -> list[str]:
-    """One of each place's choices, by Viterbi's algorithm."""
+    """Pick one of each place's choices to make the likeliest sequence, by Viterbi's algorithm."""
     paths: dict[str, tuple[float, list[str]]] = {"": (0.0, [])}  # the best way to each choice
     for options in choices:
         paths = {

@@ -28,7 +28,7 @@ _SHORTEST_NAME = 5  # letters
 
 
 def with_named_files(dictionary: Dictionary, query: Query) -> Query:
-    """With the files whose name or title is the whole query, or holds it."""
+    """Add references to the files whose name or title is the whole query, or contains it."""
     groups, single = _name_clues(query)
     in_titles = partial(dictionary.count, MIXED_TITLE)
     rarest = [min(group, key=in_titles) for group in groups if all(map(in_titles, group))]
@@ -45,11 +45,11 @@ def _with_named(snapshot: Snapshot, query: Query, numbers: Ints) -> Query:
         for wording in squeezed_wordings(query)
     }
     names = [syllables, *(form.syllables for form in _other_names(query))]
-    is_name = np.array([any(_has_name(own, name, wordings) for name in names) for own in headers])
+    is_name = np.array([any(_has_name(doc, name, wordings) for name in names) for doc in headers])
     if path := PastedPath.of(query.scored_text):
         ids = zip(headers, snapshot.live[numbers], strict=True)
-        is_name |= path.best_among([own.whole_id * bool(is_live) for own, is_live in ids])
-    is_part = np.array([_is_in_name(own, syllables) for own in headers]) & ~is_name
+        is_name |= path.best_among([doc.whole_id * bool(is_live) for doc, is_live in ids])
+    is_part = np.array([_is_in_name(doc, syllables) for doc in headers]) & ~is_name
     whole = 0, len(syllables)
     found = reference(query, whole, Reason.ITS_NAME, numbers[is_name])
     found += reference(query, whole, Reason.IN_ITS_NAME, numbers[is_part], len(syllables))
@@ -59,6 +59,7 @@ def _with_named(snapshot: Snapshot, query: Query, numbers: Ints) -> Query:
 def reference(
     query: Query, run: tuple[int, int], reason: Reason, documents: Ints, weight: float = _WEIGHT
 ) -> list[Expansion]:
+    """A list with one expansion that points to the documents that a run names, or none."""
     if not len(documents):
         return []
     term = f"{lowered(query.written(*run))} ({reason})"
@@ -67,14 +68,14 @@ def reference(
 
 
 def names_of(document: Document) -> list[str]:
-    """Its own title, its file's name, and that name with CamelCase taken apart."""
-    own = [document.title.partition(" › ")[0], *document.file_names]
-    return list(map(lowered, own))
+    """A document's own title, its file's name, and that name with CamelCase taken apart."""
+    names = [document.title.partition(" › ")[0], *document.file_names]
+    return list(map(lowered, names))
 
 
 def _name_clues(query: Query) -> tuple[list[list[str]], str]:
-    """What a file that the query names has: every pair of one of some groups, or one syllable."""
-    syllables, paired, _ = query.terms
+    """Terms that a named file must have: all the pairs of one of the groups, or the syllable."""
+    syllables, paired = query.terms.syllables, query.terms.paired
     if path := PastedPath.of(query.scored_text):
         start, stop = (bisect_left(query.syllable_spans, (edge,)) for edge in path.name_span)
         syllables, paired = syllables[start:stop], paired[start:stop]
@@ -82,10 +83,9 @@ def _name_clues(query: Query) -> tuple[list[list[str]], str]:
         return [], ""
     pairs = Terms(list(map(fold, syllables)), paired, []).pairs()
     # A law's title has its number after `luật`, so only its last pair is sure to be there.
-    forms = [
-        form for _, own, *_ in query.expansions if own.stop == len(syllables) for form in own.forms
-    ]
-    laws = [own.split() for own in (" ".join(syllables), *forms) if LAW.search(fold(own))]
+    readings = (expansion.reading for expansion in query.expansions)
+    forms = [form for last in readings if last.stop == len(syllables) for form in last.forms]
+    laws = [text.split() for text in (" ".join(syllables), *forms) if LAW.search(fold(text))]
     groups = [pairs, *([fold(" ".join(law[-2:]))] for law in laws)]
     groups += [list(map(fold, form.pairs())) for form in _other_names(query)]
     return list(filter(None, groups)), unaccent("".join(syllables) if pairs else syllables[0])
@@ -93,14 +93,14 @@ def _name_clues(query: Query) -> tuple[list[list[str]], str]:
 
 def _other_names(query: Query) -> list[Terms]:
     """The query without what leads up to a name, and the forms of one such as `TP HCM`."""
-    syllables, paired, _ = query.terms
-    asking = query.asking
-    places = [at for at, own in enumerate(syllables) if at not in asking and own not in _A_FILE]
+    syllables, paired, asking = query.terms.syllables, query.terms.paired, query.asking
+    places = [at for at, word in enumerate(syllables) if at not in asking and word not in _A_FILE]
     if not places:
         return []
     start, stop = places[0], places[-1] + 1
-    readings = (own.reading for own in query.expansions if own.reading[:2] == (start, stop))
-    names = [phrase_of(form) for own in readings for form in own.forms if form[0].isalpha()]
+    readings = (expansion.reading for expansion in query.expansions)
+    covering = (reading for reading in readings if (reading.start, reading.stop) == (start, stop))
+    names = [phrase_of(form) for reading in covering for form in reading.forms if form[0].isalpha()]
     if _A_FILE.intersection(syllables[:start]):
         names.append(Terms(syllables[start:stop], paired[start:stop], []))
     return names
@@ -115,8 +115,8 @@ def _has_name(document: Document, syllables: list[str], wordings: set[str]) -> b
         return True
     file_name = lowered(document.whole_id.rpartition("/")[2])
     for name in [*names_of(document), file_name]:
-        own = SYLLABLE.findall(name)
-        if len(own) == len(syllables) and all(map(_is_alike, own, syllables)):
+        parts = SYLLABLE.findall(name)
+        if len(parts) == len(syllables) and all(map(_is_alike, parts, syllables)):
             return True
     return False
 
@@ -125,14 +125,14 @@ def _is_in_name(document: Document, syllables: list[str]) -> bool:
     """Whether several syllables stand in a row in the name of its file or of a folder."""
     names = (SYLLABLE.findall(lowered(name)) for name in document.name.split(NAME_END))
     return len(syllables) > 1 and any(
-        all(map(_is_alike, own[start:], syllables))
-        for own in names
-        for start in range(len(own) - len(syllables) + 1)
+        all(map(_is_alike, parts[start:], syllables))
+        for parts in names
+        for start in range(len(parts) - len(syllables) + 1)
     )
 
 
 def _is_alike(first: str, second: str) -> bool:
-    """Equal but for accents that one of them lacks."""
+    """Whether two syllables are equal but for accents that one of them lacks."""
     if fold(first) != fold(second):
         return False
     return first.isascii() or second.isascii() or normalize(first) == second
@@ -146,16 +146,16 @@ def long_wordings(query: Query) -> list[str]:
     """The query as typed, and with the long forms of its words."""
     syllables = query.terms.syllables
     variants = (
-        [*syllables[:start], form, *syllables[stop:]]
-        for _, (start, stop, forms, *_), *_ in query.expansions
-        for form in forms
+        [*syllables[: reading.start], form, *syllables[reading.stop :]]
+        for reading in (expansion.reading for expansion in query.expansions)
+        for form in reading.forms
         if " " in form and form.replace(" ", "").isalpha()
     )
-    return [" ".join(own) for own in (syllables, *islice(variants, _MOST_WORDINGS))]
+    return [" ".join(words) for words in (syllables, *islice(variants, _MOST_WORDINGS))]
 
 
 def short_names(document: Document) -> list[str]:
-    """People leave out a law's number and year, and the `bộ` of `bộ luật`."""
+    """A document's names as people say them: no law's number or year, or `bộ` of `bộ luật`."""
     names = (
         _squeezed(re.sub(r"^bộ |(?<!\S)[^\s\d]*+\d\S*|\bnăm\b", "", name))
         for name in names_of(document)

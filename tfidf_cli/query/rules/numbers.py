@@ -24,7 +24,7 @@ _SCALES = {
     "tỷ": 9,
 }
 _UNITS = "kg g mg mcg km m cm mm m2 m3 ha ml l lít tấn kw kwh kv cc gb mb h".split()
-# With Roman numerals.
+# Words that a Roman numeral may follow.
 _COUNTED = ("quý", "chương", "phần", "mục", "khóa", "thế kỷ", "vùng", "hạng", "cấp", "loại")
 _SPELLED = {fold(word): word for word in (*_SCALES, *CURRENCY, *_UNITS, *_COUNTED)}
 _SPELLED["ty"] = "tỷ"  # `fold` makes it `ti`, but not beside digits
@@ -93,7 +93,7 @@ def _amounts(found: re.Match[str]) -> list[str]:
 
 
 def _spoken_amounts(found: re.Match[str]) -> list[str]:
-    """`1tr5`, `1 triệu rưỡi` and `1 triệu 500 nghìn` are one and a half million."""
+    """Respell a spoken amount: `1tr5`, `1 triệu rưỡi` and `1 triệu 500 nghìn` are 1,500,000."""
     whole, part, scale = found["whole"], found["part"], _SPELLED[found["scale"]]
     if not found["lower"]:
         value = Decimal(f"{whole}.{part or 5}").scaleb(_SCALES[scale])
@@ -117,7 +117,7 @@ def _spellings(value: Decimal) -> list[str]:
 
 
 def _figures(value: Decimal) -> list[str]:
-    """With each separator of thousands, and the decimal marks that go with it."""
+    """Write a value with each separator of thousands, and the decimal marks that go with it."""
     whole, _, fraction = f"{value.normalize():,f}".partition(".")
     styles = [("", ","), ("", "."), (".", ","), (",", "."), (" ", ",")]
     forms = [whole.replace(",", gap) + (fraction and point + fraction) for gap, point in styles]

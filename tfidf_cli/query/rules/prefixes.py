@@ -24,13 +24,14 @@ def prefix_expansion(dictionary: Dictionary, query: Query, place: int) -> Expans
     stored = dictionary.matching(rf"{start}[^\W_]*")
     in_text, in_names = (partial(dictionary.count, family) for family in _FAMILIES)
     counts = {term: count for term in stored if (count := in_text(term) or in_names(term))}
-    forms = sorted(counts, key=lambda own: (-counts[own], own))[: limits.PREFIX_FORMS]
+    forms = sorted(counts, key=lambda term: (-counts[term], term))[: limits.PREFIX_FORMS]
     remark = ""
     if len(counts) > len(forms):
         remark = f"cut to the limit: the commonest {len(forms):,} of {len(counts):,} words"
     lists = [united([dictionary.postings(family, form) for family in _FAMILIES]) for form in forms]
     reading = Reading(place, place + 1, forms, Reason.PREFIX, 0.0, remark=remark)
-    return Expansion(f"{typed}*", reading, _WEIGHT, *united(lists), [own[0] for own in lists])
+    holders = [postings.documents for postings in lists]
+    return Expansion(f"{typed}*", reading, _WEIGHT, *united(lists), holders)
 
 
 @cache

@@ -59,7 +59,7 @@ class _Candidate(NamedTuple):
 
 
 class Mender(NamedTuple):
-    """A rule. What any document knows is left alone, and only those in scope offer corrections."""
+    """The rule that corrects words that no document has, from the documents in scope."""
 
     whole: Dictionary
     model: PairModel
@@ -88,16 +88,15 @@ class Mender(NamedTuple):
                 yield Reading(place, place + 1, [" ".join(best.syllables)], best.reason, 0.0)
 
     def _is_known(self, candidate: _Candidate) -> bool:
-        return candidate.reason is Reason.CAMEL_CASE or all(
-            map(self.model.count, candidate.syllables)
-        )
+        is_camel_case = candidate.reason is Reason.CAMEL_CASE
+        return is_camel_case or all(map(self.model.count, candidate.syllables))
 
     def _best(
         self, query: Query, candidates: list[_Candidate], before: list[str], after: list[str]
     ) -> _Candidate | None:
         return max(
-            (each for each in candidates if self._is_credible(query, each, before, after)),
-            key=lambda each: self.model.fit(before, each.syllables, after) - _COSTS[each.reason],
+            (offer for offer in candidates if self._is_credible(query, offer, before, after)),
+            key=lambda offer: self.model.fit(before, offer.syllables, after) - _COSTS[offer.reason],
             default=None,
         )
 
@@ -110,9 +109,9 @@ class Mender(NamedTuple):
         typed, count = query.written(place, place + 1), self.model.dictionary.count
         usual = max(int(self.model.size * _USUAL_SHARE), 1)
 
-        def links(run: list[str], is_exact: bool = False) -> list[PairEvidence]:
+        def links(run: list[str], is_exact: bool = False) -> list[_PairEvidence]:
             return [
-                PairEvidence(
+                _PairEvidence(
                     count(MIXED_PAIRS, as_typed(pair) if is_exact else pair),
                     count(MIXED_PAIRS, pair) > 0
                     and count(MIXED_WORDS, pair.replace(" ", "_")) >= usual,
@@ -120,7 +119,7 @@ class Mender(NamedTuple):
                 for pair in map(" ".join, pairwise(run))
             ]
 
-        evidence = SlipEvidence(
+        evidence = _SlipEvidence(
             lowered(typed),
             syllables,
             is_name=place > 0 and typed.istitle(),
@@ -130,8 +129,8 @@ class Mender(NamedTuple):
             outer=links([*before, syllables[0]]) + links([syllables[-1], *after]),
         )
         if reason is Reason.KEYS:
-            return are_keys(evidence, query.scored_text)
-        return is_run_together(evidence) if reason is Reason.JOINED else is_misspelt(evidence)
+            return _are_keys(evidence, query.scored_text)
+        return _is_run_together(evidence) if reason is Reason.JOINED else _is_misspelt(evidence)
 
 
 def _candidates(query: Query, unknown: list[int]) -> dict[int, list[_Candidate]]:
@@ -139,8 +138,8 @@ def _candidates(query: Query, unknown: list[int]) -> dict[int, list[_Candidate]]
     typed = [lowered(query.written(place, place + 1)) for place in range(len(syllables))]
     keyed = {
         place: meant
-        for place, own in enumerate(typed)
-        if (meant := typos.from_keys(own))
+        for place, keys in enumerate(typed)
+        if (meant := typos.from_keys(keys))
         and is_syllable(meant)
         and not is_in_capitals(query, place)
     }
@@ -155,9 +154,8 @@ def _candidates(query: Query, unknown: list[int]) -> dict[int, list[_Candidate]]
             offers[place] = list(_mendings(place, typed[place], keyed.get(place)))
             parts = lowered(without_camel_case(query.written(place, place + 1))).split()
             if len(parts) > 1 and min(map(len, parts)) > 1:
-                offers[place].append(
-                    _Candidate(place, list(map(normalize, parts)), Reason.CAMEL_CASE)
-                )
+                parts = list(map(normalize, parts))
+                offers[place].append(_Candidate(place, parts, Reason.CAMEL_CASE))
     for place in unknown:
         if numbered := _NAME_AND_NUMBER.fullmatch(syllables[place]):
             parts = list(map(normalize, numbered.groups()))
@@ -166,7 +164,7 @@ def _candidates(query: Query, unknown: list[int]) -> dict[int, list[_Candidate]]
 
 
 def _is_raw(syllables: list[str], keyed: Mapping[int, object], unknown: Container[int]) -> bool:
-    """Whether the keyboard was plainly off: there are no accents, and much reads as keys."""
+    """Whether Vietnamese input was plainly off: there are no accents, and much reads as keys."""
     sure = sum(place in unknown for place in keyed)
     is_plain = sure > 1 or (sure == 1 and 2 * len(keyed) > len(syllables) > 2)
     return is_plain and not any(map(has_accents, syllables))
@@ -198,7 +196,7 @@ def _mendings(place: int, typed: str, keyed: str | None) -> Iterator[_Candidate]
 
 
 def _unslipped(word: str) -> Iterator[tuple[Reason, str]]:
-    """Each slip that could have made a word, and the word before it. Its tone may be misplaced."""
+    """Each slip that could have made a word, and the word meant, whose tone may be misplaced."""
     letters = string.ascii_lowercase + ("" if word.isascii() else "ăâđêôơư")
     for at in range(len(word) + 1):
         head, tail = word[:at], word[at:]
@@ -217,7 +215,7 @@ def _neighbours(
     query: Query, place: int, offers: dict[int, list[_Candidate]]
 ) -> tuple[list[str], list[str]]:
     """The syllable on each side, if there is one, in its own likeliest reading."""
-    syllables, paired, _ = query.terms
+    syllables, paired = query.terms.syllables, query.terms.paired
 
     def likeliest(at: int) -> list[str]:
         return offers[at][0].syllables if offers.get(at) else [syllables[at]]
@@ -226,22 +224,22 @@ def _neighbours(
     return before, likeliest(place + 1)[:1] if paired[place] else []
 
 
-class PairEvidence(NamedTuple):
+class _PairEvidence(NamedTuple):
     """Two syllables in a row, of which at least one is a correction's."""
 
     df: int
     is_word: bool  # they are a compound that is usual in the index
 
 
-class SlipEvidence(NamedTuple):
+class _SlipEvidence(NamedTuple):
     """What is known of one correction."""
 
     typed: str  # in lower case
     syllables: list[str]  # what it would become
     is_name: bool  # it has a capital, and does not open the query
     is_usual: bool  # many documents have its first syllable
-    inner: list[PairEvidence]  # between its syllables
-    outer: list[PairEvidence]  # to the query's words on each side
+    inner: list[_PairEvidence]  # between its syllables
+    outer: list[_PairEvidence]  # to the query's words on each side
 
     @property
     def fits_beside(self) -> bool:
@@ -249,31 +247,30 @@ class SlipEvidence(NamedTuple):
 
     @property
     def is_plain_from_neighbours(self) -> bool:
-        """Documents have it between both, or in a compound with one."""
-        return sum(link.df > 0 for link in self.outer) > 1 or any(
-            link.is_word for link in self.outer
-        )
+        """Whether the correction pairs with both neighbours, or makes a compound with one."""
+        is_between = sum(link.df > 0 for link in self.outer) > 1
+        return is_between or any(link.is_word for link in self.outer)
 
     @property
     def looks_meant(self) -> bool:
         return may_be_syllable(self.typed) and not _NEVER_SPELLED.match(bare(self.typed))
 
 
-def are_keys(evidence: SlipEvidence, query_text: str) -> bool:
-    """Raw Telex or VNI. `cars` and `queen` can be read so too."""
+def _are_keys(evidence: _SlipEvidence, query_text: str) -> bool:
+    """Whether a word is raw Telex or VNI keys, and not English such as `cars` or `queen`."""
     typed = evidence.typed
     if len(_PLAINLY_KEYS.findall(query_text.lower())) > _FEW_KEYS:
         return True
     if evidence.looks_meant or evidence.is_plain_from_neighbours or has_accents(typed):
-        return is_misspelt(evidence)
+        return _is_misspelt(evidence)
     if _PLAINLY_KEYS.search(typed):
         is_long_enough = typed.isalpha() or len(typed) >= _SHORT_WORD
         return evidence.fits_beside or (is_long_enough and not evidence.is_name)
     return evidence.fits_beside and len(typed) >= _SHORT_WORD and not evidence.is_name
 
 
-def is_misspelt(evidence: SlipEvidence) -> bool:
-    """A wrong tone, or a swapped, doubled or missing letter."""
+def _is_misspelt(evidence: _SlipEvidence) -> bool:
+    """Whether to believe in a wrong tone, or in a swapped, doubled or missing letter."""
     typed, (meant,) = evidence.typed, evidence.syllables
     if evidence.looks_meant:
         is_between = sum(link.df > 0 for link in evidence.outer) > 1
@@ -289,8 +286,8 @@ def is_misspelt(evidence: SlipEvidence) -> bool:
     return evidence.fits_beside or is_plain_alone
 
 
-def is_run_together(evidence: SlipEvidence) -> bool:
-    """Many a foreign name can be cut into syllables, and in a large index those even make pairs."""
+def _is_run_together(evidence: _SlipEvidence) -> bool:
+    """Whether words were run together. A foreign name may also split into known pairs."""
     typed, syllables, inner = evidence.typed, evidence.syllables, evidence.inner
     attested, compounds = sum(link.df > 0 for link in inner), sum(link.is_word for link in inner)
     accented = [

@@ -29,16 +29,16 @@ class _ListedForm(NamedTuple):
 
 
 class Thesaurus:
-    def __init__(self, own_rules: Sequence[_Rule]) -> None:
+    def __init__(self, user_rules: Sequence[_Rule]) -> None:
         self._entries: defaultdict[str, list[_ListedForm]] = defaultdict(list)
-        # By its first two syllables, folded. The user's come first, and so give the reason.
-        entries = [*_synonyms(own_rules, Reason.USER_SYNONYM), *_built_in()]
+        # Keyed by the first two syllables, folded. The user's come first, and so give the reason.
+        entries = [*_synonyms(user_rules, Reason.USER_SYNONYM), *_built_in()]
         for key, entry in zip(fold_all([e.form for e in entries]), entries, strict=True):
             self._entries[" ".join(SYLLABLE.findall(key)[:2])].append(entry)
         self._firsts = {key.partition(" ")[0] for key in self._entries}
 
     def readings(self, query: Query, is_phrase: bool) -> Iterator[Reading]:
-        """A phrase means its own words, so the built-in synonyms do not apply in one."""
+        """Yield the listed forms of a query's words. A phrase gets no built-in synonyms."""
         folded = list(map(fold, query.terms.syllables))
         for start, first in enumerate(folded):
             if first not in self._firsts:
@@ -73,8 +73,8 @@ class Thesaurus:
 
 
 @lru_cache(maxsize=2)
-def thesaurus_with(own_rules: tuple[_Rule, ...]) -> Thesaurus:
-    return Thesaurus(own_rules)
+def thesaurus_with(user_rules: tuple[_Rule, ...]) -> Thesaurus:
+    return Thesaurus(user_rules)
 
 
 def is_in_capitals(query: Query, place: int) -> bool:
@@ -85,7 +85,8 @@ def is_in_capitals(query: Query, place: int) -> bool:
 
 
 def _is_typed(query: Query, start: int, entry: _ListedForm) -> bool:
-    listed, must_pair, _ = phrase_of(entry.form)
+    phrase = phrase_of(entry.form)
+    listed, must_pair = phrase.syllables, phrase.paired
     typed = query.terms.syllables[start : start + len(listed)]
     paired = query.terms.paired[start : start + len(listed)]
     if len(typed) < len(listed) or not all(compress(paired, must_pair)):
@@ -94,8 +95,8 @@ def _is_typed(query: Query, start: int, entry: _ListedForm) -> bool:
         is_plain = may_be_syllable(typed[0]) and not is_in_capitals(query, start)
         return not is_plain and ("đ" not in typed[0] or "đ" in entry.form)
     return all(
-        own == other or (not has_accents(own) and fold(own) == fold(other))
-        for own, other in zip(typed, listed, strict=True)
+        syllable == other or (not has_accents(syllable) and fold(syllable) == fold(other))
+        for syllable, other in zip(typed, listed, strict=True)
     )
 
 
@@ -115,8 +116,7 @@ def _built_in() -> list[_ListedForm]:
                 _ListedForm(short, [*shorts, long], Reason.ABBREVIATION, True) for short in shorts
             ]
             # Two letters stand for too many things to be looked for unasked.
-            entries.append(
-                _ListedForm(long, [s for s in shorts if len(s) > 2], Reason.ABBREVIATION)
-            )
+            sought = [short for short in shorts if len(short) > 2]
+            entries.append(_ListedForm(long, sought, Reason.ABBREVIATION))
     synonyms = parse_rules((_LISTS / "synonyms.txt").read_text("utf-8"), "synonyms.txt")
     return entries + _synonyms(synonyms, Reason.SYNONYM)
