@@ -27,7 +27,7 @@ class Section(NamedTuple):
 def articles_in(
     document: Document, read: Callable[[int, int | None], bytes], article: Article
 ) -> Iterator[Section]:
-    """Those with its number, the likeliest first."""
+    """Yield a document's sections that have an article's number, the likeliest first."""
     ends = [mark.offset for mark in document.outline if mark.part in _ENDS_AN_ARTICLE]
     for rank, heading in enumerate(find_articles(document, article.number)):
         following = bisect_right(ends, heading.offset)
@@ -61,7 +61,7 @@ def find_articles(document: Document, number: str) -> list[Mark]:
 
 
 def article_numerals(number: str) -> list[str]:
-    """Contracts write `Điều 05` and `Điều V`."""
+    """The spellings of an article's number. Contracts write `Điều 05` and `Điều V`."""
     roman = [ROMAN[int(number)]] if number.isdigit() and 0 < int(number) < len(ROMAN) else []
     return list(dict.fromkeys([number, number.zfill(2), *roman]))
 

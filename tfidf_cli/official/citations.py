@@ -49,7 +49,7 @@ class DocumentNumber(NamedTuple):
         kind = _KIND_OF.get(found["kind"] or found["code"] or "")
         return DocumentNumber(kind, int(found["number"]), found["year"])
 
-    def names(self, own: DocumentNumber) -> bool:
-        """A file's name may leave out its kind or its year, but not both."""
-        both = [(a, b) for a, b in ((self.kind, own.kind), (self.year, own.year)) if a and b]
-        return self.number == own.number and bool(both) and all(a == b for a, b in both)
+    def names(self, other: DocumentNumber) -> bool:
+        """Whether this number cites `other`, which may lack its kind or year, but not both."""
+        both = [(a, b) for a, b in ((self.kind, other.kind), (self.year, other.year)) if a and b]
+        return self.number == other.number and bool(both) and all(a == b for a, b in both)

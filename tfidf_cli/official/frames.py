@@ -50,7 +50,7 @@ _LEADER = " \t.…_|"  # between an entry and its page
 
 
 def pages_of(text: str) -> tuple[list[list[str]], list[str]]:
-    """The filled lines of each page, and the lines that are page numbers. Those end a page too."""
+    """The non-blank lines of each page, and the page-number lines, which also end a page."""
     pages, numbers = [], []
     for page in unicodedata.normalize("NFC", text).split(PAGE_BREAK):
         pages.append(list[str]())
@@ -68,8 +68,9 @@ def without_page_number(line: str) -> str:
 
 
 def without_running_lines(pages: list[list[str]], spared: int) -> tuple[list[str], list[str]]:
-    """The other lines, and those at the edge of most pages that differ only in the page's number.
+    """Split lines into the body and the running headers and footers.
 
+    A running line is at the edge of most pages, and differs only in the page's number.
     The top of the first `spared` pages is left alone.
     """
     edges = [
@@ -83,8 +84,8 @@ def without_running_lines(pages: list[list[str]], spared: int) -> tuple[list[str
     # A header that cites `30/2020` looks different on page 30, so the line itself counts too.
     seen = Counter(
         line
-        for page, own in zip(pages, edges, strict=True)
-        for line in {*own.values(), *(page[at] for at in own)}
+        for page, at_edges in zip(pages, edges, strict=True)
+        for line in {*at_edges.values(), *(page[at] for at in at_edges)}
     )
     running = {line for line, count in seen.items() if count >= max(2, len(pages) // 2)} | {"#"}
     kept, taken = [], []
@@ -99,7 +100,7 @@ def without_running_lines(pages: list[list[str]], spared: int) -> tuple[list[str
 
 
 def letterhead(cells: list[str]) -> tuple[int, Frame]:
-    """How many cells at the top it takes, and its issuer, number, motto and date."""
+    """How many cells at the top are a letterhead, and its issuer, number, motto and date."""
     cells, frame = cells[:_TOP_CELLS], defaultdict[str, list[str]](list)
     motto = max((at for at, cell in enumerate(cells) if _opens_with(_MOTTO, "cd", cell)), default=0)
     for at, whole in enumerate(cells):
@@ -127,22 +128,21 @@ def letterhead(cells: list[str]) -> tuple[int, Frame]:
 
 
 def _opens_with(pattern: re.Pattern[str], initials: str, cell: str) -> bool:
-    """`initials` are the letters that a match can start with, which rule out most cells."""
-    return _plain_letter(cell[:1]) in initials and bool(
-        pattern.match(plain(cell[:_LONGEST_OPENING]))
-    )
+    """Whether a cell starts with a match. A match's possible `initials` rule out most cells."""
+    may_match = _plain_letter(cell[:1]) in initials
+    return may_match and bool(pattern.match(plain(cell[:_LONGEST_OPENING])))
 
 
 _plain_letter = lru_cache(maxsize=1 << 10)(plain)
 
 
 def _dateline(words: str) -> re.Match[str] | None:
-    """It may share a cell with the motto."""
+    """Match the line with the place and date, which may share a cell with the motto."""
     return _DATELINE.search(words) if _MOTTO.match(words) else _DATELINE.match(words)
 
 
 def signature(cells: list[str]) -> tuple[int, Frame]:
-    """How many cells at the end it takes, from a title on; and its signers and recipients."""
+    """How many last cells, from a job title on, are a signature; its signers and recipients."""
     cells = cells[-_BOTTOM_CELLS:]
     recipients = next(
         (at for at, cell in enumerate(cells) if _opens_with(_RECIPIENTS, "n", cell)), len(cells)
@@ -170,7 +170,7 @@ def signature(cells: list[str]) -> tuple[int, Frame]:
 
 
 def without_contents(lines: list[str]) -> tuple[list[str], list[str]]:
-    """The other lines, and those of a table of contents.
+    """Split lines into the body and the table of contents.
 
     Its entries come again as headings. They have page numbers, or stand under `Mục lục`.
     """
@@ -191,10 +191,10 @@ def without_contents(lines: list[str]) -> tuple[list[str], list[str]]:
 
 
 def _last_places(lines: list[str]) -> dict[str, int]:
-    """Where some words last fill a line, or two as a wrapped heading does."""
+    """The last line that has each wording, alone or with the next as a wrapped heading does."""
     words = [wording_of([line]) for line in lines]
     wrapped = {first + second: at for at, (first, second) in enumerate(pairwise(words))}
-    return wrapped | {own: at for at, own in enumerate(words)}
+    return wrapped | {wording: at for at, wording in enumerate(words)}
 
 
 def _entries(lines: list[str], start: int, last_places: dict[str, int]) -> int:

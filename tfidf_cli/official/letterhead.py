@@ -25,11 +25,8 @@ _MARKS = re.compile("[\u0300-\u036f]")
 
 def plain(text: str) -> str:
     """Lower case, without the accents that OCR gets wrong. Composed text keeps its length."""
-    return (
-        _MARKS.sub("", unicodedata.normalize("NFD", text.lower()))
-        .replace("đ", "d")
-        .replace("ð", "d")
-    )
+    unmarked = _MARKS.sub("", unicodedata.normalize("NFD", text.lower()))
+    return unmarked.replace("đ", "d").replace("ð", "d")
 
 
 _KIND_OF = {plain(kind): kind for kind in _KINDS}
@@ -65,7 +62,7 @@ class Letterhead(NamedTuple):
 
 
 def cells_of(line: str) -> list[str]:
-    """In one cell, the line break between the issuer and the number has become a space."""
+    """Split a line into cells, and part an issuer from a number that follows in its cell."""
     cells = []
     for cell in _CELL_END.split(line):
         issuer, sign, number = cell.partition("Số:")
@@ -74,7 +71,7 @@ def cells_of(line: str) -> list[str]:
 
 
 def passed_on(ending: str) -> str | None:
-    """A law may have no date in its heading, but its last sentence says when it was passed."""
+    """The date that a law's last sentence says it was passed on. Its heading may have none."""
     found = re.search(r"thong qua (ngay \d+ thang \d+ nam \d+)", " ".join(plain(ending).split()))
     return _date(found[1]) if found else None
 
@@ -92,7 +89,7 @@ def _is_dateline(text: str) -> bool:
 
 
 def official_heading(lines: list[str]) -> Letterhead | None:
-    """`lines` are the first lines or cells of a document, composed and stripped."""
+    """Read the letterhead from a document's first lines or cells, composed and stripped."""
     folded = list(map(plain, lines))
     number = date = None
     has_letterhead = False
@@ -112,12 +109,10 @@ def official_heading(lines: list[str]) -> Letterhead | None:
         ):
             rest = re.sub(r"^(?i:của) .*|^[:.]", "", line[kind.end() :].strip())
             return Letterhead(_KIND_OF[kind[1]], number, date, _subject([rest, *lines[at + 1 :]]))
-        if (about := _ABOUT.match(simple)) and not any(
-            map(_KIND_OF.__contains__, folded[at : at + 8])
-        ):
+        if (about := _ABOUT.match(simple)) and _KIND_OF.keys().isdisjoint(folded[at : at + 8]):
             date = date or next(filter(None, map(_date, folded[at : at + 8])), None)
             subject = _subject([line[about.end() :], *lines[at + 1 :]])
-            named = next((_KIND_OF[own] for own in folded[:at] if own in _KIND_OF), _LETTER)
+            named = next((_KIND_OF[cell] for cell in folded[:at] if cell in _KIND_OF), _LETTER)
             return Letterhead(named, number, date, f"về việc {subject[:1].lower()}{subject[1:]}")
         if simple.startswith(("can cu", "kinh gui", "dieu 1")):
             break
@@ -132,13 +127,13 @@ def _is_kind_line(line: str, length: int) -> bool:
 
 
 def _date(line: str) -> str | None:
-    """The one that ends a line, unless it is that of the document that a form came with."""
+    """The date that ends a line, unless it is that of the document that a form came with."""
     period = (found := _DATE.search(line)) and "kem theo" not in line and dates.period_of(found)
     return str(period.start.date()) if period else None
 
 
 def _subject(lines: list[str]) -> str:
-    """The lines up to the next rule or formula, or to a change between capitals and lower case."""
+    """Join the subject's lines, up to a rule, a formula, or a change of letter case."""
     taken: list[str] = []
     for line in lines[: 1 + 2 * _MOST_SUBJECT_LINES]:
         simple = plain(line)
