@@ -19,7 +19,7 @@ from tfidf_cli.store.arrayfile import fingerprint, fingerprints
 LINK_BITS = 2
 LINK_MASK = (1 << LINK_BITS) - 1
 CODES = 1 << 14
-ACCENT_BITS = 8  # of a signature; the others come from the syllable's group
+_ACCENT_BITS = 8  # of a signature; the others come from the syllable's group
 
 
 class Link(IntEnum):
@@ -37,17 +37,19 @@ class Recognition(NamedTuple):
     A rare token's *identity* is its code followed by its signature.
     """
 
-    codes: tuple[int, ...]  # any of these is one of them
-    doubtful: tuple[int, ...]  # these may be, if the identity is among those below
+    codes: tuple[int, ...]  # a token with one of these codes has one of the spellings
+    doubtful: tuple[int, ...]  # a token with one of these must also have a listed identity
     identities: frozenset[int]
     groups: frozenset[int]  # identities without the bits that tell accents apart
 
     def fits(self, identity: int) -> bool:
         is_sure = identity >> 32 in self.codes
-        return is_sure or identity in self.identities or identity >> ACCENT_BITS in self.groups
+        return is_sure or identity in self.identities or identity >> _ACCENT_BITS in self.groups
 
 
 class Alphabet:
+    """The usual syllables. Each stored line has a folded group and then its spellings."""
+
     def __init__(self, stored: bytes) -> None:
         self._lines = stored.decode().split("\n")
         self._line_of = {line.partition(" ")[0]: at for at, line in enumerate(self._lines)}
@@ -60,7 +62,7 @@ class Alphabet:
 
     @cached_property
     def spellings(self) -> list[str]:
-        """By code."""
+        """The alphabet's syllables, indexed by code."""
         return [spelling for line in self._lines for spelling in line.split(" ")[1:]]
 
     def encode(self, groups: Ints, hashes: Ints) -> tuple[Ints, Ints]:
@@ -68,8 +70,8 @@ class Alphabet:
         codes = self._buckets(groups).astype(np.uint16)
         in_groups, lines = _places_among(fingerprints(self._line_of), groups)
         codes[in_groups] = self.first_rare + lines
-        listed, own_codes = _places_among(fingerprints(self.spellings), hashes.take(in_groups))
-        codes[in_groups.take(listed)] = own_codes
+        listed, listed_codes = _places_among(fingerprints(self.spellings), hashes.take(in_groups))
+        codes[in_groups.take(listed)] = listed_codes
         return codes, _signatures(groups, hashes).astype(np.uint32)
 
     def _buckets[Hashes: (int, Ints)](self, groups: Hashes) -> Hashes:
@@ -77,7 +79,7 @@ class Alphabet:
         return buckets
 
     def _recognition(self, syllables: tuple[str, ...], is_loose: bool) -> Recognition:
-        """With `is_loose`, any accenting of them will do."""
+        """How to recognise some syllables, or with `is_loose` any accenting of them."""
         codes, rare = list[int](), []
         for syllable in syllables:
             line = self._line_of.get(group := fold(syllable))
@@ -94,7 +96,7 @@ class Alphabet:
             tuple(codes),
             tuple({identity >> 32 for identity in rare}),
             frozenset(rare),
-            frozenset(identity >> ACCENT_BITS for identity in rare if is_loose),
+            frozenset(identity >> _ACCENT_BITS for identity in rare if is_loose),
         )
 
 
@@ -113,4 +115,4 @@ def _places_among(known: Ints, hashes: Ints) -> tuple[Ints, Ints]:
 
 
 def _signatures[Hashes: (int, Ints)](groups: Hashes, hashes: Hashes) -> Hashes:
-    return (groups >> 32 << ACCENT_BITS | hashes & (1 << ACCENT_BITS) - 1) & 0xFFFFFFFF
+    return (groups >> 32 << _ACCENT_BITS | hashes & (1 << _ACCENT_BITS) - 1) & 0xFFFFFFFF

@@ -1,4 +1,4 @@
-"""The one cutter of passages: at sections first, and then at the best pauses, until all fit."""
+"""Cuts text into passages: at sections first, and then at the best pauses, until all fit."""
 
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ class Headings(NamedTuple):
 
 
 def headings_on(layout: TextLayout, lines: Ints, may_lead_on: Flags) -> Headings:
-    """A heading with nothing under it runs on into the next, if it `may_lead_on`."""
+    """Find runs of headings. One with no body joins the next, if it `may_lead_on`."""
     starts, stops = layout.line_starts.take(lines), layout.line_starts.take(lines + 1)
     filled = (stops > starts).nonzero()[0]
     starts, stops, may_lead_on = starts[filled], stops[filled], may_lead_on[filled]
@@ -56,7 +56,7 @@ def _by_strength(layout: TextLayout) -> list[Ints]:
 def _clear_of(
     headings: Headings, starts: Ints, stops: Ints, lowest: Ints, highest: Ints
 ) -> tuple[Ints, Ints]:
-    """Where it can be helped, no piece is headings alone."""
+    """Narrow each cut's range so that, where possible, no piece has only headings."""
     if not len(headings.starts):
         return lowest, highest
     opening = headings.starts.searchsorted(starts, "right") - 1

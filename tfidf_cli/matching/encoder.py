@@ -30,7 +30,7 @@ class _Batch(NamedTuple):
 
 
 class StreamEncoder:
-    """It is given the blocks of one document after another."""
+    """Builds a token stream from the blocks of one document after another."""
 
     def __init__(self, alphabet: Alphabet) -> None:
         self._alphabet, self._length = alphabet, 0
@@ -44,7 +44,7 @@ class StreamEncoder:
     def add(
         self, bodies: TextLayout, blocks: Sequence[TextBlock], headings: TextLayout, ids: Ints
     ) -> None:
-        """`headings` has a text for each block that opens a document. `ids` are the bodies'."""
+        """Queue blocks and their syllable `ids`. `headings` has a text per opening block."""
         opening = np.array([block.opens_document for block in blocks]).nonzero()[0]
         inserted = np.zeros(len(blocks), np.intp)
         inserted[opening] = sizes_of(headings.bounds)
@@ -65,12 +65,12 @@ class StreamEncoder:
         codes <<= LINK_BITS
         done, first_rare = sum(map(len, self._tokens)), self._alphabet.first_rare << LINK_BITS
         while self._waiting:
-            ids, links, heading_ids, heading_links, places = self._waiting.pop(0)
-            if len(places):
-                ids, links = (
-                    np.insert(ids, places, heading_ids),
-                    np.insert(links, places, heading_links),
-                )
+            batch = self._waiting.pop(0)
+            ids, links = batch.ids, batch.links
+            if len(batch.heading_places):
+                ids = np.insert(ids, batch.heading_places, batch.heading_ids)
+                links = np.insert(links, batch.heading_places, batch.heading_links)
+            del batch  # a long document's arrays are large
             tokens = codes.take(ids) | links
             rare = (tokens >= first_rare).nonzero()[0]
             self._tokens.append(tokens)
@@ -79,10 +79,8 @@ class StreamEncoder:
             done += len(tokens)
 
     def finish(self) -> Stream:
-        starts, spans = (
-            np.append(join(self._starts, np.intp), self._length),
-            join(self._spans, SPAN),
-        )
+        starts = np.append(join(self._starts, np.intp), self._length)
+        spans = join(self._spans, SPAN)
         firsts = spans["token"].searchsorted(starts)
         extents = np.zeros(len(starts), EXTENT)
         extents["token"], extents["span"] = starts, firsts + np.arange(len(starts))
@@ -97,7 +95,7 @@ class StreamEncoder:
 
 
 def headings_of(analyzer: Analyzer, documents: Iterable[Document]) -> TextLayout:
-    """A record's title already opens its body."""
+    """Lay out each document's title and names. A record has none: its title opens its body."""
     texts = [b"" if document.is_record else document.heading for document in documents]
     return TextLayout(analyzer, texts, analyzer.chunks(texts))
 
@@ -112,7 +110,7 @@ def brackets_of(documents: Sequence[Document]) -> Array:
 
 
 def stream_of(documents: Sequence[Document], analyzer: Analyzer, alphabet: Alphabet) -> Stream:
-    """For the documents of an older index, which stores none."""
+    """Build the token stream of documents from an older index, which stores none."""
     encoder = StreamEncoder(alphabet)
     for blocks, _, opened in in_batches(documents):
         texts = [block.text for block in blocks]

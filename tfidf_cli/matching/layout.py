@@ -32,16 +32,13 @@ _ITEMS = "abcdđeghiklmnopqrstuvxy"
 
 
 class TextLayout:
-    """Of a batch of texts. A *place* is that of a syllable among all of theirs."""
+    """The layout of a batch of texts. A *place* is a syllable's index in the whole batch."""
 
     def __init__(self, analyzer: Analyzer, texts: Sequence[bytes], chunks: Chunks) -> None:
         self.syllables: Syllables = analyzer.syllables(chunks)
         self._analyzer, self._texts, self._chunks = analyzer, texts, chunks
-        self.bounds, places, pieces = (
-            self.syllables.bounds,
-            self.syllables.places,
-            self.syllables.pieces,
-        )
+        self.bounds = self.syllables.bounds
+        places, pieces = self.syllables.places, self.syllables.pieces
         # Lines are numbered through the batch, each by the line break before it.
         self._breaks = (pieces.ids == LINE_BREAK).nonzero()[0]
         self.line_starts: Ints = places.searchsorted(self._breaks)
@@ -55,16 +52,15 @@ class TextLayout:
         self._long_chunk = -1, np.empty(0, np.intp)  # the last that was cut, with its syllables
 
     def links(self) -> Ints:
-        """From each syllable to the next."""
-        ids, _, paired, places, _ = self.syllables
+        """The `Link` from each syllable to the next."""
+        ids, paired, places = self.syllables.ids, self.syllables.paired, self.syllables.places
         links: Ints = paired * np.uint8(Link.SPACE)
         links[self._marked] &= np.uint8(Link.CROSSING)
         marks = places.take(self._marked) + 1
         is_tight = self._is_mark(".,") & (places.take(self._marked + 1) == marks + 1)
         tight = self._marked[is_tight & ~self._chunk_opens[marks] & ~self._chunk_opens[marks + 1]]
-        links[tight[self._is_digit(ids[tight], -1) & self._is_digit(ids[tight + 1], 0)]] = (
-            Link.NUMBER
-        )
+        is_in_number = self._is_digit(ids[tight], -1) & self._is_digit(ids[tight + 1], 0)
+        links[tight[is_in_number]] = Link.NUMBER
         return links
 
     def pauses(self) -> tuple[Ints, Ints]:
@@ -92,20 +88,12 @@ class TextLayout:
         lines: Ints = self.line_starts.searchsorted(places, "right") - 1
         return lines
 
-    def lines_with(self, mark: str) -> Ints:
-        """The lines that have a mark, each as often as it does."""
-        (piece,) = self._analyzer.numbering.number([mark])
-        lines: Ints = self._breaks.searchsorted((self.syllables.pieces.ids == piece).nonzero()[0])
-        return lines - 1
-
     def ends_sentence(self, places: Ints) -> Flags:
         pieces = self.syllables.pieces.ids.take(self.syllables.places.take(places) + 1)
         return np.isin(pieces, self._analyzer.numbering.number(".;!?"))
 
     def offsets(self, places: Ints, owners: Ints) -> Ints:
-        """Where a cut before each place is in its text's bytes. One that opens a line is before
-        all of that line.
-        """
+        """The byte offset of a cut before each place, or before the line that it opens."""
         pieces, lines = self.syllables.pieces, self.lines_of(places)
         opens_line = self.line_starts.take(lines) == places
         at = np.where(opens_line, self._breaks.take(lines), self.syllables.places.take(places))
@@ -141,8 +129,8 @@ class TextLayout:
         return np.array([string[letter].isdigit() for string in strings], bool).take(places)
 
     def _opens_item(self, line_starts: Ints) -> Flags:
-        """`a)`, or a dash before the first syllable."""
-        ids, _, _, places, pieces = self.syllables
+        """Flag the lines that open a list's item, with `a)` or with a dash or bullet."""
+        ids, places, pieces = self.syllables.ids, self.syllables.places, self.syllables.pieces
         number, at = self._analyzer.numbering.number, places.take(line_starts)
         is_lettered = np.isin(ids.take(line_starts), number(_ITEMS))
         is_lettered &= pieces.ids.take(at + 1) == number(")")[0]

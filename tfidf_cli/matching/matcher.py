@@ -1,4 +1,4 @@
-"""The one matcher: where in these documents do these patterns occur?"""
+"""Finds where patterns occur in the token streams of some documents."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -35,7 +35,7 @@ class Matcher:
         self._recognition = streams.alphabet.recognition
 
     def find(self, phrase: Phrase) -> Matches:
-        """All matches grow together, a piece at a time and within that a step at a time."""
+        """Find a phrase. All matches grow together, by pieces and within those by steps."""
         found: Matches | None = None
         for number, piece in enumerate(phrase, 1):
             grown = [self._grown(found, pattern, number == len(phrase)) for pattern in piece]
@@ -53,9 +53,8 @@ class Matcher:
         """How many of some matches each document has, in its text and maybe its title and names."""
         streams = self.streams
         firsts = np.where(in_headings, streams.bounds[:-1], streams.text_starts)
-        counts: Ints = found.starts.searchsorted(streams.bounds[1:]) - found.starts.searchsorted(
-            firsts
-        )
+        starts = found.starts
+        counts: Ints = starts.searchsorted(streams.bounds[1:]) - starts.searchsorted(firsts)
         return counts
 
     def find_terms(self, terms: Mapping[int, Sequence[PatternStep]]) -> tuple[Ints, Ints]:
@@ -73,8 +72,8 @@ class Matcher:
             else:
                 singles |= 1 << number
         places, classes, followers, bits = self._classified(bits_of_steps)
-        opens = np.array([each & _ALL_TERMS for each in bits], np.uint64)
-        closes = np.array([each >> MOST_TERMS | singles for each in bits], np.uint64)
+        opens = np.array([mask & _ALL_TERMS for mask in bits], np.uint64)
+        closes = np.array([mask >> MOST_TERMS | singles for mask in bits], np.uint64)
         table = _set_bits((opens[:, np.newaxis] & closes).ravel())
         followers *= self._tokens.take(places) & _PAIRING_LINK != 0
         numbers = table.take(classes.astype(np.intp) * len(bits) + followers, axis=0).ravel()
@@ -102,7 +101,7 @@ class Matcher:
                 rare.append((recognition, bits))
         numbers = {0: _NO_CLASS, -1: _DOUBTFUL_CLASS}  # by bits
         of_codes = {c: numbers.setdefault(bits, len(numbers)) for c, bits in bits_of_codes.items()}
-        of_codes |= {code: _DOUBTFUL_CLASS for each, _ in rare for code in each.doubtful}
+        of_codes |= {code: _DOUBTFUL_CLASS for sought, _ in rare for code in sought.doubtful}
         # A code makes four tokens, whose entries in the table are written as one number.
         table = np.zeros(CODES, np.uint64)
         table.put(list(of_codes), [number * 0x0001_0001_0001_0001 for number in of_codes.values()])
@@ -123,7 +122,7 @@ class Matcher:
         return places, classes, followers, [max(bits, 0) for bits in numbers]
 
     def _by_identity(self, places: Ints, value_of: Callable[[int], int]) -> Ints:
-        """A value for each of some rare tokens. It is worked out once for equal ones."""
+        """Apply `value_of` to the identities of some rare tokens, once for each distinct one."""
         identities = self._tokens.take(places).astype(np.intp) >> LINK_BITS << 32
         identities |= self.streams.signatures.take(self._rare_places.searchsorted(places))
         met = distinct(identities)
@@ -140,11 +139,11 @@ class Matcher:
 
     @cached_property
     def _walls(self) -> Ints:
-        """No match runs from a title into a text, or from one document into the next."""
+        """The places that no match may cross: the starts of documents, and of their texts."""
         return np.sort(np.append(self.streams.bounds, self.streams.text_starts))
 
     def _grown(self, found: Matches | None, pattern: Pattern, is_last: bool) -> Matches:
-        """The matches that go on with a pattern. Without any so far, it may start anywhere."""
+        """Extend the matches that go on with a pattern. If `found` is None, start anywhere."""
         if found is None:
             first = self._recognition(*pattern.steps[0])
             starts = firsts = _among(self._codes, first.codes + first.doubtful).nonzero()[0]
@@ -170,9 +169,7 @@ class Matcher:
     ) -> Flags:
         """Whether more digits come before or after, as `1.500` or `1 500` have in `1.500.000`."""
         is_inside = np.zeros(len(firsts), bool)
-        if all(
-            s.isalpha() for step in (pattern.steps[0], pattern.steps[-1]) for s in step.spellings
-        ):
+        if all(map(str.isalpha, pattern.steps[0].spellings + pattern.steps[-1].spellings)):
             return is_inside
         has_groups = len(pattern.steps) > 1
         if is_first:
@@ -187,22 +184,20 @@ class Matcher:
         """Whether up to three digits are followed by a space and exactly three more."""
         here, following = (self._codes.take(at, mode="wrap") for at in (places, places + 1))
         is_group = (following >= _FIRST_OF_THREE_DIGITS) & (following < len(SHORT_NUMBERS))
-        groups_on: Flags = (
-            is_group & (here < len(SHORT_NUMBERS)) & (self._links(places) == Link.SPACE)
-        )
+        is_spaced = self._links(places) == Link.SPACE
+        groups_on: Flags = is_group & (here < len(SHORT_NUMBERS)) & is_spaced
         return groups_on
 
     def _links(self, places: Ints) -> Ints:
-        """The last token has a break after it, which also stands before the first."""
+        """The link after each place. Place -1 wraps to the last token, whose link is a break."""
         links: Ints = self._tokens.take(places, mode="wrap") & LINK_MASK
         return links
 
     def _fits(self, places: Ints, recognition: Recognition) -> Flags:
         codes = self._codes.take(places, mode="clip")
         fits = _among(codes, recognition.codes)
-        if recognition.doubtful and len(
-            doubtful := _among(codes, recognition.doubtful).nonzero()[0]
-        ):
+        rare_codes = recognition.doubtful
+        if rare_codes and len(doubtful := _among(codes, rare_codes).nonzero()[0]):
             inside = np.minimum(places.take(doubtful), len(self._codes) - 1)
             fits[doubtful] = self._by_identity(inside, recognition.fits)
         fits &= places < len(self._codes)

@@ -12,7 +12,7 @@ from tfidf_cli.matching.codes import Link
 # Sets of links, as bits.
 ANY_LINK = 0b1111
 PAIRED = 1 << Link.CROSSING | 1 << Link.SPACE
-IN_NUMBER = 1 << Link.NUMBER
+_IN_NUMBER = 1 << Link.NUMBER
 
 
 class PatternStep(NamedTuple):
@@ -32,30 +32,30 @@ class Pattern(NamedTuple):
         return " ".join(step.spellings[0] for step in self.steps)
 
 
-# Its pieces follow one another, and each may be any of its patterns.
+# A phrase's pieces follow one another, and each may be any of its patterns.
 type Phrase = tuple[tuple[Pattern, ...], ...]
 
 
 @lru_cache(maxsize=1 << 14)
 def step_of(syllable: str, is_loose: bool, allows_bare: bool = False) -> PatternStep:
-    """A syllable with accents is never loose. It may also match text that was written without."""
+    """The step for a syllable. One with accents is never loose, but may also match bare text."""
     if not has_accents(syllable):
         return PatternStep((syllable,), is_loose)
     return PatternStep((syllable, bare(syllable)) if allows_bare else (syllable,))
 
 
 def link_of(before: str, gap: str, after: str, is_paired: bool) -> int:
-    """What a document may have where a query has some text between two syllables."""
+    """The links that a document may have where a query has `gap` between two syllables."""
     if is_paired:
         return PAIRED
     if not (before[-1] + after[0]).isdigit():
         return ANY_LINK
-    return IN_NUMBER if gap in (".", ",") else 1 << Link.BREAK
+    return _IN_NUMBER if gap in (".", ",") else 1 << Link.BREAK
 
 
 @lru_cache(maxsize=1 << 14)
 def form_pattern(form: str) -> Pattern:
-    """Of an abbreviation, a synonym or a number's spelling, in the standard spelling."""
+    """The pattern of an abbreviation, a synonym or a number, given in the standard spelling."""
     found = list(SYLLABLE.finditer(form))
     links = [
         link_of(a[0], gap := form[a.end() : b.start()], b[0], gap in (" ", "/", "-"))
@@ -66,7 +66,7 @@ def form_pattern(form: str) -> Pattern:
 
 
 def alternatives(patterns: Sequence[Pattern]) -> tuple[Pattern, ...]:
-    """The same patterns, with those of one plain step as a single one."""
+    """Merge the patterns that have one exact step into a single one, and drop repeats."""
     singles = [p for p in patterns if len(p.steps) == 1 and not p.steps[0].is_loose]
     others = [p for p in patterns if len(p.steps) > 1 or p.steps[0].is_loose]
     if singles:

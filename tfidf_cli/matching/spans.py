@@ -26,7 +26,7 @@ class TextBlock(NamedTuple):
 
     text: bytes
     opens_document: bool
-    # Its start in the document's text. That of a record's first is negative, for the title.
+    # Its start in the document's text: negative for a record's first block, which has the title.
     offset: int
     line: int
     marks: list[Mark]
@@ -63,9 +63,7 @@ def in_batches(
 
 
 def spans_of(layout: TextLayout, blocks: Sequence[TextBlock]) -> tuple[Array, Ints]:
-    """The spans of the blocks' texts, each with its place in the batch as its token; and their
-    blocks.
-    """
+    """The blocks' spans, whose `token` is a place in the batch, and the block of each span."""
     lines = _Lines(layout, blocks)
     anew, headings = lines.marked(_STARTS_ANEW), lines.marked(HEADINGS)
     is_article = among(headings, lines.marked([Part.ARTICLE]))
@@ -98,7 +96,7 @@ def spans_of(layout: TextLayout, blocks: Sequence[TextBlock]) -> tuple[Array, In
 
 
 class _Lines:
-    """From the lines of documents to those of a batch."""
+    """Converts line numbers in documents to line numbers in a batch."""
 
     def __init__(self, layout: TextLayout, blocks: Sequence[TextBlock]) -> None:
         self._layout = layout
@@ -109,7 +107,7 @@ class _Lines:
                 self._marks[mark.part] += at, mark.line
 
     def of(self, owners: Ints | int, lines: Ints | int) -> Ints:
-        """A line outside its block becomes the block's first, or the one after its last."""
+        """The batch's line numbers, clipped to each block's first line and one past its last."""
         first_lines = self._layout.first_lines
         moved: Ints = self.shifts[owners] + lines
         return moved.clip(first_lines[owners], first_lines[owners + 1] - 1)
@@ -133,12 +131,12 @@ class _TablePlaces(NamedTuple):
     def of(layout: TextLayout, blocks: Sequence[TextBlock], lines: _Lines) -> _TablePlaces:
         headers, rows, row_ranges = [], [], []
         for at, block in enumerate(blocks):
-            for first, first_row, stop, continued in block.tables:
-                if block.line <= first < first_row:
-                    headers.append(lines.starts(at, np.array([first])))
-                low, high = lines.of(at, np.array([first_row, stop])).tolist()
+            for table in block.tables:
+                if block.line <= table.first < table.first_row:
+                    headers.append(lines.starts(at, np.array([table.first])))
+                low, high = lines.of(at, np.array([table.first_row, table.stop])).tolist()
                 numbers = np.arange(low, high)
-                is_continued = np.isin(numbers - lines.shifts[at], list(continued))
+                is_continued = np.isin(numbers - lines.shifts[at], list(table.continued))
                 rows.append(layout.line_starts[numbers[~is_continued]])
                 row_ranges.append(layout.line_starts[[low, high]])
         edges = join(row_ranges, np.intp)

@@ -28,27 +28,29 @@ class Streams:
         self, numbers: Ints, rows: list[tuple[StreamRows, Sequence[int]]], alphabet: Alphabet
     ) -> None:
         self.numbers, self.alphabet, self._rows = numbers, alphabet, rows
-        pieces = self._each(StreamRows.tokens)
+        pieces = self._gathered(StreamRows.tokens)
         self.tokens: Ints = np.frombuffer(b"".join(pieces), TOKEN)
         self.bounds: Ints = np.array([0, *accumulate(map(len, pieces))]) // TOKEN.itemsize
 
     @cached_property
     def text_starts(self) -> Ints:
         """Where each document's title and names end."""
-        starts: Ints = self.bounds[:-1] + self._each(StreamRows.headings)
+        starts: Ints = self.bounds[:-1] + self._gathered(StreamRows.headings)
         return starts
 
     @cached_property
     def signatures(self) -> Ints:
-        """Of the rare tokens, in order."""
-        return np.frombuffer(b"".join(self._each(StreamRows.signatures)), SIGNATURE)
+        """The signatures of the rare tokens, in order."""
+        return np.frombuffer(b"".join(self._gathered(StreamRows.signatures)), SIGNATURE)
 
     def spans(self) -> tuple[Array, list[int]]:
-        """Those of all the documents, and how many each has."""
-        pieces = self._each(StreamRows.spans)
+        """The spans of all the documents, and how many each document has."""
+        pieces = self._gathered(StreamRows.spans)
         return np.frombuffer(b"".join(pieces), SPAN), [len(p) // SPAN.itemsize for p in pieces]
 
-    def _each[Item](self, read: Callable[[StreamRows, Sequence[int]], list[Item]]) -> list[Item]:
+    def _gathered[Item](
+        self, read: Callable[[StreamRows, Sequence[int]], list[Item]]
+    ) -> list[Item]:
         items: list[Item] = []
         for stream, rows in self._rows:
             items += read(stream, rows)
@@ -59,7 +61,7 @@ class StreamReader:
     def __init__(
         self, snapshot: Snapshot, model: Model, cache: Cache, earlier: StreamReader | None = None
     ) -> None:
-        """It takes over what an `earlier` one has decompressed of the files that remain."""
+        """Reuse what an `earlier` reader has decompressed of the files that remain."""
         self._snapshot, self._model, self._cache = snapshot, model, cache
         self.alphabet = alphabet_of(model.alphabet.tobytes())
         self._opened: CacheTable[ArrayFile, StoredStream] = cache.table()
@@ -68,7 +70,7 @@ class StreamReader:
                 self._opened[file] = StoredStream(file, cache, stream)
 
     def read(self, numbers: Ints) -> Streams:
-        """The documents must be in ascending order."""
+        """Read the tokens of some documents, whose numbers must be in ascending order."""
         bases, rows = self._snapshot.firsts, []
         listed, done = numbers.tolist(), 0
         while done < len(listed):
@@ -80,7 +82,7 @@ class StreamReader:
         return Streams(numbers, rows, self.alphabet)
 
     def in_batches(self, numbers: Ints) -> Iterator[Streams]:
-        """The same for any number of documents, a few megabytes at a time."""
+        """Read the tokens of any number of documents, a few megabytes at a time."""
         ends = self._snapshot.inverted.lengths(SYLLABLES).take(numbers).cumsum()
         done = 0
         while done < len(numbers):
@@ -89,7 +91,7 @@ class StreamReader:
             yield self.read(numbers[start:done])
 
     def bracketed(self, shorts: Sequence[str]) -> list[str]:
-        """Those of some short forms that a document may have in brackets."""
+        """Keep the short forms that some document may have in brackets."""
         if not all(self._snapshot.streams):  # an older index does not say
             return list(dict.fromkeys(shorts))
         by_hash, held = dict(zip(map(fingerprint, shorts), shorts, strict=True)), set[int]()
@@ -111,7 +113,7 @@ class StreamReader:
         return stream
 
     def _stream(self, segment: int, rows: list[int]) -> tuple[StreamRows, Sequence[int]]:
-        """One that has some of a segment's documents, and their rows in it."""
+        """A stream that has some of a segment's documents, and their rows in that stream."""
         if file := self._snapshot.streams[segment]:
             return self._stored(file), rows
         from tfidf_cli.matching.encoder import stream_of

@@ -18,7 +18,7 @@ _NEW_TABLE = (Part.SHEET, Part.MEMBER, Part.MARGIN)
 
 
 class TableLines(NamedTuple):
-    """By lines of the text, from 1."""
+    """Where a table is in its text, as line numbers from 1."""
 
     first: int
     first_row: int  # below its title and header, if it has a header
@@ -33,7 +33,7 @@ def cells_of(row: str) -> list[str]:
 def named_cells(
     document: Document, header: bytes, before: bytes, piece: bytes, after: bytes
 ) -> dict[str, str]:
-    """Of the row that a piece of text is in. A column with no name is called by its number."""
+    """The cells of the row that `piece` is in, by column name, or by number if it has none."""
     has_paragraphs = _PARAGRAPH_END.encode() in header + piece and document.has_sheets
     end = (_PARAGRAPH_END if has_paragraphs else "\n").encode()  # a sheet's cell may have lines
     row = before.rpartition(end)[2] + (piece + after).partition(end)[0]
@@ -73,16 +73,13 @@ def _sheets(document: Document) -> Iterator[TableLines]:
             )
             top = text[rows[0].offset : rows[0].offset + _LONGEST_TOP].decode(errors="ignore")
             above_rows = _header_lines(top.split("\n")[: end - rows[0].line], _PARAGRAPH_END in top)
-            first = (
-                marks[start].line
-                if above_rows and marks[start].part is Part.SHEET
-                else rows[0].line
-            )
+            starts_at_sheet = above_rows and marks[start].part is Part.SHEET
+            first = marks[start].line if starts_at_sheet else rows[0].line
             yield TableLines(first, rows[0].line + above_rows, end, continued)
 
 
 def _between_bars(text: bytes) -> Iterator[TableLines]:
-    """Rows may have blank lines between them, as in a web page's source."""
+    """Find tables with `|` between cells. Blank lines may part the rows, as in a web page."""
     rows: dict[int, bytes] = {}
     for number, line in enumerate([*text.split(b"\n"), b"the end"], 1):
         if b" |" in line or line.startswith(b"| "):
@@ -91,14 +88,13 @@ def _between_bars(text: bytes) -> Iterator[TableLines]:
             if len(rows) >= _FEWEST_ROWS:
                 first, top = min(rows), [row.decode() for row in islice(rows.values(), _TITLE_ROWS)]
                 above = _header_lines(top, has_paragraphs=False)
-                yield TableLines(
-                    first, list(rows)[above - 1] + 1 if above else first, max(rows) + 1
-                )
+                first_row = list(rows)[above - 1] + 1 if above else first
+                yield TableLines(first, first_row, max(rows) + 1)
             rows = {}
 
 
 def _header_lines(lines: list[str], has_paragraphs: bool) -> int:
-    """How many lines the header ends after. It is the first row that is about as full as any."""
+    """Count the lines to the end of the header: the first row about as full as any. 0 if none."""
     rows, row = dict[int, list[str]](), ""
     for number, line in enumerate(lines[:_TITLE_ROWS], 1):
         row += line
