@@ -1,1 +1,1 @@
-"""A query, the postings and a scheme to a ranking."""
+"""Turns a query, the postings and a scheme into a ranking."""

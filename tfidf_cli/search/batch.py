@@ -1,4 +1,4 @@
-"""Many queries, a block at a time, in this process or in several."""
+"""Runs many queries, a block at a time, in this process or in several."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -16,9 +16,9 @@ type ResultBuilder[Result] = Callable[[Searcher, Request, list[Ranked], Plan], R
 
 _BLOCK = 400  # queries that are analysed and weighed together,
 _BLOCK_CELLS = 30_000_000  # or fewer, so that queries × documents stays below this
-_WORTH_A_PROCESS = 300
+_WORTH_A_PROCESS = 300  # queries
 
-_pool: Lender  # in a worker
+_pool: Lender  # set in each worker process
 
 
 def scores(
@@ -28,19 +28,16 @@ def scores(
 
 
 def check_sendable(convert: object) -> None:
-    """A pool of processes hangs on work that it cannot send."""
+    """Refuse a function that cannot be pickled, since a pool of processes would hang on it."""
     import pickle
 
     try:
         pickle.dumps(convert)
     except pickle.PicklingError, AttributeError, TypeError:
+        remedy = "Give a function that is defined at the top of a module, or use "
         raise UsageError(
             f"{convert!r} cannot be sent to other processes.",
-            [
-                "Give a function that is defined at the top of a module, or use ",
-                Option("jobs", 1),
-                ".",
-            ],
+            [remedy, Option("jobs", 1), "."],
         ) from None
 
 
@@ -62,7 +59,7 @@ def run_batch[Result](
     build_result: ResultBuilder[Result],
     jobs: int,
 ) -> Iterator[Result]:
-    """Each query's ranking, after `build_result`. Only a list can be shared out among processes."""
+    """Yield `build_result` of each ranking. Only a list of queries is shared among processes."""
     folder = pool.snapshot().folder  # a missing index is an error now, and not at the first result
     if plan.variant.rerank:  # the model has every core already, and each result is slow to come
         return _in_process(pool, queries, plan, build_result, 1)
@@ -78,12 +75,10 @@ def _in_process[Result](
     build_result: ResultBuilder[Result],
     block: int = _BLOCK,
 ) -> Iterator[Result]:
-    """All of them see one commit."""
+    """Run the queries in this process, all against the same commit."""
     with pool.lend() as searcher:
-        size, queries = (
-            min(block, _BLOCK_CELLS // (searcher.snapshot.max_doc + 1) + 1),
-            iter(queries),
-        )
+        size = min(block, _BLOCK_CELLS // (searcher.snapshot.max_doc + 1) + 1)
+        queries = iter(queries)
         while texts := list(islice(queries, size)):
             if searcher.cached_bytes > pool.pool.cache_bytes:
                 searcher.forget()
@@ -103,18 +98,18 @@ def _in_workers[Result](
     count = jobs * -(-len(queries) // (jobs * _BLOCK))
     edges = [len(queries) * part // count for part in range(count + 1)]
     blocks = (queries[start:stop] for start, stop in pairwise(edges))
-    work = partial(_work, plan=plan, build_result=build_result)
-    for results in map_in_workers(work, blocks, jobs, _open, place):
+    work = partial(_run_block, plan=plan, build_result=build_result)
+    for results in map_in_workers(work, blocks, jobs, _open_worker_pool, place):
         yield from results
 
 
-def _open(place: tuple[Path, tuple[Scope, ...]]) -> None:
+def _open_worker_pool(place: tuple[Path, tuple[Scope, ...]]) -> None:
     global _pool
     folder, views = place
     _pool = Lender(SearcherPool(folder), views)
 
 
-def _work[Result](
+def _run_block[Result](
     queries: Sequence[str], plan: Plan, build_result: ResultBuilder[Result]
 ) -> list[Result]:
     return list(_in_process(_pool, queries, plan, build_result))

@@ -1,4 +1,4 @@
-"""All that a search asks for besides its words, and the way from those words to a ranking."""
+"""A search's options, as a `Plan`, and the steps from its text to a page of hits."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -17,7 +17,7 @@ class Plan(NamedTuple):
     variant: Variant
     k: int
     scope: Scope
-    options: SearchOptions  # every one but the filters, checked
+    options: SearchOptions  # validated; the filters are in `scope` instead
 
 
 def plain_plan(variant: Variant, k: int) -> Plan:
@@ -26,7 +26,7 @@ def plain_plan(variant: Variant, k: int) -> Plan:
 
 
 def prepare(searcher: Searcher, text: str | None, plan: Plan) -> Request:
-    """One query. Without one, every document in the scope is a hit."""
+    """Parse and weigh one query. With no text, every document in the scope is a hit."""
     if text is None and searcher.admitted(plan.scope) is None:
         raise UsageError(
             "There is nothing to search for.",
@@ -46,17 +46,17 @@ def prepare(searcher: Searcher, text: str | None, plan: Plan) -> Request:
 
 
 def prepare_many(searcher: Searcher, texts: Sequence[str], plan: Plan) -> list[Request]:
-    """Beside a filter, a blank query lists all that passes, as an empty search box should."""
+    """Parse and weigh queries. With a filter, a blank one lists all that passes the filter."""
     scope = searcher.admitted(plan.scope)
-    lists = [scope is not None and not text.strip() for text in texts]
-    typed = [text for text, is_blank in zip(texts, lists, strict=True) if not is_blank]
+    blanks = [scope is not None and not text.strip() for text in texts]
+    typed = [text for text, is_blank in zip(texts, blanks, strict=True) if not is_blank]
     parsed = iter(searcher.parser(plan.variant, scope).parse_all(typed, plan.options["plain"]))
-    queries = [EVERYTHING if is_blank else next(parsed) for is_blank in lists]
+    queries = [EVERYTHING if is_blank else next(parsed) for is_blank in blanks]
     return searcher.prepare(queries, plan.variant, scope)
 
 
 def rank(searcher: Searcher, request: Request, plan: Plan) -> list[Ranked]:
-    """A request's page of hits."""
+    """Return the requested page of hits, reranked if the plan asks for that."""
     start, rerank = plan.options["offset"], plan.variant.rerank
     stop = start + plan.k
     if not rerank:
@@ -68,6 +68,7 @@ def rank(searcher: Searcher, request: Request, plan: Plan) -> list[Ranked]:
 
 
 def _by_words(searcher: Searcher, request: Request, plan: Plan, depth: int) -> list[Ranked]:
+    """Rank the best `depth` hits without a model, sorted and with copies grouped as planned."""
     merits = None
     if (sort := plan.options["sort"]) is not None:
         from tfidf_cli.search.filters.fields import sort_merits

@@ -25,7 +25,7 @@ from tfidf_cli.system.forks import Lock
 
 
 class SearcherPool:
-    """They share the mapped files. Each has its own caches, so that none waits for another."""
+    """Searchers that share the mapped files but not their caches, so none waits for another."""
 
     def __init__(
         self, folder: Path, cache_bytes: int = limits.CACHE_BYTES, may_write: bool = True
@@ -49,14 +49,14 @@ class SearcherPool:
         with self._lock:
             if self._was_lent and self._latest:
                 self._was_lent = False
-                with suppress(TfidfError, OSError):  # the next search will say
+                with suppress(TfidfError, OSError):  # the next search reports the error
                     self._refreshed()
 
     @contextmanager
     def lend(self) -> Iterator[Searcher]:
         with self._lock:
             snapshot, self._was_lent = self._refreshed(), True
-            searcher = self._idle.pop() if self._idle else self._searcher(snapshot)
+            searcher = self._idle.pop() if self._idle else Searcher(snapshot)
         try:
             yield searcher
         except UsageError, InputError:  # any other failure may leave a cache half filled
@@ -64,32 +64,30 @@ class SearcherPool:
             raise
         self._take_back(searcher)
 
-    def _searcher(self, snapshot: Snapshot, earlier: Searcher | None = None) -> Searcher:
-        return Searcher(snapshot, earlier)
-
     def _take_back(self, searcher: Searcher) -> None:
         with self._lock:
             if self._latest is None:
                 return
             if searcher.snapshot is not self._latest[1]:
-                searcher = self._searcher(self._latest[1], searcher)
+                searcher = Searcher(self._latest[1], searcher)
             self._idle.append(searcher)
-            while sum(own.cached_bytes for own in self._idle) > self.cache_bytes:
+            while sum(idle.cached_bytes for idle in self._idle) > self.cache_bytes:
                 del self._idle[0]
 
     def _refreshed(self) -> Snapshot:
+        """Return the latest commit's snapshot, opening it if the catalog has changed."""
         stored = read_catalog_bytes(self._folder)
         while self._latest is None or self._latest[0] != stored:
             try:
                 snapshot = self._open(stored)
-            except DamagedIndexError, PermissionError:  # the latter is Windows' word for it
+            except DamagedIndexError, PermissionError:  # Windows raises the latter
                 # An update may have replaced files since the catalog was read.
                 tried, stored = stored, read_catalog_bytes(self._folder)
                 if stored == tried:
                     raise
             else:
                 self._latest = stored, snapshot
-                self._idle = [self._searcher(snapshot, earlier) for earlier in self._idle]
+                self._idle = [Searcher(snapshot, earlier) for earlier in self._idle]
         return self._latest[1]
 
     def _open(self, stored: bytes) -> Snapshot:
@@ -106,7 +104,7 @@ class SearcherPool:
 
 
 class Lender(NamedTuple):
-    """Lends a pool's searchers, each narrowed to what some views all admit."""
+    """Lends a pool's searchers, narrowed to the documents that all of `views` admit."""
 
     pool: SearcherPool
     views: tuple[Scope, ...] = ()

@@ -49,14 +49,14 @@ class Rerank(NamedTuple):
 
 
 class Variant(NamedTuple):
-    """How to score."""
+    """The settings that decide how a query is interpreted and scored."""
 
     scheme: Scheme
     terms: TermSet
     is_exact: bool = False  # no abbreviations, synonyms or corrections
     needs_all: bool = False  # every word must appear
     rerank: Rerank | None = None
-    may_guess: bool = True  # at slips and initials; never for a count or a list
+    may_guess: bool = True  # at typos and initials; never for a count or a list
 
 
 class Request(NamedTuple):
@@ -93,18 +93,18 @@ class Ranked(NamedTuple):
     id: str
     number: int
     second_stage: SecondStage  # the same for a whole ranking
-    copies: tuple[str, ...] | None = None  # if they are folded
+    copies: tuple[str, ...] | None = None  # their ids, under `--copies fold`
     meaning: float | None = None  # a model's part of the score
     offset: int | None = None  # in its text, of the passage that a model preferred
 
 
 class Searcher:
-    """It keeps what it has read and worked out, and so is for one thread at a time."""
+    """Ranks a snapshot's documents. It caches what it reads, so it serves one thread at a time."""
 
     def __init__(self, snapshot: Snapshot, earlier: Searcher | None = None) -> None:
-        """It takes over the cache of an `earlier` one, but for what a commit outdates."""
+        """Take over the caches of an `earlier` searcher, except what a commit has outdated."""
         self.snapshot, self._cache = snapshot, Cache()
-        self.visible: Flags | None = None  # in a view
+        self.visible: Flags | None = None  # the documents of a view, once narrowed
         if earlier and earlier.snapshot.model is snapshot.model:
             self.model: Model = earlier.model
             self.analyzer: Analyzer = earlier.analyzer
@@ -143,14 +143,13 @@ class Searcher:
                 self.columns[key] = column
         if not (limit := self.snapshot.inverted.unchanged_since(earlier.snapshot.inverted)):
             return
+        rows = self._source.earlier_rows
         for family_key, row in earlier._source.earlier_rows.items():
-            self._source.earlier_rows[family_key] = row._replace(limit=min(row.limit, limit))
+            rows[family_key] = row._replace(limit=min(row.limit, limit))
         for scorer in earlier._scorers.values():
             for term in scorer.terms.values():
                 if isinstance(term, DenseTerm):
-                    self._source.earlier_rows[scorer.family, term.key] = Carried(
-                        limit, None, term.row
-                    )
+                    rows[scorer.family, term.key] = Carried(limit, None, term.row)
         for form, carried in earlier._earlier_forms.items():
             self._earlier_forms[form] = carried._replace(limit=min(carried.limit, limit))
         if unscoped := earlier._interpreters.get(None):
@@ -159,12 +158,12 @@ class Searcher:
 
     @property
     def nbytes(self) -> int:
-        """The size of the flags that it has for a view."""
+        """The size of the flags that a narrowed searcher keeps for its view."""
         return 3 * self.snapshot.max_doc
 
     @property
     def cached_bytes(self) -> int:
-        """All that it keeps, by an estimate on the high side."""
+        """The size of all its caches, by an estimate on the high side."""
         return self._cache.nbytes + self.analyzer.nbytes
 
     def forget(self) -> None:
@@ -172,7 +171,7 @@ class Searcher:
         self.analyzer = Analyzer(self.model)
 
     def narrowed(self, view: Scope) -> Searcher:
-        """One that knows only the documents of a view. It shares this one's weights."""
+        """Return a searcher that sees only a view's documents, and shares this one's weights."""
         if view not in self._views:
             try:
                 visible = in_scope(self.snapshot, view, self.columns)
@@ -186,7 +185,7 @@ class Searcher:
         return self._views[view]
 
     def open(self, number: int) -> Opened:
-        """A hit's document. Files are kept, since a few long ones are hits of many queries."""
+        """Open a hit's document. Files are cached, since a few long ones answer many queries."""
         if opened := self._opened.get(number):
             return opened
         segment, row = self.snapshot.place_of(number)
@@ -200,7 +199,7 @@ class Searcher:
         return opened
 
     def admitted(self, scope: Scope) -> Flags | None:
-        """None stands for every document."""
+        """Flag the documents that a scope admits. None stands for every document."""
         if scope.is_everything:
             return self.visible
         if self.visible is not None:
@@ -211,11 +210,9 @@ class Searcher:
         return self._scopes[key]
 
     def dictionary_of(self, scope: Flags | None) -> Dictionary:
-        return (
-            self.dictionary
-            if scope is None or scope is self.visible
-            else self.dictionary.within(scope)
-        )
+        if scope is None or scope is self.visible:
+            return self.dictionary
+        return self.dictionary.within(scope)
 
     def parser(self, variant: Variant, scope: Flags | None = None) -> Parser:
         return Parser(
@@ -243,7 +240,7 @@ class Searcher:
         """Load the postings of the queries' terms, and weigh them. `scope` limits the hits."""
         bags = [Bags(query, variant.terms.question_boost) for query in queries]
         weighted = weigh(self._source, self.scorers(variant), bags, self.visible)
-        return [self._request(*both, variant, scope) for both in zip(bags, weighted, strict=True)]
+        return [self._request(*pair, variant, scope) for pair in zip(bags, weighted, strict=True)]
 
     def _request(
         self, bags: Bags, weighted: list[WeightedQuery], variant: Variant, scope: Flags | None
@@ -267,7 +264,7 @@ class Searcher:
         )
 
     def rank(self, request: Request, k: int, merits: Floats | None = None) -> list[Ranked]:
-        """The best `k`: by the documents' `merits` if given, then by score, and then by id."""
+        """Return the best `k` hits: by the documents' `merits` if given, then score, then id."""
         if not request.sought.share:
             second, best = _NO_SECOND_STAGE, self._best(request, k, merits)
         elif merits is None:
@@ -277,9 +274,9 @@ class Searcher:
         else:
             second = self.second_stage(request)
             best = self._best(request, k, merits, second)
-        firsts = repeat(0) if merits is None else (-merits[best.documents]).tolist()
+        sort_keys = repeat(0) if merits is None else (-merits[best.documents]).tolist()
         ids, numbers = self.snapshot.ids(best.documents), best.documents.tolist()
-        in_order = sorted(zip(firsts, (-best.scores).tolist(), ids, numbers, strict=False))[:k]
+        in_order = sorted(zip(sort_keys, (-best.scores).tolist(), ids, numbers, strict=False))[:k]
         return [Ranked(0.0 - score, key, number, second) for _, score, key, number in in_order]
 
     def second_stage(self, request: Request) -> SecondStage:
@@ -299,7 +296,7 @@ class Searcher:
     def passages(
         self, request: Request, numbers: Ints, at_hand: Sequence[Passages] = ()
     ) -> Iterator[tuple[Passages, Ints, Ints]]:
-        """Those of some documents, a batch at a time, each with their places and its rows."""
+        """Yield batches of passages, with their documents' places in `numbers` and batch rows."""
         waiting = np.arange(len(numbers))
         for passages in at_hand:
             rows, is_held = locate(passages.streams.numbers, numbers.take(waiting))
@@ -333,7 +330,7 @@ class Searcher:
         return (matched & conditions.possible if conditions else matched).nonzero()[0]
 
     def scores(self, request: Request, second: SecondStage) -> Floats:
-        """Of every document."""
+        """Return the score of every document."""
         size = self.snapshot.max_doc
         everything = np.arange(size)
         return second.added_to(everything, topk.scores_of(request.contributions, size, everything))
@@ -370,6 +367,7 @@ class Searcher:
         merits: Floats | None = None,
         second: SecondStage = _NO_SECOND_STAGE,
     ) -> topk.Scored:
+        """Return the best `k` documents that pass the filter, and any that tie with the last."""
         size, conditions = self.snapshot.max_doc, request.filter
         can_prune = not conditions or (conditions.only_narrows and request.query is not EVERYTHING)
         if can_prune and merits is None:
@@ -380,7 +378,7 @@ class Searcher:
         standing = scores
         if merits is not None:  # one number that orders by merit, and then by score
             by_merit, by_score = (
-                np.unique(own, return_inverse=True)[1] for own in (merits[documents], scores)
+                np.unique(values, return_inverse=True)[1] for values in (merits[documents], scores)
             )
             standing = (by_merit * len(documents) + by_score).astype(float)
 

@@ -15,28 +15,28 @@ _UNSTEADY = bytes(set(range(128)).difference(b"bfghjklmnqrstvwz0123456789"))
 
 
 class Dissection(NamedTuple):
-    """One way to take a document apart."""
+    """One way to split a document into its body and its frames, such as the letterhead."""
 
     body: int  # a hash of its wording
     frames: list[set[tuple[str, str]]]  # the name and wording of each piece of each frame
 
     def agrees_with(self, other: Dissection) -> bool:
-        """One of them may lack pieces of a frame, but no piece may differ."""
+        """Whether the bodies match and no piece of a frame differs. Either may lack pieces."""
         both = zip(self.frames, other.frames, strict=True)
         return self.body == other.body and all(a <= b or b <= a for a, b in both)
 
 
 def are_copies(first: Sequence[Dissection], second: Sequence[Dissection]) -> bool:
-    return any(one.agrees_with(other) for one in first for other in second)
+    return any(a.agrees_with(b) for a in first for b in second)
 
 
 class _Cells(NamedTuple):
     """A document's cells, with the frames taken off its body."""
 
     placed: list[tuple[str, int]]  # each cell, with its column
-    top: int
+    top: int  # the body lies in `placed[top:bottom]`
     bottom: int
-    inner: list[str]
+    inner: list[str]  # the body's cells, without a table of contents
     letterhead: frames.Frame
     signature: frames.Frame
     contents: list[str]
@@ -49,7 +49,7 @@ def dissections(document: Document) -> list[Dissection]:
 
 
 def rough_bodies(document: Document) -> set[int]:
-    """Hashes of which copies share one. They take a fraction of the time of dissections."""
+    """Return hashes of which any two copies share one. They are far quicker than dissections."""
     hashes = set()
     for layout in _layouts(document):
         if not (letters := _steady_letters(layout.inner)):
@@ -59,7 +59,7 @@ def rough_bodies(document: Document) -> set[int]:
 
 
 def _steady_letters(lines: list[str]) -> bytes:
-    """The digits and consonants that no spelling changes. `c`, `p` and `x` may be Cyrillic."""
+    """Keep the digits and consonants that no spelling changes. `c`, `p` and `x` may be Cyrillic."""
     text = unicodedata.normalize("NFKC", "\n".join(lines)).encode("ascii", "ignore")
     return text.lower().translate(None, _UNSTEADY)
 
@@ -120,7 +120,7 @@ def _dissection(document: Document, layout: _Cells) -> Dissection:
 
 
 def _furniture(lines: list[str]) -> str:
-    """Its distinct lines, without their page numbers."""
+    """Join the distinct lines of headers, footers and margins, without their page numbers."""
     return " ".join(
         sorted({wording_of([frames.without_page_number(line)]) for line in lines} - {""})
     )

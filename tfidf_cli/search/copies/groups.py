@@ -1,4 +1,4 @@
-"""Folds the copies in a ranking into the best of them.
+"""Groups the copies in a ranking under the best of them.
 
 Working out a body takes as long as analysing its text. So the lowest hashes of each text (MinHash)
 first rule out nearly all documents. Those that look alike are told apart by a rough hash of their
@@ -26,18 +26,18 @@ if TYPE_CHECKING:
     from tfidf_cli.search.copies.body import Dissection
 
 _LOOK_AHEAD = 20  # hits below the last one shown, or the last copy, that may be further copies
-_SAMPLE = 64  # hashes
-_LISTED = 10  # of those, under which a document is found again
-_SHARED = 0.5  # of the shorter text's, in copies
+_SAMPLE = 64  # hashes in a document's sample
+_LISTED = 10  # of a sample's hashes, under which its document can be looked up
+_SHARED = 0.5  # of the shorter text's hashes, that copies have in common
 _RUN = 16  # letters that make one hash
-_MOST_HOLDERS = 10  # that are kept for one hash, since a form letter has thousands
+_MOST_HOLDERS = 10  # documents listed under one hash, since a form letter has thousands
 _KEPT = b"bcdfghjklmnpqrstvwxz0123456789"
 _KEPT_OR_ZERO = bytes(byte if byte in _KEPT else 0 for byte in bytes(range(256)).lower())
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def without_copies(snapshot: Snapshot, top: Callable[[int], list[Ranked]], k: int) -> list[Ranked]:
-    """The first `k` hits that are no copies of better ones. `top` gives any number of hits."""
+    """Return the first `k` hits that are not copies of better ones. `top(n)` ranks the best `n`."""
     finder = _Finder(snapshot)
     groups: dict[int, list[Ranked]] = {}
     depth, seen, last_useful = k + _LOOK_AHEAD, 0, 0
@@ -67,20 +67,20 @@ class _Finder:
         self._by_rough = defaultdict[int, list[int]](list)
         self._by_bytes: dict[int, int] = {}
         self._by_body = defaultdict[int, list[int]](list)  # the first documents of groups
-        self._groups: dict[int, list[list[Dissection]]] = {}  # by the first, its members' parts
+        self._groups: dict[int, list[list[Dissection]]] = {}  # by first member, each one's parts
         self._huge = defaultdict[int, list[int]](list)  # by size
 
     def originals(self, numbers: Sequence[int]) -> list[int]:
         """For each document, the first one so far that it is a copy of, or else itself."""
         found, sizes = [], dict(zip(numbers, self._snapshot.sizes(numbers), strict=True))
         for part in batches(sizes.values(), limits.COPY_BYTES):
-            small = [own for own in numbers[part] if sizes[own] <= limits.COPY_BYTES]
+            small = [number for number in numbers[part] if sizes[number] <= limits.COPY_BYTES]
             documents = dict(zip(small, self._snapshot.documents(small), strict=True))
             found += [
-                self._original(own, documents[own])
-                if own in documents
-                else self._identical(own, sizes[own])
-                for own in numbers[part]
+                self._original(number, documents[number])
+                if number in documents
+                else self._identical(number, sizes[number])
+                for number in numbers[part]
             ]
         return found
 
@@ -101,7 +101,7 @@ class _Finder:
             for other in alike:
                 self._note_rough(other)
             rough = self._note_rough(number, document)
-            if rivals := sorted({o for body in rough for o in self._by_rough[body]} - {number}):
+            if rivals := sorted({doc for body in rough for doc in self._by_rough[body]} - {number}):
                 for other in rivals:
                     if other in self._samples and other not in self._groups:
                         self._enter(other, self._snapshot.documents([other])[0])
@@ -123,7 +123,7 @@ class _Finder:
         return self._rough[number]
 
     def _enter(self, number: int, document: Document) -> int:
-        """It joins the first group of which every member is a copy of it, or else starts one."""
+        """Join the first group whose members are all its copies, or start one. Return the head."""
         from tfidf_cli.search.copies.body import are_copies, dissections
 
         parts = dissections(document)
@@ -138,8 +138,10 @@ class _Finder:
         return number
 
     def _identical(self, number: int, size: int) -> int:
-        def digest(own: int) -> int:
-            return _digest(self._snapshot.documents([own])[0])
+        """Find the original of a document that is too large to dissect, by its bytes alone."""
+
+        def digest(doc: int) -> int:
+            return _digest(self._snapshot.documents([doc])[0])
 
         others = self._huge[size]
         original = next((other for other in others if digest(other) == digest(number)), number)
@@ -152,9 +154,9 @@ def _digest(document: Document) -> int:
 
 
 def _are_alike(first: Sequence[int], hashes: set[int], second: Sequence[int]) -> bool:
-    """A full sample says nothing of the hashes above its last, so those do not count.
+    """Whether two samples share enough hashes. `hashes` is `first` as a set.
 
-    `hashes` are the first's.
+    A full sample says nothing of the hashes above its last, so those do not count.
     """
     limit = min(
         first[-1] if len(first) == _SAMPLE else inf, second[-1] if len(second) == _SAMPLE else inf

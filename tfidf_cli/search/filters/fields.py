@@ -24,8 +24,8 @@ from tfidf_cli.store.documents import Documents
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.store.upgrade import FIRST_WITH_FIELDS
 
-OF_FILES = ("type", "modified", "size")
-OF_OFFICIAL_DOCUMENTS = ("kind", "number", "date")
+_OF_FILES = ("type", "modified", "size")
+_OF_OFFICIAL_DOCUMENTS = ("kind", "number", "date")
 
 _EPOCH = datetime(1970, 1, 1)
 _LARGEST_EXACT = 1 << 53  # a float would round a larger whole number, so that is text
@@ -45,7 +45,10 @@ class Type(IntEnum):
 
 
 class FieldValues(NamedTuple):
-    """An entry for each value that a document has, which points into a table of values."""
+    """A field's values. `documents` and `values` pair each document with rows of a table.
+
+    The table of values is `types`, `keys`, `zones` and `texts`. A cache file stores these arrays.
+    """
 
     documents: Ints
     values: Ints
@@ -63,14 +66,14 @@ class FieldValues(NamedTuple):
         )
 
     def instants(self) -> Floats:
-        """The keys, with dates in UTC. One that has no zone is in this machine's."""
+        """Return the keys with dates in UTC. A date with no zone is taken as local time."""
         keys, is_local = self.keys - np.nan_to_num(self.zones), np.isnan(self.zones)
         is_local &= self.types == Type.DATE
         keys[is_local] -= _local_offsets(keys[is_local].astype(int))
         return keys
 
     def of_documents(self, is_kept: Flags) -> FieldValues:
-        """Those of some documents, with no value that only others have."""
+        """Keep the entries of some documents, and drop the values that only others have."""
         entries = is_kept[self.documents]
         is_held = np.zeros(len(self.types), bool)
         is_held[self.values[entries]] = True
@@ -85,7 +88,7 @@ class FieldValues(NamedTuple):
 
 
 def seconds(moment: datetime) -> float:
-    """Since 1970, by the moment's own clock."""
+    """Return the seconds since 1970 on the moment's clock, ignoring its zone."""
     return (moment.replace(tzinfo=None) - _EPOCH).total_seconds()
 
 
@@ -103,8 +106,8 @@ def column(
 def named_column(
     snapshot: Snapshot, typed: str, known: dict[tuple[str, str], FieldValues]
 ) -> tuple[str, FieldValues]:
-    """A field's true name, and its values. What was typed may differ in case, or lack accents."""
-    if typed.lower() not in OF_FILES and snapshot.catalog.format < FIRST_WITH_FIELDS:
+    """Return a field's stored name and its values. `typed` may differ in case, or lack accents."""
+    if typed.lower() not in _OF_FILES and snapshot.catalog.format < FIRST_WITH_FIELDS:
         raise UsageError(
             f"An older tfidf built this index, and stored no fields such as '{typed}'.",
             ["Run ", Command("index"), " first."],
@@ -134,12 +137,9 @@ def _only(names: list[str], typed: str) -> str:
 
 
 def sort_merits(
-    snapshot: Snapshot,
-    sort: str,
-    scope: Flags | None,
-    known: dict[tuple[str, str], FieldValues],
+    snapshot: Snapshot, sort: str, scope: Flags | None, known: dict[tuple[str, str], FieldValues]
 ) -> Floats:
-    """A number for each document, by a field such as `date:desc`. The highest comes first."""
+    """Return a sort key for each document, by a field such as `date:desc`. Highest comes first."""
     typed, _, direction = sort.rpartition(":")
     if not typed or direction.lower() not in ("asc", "desc"):
         typed, direction = sort, "asc"
@@ -154,10 +154,10 @@ def sort_merits(
 
 
 def _merits(field: FieldValues, max_doc: int, descending: bool) -> Floats:
-    """The higher, the earlier. A list counts by its best member, and no value comes last."""
+    """Rank the documents, highest first. A list counts by its best member; no value comes last."""
     has_zones = not np.isnan(field.zones).all()
     keys, is_text = field.instants() if has_zones else field.keys.copy(), field.types >= Type.TEXT
-    texts = [field.texts[at] for at in is_text.nonzero()[0].tolist()]
+    texts = [field.texts[row] for row in is_text.nonzero()[0].tolist()]
     places = {text: place for place, text in enumerate(sorted(set(texts), key=alphabetical))}
     keys[is_text] = list(map(places.__getitem__, texts))
     groups = (field.types >= Type.DATE).astype(int) + is_text
@@ -169,7 +169,7 @@ def _merits(field: FieldValues, max_doc: int, descending: bool) -> Floats:
 
 def describe_fields(snapshot: Snapshot) -> list[FieldInfo]:
     described = []
-    of_files = OF_FILES if _standard_names(snapshot) else ()
+    of_files = _OF_FILES if _standard_names(snapshot) else ()
     for name, of_documents in _all_stored(snapshot, of_files).items():
         field = _joined([*_of_files(snapshot, name), _from_values(of_documents)])
         counts = np.bincount(field.values, minlength=len(field.types))
@@ -198,7 +198,7 @@ def _standard_names(snapshot: Snapshot) -> tuple[str, ...]:
     has_files = snapshot.catalog.has_files and not (
         snapshot.is_restricted and snapshot.is_record[snapshot.live].all()
     )
-    return (*OF_FILES, *OF_OFFICIAL_DOCUMENTS) if has_files else ()
+    return (*_OF_FILES, *_OF_OFFICIAL_DOCUMENTS) if has_files else ()
 
 
 def _names(snapshot: Snapshot) -> list[str]:
@@ -223,7 +223,7 @@ def _rows(segment: Documents) -> Iterator[tuple[int, Mapping[str, Any], bool]]:
 
 
 def _members(value: object, name: str = "") -> Iterator[tuple[str, object]]:
-    """Each plain value, also in lists. One inside an object is named as in `author.name`."""
+    """Yield each plain value with its name, even in lists. Nested names look like `author.name`."""
     if isinstance(value, dict):
         for key, member in value.items():
             yield from _members(member, f"{name}.{key}" if name else key)
@@ -247,16 +247,14 @@ def _column(
                 read = snapshot.cached(f"field {key!a} as {FieldValues._fields}", compute)
             else:
                 read = compute().__getitem__
-            documents, values, types, keys, zones, texts = (
-                read(n).copy() for n in FieldValues._fields
-            )
-            known[key] = FieldValues(
-                documents, values, types, keys, zones, json.loads(texts.tobytes())
-            )
-        own = known[key]
-        is_live = snapshot.live[own.documents + base]
+            arrays: dict[str, Any] = {array: read(array).copy() for array in FieldValues._fields}
+            known[key] = FieldValues(**arrays | {"texts": json.loads(arrays["texts"].tobytes())})
+        stored = known[key]
+        is_live = snapshot.live[stored.documents + base]
         parts.append(
-            own._replace(documents=own.documents[is_live] + base, values=own.values[is_live])
+            stored._replace(
+                documents=stored.documents[is_live] + base, values=stored.values[is_live]
+            )
         )
     return _joined(parts)
 
@@ -268,7 +266,7 @@ def _stored_arrays(segment: Documents, name: str) -> dict[str, Array]:
         if type(value) in (str, int, float):
             held.append((row, value, is_label))
         elif value is not None or "." in name:
-            held += [(row, member, is_label) for own, member in _members(fields) if own == name]
+            held += [(row, member, is_label) for path, member in _members(fields) if path == name]
     found = _from_values(held)
     return found._asdict() | {"texts": np.frombuffer(json.dumps(found.texts).encode(), np.uint8)}
 
@@ -312,13 +310,15 @@ def _typed(value: object, is_label: bool) -> _TypedValue:
 
 
 def _of_files(snapshot: Snapshot, name: str) -> Iterator[FieldValues]:
-    """These come from the file table, so that touching a file rewrites no document."""
-    if name not in OF_FILES or not _standard_names(snapshot):
+    """Yield a field from the file table. It is there so touching a file rewrites no document."""
+    if name not in _OF_FILES or not _standard_names(snapshot):
         return
     documents, rows = snapshot.file_rows()
     if name == "type":
         distinct = Numbering[str]()
-        endings = distinct.number([own.rpartition(".")[2] for own in snapshot.files.texts("name")])
+        endings = distinct.number(
+            [file.rpartition(".")[2] for file in snapshot.files.texts("name")]
+        )
         texts = [ending.lower() for ending in distinct.keys]
         yield _of_one_type(documents, endings[rows], Type.LABEL, np.zeros(len(texts)), texts)
         return
@@ -338,7 +338,7 @@ def _of_one_type(
 
 
 def _local_offsets(times: Ints) -> Ints:
-    """By how much this machine's clock is ahead of UTC. Clocks change only on the hour."""
+    """Return how many seconds local time is ahead of UTC. Clocks change only on the hour."""
     hours, hour_of = np.unique(times.clip(0, _LATEST_TIME) // 3600, return_inverse=True)
     offsets = np.array([time.localtime(3600 * hour).tm_gmtoff for hour in hours.tolist()], int)
     return offsets.take(hour_of)

@@ -24,7 +24,9 @@ _MOST_PAIRS = 6  # the rarest of a long phrase; the others would rule out few mo
 
 
 class _Narrowed(NamedTuple):
-    phrases: list[Phrase]  # any of them satisfies it
+    """A condition, with what postings alone tell of it."""
+
+    phrases: list[Phrase]  # any of them satisfies the condition
     must_hold: bool
     may_hold: Flags  # by document, as far as postings tell
     is_unsure: Flags  # where only the stream can tell
@@ -44,9 +46,9 @@ class PhraseFilter:
         self.scope = scope
         self._conditions = list(map(self._condition, conditions))
         self.has_required = any(condition.must_hold for condition in self._conditions)
-        # Then `possible` says all, and only documents with a term of the query can be hits.
+        # If true, `possible` is exact, and only documents with a term of the query can be hits.
         self.only_narrows = not any(
-            own.must_hold or own.is_unsure.any() for own in self._conditions
+            condition.must_hold or condition.is_unsure.any() for condition in self._conditions
         )
         self.possible: Flags = self._snapshot.live if scope is None else scope
         for condition in self._conditions:
@@ -65,17 +67,16 @@ class PhraseFilter:
         return admitted
 
     def objection(self, document: int) -> str | None:
-        """Why a document is not admitted."""
+        """Say why a document is not admitted, or return None if it is."""
         number = np.array([document])
-        for phrases, must_hold, may_hold, is_unsure in self._conditions:
-            holds = self._holds(phrases, number)[0] if is_unsure[document] else may_hold[document]
-            if holds != must_hold:
-                text = " ".join(piece[0].text for piece in phrases[0])
-                return (
-                    f"it lacks the required '{text}'"
-                    if must_hold
-                    else f"it has the excluded '{text}'"
-                )
+        for condition in self._conditions:
+            holds = condition.may_hold[document]
+            if condition.is_unsure[document]:
+                holds = self._holds(condition.phrases, number)[0]
+            if holds != condition.must_hold:
+                text = " ".join(piece[0].text for piece in condition.phrases[0])
+                fault = "lacks the required" if condition.must_hold else "has the excluded"
+                return f"it {fault} '{text}'"
         return None if self.admits(number)[0] else "it is outside --in or --where"
 
     def _holds(self, phrases: list[Phrase], documents: Ints) -> Flags:
@@ -92,8 +93,8 @@ class PhraseFilter:
         for phrase in condition.phrases:
             if len(phrase) == 1:
                 for pattern in phrase[0]:
-                    may_hold |= (own := self._may_hold([pattern]))
-                    is_sure |= own & self._is_sure(pattern)
+                    may_hold |= (candidates := self._may_hold([pattern]))
+                    is_sure |= candidates & self._is_sure(pattern)
             else:
                 may_hold |= self._may_hold_pieces(phrase)
         for documents in condition.named:
@@ -110,7 +111,7 @@ class PhraseFilter:
         return may_hold
 
     def _may_hold(self, patterns: Sequence[Pattern]) -> Flags:
-        """The documents that have all their pairs, and their syllables that are in no pair."""
+        """Flag the documents that have all the patterns' pairs, and their unpaired syllables."""
         pairs = list(dict.fromkeys(pair for pattern in patterns for pair in _pairs(pattern)))
         alone = {step for pattern in patterns for step in pattern.steps}.difference(*pairs)
         if len(pairs) > _MOST_PAIRS:
@@ -121,12 +122,12 @@ class PhraseFilter:
             allows_bare = any(len(step.spellings) > 1 for step in pair)
             may_hold &= self._has_any((PAIRS, TITLE_PAIRS), [_term(pair)], allows_bare)
         for step in alone:
-            spellings = [_term([step._replace(spellings=(own,))]) for own in step.spellings]
+            spellings = [_term([step._replace(spellings=(form,))]) for form in step.spellings]
             may_hold &= self._has_any((SYLLABLES, OPENING), spellings)
         return may_hold
 
     def _is_sure(self, pattern: Pattern) -> Flags | bool:
-        """Postings settle one syllable, one pair, and a number that is a word of its own."""
+        """Tell where postings prove a match: for one syllable, one pair, or a whole number."""
         first, last = pattern.steps[0], pattern.steps[-1]
         if pattern.has_whole_numbers and not "".join(first.spellings + last.spellings).isalpha():
             return len(pattern.steps) == 1 and self._has_any((WORDS,), first.spellings)
@@ -135,7 +136,7 @@ class PhraseFilter:
     def _has_any(
         self, fields: Sequence[Field], terms: Sequence[str], allows_bare: bool = False
     ) -> Flags:
-        """The second field is that of titles and names."""
+        """Flag the documents with any of the terms. `fields[1]` is that of titles and names."""
         has_any = np.zeros(self._snapshot.max_doc, bool)
         for field in fields[: 1 + self._terms.searches_headings]:
             found = [self._find(field, term, allows_bare) for term in terms]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from tfidf_cli.search.filters.fields import FieldValues
     from tfidf_cli.search.filters.where import Test
 
-# Fields that were read, by the name of a segment's postings and their own.
+# Fields that were read, by the name of a segment's postings and the field's name.
 type FieldCache = dict[tuple[str, str], "FieldValues"]
 
 _FROM_ELSEWHERE = r"(?:\.\.?(?:/|$))+|(?:\w:)?/"
@@ -28,7 +28,7 @@ _NO_LETTER = "\u0300"  # stands for any accent that is a character of its own
 
 class Scope(NamedTuple):
     globs: tuple[str, ...] | None = None  # any of them admits a document
-    tests: tuple[Test, ...] = ()  # it must pass all of them
+    tests: tuple[Test, ...] = ()  # a document must pass all of them
     # In a view, globs match whole ids, or whole paths from this folder, just as they are spelled.
     exact_from: str | None = None
 
@@ -52,7 +52,7 @@ def in_scope(snapshot: Snapshot, scope: Scope, columns: FieldCache) -> Flags:
 
 
 def _named_by(snapshot: Snapshot, glob: str, exact_from: str | None) -> Flags:
-    """A path that exists means that path. Only a glob that names none is taken more loosely."""
+    """Flag a glob's documents. An existing path means that path; other globs match more loosely."""
     glob = _composed(glob)
     if exact_from is not None:
         return _matching(snapshot, glob, _composed, exact_from)
@@ -95,7 +95,7 @@ def _composed(text: str) -> str:
 def _matching(
     snapshot: Snapshot, glob: str, spelled: Callable[[str], str], exact_from: str | None = None
 ) -> Flags:
-    """A glob may match a document's id, its file's path in its source, or its path from here."""
+    """Flag documents whose id, path in their source, or path from here matches a glob."""
     from tfidf_cli.sources.globs import matches
 
     start = re.match(_FROM_ELSEWHERE, glob.replace(os.sep, "/"))
@@ -110,34 +110,31 @@ def _matching(
     in_sources = simplified(snapshot.files.joined("path"))
     is_match = np.zeros(len(in_sources), bool)
     for source, rows in snapshot.rows_by_source():
-        own = (
-            in_sources
-            if len(rows) == len(in_sources)
-            else [in_sources[row] for row in rows.tolist()]
-        )
+        is_only_source = len(rows) == len(in_sources)
+        files = in_sources if is_only_source else [in_sources[row] for row in rows.tolist()]
         folders = [] if start else [f"{source.name}/", *[""] * (is_anchored and not exact_from)]
         folders += _way_from(base, source, is_anchored)
         for folder in simplified("\0".join([*dict.fromkeys(folders), ""])):
-            paths = [folder + path if path else folder[:-1] for path in own]
+            paths = [folder + path if path else folder[:-1] for path in files]
             is_match[rows] |= np.fromiter(matches(pattern, paths), bool, len(paths))
         if base.startswith(top := os.path.join(source.path, "")) and base != top:
             (way,) = simplified(base[len(top) :].replace(os.sep, "/") + "\0")
-            inside = [at for at, path in enumerate(own) if path.startswith(way)]
-            paths = [own[at][len(way) :] for at in inside]
+            inside = [at for at, path in enumerate(files) if path.startswith(way)]
+            paths = [files[at][len(way) :] for at in inside]
             is_match[rows[inside]] |= np.fromiter(matches(pattern, paths), bool, len(paths))
 
     matched = _documents_of(snapshot, is_match)
     # A whole file's id is its name. Records and passages have their own.
-    has_own_id = snapshot.column("id_hash") != snapshot.column("file")
-    if not start and (has_own_id & ~matched & snapshot.live).any():
+    has_separate_id = snapshot.column("id_hash") != snapshot.column("file")
+    if not start and (has_separate_id & ~matched & snapshot.live).any():
         ids = simplified("".join(segment.ids.joined() for segment in snapshot.segments))
-        matched |= has_own_id & np.fromiter(matches(pattern, ids), bool, len(ids))
+        matched |= has_separate_id & np.fromiter(matches(pattern, ids), bool, len(ids))
         matched |= snapshot.column("record_hash") == fingerprints([glob])[0]
     return matched & snapshot.live
 
 
 def _without_accents(text: str) -> str:
-    """In lower case. Megabytes of paths have few distinct letters, so a table is quickest."""
+    """Lower-case and strip accents. Paths have few distinct letters, so a table is quickest."""
     if text.isascii():
         return text.lower()
     points = np.frombuffer(text.encode("utf-32-le", "replace"), "<u4")
@@ -149,7 +146,7 @@ def _without_accents(text: str) -> str:
 
 
 def _way_from(base: str, source: Source, is_anchored: bool) -> list[str]:
-    """What stands before a path below a source, as it is seen from a folder above that."""
+    """Return the prefix of a source's paths as seen from `base`, if that is a folder above it."""
     if not (top := os.path.join(source.path, "")).startswith(base):
         return []
     way = top[len(base) :].replace(os.sep, "/")

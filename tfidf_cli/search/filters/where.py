@@ -28,7 +28,7 @@ _JOINED_TESTS = re.compile(r" (?:OR|AND) |(?: or | and |&&|\|\||[,;] )[^<>=!]{1,
 
 
 class Given(Enum):
-    """How a value came, which says what it may be taken for."""
+    """How a test's value was given, which decides what it may be read as."""
 
     TYPED = auto()  # inside a test, as text that may stand for a number or a date
     STRING = auto()  # in a mapping
@@ -44,7 +44,7 @@ class Wanted(NamedTuple):
 class Test(NamedTuple):
     field: str
     operator: str
-    values: tuple[Wanted, ...]  # any of them satisfies it
+    values: tuple[Wanted, ...]  # any of them satisfies the test
 
 
 class _FieldContext(NamedTuple):
@@ -55,7 +55,7 @@ class _FieldContext(NamedTuple):
 
 
 def parse_tests(where: str | Iterable[str] | Mapping[str, object]) -> tuple[Test, ...]:
-    """Several `=` on one field become one test."""
+    """Parse `where` into tests. Several `=` on one field become one test with alternatives."""
     if isinstance(where, Mapping):
         return tuple(
             Test(str(field), "=", _alternatives(field, given)) for field, given in where.items()
@@ -120,7 +120,7 @@ def passing(
 def _by_context(
     snapshot: Snapshot, name: str, field: FieldValues
 ) -> Iterator[tuple[_FieldContext, FieldValues]]:
-    """A field's values in files, in tables that write the month first, and in other records."""
+    """Split a field's values: in files, in other records, and in tables with the month first."""
     tables = [source.name for source in snapshot.catalog.sources if name in source.month_first]
     is_month_first = np.isin(snapshot.column("file"), fingerprints(tables))
     for context, documents in (
@@ -142,10 +142,12 @@ def _satisfying(field: FieldValues, test: Test, context: _FieldContext) -> Flags
         is_rounded = number is not None and number == int(number) and float(number) != number
         if number is not None and (is_order or not is_rounded):
             highest, start = Type.NUMERAL if is_order else Type.NUMBER, float(number)
-            is_beside = _beside(field.keys, test.operator, start, np.nextafter(start, np.inf))
+            is_beside = _compare(field.keys, test.operator, start, np.nextafter(start, np.inf))
             satisfying |= (field.types <= highest) & is_beside
         if period:
-            satisfying |= (field.types == Type.DATE) & _beside_period(field, test.operator, period)
+            satisfying |= (field.types == Type.DATE) & _compare_with_period(
+                field, test.operator, period
+            )
         if number is None and not period and is_order:
             keys = map(alphabetical, field.texts)
             in_order = map(_ORDERS[test.operator], keys, repeat(alphabetical(wanted.text)))
@@ -155,7 +157,7 @@ def _satisfying(field: FieldValues, test: Test, context: _FieldContext) -> Flags
 
 def _has_text(field: FieldValues, values: Sequence[Wanted]) -> Flags:
     texts = {wanted.text for wanted in values}
-    # Python prints `True`.
+    # Truth values are stored in lower case, but Python prints `True`.
     truths = {wanted.text.lower() for wanted in values if wanted.given is not Given.STRING}
     texts |= truths & {"true", "false"}
     is_equal = np.fromiter(map(texts.__contains__, field.texts), bool)
@@ -188,7 +190,7 @@ def _number(
 def _meant(
     field: FieldValues, test: Test, wanted: Wanted, small: Decimal, large: Decimal
 ) -> Decimal:
-    """`1.250` is 1250, unless the field has small fractions and nothing as large as a thousand."""
+    """Read `1.250` as 1250, unless the field has small fractions and nothing as large as 1000."""
     numbers = field.keys[field.types <= Type.NUMERAL]
     as_typed = (numbers * (100 if wanted.text.endswith("%") else 1)).round(9)
     is_small = np.abs(as_typed) < 1000
@@ -207,7 +209,7 @@ def _meant(
 
 
 def _period(field: FieldValues, wanted: Wanted, context: _FieldContext) -> Period | None:
-    """A program's `2024` is a year only to a column of dates. Elsewhere it may be a tenant."""
+    """Read a date. A program's `2024` is a year only to a column of dates: it may be a tenant."""
     period = read_period(wanted.text, context.month_first)
     if period and context.of_records and wanted.given in (Given.STRING, Given.NUMBER):
         is_filled = (field.types == Type.NUMBER) | np.array(list(map(bool, field.texts)))
@@ -217,22 +219,22 @@ def _period(field: FieldValues, wanted: Wanted, context: _FieldContext) -> Perio
     return period
 
 
-def _beside_period(field: FieldValues, sign: str, period: Period) -> Flags:
-    """A time with a zone is an instant. One without means what each value's own clock shows."""
+def _compare_with_period(field: FieldValues, sign: str, period: Period) -> Flags:
+    """Compare dates with a period: as instants if it has a zone, or else each by its own clock."""
     if period.start.tzinfo:
-        return _beside(field.instants(), sign, period.start.timestamp(), period.stop.timestamp())
-    return _beside(field.keys, sign, seconds(period.start), seconds(period.stop))
+        return _compare(field.instants(), sign, period.start.timestamp(), period.stop.timestamp())
+    return _compare(field.keys, sign, seconds(period.start), seconds(period.stop))
 
 
-def _beside(keys: Floats, sign: str, start: float, stop: float) -> Flags:
-    """A value stands for a range, as a year does for all its days."""
+def _compare(keys: Floats, sign: str, start: float, stop: float) -> Flags:
+    """Compare keys with a value that stands for a range, as a year does for all its days."""
     is_before, is_after = keys < start, keys >= stop
     sides = {"<": is_before, "<=": ~is_after, ">": is_after, ">=": ~is_before}
     return sides.get(sign, ~is_before & ~is_after)
 
 
 def _refusal(field: FieldValues, test: Test, context: _FieldContext) -> UsageError | None:
-    """Why a test cannot have been meant for these values."""
+    """Return the error for a test that cannot have been meant for these values, if it is one."""
     has_numbers, has_dates = ((field.types == kind).any() for kind in (Type.NUMBER, Type.DATE))
     has_text = not np.isin(field.types, [Type.NUMBER, Type.DATE]).all()
     lead = f"{test.field}{test.operator}"

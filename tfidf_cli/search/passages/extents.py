@@ -8,13 +8,13 @@ from tfidf_cli.search.passages.scores import Passages
 from tfidf_cli.store.stream import SpanKind
 from tfidf_cli.store.text import StoredText
 
-MOST_SYLLABLES = 200
+_MOST_SYLLABLES = 200
 _MOST_BYTES = 1 << 18  # of a passage with hardly any spaces
 _CONTEXT_BYTES = 8 << 10
 
 
 class Extent(NamedTuple):
-    """Each text keeps its marks of paragraphs and pages."""
+    """The text of a passage and its surroundings, with the marks of paragraphs and pages kept."""
 
     kind: int
     line: int
@@ -28,11 +28,11 @@ class Extent(NamedTuple):
     cited: int | None = None  # the bytes of heading and body that come before what was cited
 
 
-NO_EXTENT = Extent(SpanKind.TITLE, 1, (0, 0), b"", b"", b"", b"", b"", b"")
+_NO_EXTENT = Extent(SpanKind.TITLE, 1, (0, 0), b"", b"", b"", b"", b"", b"")
 
 
 def cited_offset(query: Query, number: int, document: Document, text: StoredText) -> int | None:
-    """Where a document's text answers by citation: at an article or clause, or from its top."""
+    """Return the offset that a query cites: an article's or clause's, 0 for the top, or None."""
     if query.article:
         from tfidf_cli.official.articles import articles_in
 
@@ -50,15 +50,15 @@ def cited_offset(query: Query, number: int, document: Document, text: StoredText
 def extent_of(
     passages: Passages, row: int, span: int, text: StoredText, cited: int | None = None
 ) -> Extent:
-    """Of a span of the document in a row, or of the one with a `cited` offset."""
+    """Read a span of the document in `row`, or the span at the `cited` offset if one is given."""
     span = span if cited is None else passages.span_at(row, cited)
     kinds, places = passages.kinds, passages.places
     kind, lead, end = kinds.item(span), passages.leads.item(span), passages.span_bounds[row + 1]
     if kind == SpanKind.TITLE:  # it has no text
-        return NO_EXTENT
+        return _NO_EXTENT
     first, stop = span, span + 1
     if kind == SpanKind.TEXT and lead == span - 1:
-        first -= places.item(stop) - places.item(lead) <= MOST_SYLLABLES
+        first -= places.item(stop) - places.item(lead) <= _MOST_SYLLABLES
     if kind in (SpanKind.BARE, SpanKind.HEADER) or (
         kind != SpanKind.ROW and stop < end and kinds.item(stop) == SpanKind.HEADER
     ):
@@ -66,7 +66,7 @@ def extent_of(
             stop < end
             and kinds.item(stop) in (SpanKind.ROW, SpanKind.HEADER)
             and (stop == span + 1 or kinds.item(stop) == SpanKind.ROW)
-            and places.item(stop + 1) - places.item(first) <= MOST_SYLLABLES
+            and places.item(stop + 1) - places.item(first) <= _MOST_SYLLABLES
         ):
             stop += 1
 

@@ -16,7 +16,7 @@ from tfidf_cli.query.families import HEADING_REPEATS
 from tfidf_cli.search.passages.sought import Sought
 from tfidf_cli.store.stream import PASSAGE_SIZE, SpanKind
 
-QUOTED = -1  # in place of a column, for the matches of a phrase in quotes
+_QUOTED = -1  # in place of a column, for the matches of a phrase in quotes
 _SHORTEST = 30  # syllables that a passage counts as having, or every stray line would win
 _LONGEST_CAPTION = 40  # syllables
 _PHRASE_WORTH = 1e6  # a passage with a quoted phrase comes before any without
@@ -42,7 +42,7 @@ class TermMatches(NamedTuple):
 
 
 class Passages:
-    """Its arrays have a row for each span of the documents, unless they say otherwise."""
+    """The scored spans of a batch of documents. Arrays have a row for each span, unless noted."""
 
     def __init__(self, streams: Streams, sought: Sought, mean_length: float) -> None:
         self.streams, self.sought, self.matcher = streams, sought, Matcher(streams)
@@ -64,7 +64,7 @@ class Passages:
         )
         # Single precision is twice as quick, and enough to choose a passage.
         factors, k1, weights = (
-            each.astype(np.float32) for each in (self._factors, sought.k1, sought.weights)
+            array.astype(np.float32) for array in (self._factors, sought.k1, sought.weights)
         )
         scores = np.einsum("st,t->s", self._saturated(self.counts, k1, factors), weights)
         self.merits: Array = np.where(_IS_PASSAGE.take(self.kinds), scores, -1)
@@ -72,7 +72,7 @@ class Passages:
         # By document. Quotes choose what is shown, and leave the score as it is without them.
         self.best = self.scored = self._first_best()
         for phrase in sought.quoted:
-            self.found.append(self._found(self.matcher.find(phrase), QUOTED))
+            self.found.append(self._found(self.matcher.find(phrase), _QUOTED))
             self.merits = self.merits + _PHRASE_WORTH * self._holders(self.found[-1])
             self.best = self._first_best()
         # By document and term, what its best passage adds to its score.
@@ -81,7 +81,7 @@ class Passages:
         self.parts = tf * (sought.weights * sought.share)
 
     def span_at(self, row: int, offset: int) -> int:
-        """The passage of a document that has a byte of its text, or whose heading has it."""
+        """Return the passage of the document in `row` that, or whose heading, has a byte offset."""
         first, stop = self.span_bounds[row : row + 2]
         offsets = self.spans["offset"][first + 1 : stop]
         span: int = min(first + max(int(offsets.searchsorted(offset, "right")), 1), stop - 1)
@@ -108,7 +108,7 @@ class Passages:
         return holders
 
     def _counts(self, sizes: Ints) -> Array:
-        """Of each term in each span, and in what stands over it."""
+        """Count each term in each span, with the title, heading, header or caption over it."""
         height, width = len(sizes), len(self.sought.terms)
         counts = np.zeros((height + 1, width), np.float32)
         first_cells, repeats = np.arange(height) * width, _REPEATS.take(self.kinds)

@@ -33,13 +33,13 @@ _PAIR = 2  # as a length
 
 
 class Sought(NamedTuple):
-    """Its lists and arrays have a *column* for each term."""
+    """The terms to look for in passages. Its lists and arrays have a *column* for each term."""
 
     terms: list[Term]
     rows: list[int]  # among all the query's terms, family after family
     lengths: Ints  # 1 for a syllable, 2 for a pair, and 0 for anything else
     short: dict[int, tuple[PatternStep, ...]]  # by column, the syllables and pairs
-    long: dict[int, Phrase]  # and the others
+    long: dict[int, Phrase]  # by column, the other terms
     df: Ints  # among passages
     boosts: Floats
     weights: Floats  # all that multiplies a term's saturated count
@@ -79,7 +79,7 @@ def sought_in_passages(
     scheme: Scheme,
     statistics: PassageStatistics,
 ) -> Sought:
-    """Under any scheme, BM25 chooses the passage. It adds to a score only under BM25 on `mixed`."""
+    """Weigh terms by BM25, under any scheme. A passage adds to a score only in BM25 on `mixed`."""
     query, asked = bags.query, _asked(bags, weighted, term_set)
     if len(asked.terms) > MOST_TERMS:  # as when a whole document is the query
         asked = asked.heaviest(MOST_TERMS)
@@ -113,8 +113,9 @@ def sought_in_passages(
 
 def _asked(bags: Bags, weighted: Sequence[WeightedQuery], term_set: TermSet) -> _Asked:
     asked, stop = _Asked([], [], [], []), 0
-    for scorer, terms, boosts, _ in weighted:
-        family, stop = scorer.family, stop + len(terms)
+    for of_family in weighted:
+        family, terms = of_family.scorer.family, of_family.terms
+        stop += len(terms)
         if family == FORMS:
             expansions = bags.expansions(family)
             asked.phrases.extend(((expansions[term.key].patterns,), 0) for term in terms)
@@ -124,12 +125,13 @@ def _asked(bags: Bags, weighted: Sequence[WeightedQuery], term_set: TermSet) -> 
             continue
         asked.terms.extend(terms)
         asked.rows.extend(range(stop - len(terms), stop))
-        asked.boosts.extend(boosts)
+        asked.boosts.extend(of_family.boosts)
     return asked
 
 
 @lru_cache(maxsize=1 << 14)
 def _phrase_of(key: str, folds_accents: bool) -> tuple[Phrase, int]:
+    """Return a term's phrase, and its length: 1 for a syllable, 2 for a pair, or else 0."""
     if key.startswith(MISTONED):
         key = fold(text_of(key.removeprefix(MISTONED)))
     is_pair, steps = " " in key, list[PatternStep]()

@@ -37,36 +37,30 @@ class Bert:
     def __init__(self, config: Mapping[str, Any], weights: Path) -> None:
         self._config = config
         self._file = cast(Any, safe_open(weights, "numpy"))
-        self._architecture = prefix, _, _, skips_padding = ARCHITECTURES[config["model_type"]]
+        self._architecture = ARCHITECTURES[config["model_type"]]
+        prefix, skips_padding = self._architecture.prefix, self._architecture.skips_padding
         self._words = self._file.get_slice(f"{prefix}.embeddings.word_embeddings.weight")
         first_position = config.get("pad_token_id", 1) + 1 if skips_padding else 0
-        self._positions = self._tensor(f"{prefix}.embeddings.position_embeddings.weight")[
-            first_position:
-        ]
+        positions = self._tensor(f"{prefix}.embeddings.position_embeddings.weight")
+        self._positions = positions[first_position:]
         self._types = self._tensor(f"{prefix}.embeddings.token_type_embeddings.weight")
 
     def inputs(self, ids: Ints, types: Ints) -> dict[str, Array]:
         distinct, places = np.unique(ids, return_inverse=True)
-        words = np.concatenate([self._words[row : row + 1] for row in distinct.tolist()]).astype(
-            np.float32
-        )
-        summed = (
-            words[places]
-            + self._positions[: len(ids)]
-            + self._types.take(types, axis=0, mode="clip")
-        )
+        words = np.concatenate([self._words[row : row + 1] for row in distinct.tolist()])
+        summed = words.astype(np.float32)[places] + self._positions[: len(ids)]
+        summed += self._types.take(types, axis=0, mode="clip")
         return {"embeddings": summed[np.newaxis]}
 
     def graph(self) -> bytes:
-        prefix, pooler, output, _ = self._architecture
+        names = self._architecture
         graph, count = _Graph(), self._config["num_hidden_layers"]
-        states = self._normalized(graph, "embeddings", f"{prefix}.embeddings")
+        states = self._normalized(graph, "embeddings", f"{names.prefix}.embeddings")
         for number in range(count):
-            states = self._layer(
-                graph, states, f"{prefix}.encoder.layer.{number}", number == count - 1
-            )
-        pooled = graph.add("Tanh", graph.linear(states, *self._parameters(pooler)))
-        return graph.serialised("embeddings", graph.linear(pooled, *self._parameters(output)))
+            layer = f"{names.prefix}.encoder.layer.{number}"
+            states = self._layer(graph, states, layer, is_last=number == count - 1)
+        pooled = graph.add("Tanh", graph.linear(states, *self._parameters(names.pooler)))
+        return graph.serialised("embeddings", graph.linear(pooled, *self._parameters(names.output)))
 
     def _layer(self, graph: _Graph, states: str, name: str, is_last: bool) -> str:
         def dense(values: str, part: str) -> str:
@@ -102,7 +96,7 @@ class Bert:
 
 
 class _Graph:
-    """Each method adds nodes, and returns the name of their result."""
+    """An ONNX graph being built. Methods add nodes, and return the name of their result."""
 
     def __init__(self) -> None:
         self._nodes: list[Any] = []
@@ -111,12 +105,12 @@ class _Graph:
 
     def add(self, operator: str, *inputs: str | Array | list[int], **attributes: Any) -> str:
         names = []
-        for own in inputs:
-            if not isinstance(own, str):
+        for operand in inputs:
+            if not isinstance(operand, str):
                 self._constants.append(
-                    numpy_helper.from_array(np.asarray(own), f"c{len(self._constants)}")
+                    numpy_helper.from_array(np.asarray(operand), f"c{len(self._constants)}")
                 )
-            names.append(own if isinstance(own, str) else self._constants[-1].name)
+            names.append(operand if isinstance(operand, str) else self._constants[-1].name)
         result = f"n{len(self._nodes)}"
         self._nodes.append(helper.make_node(operator, names, [result], **attributes))
         return result
@@ -125,7 +119,7 @@ class _Graph:
         return self.add("Add", self.add("MatMul", values, weights.T), bias)
 
     def quantised_linear(self, values: str, weights: Array, bias: Array) -> str:
-        """A few tokens have huge values. Scaled alike with those, the others would round to 0."""
+        """Add an integer layer. Tokens are scaled apart, or huge ones would round others to 0."""
         if values not in self._scaled:
             largest = self.add("ReduceMax", self.add("Abs", values), axes=[-1])
             largest = self.add("Add", largest, np.array(1e-12, np.float32))
@@ -138,8 +132,8 @@ class _Graph:
 
     def serialised(self, source: str, result: str) -> bytes:
         inputs, outputs = (
-            [helper.make_tensor_value_info(own, TensorProto.FLOAT, None)]
-            for own in (source, result)
+            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None)]
+            for name in (source, result)
         )
         graph = helper.make_graph(self._nodes, "bert", inputs, outputs, self._constants)
         versions = [helper.make_opsetid("", 17), helper.make_opsetid(_OF_RUNTIME, 1)]

@@ -21,7 +21,7 @@ _loading = Lock()
 
 
 class CrossEncoder:
-    """Each pair runs alone, on one core. No padding is needed, and no score depends on another."""
+    """A model that runs each pair alone on one core: no padding, and no score affects another."""
 
     def __init__(self, name: str) -> None:
         self._name, files = name, find_files(name)
@@ -68,7 +68,7 @@ class CrossEncoder:
 
     def _usual_inputs(self, ids: Ints, types: Ints) -> dict[str, Array]:
         usual = {"input_ids": ids, "token_type_ids": types, "attention_mask": np.ones_like(ids)}
-        return {own.name: usual[own.name][np.newaxis] for own in self._session.get_inputs()}
+        return {arg.name: usual[arg.name][np.newaxis] for arg in self._session.get_inputs()}
 
 
 def load(name: str) -> CrossEncoder:

@@ -17,13 +17,13 @@ from tfidf_cli.search.scoring.topk import Contributions
 from tfidf_cli.search.searcher import Ranked, Request, Rerank, Searcher
 from tfidf_cli.store.stream import SpanKind
 
-WEIGHT = 1 / 6  # of the best score, for each unit of a logit
+_WEIGHT = 1 / 6  # of the best score, for each unit of a logit
 _MORE_PASSAGES = 0.5  # for each hit that is read, besides the best passage of each
 _MOST_OF_ONE = 6  # passages of one document
 _LONGEST_TEXT = 4000  # characters, for text with few spaces
 
 
-class _Contender(NamedTuple):
+class _Candidate(NamedTuple):
     """A passage that the model may read."""
 
     hit: int  # its document's place in the ranking
@@ -33,7 +33,7 @@ class _Contender(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    """What the model preferred in each of the first hits of a ranking, in their first order."""
+    """The passage that the model preferred in each hit that it read, in the hits' old order."""
 
     question: str
     texts: list[str]
@@ -43,7 +43,7 @@ class Verdict(NamedTuple):
 
     @property
     def parts(self) -> Floats:
-        """None is negative, so that the hits that were read stay above those that were not."""
+        """What each hit gains. None is negative, so hits that were read stay above the rest."""
         return self.unit * (self.logits - float(self.logits.min(initial=np.inf)))
 
 
@@ -61,7 +61,7 @@ def judge(
     scores = np.array([entry.score for entry in ranking])
     named = [weighted for weighted in request.weighted if weighted.scorer.family == REFERENCES]
     by_words = scores - Contributions(named).table(numbers)[1].sum(axis=0)
-    unit = WEIGHT * (float(by_words.max()) or 1)
+    unit = _WEIGHT * (float(by_words.max()) or 1)
 
     bests, others = [], []
     for best, *rest in _candidates(searcher, request, ranking):
@@ -90,8 +90,8 @@ def reordered(ranking: Sequence[Ranked], verdict: Verdict) -> list[Ranked]:
 
 def _candidates(
     searcher: Searcher, request: Request, ranking: Sequence[Ranked]
-) -> Iterator[list[_Contender]]:
-    """Each hit's passages, best first. One that was cited has no rivals."""
+) -> Iterator[list[_Candidate]]:
+    """Yield each hit's passages, best first. A cited passage is its hit's only candidate."""
     numbers, snapshot = np.array([entry.number for entry in ranking]), searcher.snapshot
     documents, texts = snapshot.headers(numbers), snapshot.texts(numbers)
     at_hand = ranking[0].second_stage.passages
@@ -100,12 +100,11 @@ def _candidates(
         for hit, row in zip(hits.tolist(), rows.tolist(), strict=True):
             cited = cited_offset(request.query, ranking[hit].number, documents[hit], texts[hit])
             first, stop = passages.span_bounds[row : row + 2]
-            best, *rest = (
-                first + (-merits[first:stop]).argsort(kind="stable")[:_MOST_OF_ONE]
-            ).tolist()
+            order = (-merits[first:stop]).argsort(kind="stable")
+            best, *rest = (first + order[:_MOST_OF_ONE]).tolist()
             rivals = [span for span in rest if merits[span] > merits[best] / 2 and cited is None]
             yield [
-                _Contender(
+                _Candidate(
                     hit,
                     merits.item(best) - merits.item(span),
                     passages.spans["offset"].item(span),
@@ -116,7 +115,7 @@ def _candidates(
 
 
 def _as_read(document: Document, extent: Extent) -> str:
-    """A passage under its document's title and its section's heading."""
+    """Return what the model reads: a passage under its document's title and section's heading."""
     text = (extent.heading + extent.body).decode(errors="ignore")
     if extent.kind == SpanKind.ROW and extent.lead:
         cells = named_cells(document, extent.lead, extent.before, extent.body, extent.after)

@@ -15,12 +15,8 @@ from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError, Revi
 from tfidf_cli.errors import Message, ModelError, Option
 from tfidf_cli.search.rerank.bert import ARCHITECTURES
 
-CONFIG, TOKENIZER, WEIGHTS, GRAPH = (
-    "config.json",
-    "tokenizer.json",
-    "model.safetensors",
-    "onnx/model.onnx",
-)
+_CONFIG, _TOKENIZER = "config.json", "tokenizer.json"
+WEIGHTS, _GRAPH = "model.safetensors", "onnx/model.onnx"
 
 _PINNED = {"cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": "1427fd652930e4ba29e8149678df786c240d8825"}
 _ON_THE_HUB = re.compile(r"(\w[\w.-]*(?:/[\w.-]+)?)(?:@(.+))?", re.ASCII)
@@ -39,7 +35,7 @@ class ModelFiles(NamedTuple):
 
 
 def find_files(name: str) -> ModelFiles:
-    """The network is used only if the files are not on this machine yet."""
+    """Locate a model's files. The network is used only if they are not on disk yet."""
     if (folder := Path(os.path.expanduser(name))).is_dir():
         return _in_folder(name, folder)
     found = _ON_THE_HUB.fullmatch(name)
@@ -48,12 +44,12 @@ def find_files(name: str) -> ModelFiles:
             f"'{name}' is neither a folder nor a name on the Hugging Face hub.", _ANOTHER
         )
     repository, revision = found[1], found[2] or _PINNED.get(found[1])
-    config = hub.try_to_load_from_cache(repository, CONFIG, revision=revision)
+    config = hub.try_to_load_from_cache(repository, _CONFIG, revision=revision)
     if isinstance(config, str):
         folder = Path(config).parent
-        needed = _needed(name, _config(name, folder), (TOKENIZER, WEIGHTS, GRAPH))
-        if (folder / TOKENIZER).exists() and any(
-            (folder / own).exists() for own in (needed[-1], GRAPH)
+        needed = _needed(name, _config(name, folder), (_TOKENIZER, WEIGHTS, _GRAPH))
+        if (folder / _TOKENIZER).exists() and any(
+            (folder / file).exists() for file in (needed[-1], _GRAPH)
         ):
             return _in_folder(name, folder)
     return _in_folder(name, _download(repository, revision))
@@ -61,26 +57,27 @@ def find_files(name: str) -> ModelFiles:
 
 def damaged(name: str, path: Path) -> ModelError:
     is_cached = path.absolute().is_relative_to(Path(HF_HUB_CACHE).absolute())
-    top = next((own for own in path.parents if own.name.startswith("models--")), path.parent)
+    top = next((above for above in path.parents if above.name.startswith("models--")), path.parent)
     remedy = f"Delete {top}, and it is downloaded again." if is_cached else "Copy the model again."
     return ModelError(f"The file {path.name} of {name} is damaged.", remedy)
 
 
 def _in_folder(name: str, folder: Path) -> ModelFiles:
     config = _config(name, folder)
-    present = [own for own in (TOKENIZER, WEIGHTS, GRAPH) if (folder / own).exists()]
-    return ModelFiles(config, *(folder / own for own in _needed(name, config, present)))
+    present = [file for file in (_TOKENIZER, WEIGHTS, _GRAPH) if (folder / file).exists()]
+    return ModelFiles(config, *(folder / file for file in _needed(name, config, present)))
 
 
 def _config(name: str, folder: Path) -> dict[str, Any]:
     try:
-        config = dict(json.loads((folder / CONFIG).read_bytes()))
+        config = dict(json.loads((folder / _CONFIG).read_bytes()))
     except FileNotFoundError:
-        raise ModelError(f"{name} has no {CONFIG}, so it is no model.", _ANOTHER) from None
+        raise ModelError(f"{name} has no {_CONFIG}, so it is no model.", _ANOTHER) from None
     except ValueError, TypeError:
-        raise damaged(name, folder / CONFIG) from None
+        raise damaged(name, folder / _CONFIG) from None
     is_classifier = any(
-        own.endswith("ForSequenceClassification") for own in config.get("architectures") or ()
+        architecture.endswith("ForSequenceClassification")
+        for architecture in config.get("architectures") or ()
     )
     if not is_classifier or len(config.get("id2label") or range(config.get("num_labels", 2))) != 1:
         raise ModelError(
@@ -90,24 +87,24 @@ def _config(name: str, folder: Path) -> dict[str, Any]:
 
 
 def _needed(name: str, config: dict[str, Any], present: Collection[str]) -> tuple[str, str]:
-    """The tokenizer, and the weights if their architecture is known here or else the graph."""
+    """Name the files to load: the tokenizer, and the weights of a known architecture or a graph."""
     is_known = (
         config.get("model_type") in ARCHITECTURES
         and config.get("hidden_act", "gelu") == "gelu"
         and config.get("position_embedding_type", "absolute") == "absolute"
     )
-    weights = WEIGHTS if is_known and WEIGHTS in present else GRAPH
-    if TOKENIZER not in present:
+    weights = WEIGHTS if is_known and WEIGHTS in present else _GRAPH
+    if _TOKENIZER not in present:
         raise ModelError(
-            f"{name} has no {TOKENIZER}.", "Save it again with a fast tokenizer, or name another."
+            f"{name} has no {_TOKENIZER}.", "Save it again with a fast tokenizer, or name another."
         )
     if weights not in present:
-        forms = f"{WEIGHTS} or {GRAPH}" if is_known else GRAPH
+        forms = f"{WEIGHTS} or {_GRAPH}" if is_known else _GRAPH
         raise ModelError(
             f"{name} has no {forms}, and no model's code or pickle is ever run.",
             "Export it in that form, and name its folder.",
         )
-    return TOKENIZER, weights
+    return _TOKENIZER, weights
 
 
 def _download(repository: str, revision: str | None) -> Path:
@@ -117,9 +114,9 @@ def _download(repository: str, revision: str | None) -> Path:
     try:
         about = hub.model_info(repository, revision=revision, timeout=_PATIENCE)
         present = [file.rfilename for file in about.siblings or ()]
-        if CONFIG not in present:
-            raise ModelError(f"{repository} has no {CONFIG}, so it is no cross-encoder.", _ANOTHER)
-        folder = fetch(CONFIG).parent
+        if _CONFIG not in present:
+            raise ModelError(f"{repository} has no {_CONFIG}, so it is no cross-encoder.", _ANOTHER)
+        folder = fetch(_CONFIG).parent
         files = _needed(repository, _config(repository, folder), present)
         urls = (hub.hf_hub_url(repository, file, revision=revision) for file in files)
         size = sum(hub.get_hf_file_metadata(url, timeout=_PATIENCE).size or 0 for url in urls)
@@ -130,7 +127,7 @@ def _download(repository: str, revision: str | None) -> Path:
             fetch(file)
     except ModelError:
         raise
-    except Exception as error:  # those of its HTTP client share no base with its own
+    except Exception as error:  # the hub's errors and its HTTP client's share no base class
         raise _failure(repository, error) from None
     return folder
 

@@ -20,7 +20,7 @@ _FEW_ACCENTS = 1 / 3  # of its syllables; ordinary text has them on about four i
 
 
 def in_full_words(query: Query, dictionary: Dictionary, hits: Ints) -> str:
-    """`hits` are the best documents so far, which show what the query is about."""
+    """Spell out a query. `hits` are the best documents so far, which show what it is about."""
     syllables, spans = query.terms.syllables, query.syllable_spans
     words = [query.scored_text[start:stop] for start, stop in spans]
     if sum(map(has_accents, syllables)) < _FEW_ACCENTS * len(syllables):
@@ -40,7 +40,7 @@ def in_full_words(query: Query, dictionary: Dictionary, hits: Ints) -> str:
 
 
 def _accented(syllables: list[str], dictionary: Dictionary, hits: Ints) -> list[str]:
-    """The likeliest accents, by a model of pairs that leans towards the hits."""
+    """Restore the likeliest accents, by a model of pairs that leans towards the hits."""
     in_hits = np.zeros(dictionary.snapshot.max_doc, bool)
     in_hits[hits] = True
     near = PairModel(dictionary.within(in_hits), len(hits), *_EXACT)

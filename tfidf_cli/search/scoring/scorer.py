@@ -18,17 +18,17 @@ from tfidf_cli.search.scoring.term import DenseTerm, ListedTerm, Term
 from tfidf_cli.store.snapshot import Snapshot
 from tfidf_cli.weighting.scheme import Counts, NewTexts, Scheme
 
-COMMON_SHARE = 1 / 12  # a term in this share of the documents is common,
+_COMMON_SHARE = 1 / 12  # a term in this share of the documents is common,
 FEWEST_COMMON = 2000  # if those are at least this many
 
 
 class Scorer:
-    """It keeps the terms that have been read for it. One that no live document has is None."""
+    """Weighs one family's terms and caches them. A term that no live document has is None."""
 
     def __init__(self, snapshot: Snapshot, family: Family, scheme: Scheme, cache: Cache) -> None:
         self.family, self.statistics = family, FamilyStatistics(snapshot, family)
         self.scheme = scheme.saturating_sooner(family.k1_factor).prepare(self.statistics)
-        self.common_df = max(COMMON_SHARE * snapshot.max_doc, FEWEST_COMMON)
+        self.common_df = max(_COMMON_SHARE * snapshot.max_doc, FEWEST_COMMON)
         self.terms: CacheTable[str, Term | None] = cache.table()
         self.rivalled: set[str] = set()  # the keys of pairs that are stored with other accents
         self.nbytes = 48 * snapshot.max_doc  # of lengths and norms
@@ -47,14 +47,14 @@ class Scorer:
             self.terms[term.key] = term
 
     def dense(self, key: str, row: Ints) -> list[DenseTerm]:
-        """A term from its count in every document, or none if all are 0."""
+        """Make a term from its count in every document. The list is empty if all counts are 0."""
         df, lists = int(np.count_nonzero(row)), {} if self.family.is_derived else self._lists
         return [DenseTerm(key, row, df, self.scales([df])[0], self.scheme, lists)] if df else []
 
     def listed(
         self, keys: Sequence[str], bounds: list[int], documents: Ints, counts: Ints
     ) -> list[ListedTerm]:
-        """Terms from their postings, end to end. Those that have none are left out."""
+        """Make terms from their postings, laid end to end. Terms with no postings are left out."""
         held = [(key, a, b) for key, (a, b) in zip(keys, pairwise(bounds), strict=True) if a < b]
         if not held:
             return []
@@ -68,8 +68,8 @@ class Scorer:
         ]
 
     def scales(self, df: Sequence[int]) -> list[float]:
-        if new := [each for each in df if each not in self._scales]:
+        if new := [count for count in df if count not in self._scales]:
             idf = self.scheme.idfs(np.array(new))
             scales: Floats = self.family.weight * idf**self.rarity_exponent * idf
             self._scales.update(zip(new, scales.tolist(), strict=True))
-        return [self._scales[each] for each in df]
+        return [self._scales[count] for count in df]

@@ -28,7 +28,7 @@ class FamilyStatistics:
     def lengths(self) -> Ints:
         if self._family.stop_words:
             size = self._snapshot.max_doc
-            parts = (np.bincount(texts, f, size) for f, texts, _ in self.scan())
+            parts = (np.bincount(counts.texts, counts.f, size) for counts in self.scan())
             return sum(parts, np.zeros(size)).astype(np.int64)
         lengths: Ints = reduce(np.add, map(self._snapshot.inverted.lengths, self._family.fields))
         return lengths
@@ -75,7 +75,7 @@ class PassageStatistics:
         self.long_share = beyond / max(total, 1)
 
     def df(self, documents: int, occurrences: int) -> int:
-        """How many passages have a term, if its occurrences fall among them in small bursts."""
+        """Estimate how many passages have a term, if its occurrences come in small bursts."""
         total = self.num_docs
         hit = round(total * -expm1(-_BURSTS_AN_OCCURRENCE * occurrences / total))
         return min(documents, total) if documents > hit else hit

@@ -60,7 +60,7 @@ class DenseTerm:
         lists: dict[str, ListedTerm],
     ) -> None:
         self.key, self.df, self.scale, self.row = key, df, scale, row
-        self._scheme, self._lists = scheme, lists  # the latter keeps its list, once that is made
+        self._scheme, self._lists = scheme, lists  # `lists` caches this term as a `ListedTerm`
         self.counts_in: Callable[[Ints], Ints] = row.take
         self.nbytes = row.nbytes
 
@@ -96,7 +96,7 @@ type Term = ListedTerm | DenseTerm
 
 
 def asked_key(term: Term) -> str:
-    """Its key in the query's bag."""
+    """Return a term's key in the query's bag, without the mark of a wrong tone."""
     return term.key.removeprefix(MISTONED)
 
 
@@ -105,7 +105,7 @@ def asked_text(term: Term) -> str:
 
 
 def dense_row(documents: Ints, counts: Ints, size: int) -> Ints:
-    """Each document's count. A document may be listed several times."""
+    """Return a count for every document. The counts of one that is listed twice are added up."""
     row = np.zeros(size, counts.dtype)
     row[documents] = counts
     if np.count_nonzero(row) < len(documents):

@@ -22,7 +22,7 @@ _HOPELESS_SHARE = 0.7  # of the threshold; if common terms could add more, too f
 
 
 class Contributions:
-    """A query's terms, apart as the common ones and the others.
+    """A query's terms and their weights, split into common (dense) terms and listed ones.
 
     A term's *row* is its place among all of them, family after family.
     """
@@ -34,11 +34,13 @@ class Contributions:
         self.listed_weights: list[float] = []
         self._common_rows: list[int] = []
         self._listed_rows: list[int] = []
-        self._blocks: list[tuple[Scheme, int]] = []  # each family's, among the common terms
+        self._blocks: list[
+            tuple[Scheme, int]
+        ] = []  # each family's scheme and count of common terms
         row = 0
-        for scorer, terms, _, weights in query:
+        for family in query:
             first = len(self.common)
-            for term, weight in zip(terms, weights, strict=True):
+            for term, weight in zip(family.terms, family.weights, strict=True):
                 if isinstance(term, DenseTerm):
                     self.common.append(term)
                     self.common_weights.append(weight)
@@ -49,7 +51,7 @@ class Contributions:
                     self._listed_rows.append(row)
                 row += 1
             if len(self.common) > first:
-                self._blocks.append((scorer.scheme, len(self.common) - first))
+                self._blocks.append((family.scorer.scheme, len(self.common) - first))
         self._scales = np.array([term.scale for term in self.common]).reshape(-1, 1)
         self._weights = np.array(self.common_weights).reshape(-1, 1)
 
@@ -62,7 +64,7 @@ class Contributions:
         return counts, scores
 
     def table(self, documents: Ints, spare_rows: int = 0) -> tuple[Flags, Floats]:
-        """For every term: which of some documents have it, and what it adds there."""
+        """Return two tables, by term and document: whether it has the term, and what that adds."""
         shape = len(self.common) + len(self.listed) + spare_rows, len(documents)
         is_held, scores = np.zeros(shape, bool), np.zeros(shape)
         if self.common:
@@ -99,7 +101,7 @@ class _Sums:
             term.add_to(self.partial, weight)
 
     def of(self, documents: Ints) -> Floats:
-        """Their whole scores. For many, the common terms are added to `partial` itself."""
+        """Return some documents' full scores. For many, common terms are added into `partial`."""
         if len(documents) > max(_MOST_LOOKED_UP * len(self.partial), _ALWAYS_LOOKED_UP):
             for term, weight in self.common:
                 term.add_to(self.partial, weight)
@@ -127,7 +129,7 @@ def matches(query: Contributions, size: int) -> Flags:
 
 
 def top(documents: Ints, scores: Floats, k: int) -> Scored:
-    """The best `k` in no order, and any that tie with the last of them."""
+    """Return the best `k` documents in no order, and any that tie with the last of them."""
     scores = scores.round(DECIMALS)
     kept = is_top(scores, k)
     return Scored(documents[kept], scores[kept])
@@ -144,7 +146,7 @@ def exhaustive(query: Contributions, size: int, k: int, allowed: Flags | None) -
 
 
 def pruned(query: Contributions, size: int, k: int, allowed: Flags | None) -> Scored:
-    """The same as `exhaustive`, in the manner of MaxScore.
+    """Return the best `k` documents by MaxScore, exactly as scoring every match would.
 
     Rare terms are scored in full. Common terms have long lists but add little, so they are
     looked up only for documents that they could still lift above a known threshold.
@@ -173,10 +175,10 @@ def pruned(query: Contributions, size: int, k: int, allowed: Flags | None) -> Sc
 
 
 def _best_documents(scores: Floats, count: int) -> Ints:
-    """Up to `count` of those with the highest positive scores, without sorting them all."""
+    """Return up to `count` documents with the highest positive scores, without a full sort."""
     floor, width = 0.0, max(_COLUMNS, 4 * count)
     if len(scores) > 2 * width:
-        # Laid out as a table, so many columns have a score of at least this.
+        # With the scores laid out as a table, `count` columns have one that reaches `floor`.
         table = scores[: len(scores) // width * width].reshape(-1, width)
         floor = np.partition(table.max(axis=0), -count)[-count]
     above = (scores >= max(floor, _SLACK)).nonzero()[0]

@@ -56,21 +56,21 @@ class _NewTerm(NamedTuple):
 def weigh(
     source: TermSource, scorers: Sequence[Scorer], queries: Sequence[Bags], visible: Flags | None
 ) -> list[list[WeightedQuery]]:
-    """By query and family. A term that only hidden documents have is like one that is absent."""
+    """Weigh terms, by query and family. A term that only hidden documents have counts as absent."""
     bags = [[query.bag(scorer.family) for query in queries] for scorer in scorers]
     asked = ([key for bag in of_family for key in bag] for of_family in bags)
     _load(source, zip(scorers, asked, strict=True))
     return [
         [
-            _weighted(scorer, query, bag[at], _held(source, scorer, bag[at], visible))
+            _weighted(scorer, query, bag[place], _held(source, scorer, bag[place], visible))
             for scorer, bag in zip(scorers, bags, strict=True)
         ]
-        for at, query in enumerate(queries)
+        for place, query in enumerate(queries)
     ]
 
 
 def weigh_derived(source: TermSource, scorer: Scorer, query: Bags) -> WeightedQuery:
-    """For a family whose postings come with the query, and are not kept."""
+    """Weigh the terms of a family whose postings come with the query, and are not cached."""
     terms: list[Term] = []
     for key, expansion in query.expansions(scorer.family).items():
         documents, counts = expansion.documents, expansion.counts
@@ -84,7 +84,7 @@ def weigh_derived(source: TermSource, scorer: Scorer, query: Bags) -> WeightedQu
 def _held(
     source: TermSource, scorer: Scorer, keys: Iterable[str], visible: Flags | None
 ) -> list[Term]:
-    """A pair that no document has may be a compound with one wrong tone."""
+    """Return the terms that visible documents have. An absent pair is retried with a wrong tone."""
     held, known = [], scorer.terms
     for key in keys:
         if (term := known[key]) and (visible is None or term.is_in(visible)):
@@ -102,9 +102,9 @@ def _weighted(
     if not scorer.scheme.weighs_queries:
         return WeightedQuery(scorer, terms, boosts, boosts)
     counted = query.counts(scorer.family)
-    f = np.array([counted[asked_key(term)] for term in terms], np.intp)
-    counts = Counts(f, np.zeros(len(f), np.intp), np.array([term.df for term in terms], np.intp))
-    weights = scorer.scheme.query_weights(scorer.new_texts(counts, np.array([f.sum()])))
+    tf = np.array([counted[asked_key(term)] for term in terms], np.intp)
+    counts = Counts(tf, np.zeros(len(tf), np.intp), np.array([term.df for term in terms], np.intp))
+    weights = scorer.scheme.query_weights(scorer.new_texts(counts, np.array([tf.sum()])))
     return WeightedQuery(scorer, terms, boosts, (weights * boosts).tolist())
 
 
@@ -137,13 +137,12 @@ def _row(source: TermSource, term: _NewTerm) -> Ints:
     """A common term's count in every document. After a commit, only new segments are read."""
     carried = source.earlier_rows.take((term.scorer.family, term.key))
     since = carried.limit if carried else 0
-    _, documents, counts = source.snapshot.inverted.read([term.found.since(since)])
+    postings = source.snapshot.inverted.read([term.found.since(since)])
+    documents, counts, size = postings.documents, postings.counts, source.snapshot.max_doc
     if not carried:
-        return dense_row(documents, counts, source.snapshot.max_doc)
+        return dense_row(documents, counts, size)
     earlier = carried.counts[:since] * source.snapshot.live[:since]
-    return np.concatenate(
-        [earlier, dense_row(documents - since, counts, source.snapshot.max_doc - since)]
-    )
+    return np.concatenate([earlier, dense_row(documents - since, counts, size - since)])
 
 
 def _find(source: TermSource, scorer: Scorer, key: str) -> PostingRanges:
@@ -157,7 +156,7 @@ def _find(source: TermSource, scorer: Scorer, key: str) -> PostingRanges:
 
 
 def with_names_weighed(query: Query, weighted: Sequence[WeightedQuery], scorer: Scorer) -> Query:
-    """A name weighs in proportion to its words. It weighs more if the file's text lacks them."""
+    """Weigh each named file in proportion to the query's words, and more if its text lacks them."""
     usual_score = sum(
         term.scale * weight
         for family in weighted
@@ -165,7 +164,7 @@ def with_names_weighed(query: Query, weighted: Sequence[WeightedQuery], scorer: 
     )
     if not scorer.scheme.counts_idf_once or not usual_score:
         return query
-    (syllables,) = (each.terms for each in weighted if each.scorer.family == MIXED_SYLLABLES)
+    (syllables,) = (family.terms for family in weighted if family.scorer.family == MIXED_SYLLABLES)
 
     def weighed(reference: Expansion) -> Expansion:
         if reference.reading.reason not in (Reason.ITS_NAME, Reason.IN_ITS_NAME):
