@@ -18,9 +18,8 @@ from tfidf_cli.search.searcher import Request
 
 MEANING = "(meaning)"  # a model's part of a score
 _IS_HELD = AS_SYLLABLE | IN_PAIR | IN_FORM
-_term_score = partial(
-    tuple.__new__, TermScore
-)  # from a tuple, several times quicker than the class
+# Makes a `TermScore` from a tuple, several times quicker than calling the class.
+_term_score = partial(tuple.__new__, TermScore)
 
 
 def with_meaning(terms: list[TermScore], meaning: float | None) -> list[TermScore]:
@@ -67,12 +66,12 @@ class Breakdown:
         return sorted(gaps, key=lambda term: -term.score)
 
     def _forms(self, spellings: Sequence[Spellings | None]) -> list[list[str | None]]:
-        """By column and row."""
+        """Return how each document writes each label, by column and row. None means as typed."""
         return [[None] * len(self._labels) for _ in spellings]
 
 
 class _ByTerm(Breakdown):
-    """For the textbook terms, whose rows are the terms themselves."""
+    """The breakdown for one family of terms, with a row for each term."""
 
     def __init__(self, request: Request, documents: Ints) -> None:
         (weighted,), spellings = request.weighted, request.query.spellings()
@@ -85,7 +84,7 @@ class _ByTerm(Breakdown):
 
 
 class _ByWord(Breakdown):
-    """For a blend of families. A term's score is shared equally by the syllables that make it."""
+    """The breakdown for a blend, by word. A term's syllables share its score equally."""
 
     def __init__(self, request: Request, documents: Ints, passage_parts: Floats) -> None:
         self._words = words = Words(request.query)
@@ -94,16 +93,15 @@ class _ByWord(Breakdown):
         by_term[request.sought.rows] += passage_parts
         is_held |= by_term > 0
 
-        terms, roles, shares, firsts = words.links(request)
-        by_link = by_term.take(terms, axis=0) * shares[:, np.newaxis]
-        role_bits = is_held.take(terms, axis=0) * roles[:, np.newaxis]
-        row_firsts = firsts.take(words.slot_bounds[:-1])
-        scores, held = (
-            np.add.reduceat(by_link, row_firsts),
-            np.maximum.reduceat(role_bits, row_firsts),
-        )
+        links = words.links(request)
+        by_link = by_term.take(links.terms, axis=0) * links.shares[:, np.newaxis]
+        role_bits = is_held.take(links.terms, axis=0) * links.roles[:, np.newaxis]
+        row_firsts = links.firsts.take(words.slot_bounds[:-1])
+        scores = np.add.reduceat(by_link, row_firsts)
+        held = np.maximum.reduceat(role_bits, row_firsts)
         # By document and slot, the roles in which it has that syllable.
-        by_slot, width = np.bitwise_or.reduceat(role_bits, firsts).T.tobytes(), len(firsts)
+        by_slot = np.bitwise_or.reduceat(role_bits, links.firsts).T.tobytes()
+        width = len(links.firsts)
         self._roles = [by_slot[at * width : (at + 1) * width] for at in range(len(documents))]
 
         labels = words.labels
@@ -114,7 +112,7 @@ class _ByWord(Breakdown):
         super().__init__(request.query, labels, scores, held)
 
     def missing(self, column: int) -> list[str]:
-        """The words that it lacks, and the absent syllables of words that it has in part."""
+        """List the words that a document lacks, and the absent syllables of partial matches."""
         words, matched, roles = self._words, self._matched[column], self._roles[column]
         missing = [label for label, held in zip(words.labels, matched, strict=False) if not held]
         absent = [
@@ -122,7 +120,7 @@ class _ByWord(Breakdown):
             for (row, place), role in zip(self._slots, roles, strict=True)
             if not role & _IS_HELD and matched[row]
         ]
-        for reference in self._query.references:  # what it is, it does not lack
+        for reference in self._query.references:  # a document does not lack words that name it
             if matched[self._labels.index(reference.term, len(words.labels))]:
                 run = range(reference.reading.start, reference.reading.stop)
                 named = {words.labels[words.row_of[place]] for place in run}
@@ -134,7 +132,7 @@ class _ByWord(Breakdown):
 
     @cached_property
     def _slots(self) -> list[tuple[int, int]]:
-        """The row of each, and its place in the query."""
+        """The row of each syllable of the breakdown, and its place in the query."""
         return [(row, place) for row, run in enumerate(self._words.runs) for place in run]
 
     @cached_property

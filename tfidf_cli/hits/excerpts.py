@@ -24,7 +24,7 @@ _ALREADY_SAID = 0.4  # what a term is worth to a sentence if its title or headin
 
 
 class Excerpt(NamedTuple):
-    """Lines are those of the document's text."""
+    """What one hit shows. Its line numbers count in the document's text, not in the file."""
 
     passage: Passage | None
     snippet: Passage
@@ -34,7 +34,7 @@ class Excerpt(NamedTuple):
 
 
 class Excerpts:
-    """Of several documents of one batch. Each has two pieces of text: its title and its passage."""
+    """The excerpts of one batch of documents. Each gives two pieces of text: title and passage."""
 
     def __init__(
         self,
@@ -59,31 +59,31 @@ class Excerpts:
 
     def __iter__(self) -> Iterator[Excerpt]:
         highlights, offsets = self.marked.highlights(), self.marked.offsets
-        starts, worths = self._sentences()
+        all_starts, all_worths = self._sentences()
         for at, (document, extent) in enumerate(zip(self._documents, self._extents, strict=True)):
-            text, lit, offset = (
-                self._pieces[2 * at + 1],
-                highlights[2 * at + 1],
-                offsets[2 * at + 1],
+            piece = 2 * at + 1
+            text, lit, offset = self._pieces[piece], highlights[piece], offsets[piece]
+            first, stop = (
+                bisect_left(all_starts, offset),
+                bisect_left(all_starts, offset + len(text)),
             )
-            first, stop = bisect_left(starts, offset), bisect_left(starts, offset + len(text))
-            own_starts = [start - offset for start in starts[first:stop]] + [len(text)]
+            starts = [start - offset for start in all_starts[first:stop]] + [len(text)]
             if extent.kind == SpanKind.ROW or first == stop:
                 edges = 0, len(text)
             else:
-                body, own_worths = bisect_left(own_starts, self._headings[at]), worths[first:stop]
+                body, worths = bisect_left(starts, self._headings[at]), all_worths[first:stop]
                 if extent.cited is not None:
                     above = _decoded(document, (extent.heading + extent.body)[: extent.cited])
-                    cited = bisect_left(own_starts, len(above))
-                    own_worths = [float(number == cited) for number in range(stop - first)]
-                best = Sentences(text, own_starts, own_worths, body).best()
-                edges = own_starts[best[0]], own_starts[best[1]]
+                    cited = bisect_left(starts, len(above))
+                    worths = [float(number == cited) for number in range(stop - first)]
+                best = Sentences(text, starts, worths, body).best()
+                edges = starts[best[0]], starts[best[1]]
             yield _excerpt(
                 document, extent, Passage(text, lit, extent.line), edges, highlights[2 * at]
             )
 
     def _sentences(self) -> tuple[list[int], list[float]]:
-        """Where each starts, and the weight of the distinct terms that it has."""
+        """Return where each sentence starts, and the weight of the distinct terms that it has."""
         marked, offsets = self.marked, self.marked.offsets
         bodies = [offset + size for offset, size in zip(offsets[1::2], self._headings, strict=True)]
         ends = [end.end() for end in SENTENCE_END.finditer(marked.text)]
@@ -109,7 +109,7 @@ def _excerpt(
     edges: TextRange,
     title_highlights: list[TextRange],
 ) -> Excerpt:
-    """`edges` are those of the snippet."""
+    """Build a hit's excerpt from its whole passage. `edges` are the snippet's range in that."""
     text, (start, stop) = whole.text, edges
     opener = cells = None
     if extent.kind == SpanKind.ROW:
@@ -138,7 +138,7 @@ def _excerpt(
 
 
 def _decoded(document: Document, text: bytes) -> str:
-    """In a file's text, each mark of a paragraph or a page then stands for its line break."""
+    """Decode text. In a file, each mark of a paragraph or a page replaces its line break."""
     decoded = text.decode(errors="ignore")
     if document.is_record or ("\u2029" not in decoded and "\f" not in decoded):
         return decoded
@@ -146,7 +146,7 @@ def _decoded(document: Document, text: bytes) -> str:
 
 
 def _trimmed(passage: Passage, limit: int) -> Passage:
-    """Text with few spaces can be long although it has few syllables."""
+    """Cut a passage to `limit` characters. With few spaces, even a few syllables can be long."""
     text, highlights, line = passage
     if len(text) <= limit:
         return passage

@@ -20,7 +20,7 @@ class FileFacts(NamedTuple):
     stale: str | None
     fields: dict[str, Any]
     problem: str
-    has_rows: bool = False  # it is a table, but not one of lines
+    has_rows: bool = False  # a table whose records are rows, and not lines of JSON
 
 
 def facts_of(file: Located) -> FileFacts:
@@ -34,7 +34,7 @@ def facts_of(file: Located) -> FileFacts:
 
 
 def paths_of(snapshot: Snapshot, ranking: Sequence[Ranked]) -> list[str]:
-    """Each file once. A record has no file of its own, so its id stands for it."""
+    """List the hits' files, each once. A record has no file, so its id stands for it."""
     numbers = np.array([entry.number for entry in ranking], np.intp)
     keys, is_record = snapshot.column("file")[numbers], snapshot.is_record[numbers]
     distinct = np.unique(keys[~is_record])
@@ -57,13 +57,13 @@ def _shown_path(path: str) -> str:
 
 @lru_cache(maxsize=256)
 def _folder_from(folder: str, current: str) -> str:
-    """With a separator at its end. `current` only keeps the answers of two folders apart."""
+    """Return a folder's path from here, ending in a separator. `current` is only a cache key."""
     way = from_here(folder)
     return "" if way == os.curdir else os.path.join(way, "")
 
 
 def _fields(file: Located) -> dict[str, Any]:
-    """They come from the file table, so that touching a file rewrites no document."""
+    """Read fields from the file table, kept there so that touching a file rewrites no document."""
     state = file.row.state
     return {
         "type": os.path.splitext(file.path)[1][1:].lower(),

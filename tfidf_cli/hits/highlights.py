@@ -34,7 +34,7 @@ class Marked:
         self._tokens = passages.streams.tokens.take(ranges(firsts, self.bounds), mode="clip")
 
         # Each list of matches is in order, so a piece has one range of it.
-        syllables, lengths, columns, owned = [], [], [], []
+        syllables, lengths, columns, match_pieces = [], [], [], []
         for found in passages.found:
             low = found.starts.searchsorted(firsts)
             bounds = bounds_of(found.starts.searchsorted(stops) - low)
@@ -43,9 +43,9 @@ class Marked:
             syllables.append(starts + (self.bounds[:-1] - firsts).take(pieces_of))
             lengths.append(np.minimum(found.stops.take(held), stops.take(pieces_of)) - starts)
             columns.append(found.columns.take(held))
-            owned.append(pieces_of)
+            match_pieces.append(pieces_of)
         self.syllables, self.columns = join(syllables, np.intp), join(columns, np.intp)
-        self._lengths, self.pieces = join(lengths, np.intp), join(owned, np.intp)
+        self._lengths, self.pieces = join(lengths, np.intp), join(match_pieces, np.intp)
 
         # A term that scores nothing is still shown. The last column is that of quoted phrases.
         sought = passages.sought
@@ -53,7 +53,7 @@ class Marked:
         self.weights = np.append(weights, weights.sum() + 1)
 
     def highlights(self) -> list[list[TextRange]]:
-        """Of each piece, from its own start."""
+        """Return the ranges to highlight in each piece, as offsets from that piece's start."""
         match_bounds, heaviest = bounds_of(self._lengths), np.zeros(len(self.starts) + 1)
         weights = self.weights.take(self.columns).repeat(self._lengths)
         np.maximum.at(heaviest, ranges(self.syllables, match_bounds), weights)
@@ -83,7 +83,7 @@ def lit_runs(is_lit: Flags, goes_on: Flags, starts: Ints, stops: Ints) -> tuple[
 
 
 def within(highlights: Sequence[TextRange], start: int, stop: int) -> list[TextRange]:
-    """Those in a part of their text, from the start of that part."""
+    """Clip highlights to a range of their text, and count their offsets from its start."""
     return [
         ((a if a > start else start) - start, (b if b < stop else stop) - start)
         for a, b in highlights

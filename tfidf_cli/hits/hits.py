@@ -27,7 +27,7 @@ _AT_A_TIME = 200  # hits, whose passages are held together
 
 @displayed
 class Hits(Listed[Hit]):
-    """It also has its query, and says how that was understood."""
+    """A list of hits, with the query and how it was interpreted."""
 
     def __init__(
         self,
@@ -61,7 +61,7 @@ class Hits(Listed[Hit]):
         return hit_table(self, self.interpreted)
 
     def to_dict(self) -> dict[str, Any]:
-        """As the command's JSON has it."""
+        """Return the hits in the shape of the command's JSON output."""
         told = {"interpreted": as_json(self.interpreted)} if self.interpreted else {}
         return {"query": self.query, "hits": as_json(self), **told}
 
@@ -69,8 +69,8 @@ class Hits(Listed[Hit]):
 def hits(searcher: Searcher, request: Request, ranking: Sequence[Ranked], plan: Plan) -> Hits:
     found = Hits((), request.query.interpreted(), request.query.typed)
     for start in range(0, len(ranking), _AT_A_TIME):
-        some = ranking[start : start + _AT_A_TIME]
-        found += _hits(searcher, request, some, plan.options["offset"] + start + 1, plan)
+        batch = ranking[start : start + _AT_A_TIME]
+        found += _hits(searcher, request, batch, plan.options["offset"] + start + 1, plan)
     return found
 
 
@@ -80,8 +80,8 @@ def _hits(
     second = ranking[0].second_stage
     numbers = np.array([entry.number for entry in ranking])
     opened = [searcher.open(entry.number) for entry in ranking]
-    documents, texts = [each.document for each in opened], [each.text for each in opened]
-    located = {each.document.file: each.file for each in opened}
+    documents, texts = [hit.document for hit in opened], [hit.text for hit in opened]
+    located = {hit.document.file: hit.file for hit in opened}
     files = {key: facts_of(file) for key, file in located.items()}
     breakdown = breakdown_of(request, numbers, searcher.passage_parts(request, numbers, second))
 
@@ -94,11 +94,8 @@ def _hits(
         chosen, extents = places.tolist(), []
         for place, row in zip(chosen, rows.tolist(), strict=True):
             entry, text = ranking[place], texts[place]
-            span = (
-                passages.best.item(row)
-                if entry.offset is None
-                else passages.span_at(row, entry.offset)
-            )
+            offset = entry.offset
+            span = passages.best.item(row) if offset is None else passages.span_at(row, offset)
             cited = cited_offset(request.query, entry.number, documents[place], text)
             extents.append(extent_of(passages, row, span, text, cited))
         made = Excerpts(passages, rows, [documents[place] for place in chosen], extents)
@@ -116,6 +113,7 @@ def _hits(
         if document.is_record and file.has_rows:
             location = location._replace(row=document.line)
         passage, parent = excerpt.passage, document.whole_id
+        line = document.line_in_file(snippet.line)
         yield Hit(
             rank=first_rank + column,
             id=entry.id,
@@ -124,7 +122,7 @@ def _hits(
             score=entry.score,
             terms=with_meaning(terms[column], entry.meaning),
             missing=breakdown.missing(column),
-            snippet=Snippet(*snippet[:2], document.line_in_file(snippet.line), location.page),
+            snippet=Snippet(snippet.text, snippet.highlights, line, location.page),
             page=location.page,
             stale=None if is_unread and file.stale == "unreadable" else file.stale,
             fields=file.fields | dict(document.fields),
@@ -134,7 +132,8 @@ def _hits(
             copies=None if entry.copies is None else list(entry.copies),
             text=readable(document, texts[column].read()) if plan.options["full_text"] else None,
             record=document.is_record or None,
-            passage=passage and Passage(*passage[:2], document.line_in_file(passage.line)),
+            passage=passage
+            and Passage(passage.text, passage.highlights, document.line_in_file(passage.line)),
             opener=excerpt.opener,
             cells=excerpt.cells,
             title_highlights=excerpt.title_highlights,

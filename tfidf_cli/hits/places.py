@@ -23,7 +23,7 @@ _MARKS = str.maketrans("\u2029\f", "  ")
 def matching_lines(
     streams: Streams, body: Ints, text: bytes, query: Query, is_paged: bool
 ) -> Iterator[tuple[int, str, list[TextRange]]]:
-    """Each with its number from 1. `body` has the places of the text's tokens in the streams."""
+    """Yield each line's number from 1, text and highlights. `body` has the text's token places."""
     is_lit, runs_on = np.zeros((2, len(streams.tokens)), bool)
     for starts, stops in _matches(Matcher(streams), query):
         is_lit[ranges(starts, bounds_of(stops - starts))] = True
@@ -46,14 +46,15 @@ def matching_lines(
 
 
 def _matches(matcher: Matcher, query: Query) -> list[Matches]:
-    """Of each phrase, and of each other word in all its forms.
+    """Find each required phrase, and each other word of the query in all its forms.
 
     A syllable that is all over the document counts only beside its neighbours in the query.
     """
-    phrases = [p for c in query.conditions if c.occur is Occur.MUST for p in c.phrases]
+    required = (condition for condition in query.conditions if condition.occur is Occur.MUST)
+    phrases = [phrase for condition in required for phrase in condition.phrases]
     patterns = (pattern for phrase in phrases for piece in phrase for pattern in piece)
-    quoted = {s for pattern in patterns for step in pattern.steps for s in step.spellings}
-    syllables, paired, _ = query.terms
+    quoted = {form for pattern in patterns for step in pattern.steps for form in step.spellings}
+    syllables, paired = query.terms.syllables, query.terms.paired
     runs = [r for _, r in query.word_runs() if not quoted.issuperset(syllables[r.start : r.stop])]
     runs = [run for run in runs if not query.asking.issuperset(run)] or runs
     found, everywhere = list(map(matcher.find, phrases)), []
@@ -71,13 +72,15 @@ def _matches(matcher: Matcher, query: Query) -> list[Matches]:
         else:
             found.append(matches)
     is_all_common = len(everywhere) == len(runs) and not phrases
-    return everywhere if is_all_common and not any(len(own.starts) for own in found) else found
+    return (
+        everywhere if is_all_common and not any(len(matched.starts) for matched in found) else found
+    )
 
 
 def _lit_lines(
     lines: list[str], line_starts: list[int], highlights: list[TextRange], is_paged: bool
 ) -> Iterator[tuple[int, str, list[TextRange]]]:
-    """Each line that has a match, from 1, with the next if a match runs on into it.
+    """Yield each line that has a match, numbered from 1, with the next if a match runs into it.
 
     A page wraps its sentences, so there a line comes with those that it continues in.
     """
@@ -98,7 +101,7 @@ def _lit_lines(
 
 
 def _windows(text: str, highlights: list[TextRange]) -> Iterator[tuple[str, list[TextRange]]]:
-    """A line whole, or the parts of a long one that are around its matches."""
+    """Yield a short line whole, or the parts of a long one that are around its matches."""
     groups = [[highlights[0]]]
     for span in highlights[1:]:
         if span[0] - groups[-1][-1][1] > 2 * _CONTEXT or span[0] - groups[-1][0][0] > 8 * _CONTEXT:
@@ -106,20 +109,13 @@ def _windows(text: str, highlights: list[TextRange]) -> Iterator[tuple[str, list
         groups[-1].append(span)
     for group in groups:
         (first, _), (_, last) = group[0], group[-1]
-        start = (
-            0
-            if first <= _CONTEXT
-            else text.find(" ", first - _CONTEXT, first) + 1 or first - _CONTEXT
-        )
-        stop = (
-            len(text)
-            if len(text) - last <= _CONTEXT
-            else max(text.rfind(" ", last, last + _CONTEXT), last)
-        )
+        start, stop = 0, len(text)
+        if first > _CONTEXT:
+            start = text.find(" ", first - _CONTEXT, first) + 1 or first - _CONTEXT
+        if len(text) - last > _CONTEXT:
+            stop = max(text.rfind(" ", last, last + _CONTEXT), last)
         start = stop - len(text[start:stop].lstrip())
-        lead, tail = (
-            "…" * bool(text[max(start - 2, 0) : start].strip()),
-            "…" * bool(text[stop : stop + 2].strip()),
-        )
+        lead = "…" * bool(text[max(start - 2, 0) : start].strip())
+        tail = "…" * bool(text[stop : stop + 2].strip())
         shift = len(lead) - start
         yield lead + text[start:stop].rstrip() + tail, [(a + shift, b + shift) for a, b in group]

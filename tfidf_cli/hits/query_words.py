@@ -13,17 +13,17 @@ from tfidf_cli.search.scoring.term import MISTONED
 from tfidf_cli.search.searcher import Request
 
 # What a syllable of the query is in a term: its *role*. Each is one bit.
-AS_SYLLABLE = 1  # all of it
+AS_SYLLABLE = 1  # the whole term
 IN_PAIR = 2
 FIRST_OF_PAIR = 4
-AS_WORD = 8  # its start
-IN_FORM = 16  # one of those that it stands for
-AS_REPEAT = 32  # anything, in a word that was typed before
+AS_WORD = 8  # the first syllable of a word
+IN_FORM = 16  # one of the syllables that another form stands for
+_AS_REPEAT = 32  # any role, in a word that was typed before
 _ROLE_BITS = 6
 
 
 class Links(NamedTuple):
-    """Between terms and the syllables that make them, in the order of those syllables.
+    """Links from terms to the syllables that make them, in the order of those syllables.
 
     Terms are numbered family after family. Each syllable also has a link to one more, empty term.
     """
@@ -61,15 +61,16 @@ class Words:
             self.row_of += [row] * len(run)
 
     def links(self, request: Request) -> Links:
-        """A long text repeats itself, so equal links are listed once, with their shares added."""
+        """Link terms to syllables. Long queries repeat, so equal links merge and add shares."""
         count = sum([len(weighted.terms) for weighted in request.weighted])
         term_bits, first = count.bit_length(), 0
         # A link's slot, role and term make one number.
         packed = [slot << _ROLE_BITS + term_bits | count for slot in range(self.slot_bounds[-1])]
         by_unit: dict[str, list[tuple[str, int]]] = {}
-        for scorer, terms, _, _ in request.weighted:
-            if terms and scorer.family is not REFERENCES:
-                unit = "form" if scorer.family is FORMS else scorer.family.fields[0].unit
+        for weighted in request.weighted:
+            family, terms = weighted.scorer.family, weighted.terms
+            if terms and family is not REFERENCES:
+                unit = "form" if family is FORMS else family.fields[0].unit
                 if unit not in by_unit:
                     by_unit[unit] = [
                         (key, self._position(place, role) << term_bits)
@@ -87,7 +88,7 @@ class Words:
         return Links(numbers, roles.astype(np.uint8), shares, (numbers == count).nonzero()[0])
 
     def _position(self, place: int, role: int) -> int:
-        return self._slots[place] << _ROLE_BITS | (role if self._is_first[place] else AS_REPEAT)
+        return self._slots[place] << _ROLE_BITS | (role if self._is_first[place] else _AS_REPEAT)
 
 
 def _occurrences(bags: Bags, unit: str) -> list[tuple[str, int, int]]:
@@ -107,8 +108,8 @@ def _occurrences(bags: Bags, unit: str) -> list[tuple[str, int, int]]:
     else:
         paired = query.terms.paired
         places, role = list(compress(range(len(paired)), paired)), FIRST_OF_PAIR | IN_PAIR
-    each = zip(bags.occurrences[unit], places, bags.boosts[unit], strict=False)
-    scored = [(key, place, role) for key, place, boost in each if boost]
+    occurrences = zip(bags.occurrences[unit], places, bags.boosts[unit], strict=False)
+    scored = [(key, place, role) for key, place, boost in occurrences if boost]
     if unit == "pair":
         typed = {key for key, _, _ in scored} if bags.bridges else set()
         scored += [(key, place + 1, IN_PAIR) for key, place, _ in scored]

@@ -21,7 +21,7 @@ _SHORTEST, _LONGEST = 80, 280  # characters; a single sentence may be longer
 
 
 class Sentences(NamedTuple):
-    """Those of one passage."""
+    """The sentences of one passage, and what each is worth to the query."""
 
     text: str
     starts: Sequence[int]  # in the text, with its length at the end
@@ -29,7 +29,7 @@ class Sentences(NamedTuple):
     first_of_body: int  # the earlier ones are its heading
 
     def best(self) -> tuple[int, int]:
-        """The best sentence, and the one after those that go with it."""
+        """Return a half-open range of sentences: the best one, and those that go with it."""
         starts, worths, body = self.starts, self.worths, self.first_of_body
         first = worths.index(max(worths)) if any(worths) else min(body, len(worths) - 1)
         stop, opens_list = first + 1, False
@@ -47,20 +47,20 @@ class Sentences(NamedTuple):
 
 def opener_of(before: str, line: str) -> str | None:
     """The line among those `before` that opens the list of which a `line` is an item."""
-    if not (item := _ITEM.match(line)) or ":" not in before:
+    if not (marker := _ITEM.match(line)) or ":" not in before:
         return None
-    kind = _kind_of(item)
+    kind = _kind_of(marker)
     for above in filter(None, map(str.strip, reversed(before.splitlines()))):
         other = _ITEM.match(above)
         is_sibling = other and _kind_of(other) == kind
-        if item and _kind_of(item) == kind and not is_sibling:
+        if marker and _kind_of(marker) == kind and not is_sibling:
             if above.endswith(":"):
                 return above
-            if (item["letter"] or item["number"]) in _FIRST_ITEMS or item["sign"]:
+            if (marker["letter"] or marker["number"]) in _FIRST_ITEMS or marker["sign"]:
                 return None
-        item = other
+        marker = other
     return None
 
 
-def _kind_of(item: re.Match[str]) -> str | None:
-    return item["sign"] or item.lastgroup
+def _kind_of(marker: re.Match[str]) -> str | None:
+    return marker["sign"] or marker.lastgroup

@@ -20,7 +20,7 @@ from tfidf_cli.search.searcher import Searcher
 def stored(
     searcher: Searcher, numbers: Sequence[int], name: str, query: Query | None = None
 ) -> Stored:
-    """`numbers` are one document, or all the passages of the one that `name` means."""
+    """Read a document and its matches. `numbers` are one document, or all passages of `name`."""
     numbers = sorted(numbers)
     documents = searcher.snapshot.documents(numbers)
     document = documents[0] if documents[0].id == name else joined(documents)
@@ -44,20 +44,19 @@ def _articles(document: Document, query: Query) -> list[Match]:
     if not query.article:
         return []
     sections = articles_in(document, lambda *span: document.text[slice(*span)], query.article)
-    locate, in_order = _locator(document), sorted(sections, key=lambda own: own.offset)
-    return [Match(*_lit_article(document, own), *locate(own.line)) for own in in_order]
+    locate, in_order = _locator(document), sorted(sections, key=lambda section: section.offset)
+    return [Match(*_lit_article(document, section), *locate(section.line)) for section in in_order]
 
 
 def _lit_article(document: Document, section: Section) -> tuple[str, list[TextRange]]:
-    whole, before = (
-        readable(document, own) for own in (section.text, section.text[: section.clause_start or 0])
-    )
+    whole = readable(document, section.text)
+    before = readable(document, section.text[: section.clause_start or 0])
     lit = re.compile(r"\s*(\S+)" if before else r"\s*([ĐđÐ]\w+\s+\w+)").match(whole, len(before))
     return whole.rstrip(), [lit.span(1)] if lit else []
 
 
 def _locator(document: Document) -> Callable[[int], tuple[int, Location]]:
-    """Gives a line's number in the file, and its location. Lines must be asked for in order."""
+    """Make a function from a line to its number in the file and location. Lines must ascend."""
     ahead, open_parts = list(reversed(document.outline)), dict[Part, Mark]()
 
     def locate(line: int) -> tuple[int, Location]:

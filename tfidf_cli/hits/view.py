@@ -25,25 +25,14 @@ type _Segments = list[Segment]  # far quicker to put together and print than a `
 
 _BOLD, _DIM = Style(bold=True), Style(dim=True)
 _BOLD_MATCH = Style(bold=True, color="magenta")
-_CYAN, _GREEN, _RED, _YELLOW = (Style(color=own) for own in ("cyan", "green", "red", "yellow"))
+_CYAN, _GREEN, _RED, _YELLOW = (Style(color=name) for name in ("cyan", "green", "red", "yellow"))
 _INDENT = " " * 4
 _MOST_TERMS = 6
 _MOST_MISSING = 6
 _MOST_COPIES = 4
 _BAR_WIDTH = 8
 WIDEST = 110  # longer lines are hard to read
-_WITH_LINES = (
-    ".txt",
-    ".md",
-    ".markdown",
-    ".rst",
-    ".tex",
-    ".srt",
-    ".csv",
-    ".tsv",
-    ".jsonl",
-    ".ndjson",
-)
+_WITH_LINES = tuple(".txt .md .markdown .rst .tex .srt .csv .tsv .jsonl .ndjson".split())
 _EMPTY_CELLS = re.compile(r"\|(?: \|)+")
 _UNNAMED = re.compile(r"column \d+")
 _ANY_SPACE = re.compile(r"\s+")
@@ -55,7 +44,7 @@ _BARE_PARAGRAPH_END = re.compile(rf"(?<=[^\W_])[ \t]*\n(?:\s*\n\s*|\s*{_NEW_LINE
 
 
 def hit_table(hits: Sequence[Hit], interpreted: Sequence[Interpretation]) -> Iterator[Block]:
-    yield from (Line(_shown("".join(own.as_told()))) for own in interpreted)
+    yield from (Line(_shown("".join(reading.as_told()))) for reading in interpreted)
     top = max((hit.score for hit in hits), default=0) or 1
     rows: list[Row] = [
         [
@@ -65,7 +54,7 @@ def hit_table(hits: Sequence[Hit], interpreted: Sequence[Interpretation]) -> Ite
                 Styled(f" {hit.path}{_where(hit)}{_copies(hit)}", "faint"),
             ],
             highlighted(hit.snippet.text, hit.snippet.highlights, has_columns=False),
-            ", ".join(f"{term} {number(score)}" for term, score, _ in hit.terms),
+            ", ".join(f"{share.term} {number(share.score)}" for share in hit.terms),
             Styled(number(hit.score), shade=hit.score / top),
         ]
         for hit in hits
@@ -81,7 +70,7 @@ def draw_hits(
     hits: Sequence[Hit], interpreted: Sequence[Interpretation], out: Console, heading: str = ""
 ) -> None:
     blocks = [[_text(heading, _BOLD)]] if heading else []
-    if told := [own.as_told() for own in interpreted]:
+    if told := [reading.as_told() for reading in interpreted]:
         blocks.append(_joined("\n", ([_text(a, _YELLOW), _text(b, _DIM)] for a, b in told)))
     width = max(min(out.width, WIDEST) - len(_INDENT), 20)
     drawn = (_block(hit, hit is hits[0], out, width) for hit in hits)
@@ -101,7 +90,7 @@ def _block(hit: Hit, is_first: bool, out: Console, width: int) -> _Segments:
 
 
 def _answer(hit: Hit, is_whole: bool) -> Iterator[Text]:
-    """A row with the names of its columns, a whole passage, or the snippet."""
+    """Yield a hit's text: a row with the names of its columns, a whole passage, or the snippet."""
     if hit.unread:
         yield Text.assemble((_shown(f"Found by its name only: {hit.unread}."), "yellow"))
         return
@@ -159,12 +148,12 @@ def _headline(hit: Hit, width: int) -> _Segments:
 
 
 def _uri(path: Path) -> str:
-    """`as_uri` imports all of `urllib.request`, which takes a tenth of a search from the shell."""
+    """Make a file URI. `as_uri` imports `urllib.request`, a tenth of a search from the shell."""
     return path.as_uri() if os.name == "nt" else f"file://{quote_from_bytes(bytes(path))}"
 
 
 def _location(hit: Hit) -> _Segments:
-    """The path is never cut, wrapped or normalized, so that it can be opened."""
+    """Draw a hit's path and place. The path is never cut, wrapped or normalized, so it opens."""
     link = _uri(Path(hit.path).absolute()) if hit.path else None
     line = [Segment(safe(hit.path), _CYAN.update_link(link)), _text(_where(hit), _DIM)]
     if hit.stale:
@@ -173,7 +162,7 @@ def _location(hit: Hit) -> _Segments:
 
 
 def _where(hit: Hit) -> str:
-    """A line number is given only where an editor would open the file at it."""
+    """Describe a hit's place. It has a line number only if an editor would open the file there."""
     is_record = bool(hit.record)
     has_lines = (
         has_line_numbers(hit.path) and not hit.unread and not (is_record and hit.location.row)
@@ -195,10 +184,9 @@ def has_line_numbers(path: str) -> bool:
 
 
 def places_of(location: Location) -> list[str]:
-    section, page, slide, sheet, row, member = location
-    numbered = {"page": page, "slide": slide, "sheet": sheet, "row": row}
-    places = [member, *(f"{name} {label}" for name, label in numbered.items() if label), section]
-    return [place for place in places if place]
+    labels = {name: getattr(location, name) for name in ("page", "slide", "sheet", "row")}
+    numbered = (f"{name} {label}" for name, label in labels.items() if label)
+    return [place for place in (location.member, *numbered, location.section) if place]
 
 
 def _copies(hit: Hit) -> str:
@@ -216,7 +204,7 @@ def _copy_lines(hit: Hit) -> list[_Segments]:
 def highlighted(
     text: str, highlights: Sequence[tuple[int, int]], has_columns: bool
 ) -> list[Styled]:
-    """As one line. Without `has_columns`, empty cells are left out."""
+    """Style a text and its highlights as one line. Without `has_columns`, drop empty cells."""
     edges = [0, *(edge for span in highlights for edge in span), len(text)]
     spans, before = [], ""  # a paragraph may end right after a highlight
     for place, (start, stop) in enumerate(pairwise(edges)):
@@ -231,7 +219,7 @@ def highlighted(
 def marked(text: str, highlights: Sequence[tuple[int, int]], has_columns: bool) -> Text:
     spans = highlighted(text, highlights, has_columns)
     return Text.assemble(
-        *((safe(words), "bold magenta" if style else "") for words, style, _ in spans)
+        *((safe(span.text), "bold magenta" if span.style else "") for span in spans)
     )
 
 
@@ -250,13 +238,13 @@ def _shares(hit: Hit) -> Iterator[_Segments]:
         yield [_text(f"lacks: {words}", _DIM)]
 
 
-def _fill(items: Iterable[_Segments], width: int) -> list[_Segments]:
-    """As many on a line as fit, without breaking any."""
+def _fill(shares: Iterable[_Segments], width: int) -> list[_Segments]:
+    """Put as many shares on each line as fit, without breaking any."""
     gap, lines, room = "   ", list[list[_Segments]](), 0
-    for item in items:
-        if (size := Segment.get_line_length(item)) > room or not lines:
+    for share in shares:
+        if (size := Segment.get_line_length(share)) > room or not lines:
             lines.append([])
             room = width
-        lines[-1].append(item)
+        lines[-1].append(share)
         room -= size + len(gap)
     return [_joined(gap, line) for line in lines]

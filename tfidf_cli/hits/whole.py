@@ -15,7 +15,7 @@ _BYTES_AT_A_TIME = 4 << 20
 
 
 def joined(documents: Sequence[Document]) -> Document:
-    """One document, from all of its passages."""
+    """Put one document together again from all of its passages."""
     passages = sorted(documents, key=lambda document: document.place)
     first, texts, outline = passages[0], list[bytes](), list[Mark]()
     open_parts, line, offset = dict[Part, Mark](), 1, 0
@@ -40,7 +40,7 @@ def joined(documents: Sequence[Document]) -> Document:
 
 
 def readable(document: Document, text: bytes) -> str:
-    """A file's text loses the marks of paragraphs and pages. Its lines stay as they are."""
+    """Decode a text. A file's loses the marks of paragraphs and pages, but keeps its lines."""
     if document.is_record:
         return text.decode()
     unmarked = text.decode().replace("\u2029\n", "\n").replace("\n\f", "\n").removesuffix("\u2029")
@@ -48,7 +48,7 @@ def readable(document: Document, text: bytes) -> str:
 
 
 def owned_records(snapshot: Snapshot) -> Iterator[dict[str, Any]]:
-    """As `upsert` takes them."""
+    """Yield the records that the index owns, in the form that `upsert` takes."""
     numbers = (snapshot.live & (snapshot.column("file") == NO_FILE)).nonzero()[0]
     # In the order of storage, but with each record's passages side by side.
     _, firsts, record_of = np.unique(

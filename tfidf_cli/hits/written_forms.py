@@ -28,7 +28,7 @@ class BatchSpellings:
         self._anywhere: dict[int, list[int]] = {}
 
     def of(self, at: int, place: int) -> str | None:
-        """Of the syllable at a place of the query, in the document that is `at` in the batch."""
+        """Return how document `at` of the batch spells the syllable at a `place` of the query."""
         if place not in self._clues:
             self._clues[place] = list(self._clues_to(place))
         for column, shift in self._clues[place]:
@@ -40,7 +40,7 @@ class BatchSpellings:
         return None
 
     def has_in_a_row(self, at: int, run: range) -> bool:
-        """Postings cannot tell whether the pairs of a long word or a name follow one another."""
+        """Whether document `at` has a run of syllables unbroken, which postings cannot tell."""
         if run not in self._holders:
             matcher, phrase = self._passages.matcher, self._query.phrase(run, allows_bare=True)
             self._holders[run] = matcher.counts(matcher.find(phrase)).tolist()
@@ -82,14 +82,14 @@ class BatchSpellings:
 
 
 class Spellings(NamedTuple):
-    """Those of one document."""
+    """How one document writes the query's syllables: its batch, and its place in that."""
 
     batch: BatchSpellings
     at: int
 
 
 class Wording:
-    """A word's *roles* are those in which a document has each of its syllables."""
+    """Words as documents write them. A word's *roles* say how a document has each syllable."""
 
     def __init__(self, query: Query, words: Words, documents: Ints) -> None:
         self._query, self._words, self._documents = query, words, documents
@@ -108,8 +108,9 @@ class Wording:
         )
 
     def of(self, row: int, roles: bytes, column: int, spellings: Spellings | None) -> str | None:
-        """A word as the document in a column has it. None if it is as it was typed."""
-        run, (syllables, paired, _) = self._words.runs[row], self._query.terms
+        """Return a word as the document in `column` writes it, or None if that is as typed."""
+        run = self._words.runs[row]
+        syllables, paired = self._query.terms.syllables, self._query.terms.paired
         typed, is_whole = syllables[run.start : run.stop], False
         for expansion in self._query.expansions:
             start, stop = expansion.reading.start, expansion.reading.stop
