@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from tfidf_cli.api import Index, View
 from tfidf_cli.errors import require
-from tfidf_cli.options import PathLike, SearchOptions, with_defaults
+from tfidf_cli.options import PathLike, SearchOptions, settings_of, with_defaults
 from tfidf_cli.results import Hit, as_json
 
 if not TYPE_CHECKING:
@@ -17,42 +17,46 @@ from langchain_core.callbacks import (
 from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import run_in_executor
-from pydantic import ConfigDict, Field, field_validator
+from pydantic import ConfigDict, Field, create_model, field_validator
 
 
 class _RetrieverOptions(SearchOptions, total=False):
-    """The options of a search, and those that every LangChain retriever takes."""
+    """A search's options, and those that every LangChain retriever takes."""
 
+    k: int
+    search_kwargs: dict[str, Any]
     name: str | None
     tags: list[str] | None
     metadata: dict[str, Any] | None
 
 
-class TfidfRetriever(BaseRetriever):
+if TYPE_CHECKING:
+    _WithOptions = BaseRetriever
+else:
+    # Each option is a true field, since `configurable_fields` would drop any other, even a filter.
+    _DEFAULTS = with_defaults(SearchOptions, {"plain": True, "full_text": True})
+    _FIELDS = {name: (Any, default) for name, default in _DEFAULTS.items()}
+    _WithOptions = create_model("_WithOptions", __base__=BaseRetriever, **_FIELDS)
+
+
+class TfidfRetriever(_WithOptions):
     """Each document has a hit's whole text, and its best passage in `metadata["passage"]`.
 
     `index` is an `Index`, a view or a folder. The other keywords go to `Index.search`, and so
     do the keywords of `invoke`, whose filters can only narrow. A question is plain text.
     """
 
-    model_config = ConfigDict(arbitrary_types_allowed=True, extra="allow")
+    model_config = ConfigDict(arbitrary_types_allowed=True, extra="forbid")
 
     index: View
     k: int = 4
     search_kwargs: dict[str, Any] = Field(default_factory=dict)
 
-    def __init__(
-        self,
-        *,
-        index: View | PathLike,
-        k: int = 4,
-        search_kwargs: dict[str, Any] | None = None,
-        **options: Unpack[_RetrieverOptions],
-    ) -> None:
-        attributes: dict[str, Any] = {"index": index, "k": k, "search_kwargs": search_kwargs or {}}
-        attributes.update(options)
-        super().__init__(**attributes)
-        with_defaults(SearchOptions, self.model_extra or {})  # a wrong name is an error now
+    if TYPE_CHECKING:
+
+        def __init__(
+            self, *, index: View | PathLike, **options: Unpack[_RetrieverOptions]
+        ) -> None: ...
 
     @field_validator("index", mode="before")
     @classmethod
@@ -62,9 +66,10 @@ class TfidfRetriever(BaseRetriever):
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Any
     ) -> list[Document]:
-        defaults: dict[str, Any] = {"k": self.k, "plain": True, "full_text": True}
+        defaults: dict[str, Any] = {"k": self.k}
+        fields = {name: getattr(self, name) for name in settings_of(SearchOptions)}
         source = self.index
-        for given in (self.model_extra or {}, self.search_kwargs):
+        for given in (fields, self.search_kwargs):
             defaults |= given
             where, within = defaults.pop("where", None), defaults.pop("within", None)
             if where is not None or within is not None:
