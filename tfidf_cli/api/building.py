@@ -101,7 +101,7 @@ class Building(Handle):
         from tfidf_cli.sources import followed as sources
 
         targets = sources.resolve(flat(paths), self._sources(required=True))
-        with self._updating(jobs, on_wait=on_wait) as transaction:
+        with self._updating(at_least_one("jobs", jobs), on_wait=on_wait) as transaction:
             return _from_here(update.remove(transaction, targets))
 
     def upsert(

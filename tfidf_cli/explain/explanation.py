@@ -208,7 +208,7 @@ def _full(explanation: Explanation, shown: Sequence[Explained]) -> Iterator[Bloc
     yield from _query(explanation)
     yield from variant_lines(explanation.scheme, explanation.terms, explanation.parts)
     for family in families:
-        for part, text in family.parts.items() - explanation.parts.items():
+        for part, text in sorted(family.parts.items() - explanation.parts.items()):
             yield hint(f"  for {family.name}, {part} is {text}")
     for family in families[:2]:
         if family.unknown:
