@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator, Sequence
 from copy import copy
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import repeat
 from typing import NamedTuple
 
@@ -23,7 +25,7 @@ from tfidf_cli.query.term_dictionary import Dictionary
 from tfidf_cli.search.filters.phrases import PhraseFilter
 from tfidf_cli.search.filters.scope import FieldCache, Scope, in_scope
 from tfidf_cli.search.passages.scores import Passages
-from tfidf_cli.search.passages.sought import Sought, sought_in_passages
+from tfidf_cli.search.passages.sought import Sought, passage_share, sought_in_passages
 from tfidf_cli.search.scoring import topk
 from tfidf_cli.search.scoring.scorer import Scorer
 from tfidf_cli.search.scoring.statistics import PassageStatistics
@@ -59,7 +61,8 @@ class Variant(NamedTuple):
     may_guess: bool = True  # at typos and initials; never for a count or a list
 
 
-class Request(NamedTuple):
+@dataclass
+class Request:
     """A query that is ready to run."""
 
     query: Query
@@ -68,7 +71,19 @@ class Request(NamedTuple):
     weighted: list[WeightedQuery]  # by family
     contributions: Contributions
     filter: PhraseFilter | None
-    sought: Sought  # in passages
+    statistics: PassageStatistics
+
+    @property
+    def has_second_stage(self) -> bool:
+        return (
+            passage_share(self.query, self.variant.terms, self.variant.scheme, self.statistics) > 0
+        )
+
+    @cached_property
+    def sought(self) -> Sought:
+        """What it looks for in passages. A ranking alone may not need that."""
+        terms, scheme = self.variant.terms, self.variant.scheme
+        return sought_in_passages(self.bags, self.weighted, terms, scheme, self.statistics)
 
 
 class SecondStage(NamedTuple):
@@ -258,14 +273,12 @@ class Searcher:
             weighted,
             Contributions(weighted),
             self._filter(bags.query, variant.terms, scope),
-            sought_in_passages(
-                bags, weighted, variant.terms, variant.scheme, self.passage_statistics
-            ),
+            self.passage_statistics,
         )
 
     def rank(self, request: Request, k: int, merits: Floats | None = None) -> list[Ranked]:
         """Return the best `k` hits: by the documents' `merits` if given, then score, then id."""
-        if not request.sought.share:
+        if not request.has_second_stage:
             second, best = _NO_SECOND_STAGE, self._best(request, k, merits)
         elif merits is None:
             best = self._best(request, max(k, PASSAGE_DEPTH))
@@ -280,7 +293,7 @@ class Searcher:
         return [Ranked(0.0 - score, key, number, second) for _, score, key, number in in_order]
 
     def second_stage(self, request: Request) -> SecondStage:
-        if not request.sought.share:
+        if not request.has_second_stage:
             return _NO_SECOND_STAGE
         return self._second_stage(request, self._best(request, PASSAGE_DEPTH))
 

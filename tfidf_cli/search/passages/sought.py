@@ -12,7 +12,7 @@ from tfidf_cli.arrays import Flags, Floats, Ints
 from tfidf_cli.matching.matcher import MOST_TERMS
 from tfidf_cli.matching.patterns import ANY_LINK, PAIRED, Pattern, PatternStep, Phrase, step_of
 from tfidf_cli.query.bags import Bags, text_of
-from tfidf_cli.query.clauses import Occur
+from tfidf_cli.query.clauses import Occur, Query
 from tfidf_cli.query.families import (
     AS_TYPED,
     FORMS,
@@ -72,6 +72,16 @@ _WEIGHTS = np.array([PASSAGE_SYLLABLES.weight] * _PAIR + [PASSAGE_PAIRS.weight])
 _K1_FACTORS = np.array([PASSAGE_SYLLABLES.k1_factor] * _PAIR + [PASSAGE_PAIRS.k1_factor])
 
 
+def passage_share(
+    query: Query, term_set: TermSet, scheme: Scheme, statistics: PassageStatistics
+) -> float:
+    """How much of a passage's score is added to its document's. Only BM25 on `mixed` adds any."""
+    if not (term_set.is_blend and isinstance(scheme, Bm25) and query.text):
+        return 0.0
+    is_question = bool(query.asking) or "?" in query.text
+    return passage_weight(len(query.terms.syllables), is_question, statistics.long_share)
+
+
 def sought_in_passages(
     bags: Bags,
     weighted: Sequence[WeightedQuery],
@@ -79,7 +89,7 @@ def sought_in_passages(
     scheme: Scheme,
     statistics: PassageStatistics,
 ) -> Sought:
-    """Weigh terms by BM25, under any scheme. A passage adds to a score only in BM25 on `mixed`."""
+    """Weigh terms by BM25, to choose a passage under any scheme."""
     query, asked = bags.query, _asked(bags, weighted, term_set)
     if len(asked.terms) > MOST_TERMS:  # as when a whole document is the query
         asked = asked.heaviest(MOST_TERMS)
@@ -102,10 +112,7 @@ def sought_in_passages(
         if condition.occur is Occur.MUST and condition.is_typed
         for phrase in condition.phrases
     ]
-    share = 0.0
-    if term_set.is_blend and scheme is bm25 and query.text:
-        is_question = bool(query.asking) or "?" in query.text
-        share = passage_weight(len(query.terms.syllables), is_question, statistics.long_share)
+    share = passage_share(query, term_set, scheme, statistics)
     return Sought(
         asked.terms, asked.rows, lengths, short, long, df, boosts, weights, k1, quoted, bm25, share
     )
