@@ -8,6 +8,8 @@ import pytest
 
 from tests.helpers import write_files
 
+pytestmark = pytest.mark.slow
+
 mcp = pytest.importorskip("mcp")
 
 LAW = "Điều 1. Một\n" + "Dòng về thuế.\n" * 900 + "Điều 2. Hai\nMười phần trăm."

@@ -36,7 +36,8 @@ def test_the_retriever_passes_each_option_to_the_search(retriever, help_centre, 
 
 
 @pytest.mark.parametrize(
-    ("options", "found"), [({"where": "type=md"}, "docs/b.md"), ({"within": "*.txt"}, "docs/a.txt")]
+    ("options", "found"),
+    [({"where": "type=md"}, "docs/b.md"), ({"within": "**/*.txt"}, "docs/a.txt")],
 )
 def test_the_retriever_takes_each_filter(retriever, indexed, options, found):
     documents = retriever(index=indexed({"a": "thẻ", "b.md": "thẻ"}), **options).invoke("thẻ")

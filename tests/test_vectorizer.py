@@ -49,6 +49,7 @@ def test_it_equals_scikit_learn_on_the_same_tokens(terms, ours, theirs):
     assert vectorizer.idf_ == pytest.approx(oracle.idf_)
 
 
+@pytest.mark.slow
 @given(
     st.lists(texts, min_size=1, max_size=5),
     st.sampled_from(["bm25", "tfidf", "Lpc", "atc"]),

@@ -77,6 +77,7 @@ def test_a_search_keeps_no_file_of_an_older_commit_mapped(tmp_path):
     assert stored() is None
 
 
+@pytest.mark.slow
 def test_caches_stay_within_their_bound(help_centre):
     def search_for_new_words(start):
         for number in range(start, start + 40):
@@ -144,6 +145,7 @@ os._exit(0)
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
 def test_a_child_forked_beside_a_busy_thread_works():
     assert subprocess.run([sys.executable, "-c", FORKING]).returncode == 0

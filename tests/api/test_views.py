@@ -152,6 +152,7 @@ def without_statistics(value):
     return None if isinstance(value, float) else value
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(hidden_files, hidden_records, st.sampled_from(QUERIES))
 def test_replacing_the_hidden_documents_changes_nothing_but_statistics(files, records, query):
@@ -187,6 +188,7 @@ def test_it_only_narrows_and_keeps_the_scores(teams):
     assert names(pickle.loads(pickle.dumps(public)).search("báo cáo")) == ["0"]
 
 
+@pytest.mark.slow
 def test_workers_and_a_full_cache_keep_to_it(teams):
     public = Index(teams.path, cache_mb=1).view(where={"team": "pub"})
     queries = [f"báo cáo từ{number}" for number in range(1300)]

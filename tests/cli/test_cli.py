@@ -187,6 +187,7 @@ def test_vietnamese_survives_a_pipe_in_any_locale():
     assert done.stdout.decode() == "khôi_phục mật_khẩu\n\nhoà_bình\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [["search", "mật"], ["explain", "mật"], ["info", "--json"]])
 def test_a_closed_pipe_is_silent(example, command):
     reading, writing = os.pipe()

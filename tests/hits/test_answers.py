@@ -209,6 +209,7 @@ LINES = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(st.lists(st.sampled_from(LINES), max_size=14))
 def test_a_passage_is_a_short_piece_of_the_text_with_every_match_lit(indexed, lines):

@@ -52,6 +52,7 @@ def test_a_snippet_of_text_without_spaces_is_short(indexed):
     assert len(snippet.text) <= 1500
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(
     st.text("aá \n\t-.,_²½™㎏İ\u0301\u200b\u00a0\u2029\x0c\0漢", max_size=40),

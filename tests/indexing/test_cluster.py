@@ -15,6 +15,8 @@ from tests.helpers import ROOT, SAMPLE, ranking, sample_texts, write_jsonl
 from tfidf_cli import Index, TfidfError
 from tfidf_cli.indexing import pool, remote
 
+pytestmark = pytest.mark.slow
+
 PATIENCE = 60
 
 

@@ -60,6 +60,7 @@ def held(index):
     return {record["id"]: record["text"] for record in index.records()}
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(st.lists(steps, max_size=8), queries, st.sampled_from([None, 10]))
 def test_any_history_equals_a_fresh_build(history, query, passage_size):
@@ -225,6 +226,7 @@ def test_deleted_text_leaves_the_disk(monkeypatch, later):
     assert "a" not in stored_ids()
 
 
+@pytest.mark.slow
 def test_workers_build_the_same(monkeypatch):
     monkeypatch.setattr(pool, "WORTH_A_PROCESS", 1)
     monkeypatch.setattr("tfidf_cli.indexing.spool._PART_CHARACTERS", 1)
@@ -237,6 +239,7 @@ def test_workers_build_the_same(monkeypatch):
     assert index.info().segments == 2
 
 
+@pytest.mark.slow
 @given(
     st.text(st.characters() | st.sampled_from('"+-* \ud800'), max_size=20)
     | st.sampled_from(["", "OR", "a " * 9000])

@@ -34,6 +34,7 @@ def answers(index):
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.lists(steps, min_size=4, max_size=14), st.booleans())
 def test_any_history_equals_a_fresh_build(history, passages):
@@ -59,6 +60,7 @@ def test_any_history_equals_a_fresh_build(history, passages):
         assert answers(index) == answers(fresh)
 
 
+@pytest.mark.slow
 def test_many_segments_and_processes_equal_one(indexed, monkeypatch):
     one = indexed({f"{at}.md": text for at, text in enumerate(sample_texts())})
     monkeypatch.setattr(pool, "WORTH_A_PROCESS", 1)
@@ -191,6 +193,7 @@ def test_a_passing_failure_keeps_the_text_and_marks_it(example, monkeypatch, tex
     assert (example.add().updated, example.info().skipped) == (bool(text), [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "replacement",
     [b"", savers.as_pdf([""]), savers.as_pdf(["x"], "password"), b"%PDF-1.4 cut"],

@@ -66,6 +66,7 @@ def scanned(phrase, analysed):
     return sorted(found)
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(
     st.lists(texts, min_size=1, max_size=4),
@@ -98,6 +99,7 @@ WORDS = ["bảo hiểm xã hội", "bảo hiểm", "hiểm xã", "xã hội", "B
 WORDS += ["1.500.000", "1.500", "500.000", "1,5 triệu", "1 500 000", "000", "xe", ".", ","]
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(st.lists(st.lists(st.sampled_from(WORDS), max_size=6).map(" ".join), min_size=1, max_size=6))
 @pytest.mark.parametrize("query", ["bhxh", "tăng ca", "1500000"])

@@ -44,7 +44,7 @@ def test_each_clause_keeps_what_was_typed(help_centre):
 @given(st.text("aáđ1 \n\t-.,_@²½™㎏İ\u0301\u200b\u00a0漢", max_size=30))
 def test_the_clauses_hold_every_syllable_once(help_centre, text):
     searcher = Searcher(SearcherPool(help_centre.path).snapshot())
-    (query,) = searcher.parser(MIXED._replace(is_exact=True)).parse_many([text])
+    (query,) = searcher.parser(MIXED._replace(is_exact=True)).parse_leniently([text])
     (terms,) = searcher.analyzer.terms([encode(text)])
     assert [s for clause in query.clauses for s in clause.terms.syllables] == terms.syllables
     assert len(query.syllable_spans) == len(terms.syllables)
@@ -103,6 +103,7 @@ def test_a_prefix_says_when_it_reached_its_limit(indexed, monkeypatch):
     ]
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(
     st.lists(st.sampled_from(_TYPED), max_size=7),

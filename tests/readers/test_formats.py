@@ -89,6 +89,7 @@ def terms(index, name):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SAVED)
 def test_one_text_gives_the_same_terms(indexed, name):
     index = indexed({"clean": TEXT, name: SAVED[name]})
@@ -123,6 +124,7 @@ def test_a_pdf_hit_has_its_page(indexed):
     assert [hit.page for hit in index.search("lương")] == [3]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
@@ -175,6 +177,7 @@ def test_an_office_file_that_unpacks_past_the_limit(monkeypatch):
         read_content(bomb.getvalue(), "c.docx")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "content", "title"),
     [

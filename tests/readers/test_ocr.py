@@ -20,6 +20,8 @@ from tfidf_cli.indexing import recognition
 from tfidf_cli.readers.pdf import ocr
 from tfidf_cli.store.ocr_pages import RecognisedPages
 
+pytestmark = pytest.mark.slow
+
 with_tesseract = pytest.mark.skipif(not ocr.find_tesseract(), reason="this system lacks Tesseract")
 PAGES = ["Thong bao lich hop toan co quan", "Danh sach can bo tham gia tap huan"]
 SCAN = savers.as_scan(PAGES)

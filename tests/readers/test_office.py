@@ -45,6 +45,7 @@ def test_a_presentation(indexed, name):
         assert (hit.title, hit.location) == ("Đào tạo hội nhập", Location("Phúc lợi", slide=3))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("passages", [False, True])
 @pytest.mark.parametrize("name", ["book.xlsx", "book.xls", "book.ods"])
 def test_a_workbook(indexed, tfidf, name, passages):
@@ -73,6 +74,7 @@ def test_a_csv_row_with_a_line_break_in_a_cell(indexed):
     ]
 
 
+@pytest.mark.slow
 def test_an_archive_and_a_message(indexed):
     message = EmailMessage()
     message["Subject"], message["To"] = "Gửi bảng lương", "phong@example.com"
@@ -160,6 +162,7 @@ def test_a_notes_mark_in_a_pdf():
     assert words_of(savers.as_pdf(["Thu lãi12 khu A4, m2"]), "a.pdf") == "Thu lãi 12 khu A4, m2"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["boxed.xlsx", "boxed.xls", "boxed.ods"])
 def test_a_text_box_is_in_the_row_that_it_starts_at(indexed, name):
     index = indexed({name: saved_as(name, savers.boxed_workbook)})

@@ -10,7 +10,7 @@ from tests import savers
 from tests.helpers import names, sample_texts, write_jsonl
 from tfidf_cli import Index
 from tfidf_cli.readers.content import Context
-from tfidf_cli.readers.encodings.old_fonts import repair
+from tfidf_cli.readers.encodings.detection import repair
 from tfidf_cli.readers.formats import read_content
 
 LINES = [

@@ -227,6 +227,7 @@ STRAY_QUOTES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", STRAY_QUOTES)
 def test_a_stray_quote_swallows_no_row(tfidf, tmp_path, name):
     write_files(tmp_path, {name: STRAY_QUOTES[name]})
@@ -265,6 +266,7 @@ def test_rows_of_units_and_totals_are_no_records(tmp_path, save):
     assert [fields for _, _, fields, _ in records("a", "b")] == [{"Giá": 5}, {"Giá": "liên hệ"}]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("address", ["XFD5000", "CZ1048576"])
 def test_a_stray_cell_far_from_a_table(address):
     book = openpyxl.Workbook()

@@ -65,6 +65,7 @@ date_columns = st.builds(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(number_columns | date_columns)
 def test_a_cell_typed_as_it_stands_finds_its_row(cells):

@@ -180,6 +180,7 @@ def test_a_footer_counts_in_word_and_on_pages(indexed):
     assert sorted(map(sorted, groups)) == [["docs/a.txt", "docs/b.docx"], ["docs/c.docx"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["all", "company", "parties", "headers", "title as header"])
 def test_changing_any_word_or_figure_keeps_a_document_apart(kind):
     """Every word is replaced in turn by one of its own shape, and each of the body is removed."""

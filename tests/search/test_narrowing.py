@@ -66,6 +66,7 @@ def has(record, word):
     return re.search(rf"(?<![\w.]){re.escape(word)}(?![\w.])", record["text"])
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(
     st.lists(records, min_size=1, max_size=12),
@@ -233,6 +234,7 @@ def test_all_takes_other_forms_and_or(indexed):
     assert names(index.search("đóng -BHXH", all=True)) == ["d"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("narrowing", [["--where", "type=md"], ["--in", "*.md"]])
 @pytest.mark.parametrize(
     "command",

@@ -73,6 +73,7 @@ def test_repeating_a_search_keeps_nothing_more(skewed):
     assert kept_after_a_search() == kept_after_a_search()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_what_is_kept_across_commits_changes_no_result(tmp_path, monkeypatch, seed):
     monkeypatch.setattr(scorer, "FEWEST_COMMON", 0)

@@ -164,6 +164,7 @@ class Hub(BaseHTTPRequestHandler):
         pass
 
 
+@pytest.mark.slow
 def test_the_network_is_used_once(example, model, tmp_path):
     def search(name):
         command = [*COMMAND, "search", "quên", "--rerank", "--rerank-model", name]
@@ -202,6 +203,7 @@ def test_a_search_without_it_imports_none_of_it(example):
     assert b"pip install 'tfidf-cli[rerank]'" in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.skipif("TFIDF_TEST_MODEL" not in os.environ, reason="it downloads the real model")
 def test_the_real_model_ranks_better(help_centre):
     files = SAMPLE / ".golden/queries.jsonl", SAMPLE / ".golden/qrels.tsv"
@@ -226,6 +228,7 @@ class WebFilter(Hub):
     do_HEAD = do_GET  # noqa: N815
 
 
+@pytest.mark.slow
 def test_a_web_filter_is_not_taken_for_a_missing_model(example, tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), WebFilter) as hub:
         threading.Thread(target=hub.serve_forever, daemon=True).start()
@@ -241,6 +244,7 @@ def test_a_web_filter_is_not_taken_for_a_missing_model(example, tmp_path):
     assert "refused with status 403, perhaps by a proxy or a web filter" in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("run", [" ", ".", "1", "-", "1/", "\n"])
 def test_long_runs_of_one_character_hang_nothing(indexed, model, run):
     line, words = run * 20_000, "quy chế đào tạo của nhà trường " * 40

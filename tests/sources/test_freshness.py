@@ -13,6 +13,8 @@ from tests.helpers import names, write_files, write_jsonl
 from tfidf_cli import Index
 from tfidf_cli.sources import freshness
 
+pytestmark = pytest.mark.slow
+
 PATIENCE = 30  # seconds before a test gives up
 
 

@@ -72,6 +72,7 @@ def repository():
         yield top
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.dictionaries(_places, st.lists(_lines, max_size=4).map("\n".join), min_size=1))
 @example({".gitignore": "*\n!*/\n!*.md"})

@@ -25,6 +25,8 @@ from tfidf_cli.search.pool import SearcherPool
 from tfidf_cli.search.searcher import Searcher
 from tfidf_cli.store import arrayfile, writer
 
+pytestmark = pytest.mark.slow
+
 on_posix = pytest.mark.skipif(os.name != "posix", reason="Windows lacks fork and POSIX modes")
 SECRET = "tuyetmatqz"
 

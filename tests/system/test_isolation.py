@@ -16,6 +16,8 @@ from tests.helpers import COMMAND, names, write_files
 from tfidf_cli import Index, limits
 from tfidf_cli.indexing import jobs, pool
 
+pytestmark = pytest.mark.slow
+
 # Stands in for the Markdown parser, and does what a document tells it to.
 PARSER = """
 import ctypes, os, pathlib, re, time

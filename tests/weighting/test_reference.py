@@ -90,6 +90,7 @@ def assert_explained(index, query, how, hits):
         assert total == pytest.approx(hit.score, abs=1e-9)
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(st.lists(texts, min_size=1, max_size=7), queries, schemes, st.sampled_from(list(UNITS)))
 def test_textbook_terms(documents, query, scheme, terms):
@@ -171,6 +172,7 @@ def passage_parts(documents, query):
     return parts
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(st.lists(texts, min_size=1, max_size=7), queries.map("bán {}".format))
 def test_mixed_is_the_weighted_sum_of_its_families(documents, query):
