@@ -11,7 +11,7 @@ from benchmarks import peers
 from benchmarks.harness import TFIDF, clear, row, run, seconds, shown, table
 from benchmarks.speed import sources
 from tfidf_cli import Index
-from tfidf_cli.readers.encodings.old_fonts import repair
+from tfidf_cli.readers.encodings.detection import repair
 
 
 def reading(data, work):

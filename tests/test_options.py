@@ -5,7 +5,6 @@ import typer
 
 from tfidf_cli.api import View
 from tfidf_cli.cli.app import build
-from tfidf_cli.errors import UsageError
 from tfidf_cli.options import SearchOptions, settings_of
 
 SETTINGS = settings_of(SearchOptions)
@@ -45,5 +44,5 @@ def test_the_retriever_takes_each_filter(retriever, indexed, options, found):
 
 
 def test_the_retriever_refuses_an_unknown_keyword_when_it_is_made(retriever, help_centre):
-    with pytest.raises(UsageError, match="Unknown option 'wher'"):
+    with pytest.raises(ValueError, match=r"\bwher\b"):
         retriever(index=help_centre, wher="type=md")

@@ -1,5 +1,6 @@
 """The commands as scripts and people meet them."""
 
+import errno
 import json
 import os
 import subprocess
@@ -10,8 +11,9 @@ import pytest
 from rich.console import Console
 from scipy import sparse
 
+from tests import savers
 from tests.helpers import COMMAND, sample_texts, write_files, write_jsonl
-from tfidf_cli import tokenize
+from tfidf_cli import Index, __version__, tokenize
 from tfidf_cli.cli.app import COMMANDS
 
 HOSTILE = "\x1b[31m\x9b2J\u202e\u200f[bold]x[/]"
@@ -64,6 +66,22 @@ def test_no_hits(example, tfidf):
         ("search x --scheme bm25 --scheme=tfidf", "--scheme is given 2 times"),
         ("index --passages --no-passages", "Give it once"),
         ("serach x", "search"),
+        ("--json search x", "Options go after the command"),
+        ("search x --page 2", "--offset 10"),
+        ("search x -json", "Did you mean --json?"),
+        ("search x --queries docs/d1.txt", "does not go with a query"),
+        ("search x --count -l", "--count does not go with -l"),
+        ("search x --sort date --rerank", "--rerank"),
+        ("search --where type=txt --rerank", "--rerank needs a query"),
+        ("explain --scheme bm25 --scheme tfidf", "Comparing needs a query"),
+        ("explain x --format csv --json", "--format does not go with --json"),
+        ("explain x --format pdf", "latex"),
+        ("similar", "either a document or --text"),
+        ("similar docs/d1.txt --text x", "either a document or --text"),
+        ("keywords --stop-words nowhere", "nowhere"),
+        ("export docs/d1.txt", "is a file"),
+        ("export out --max-features 0", "--max-features"),
+        ("export out --max-df 1.5", "--max-df"),
     ],
 )
 def test_errors_are_one_line_with_status_2(example, tfidf, arguments, message):
@@ -222,3 +240,77 @@ def test_a_locale_without_accents(indexed):
         [*COMMAND, "search", "mật khẩu", "-l"], env=ascii_only, capture_output=True
     )
     assert done.stdout.decode().strip() == os.path.join("docs", "sổ tay.txt")
+
+
+def test_the_version_and_the_list_of_commands(tfidf):
+    assert tfidf("--version") == (0, f"tfidf {__version__}\n", "")
+    assert set(COMMANDS) <= set(tfidf().out.split())
+
+
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [
+        (OSError(errno.EACCES, "Permission denied", "a"), "denied (a). Check its permissions"),
+        (OSError(errno.EMFILE, "Too many open files"), "Too many open files. Raise the limit"),
+        (OSError(errno.EIO, "Input/output error"), "Input/output error. Fix that"),
+        (MemoryError(), "not enough memory"),
+    ],
+)
+def test_a_failure_of_the_system_is_one_line(example, tfidf, monkeypatch, error, message):
+    def fail(*arguments, **options):
+        raise error
+
+    monkeypatch.setattr(Index, "search", fail)
+    status, out, err = tfidf("search", "quên")
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--offset 5", "no hits after the first 5"),
+        ("--in *.pdf", "Nothing matches within --in"),
+        ("--where type=pdf", "No document passes --where"),
+    ],
+)
+def test_an_empty_search_names_the_option_that_emptied_it(example, tfidf, options, message):
+    status, out, err = tfidf("search", "quên", *options.split())
+    assert (status, out) == (1, "")
+    assert message in err
+
+
+def test_many_queries_are_printed_each_above_its_hits(indexed, tfidf):
+    indexed({"a": "lương", "b": "thuế"})
+    Path("queries.txt").write_text("thuế\nzzz\nlương\n", "utf-8")
+    out = tfidf("search", "--queries", "queries.txt").out
+    expected = ["1: thuế", "b.txt", "2: zzz", "Nothing matches.", "3: lương", "a.txt"]
+    assert sorted(expected, key=out.index) == expected
+
+
+def test_export_reports_the_size_of_its_matrix(indexed, tfidf):
+    indexed({"a": "xe xe nhà", "b": "xe cá"})
+    report = tfidf("export", "out", "--terms", "syllables", "--scheme", "nnn", "--json").json
+    assert (report["documents"], report["terms"], report["entries"]) == (2, 3, 4)
+    assert sorted(map(Path, report["files"])) == sorted(Path("out").iterdir())
+
+
+def test_a_file_that_changed_is_shown_as_it_was_with_a_warning(indexed, tfidf, tmp_path):
+    indexed({"a": "lương cũ"})
+    write_files(tmp_path / "docs", {"a": "lương mới tăng"})
+    status, out, err = tfidf("show", "docs/a.txt")
+    assert (status, out.strip()) == (0, "lương cũ")
+    assert "the file is now changed" in err
+    assert "changed since it was indexed" in tfidf("search", "lương").out
+
+
+@pytest.mark.parametrize("name", ["a.docx", "utf-16.txt"])
+@pytest.mark.filterwarnings("ignore:codecs.open:DeprecationWarning")
+def test_tokenize_reads_what_is_not_utf_8_as_pyvi_segments_it(tfidf, tmp_path, name):
+    from pyvi import ViTokenizer
+
+    lines = ["Học sinh quên mật khẩu", "Công ty trả lương"]
+    saved = savers.as_docx(lines) if name == "a.docx" else "\n".join(lines).encode("utf-16")
+    write_files(tmp_path, {name: saved})
+    printed = tfidf("tokenize", name).out.splitlines()
+    assert list(filter(None, printed)) == list(map(ViTokenizer.tokenize, lines))

@@ -192,8 +192,27 @@ def test_a_workbench(help_centre, tfidf, tmp_path):
         ("q Q0 d 1 x n", "line 1: expected"),
         ("q Q0 d 1 2 n\nq Q0 d 2 1 n", "twice"),
         ("q Q0 d 1 2 n", "Make them agree"),
+        ("query Q0 document rank score name", "has no rankings"),
     ],
 )
 def test_a_bad_run(help_centre, tfidf, tmp_path, content, message):
     (tmp_path / "run").write_text(content)
     assert message in tfidf("eval", *GOLDEN, "--index", help_centre.path, "--run", "run").err
+
+
+@pytest.mark.parametrize(
+    ("queries", "judgements", "message"),
+    [
+        ("q\tquên", "q 0 docs/d1.txt 1\nq 0 docs/d1.txt 2", "line 2: docs/d1.txt already has"),
+        ("q\tquên", "# none yet", "has no judgements"),
+        ("q\tquên\nq\tmật khẩu", "q 0 docs/d1.txt 1", "line 2"),
+        ("\n", "q 0 docs/d1.txt 1", "has no queries"),
+    ],
+)
+def test_files_that_are_empty_or_contradict_themselves(
+    example, tfidf, tmp_path, queries, judgements, message
+):
+    write_files(tmp_path, {"queries.tsv": queries, "qrels.txt": judgements})
+    status, out, err = tfidf("eval", "--queries", "queries.tsv", "--qrels", "qrels.txt")
+    assert (status, out) == (2, "")
+    assert message in err

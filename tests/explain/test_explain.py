@@ -102,3 +102,16 @@ def test_a_reference_shows_its_reason_once_and_its_weight_in_the_boost(help_cent
     assert "quên mật khẩu (its name), weight 3." in shown
     assert "(its name) (its name)" not in shown
     assert "in references, boost = idf ^ 0.25 × the alternative's weight" in shown
+
+
+def test_a_tie_with_the_first_hit_is_called_one(indexed, tfidf):
+    indexed({"a": "lương", "b": "lương", "c": "thuế"})
+    out = " ".join(tfidf("explain", "lương", "--doc", "docs/b.txt").out.split())
+    assert "It ties with" in out
+
+
+def test_a_named_documents_rank_leaves_out_what_the_query_excludes(indexed):
+    index = indexed({"a": "lương lương cũ", "b": "lương lương mới", "c": "lương của tổ hàn"})
+    for query, rank in (("lương", 3), ("lương -cũ", 2)):
+        (document,) = index.explain(query, 1, docs="docs/c.txt").documents[-1:]
+        assert (document.id, document.rank) == ("docs/c.txt", rank)

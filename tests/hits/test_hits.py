@@ -98,6 +98,7 @@ def test_suggestions(help_centre, query, near):
     assert [suggestion.near[0] for suggestion in help_centre.suggest(query)] == near
 
 
+@pytest.mark.slow
 def test_many_queries_equal_single_ones_in_any_process(help_centre, monkeypatch):
     queries = ["hoàn tiền", "", "doi mat khau", "zzz", "phí giao hàng"]
     singles = [help_centre.search(query) if query else [] for query in queries]

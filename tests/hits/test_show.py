@@ -60,6 +60,7 @@ def test_an_article_is_whole_and_alone(law, tfidf):
     assert tfidf("show", "docs/luat.txt", "zzz").status == 1
 
 
+@pytest.mark.slow
 @given(texts)
 def test_highlights_are_a_patterns_matches(text):
     with collection([nfd(text)]) as index:

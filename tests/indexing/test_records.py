@@ -7,14 +7,17 @@ import json
 import os
 import tempfile
 from decimal import Decimal
+from enum import Enum
+from http import HTTPStatus
 from pathlib import Path
+from uuid import UUID
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.helpers import names, queries, ranking, sample_texts, texts, write_jsonl
+from tests.helpers import names, queries, ranking, sample_texts, texts, write_files, write_jsonl
 from tfidf_cli import Index, TfidfError
 from tfidf_cli.indexing import pool, transaction
 from tfidf_cli.store.documents import Documents
@@ -301,3 +304,27 @@ def test_upsert_remembers_its_columns():
     assert index.upsert(list(index.records()))[1:] == (0, 1)
     with pytest.raises(TfidfError, match="both 'id' and 'sku'"):
         index.upsert(row | {"id": 9})
+
+
+@pytest.mark.parametrize("is_record_first", [False, True])
+def test_a_record_and_a_file_never_share_an_id(tmp_path, is_record_first):
+    index, record = Index("index"), {"id": "docs/a.txt", "text": "bản ghi"}
+    write_files(tmp_path / "docs", {"a": "tệp tin"})
+    steps = [(lambda: index.add("docs"), "tệp tin"), (lambda: index.upsert(record), "bản ghi")]
+    (first, text), (second, _) = reversed(steps) if is_record_first else steps
+    first()
+    with pytest.raises(TfidfError, match="docs/a.txt"):
+        second()
+    assert (len(index), index.get("docs/a.txt").text) == (1, text)
+
+
+def test_values_that_json_lacks_are_stored_plainly():
+    index = Index("index")
+    fields = {"day": np.datetime64("2024-03-15", "ns"), "status": HTTPStatus.OK, "key": UUID(int=1)}
+    index.upsert({"id": "a", "text": "thuế", "colour": Enum("Colour", {"RED": "đỏ"}).RED, **fields})
+    assert index.get("a").fields == {
+        "colour": "đỏ",
+        "day": "2024-03-15",
+        "status": 200,
+        "key": "00000000-0000-0000-0000-000000000001",
+    }

@@ -145,6 +145,7 @@ _OF_A_FORM = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(
     st.lists(

@@ -288,3 +288,15 @@ def test_a_heavy_form_in_one_hit_takes_no_highlights_from_another(indexed):
     hits = indexed(texts).search(f"{common} HĐLĐ")
     assert names(hits)[0] == "q"
     assert all(hit.snippet.highlights for hit in hits)
+
+
+@pytest.mark.parametrize(
+    ("definition", "found"),
+    [
+        ("Tổ bảo trì máy (sau đây gọi là XYZ) có ba người.", ["d", "l"]),
+        ("Tổ bảo trì máy (XYZ) có ba người.", ["d"]),
+    ],
+)
+def test_a_short_form_that_is_no_initials_must_be_introduced(indexed, definition, found):
+    index = indexed({"d": definition, "l": "gặp tổ bảo trì máy"} | FILLER)
+    assert sorted(names(index.search("XYZ"))) == found

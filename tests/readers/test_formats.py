@@ -12,6 +12,7 @@ from tests import savers
 from tests.helpers import FIXTURES, marked, nfd, write_files, write_jsonl
 from tfidf_cli import Index, TfidfError, limits
 from tfidf_cli.indexing import reconcile
+from tfidf_cli.readers.encodings import decoding
 from tfidf_cli.readers.formats import read_content
 
 PARAGRAPHS = ["Cộng hòa xã hội chủ nghĩa", "Người lao động được nghỉ phép", "Tiền lương tối thiểu"]
@@ -286,3 +287,10 @@ def test_a_collection_that_is_saved_during_a_build(tmp_path, monkeypatch, was_wh
     index = Index("index")
     index.add(path)
     assert len(index.search("mới", k=99)) == 20
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_long_text_is_decoded_in_blocks_without_a_seam(indexed, monkeypatch, encoding):
+    monkeypatch.setattr(decoding, "_BLOCK_BYTES", 50)
+    text = "".join(f"Dòng {number}: người lao động được nghỉ.\n" for number in range(20))
+    assert indexed({"a": text.encode(encoding)}).get("docs/a.txt").text == text

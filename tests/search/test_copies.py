@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests import savers
 from tests.helpers import collection, names, nfd
-from tfidf_cli import Index
+from tfidf_cli import Index, limits
 from tfidf_cli.document import Document, Kind
 from tfidf_cli.search.copies.body import are_copies, dissections
 
@@ -200,6 +200,7 @@ def as_document(text):
     return Document(Kind.FILE, "a", "a", "a", 1, 1, text.encode())
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.sampled_from(sorted(COPIES)), st.data())
 def test_a_search_does_not_fold_a_changed_word(kind, data):
@@ -208,3 +209,13 @@ def test_a_search_does_not_fold_a_changed_word(kind, data):
     other = data.draw(st.sampled_from(["Khác", "KHÁC", "khác", "77"]))
     with collection([original, original[: word.start()] + other + original[word.end() :]]) as index:
         assert len(folded(index)) == 2
+
+
+def test_documents_too_large_to_compare_are_copies_only_if_identical(indexed, monkeypatch):
+    monkeypatch.setattr(limits, "COPY_BYTES", 10)
+    text = "lương thử việc của tổ hàn là {} triệu đồng"
+    index = indexed({name: text.format(pay) for name, pay in zip("abcd", "5656", strict=True)})
+    assert [(hit.id, hit.copies) for hit in index.search("lương", copies="fold")] == [
+        ("docs/a.txt", ["docs/c.txt"]),
+        ("docs/b.txt", ["docs/d.txt"]),
+    ]

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.helpers import names, nfd, write_jsonl
+from tests.helpers import names, nfd, write_files, write_jsonl
 from tfidf_cli import Index, TfidfError
 from tfidf_cli.search.filters import fields
 
@@ -281,3 +281,25 @@ def test_a_fields_name_needs_no_accents_unless_that_is_ambiguous(tmp_path):
 def test_the_user_is_told_that_every_word_is_needed(indexed, tfidf, option):
     indexed({"a": "thuế", "b": "phí"})
     assert "No document has every word." in tfidf("search", "thuế phí", option).err
+
+
+def test_a_glob_may_start_at_the_current_folder_inside_a_source(indexed, tmp_path, monkeypatch):
+    index = indexed(dict.fromkeys(["luat/cu/a", "luat/b", "khac/cu/c"], "thuế"))
+    monkeypatch.chdir(tmp_path / "docs" / "luat")
+    assert names(index.search("thuế", within="./*.txt")) == ["b"]
+    assert names(index.search("thuế", within="cu/*.txt")) == ["a"]
+
+
+def test_a_folder_that_holds_a_source_admits_all_of_it(tmp_path):
+    write_files(tmp_path, dict.fromkeys(["team/one/a", "team/two/b", "other/c"], "thuế"))
+    index = Index("index")
+    index.add(["team/one", "team/two", "other"])
+    assert names(index.search("thuế", within="team")) == ["a", "b"]
+
+
+def test_a_long_phrase_needs_every_word_in_its_place(indexed):
+    words = "người lao động được nghỉ hằng năm hưởng nguyên lương theo hợp đồng".split()
+    files = {f"without-{at}": [*words[:at], "xe", *words[at + 1 :]] for at in range(len(words))}
+    files |= {"whole": words, "apart": [*words[:7], "xe", *words[6:]]}
+    index = indexed({name: " ".join(text) for name, text in files.items()})
+    assert names(index.search(f'"{" ".join(words)}"', 99)) == ["whole"]

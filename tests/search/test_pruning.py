@@ -100,3 +100,10 @@ def test_what_is_kept_across_commits_changes_no_result(tmp_path, monkeypatch, se
         for file in (tmp_path / "restored").iterdir():
             file.replace(index.path / file.name)
         assert rankings(index) == rankings(Index(index.path))
+
+
+def test_a_view_counts_a_common_term_only_if_it_has_it(indexed, monkeypatch):
+    monkeypatch.setattr(scorer, "FEWEST_COMMON", 0)
+    index = indexed({"open/a": "thuế", **{f"closed/{at}": "lương" for at in range(9)}})
+    (hit,) = index.view(within="docs/open/").search("thuế lương", scheme="nnc", terms="syllables")
+    assert hit.score == pytest.approx(1)  # with both terms in the query, the cosine is 1/√2

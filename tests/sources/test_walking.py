@@ -178,3 +178,24 @@ def test_refreshing_a_subfolder_keeps_the_outer_exclusions(indexed):
     assert ids(index) == ["docs/out/b.txt", "docs/sub/a.txt"]
     index.add("docs", exclude=["secret*", "out/"])
     assert ids(index) == ["docs/sub/a.txt"]
+
+
+def test_a_linked_work_tree_follows_the_excludes_of_its_repository(tmp_path):
+    """The files are those that `git worktree add` makes."""
+    write_files(tmp_path / "linked", {".git": "gitdir: ../main/.git/worktrees/linked\n"})
+    write_files(tmp_path / "linked", {"a": "x", "b": "x"})
+    for name, text in {"worktrees/linked/commondir": "../..\n", "info/exclude": "b.txt\n"}.items():
+        (path := tmp_path / "main" / ".git" / name).parent.mkdir(parents=True)
+        path.write_text(text)
+    index = Index("index")
+    index.add("linked")
+    assert ids(index) == ["linked/a.txt"]
+
+
+@pytest.mark.parametrize(
+    ("name", "hint"),
+    [("c.jsonl", "only when you name the file itself"), (".a.txt", "left out as hidden")],
+)
+def test_a_folder_with_nothing_to_index_says_what_was_passed_over(tmp_path, name, hint):
+    with pytest.raises(TfidfError, match=hint):
+        Index("index").add(write_files(tmp_path / "docs", {name: "x"}))

@@ -126,6 +126,7 @@ class Killed(BaseException):
     pass
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_step_of_the_upgrade_loses_nothing(monkeypatch):
     copy_of("format-1-mixed")
     before = answers()

@@ -142,3 +142,13 @@ def test_a_count_too_large_for_a_byte():
 def test_bad_options_name_the_choices(plain, options, message):
     with pytest.raises(TfidfError, match=message):
         plain.search("mật khẩu", **options)
+
+
+def test_with_a_k1_of_zero_repeats_count_for_nothing():
+    with collection(["xe", "xe xe xe nhà", "nhà"]) as index:
+        idf = math.log(1 + (3 - 2 + 0.5) / (2 + 0.5))
+        assert [hit.score for hit in index.search("xe", terms="syllables", k1=0)] == pytest.approx(
+            [idf, idf]
+        )
+        once, thrice = index.search("xe", k1=0)
+        assert once.score == pytest.approx(thrice.score)

@@ -193,6 +193,7 @@ def test_mixed_is_the_weighted_sum_of_its_families(documents, query):
     assert {hit.id: hit.score for hit in hits} == pytest.approx(dict(expected))
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(st.lists(texts, min_size=1, max_size=7), queries, schemes)
 def test_mixed_explains_itself_under_every_scheme(documents, query, scheme):
