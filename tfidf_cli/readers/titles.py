@@ -12,7 +12,7 @@ from tfidf_cli.official.letterhead import (
     plain,
 )
 from tfidf_cli.readers.content import PARAGRAPH_END, Content, utf8
-from tfidf_cli.readers.encodings.old_fonts import repair
+from tfidf_cli.readers.encodings.detection import repair
 
 _TOP_BYTES = 3000
 _TOP_LINES = 40

@@ -15,8 +15,8 @@ from charset_normalizer import from_bytes
 from tfidf_cli import limits
 from tfidf_cli.errors import InputError, Option, UnreadableError, UsageError
 from tfidf_cli.readers.encodings import language
-from tfidf_cli.readers.encodings.mojibake import FONTS, TO_WESTERN
-from tfidf_cli.readers.encodings.old_fonts import repair
+from tfidf_cli.readers.encodings.detection import repair
+from tfidf_cli.readers.encodings.old_fonts import FONTS, TO_WESTERN
 
 UTF16_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _BLOCK_BYTES = 4 * limits.MB

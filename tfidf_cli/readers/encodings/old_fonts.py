@@ -1,190 +1,122 @@
-"""Old fonts and mangled text to Unicode, by paragraph or run.
+"""Decoders to Unicode from old fonts, and from the other ways in which Vietnamese is mangled.
 
-Every word is read in every encoding. A reading scores when it gives a possible syllable, and a
-change of encoding between two words costs a little, so the best path through the text changes
-only where several words ask for it. A reading is then used only if it turns nonsense into
-Vietnamese, which French, formulas and code never become.
+`Cộng hòa` reads `Céng hßa` in TCVN3, `Coäng hoøa` in VNI, and `Cá»™ng hÃ²a` as UTF-8 saved twice.
+Each converter takes one run of characters without a space, and returns None if that cannot be in
+its encoding.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
-from functools import lru_cache
-from itertools import pairwise
+import unicodedata
+from collections.abc import Callable, Iterable
 
-from tfidf_cli.readers.encodings.language import WORD, fluency, has_syllable_shape, is_word
-from tfidf_cli.readers.encodings.mojibake import READINGS
+from tfidf_cli.analysis.syllables import ONSET, is_syllable
+from tfidf_cli.readers.encodings.language import WORD
 
-_NAMES, _AS_IT_IS = list(READINGS), 0
-_BLOCK_BYTES = 1 << 20
-_IMPOSSIBLE = -9.0
-_CHANGE_IN_A_LINE, _CHANGE_AT_A_LINE = 0.9, 0.7  # two words pay for a change and a change back
-_FEWEST_CLUES, _PLENTY = 2, 12  # distinct words
-_SHORT_TEXT = 200  # bytes
-_NEEDLESS_CHANGE = 0.01
-_FLUENT = 0.6
-_SAMPLE = 2000  # runs
+# Windows-1252 shows punctuation for most of the bytes 0x80 to 0x9F. Latin-1 keeps their codes.
+TO_WESTERN = {
+    byte: shown for byte in range(0x80, 0xA0) if (shown := bytes([byte]).decode("cp1252", "ignore"))
+}
+_TO_BYTES = {ord(shown): byte for byte, shown in TO_WESTERN.items()}
+_UNICODE_LETTER = re.compile("[ĂăĐđĨĩŨũƠơƯư\u1ea0-\u1ef9\u0300-\u0323\u0400-\u0eff\u2e80-\ud7ff]")
+_HIGH = re.compile("[\xa1-\xff]")
 
-# In UTF-8: a Latin-1 letter that Vietnamese lacks, or two that it has, side by side.
-_ODD_LETTER = re.compile(
-    rb"\xc3(?:[\x84-\x87\x8b\x8e-\x91\x96-\x98\x9b\x9c\x9e\x9f\xa4-\xa7\xab\xae-\xb1\xb6-\xb8"
-    rb"\xbb\xbc\xbe\xbf]|.\xc3)"
+
+def _table(codes: Iterable[int], letters: str) -> dict[int, str]:
+    """Map codes to letters. A dot in `letters` stands for a code that is no letter."""
+    return {code: letter for code, letter in zip(codes, letters, strict=True) if letter != "."}
+
+
+_TCVN3 = _table(
+    range(0xA1, 0xFF),
+    "ĂÂÊÔƠƯĐăâêôơưđ......àảãáạ.ằẳẵắ.......ặầẩẫấậè.ẻẽéẹềểễếệìỉ...ĩíịò.ỏõóọồổỗốộờởỡớợù.ủũúụừửữứựỳỷỹýỵ",
 )
-_ODD_SYMBOL = re.compile(rb"\xc2[\xa1-\xbf]")
-_RUN = re.compile("([^ \t\n\f\u2029]+)")
-_NEARBY = 40  # bytes on either side of an odd letter
-_SIDE_BY_SIDE = re.compile("[\x80-\xff]{2}")
-# Western uses of the signs that old fonts take for letters: m², µg, 5°C, m×n, «so», or any alone.
-_SYMBOL_IN_USE = re.compile(
-    r"[a-zA-Z]{0,2}[¹²³½]|µ[a-zA-Z]|[°º][CFKNSEW]|[nN][°º]|[a-zA-Z]{0,2}[×÷·±][a-zA-Z]?|.|[«»]\w*[«»]"
+# How PDF files name the signs that stand in TCVN3's places for ư, à and ã.
+_TCVN3_IN_PDF = str.maketrans("\u2212\u03bc\u2219", "\xad\xb5\xb7")
+_HYPHEN_FOR_U = re.compile(rf"-(?=[¬ê-î])|(?<![^(])((?i:{ONSET})|[®§])-(?=(?:[aiu]|ng|)(?![\w-]))")
+
+_VISCII = _table(
+    [0x02, 0x05, 0x06, 0x14, 0x19, 0x1E, *range(0x80, 0x100)],
+    "ẲẴẪỶỸỴ"
+    "ẠẮẰẶẤẦẨẬẼẸẾỀỂỄỆỐỒỔỖỘỢỚỜỞỊỎỌỈỦŨỤỲÕắằặấầẩậẽẹếềểễệốồổỗỠƠộờởịỰỨỪỬơớƯ"
+    "ÀÁÂÃẢĂẳẵÈÉÊẺÌÍĨỳĐứÒÓÔạỷừửÙÚỹỵÝỡưàáâãảăữẫèéêẻìíĩỉđựòóôõỏọụùúũủýợỮ",
 )
 
-
-def repair(text: bytes, preferred: str | None = None) -> bytes:
-    """Convert old fonts in UTF-8 text, keeping its lines. `preferred` needs less proof."""
-    if len(text) <= _BLOCK_BYTES:
-        return _mended(text, preferred) or text
-    blocks = list(_blocks(text))
-    mended = {block.start: new for block in blocks if (new := _mended(text[block], preferred))}
-    return b"".join(mended.get(block.start) or text[block] for block in blocks) if mended else text
-
-
-def _blocks(text: bytes) -> Iterator[slice]:
-    start = 0
-    while start < len(text):
-        stop = text.find(b"\n", start + _BLOCK_BYTES) + 1 or len(text)
-        yield slice(start, stop)
-        start = stop
+# VNI draws a vowel's marks with a character of their own, after it.
+_TONES = ("", "\u0301", "\u0300", "\u0309", "\u0303", "\u0323")
+_VNI_MARKS = {
+    mark: shape + tone
+    for shape, marks in (("", " ùøûõï"), ("\u0302", "âáàåãä"), ("\u0306", "êéèúüë"))
+    for mark, tone in zip(marks, _TONES, strict=True)
+    if mark != " "
+}
+_VNI_LETTERS = dict(zip("ôöñíìæóòîÔÖÑÍÌÆÓÒÎ", "ơưđíìỉĩịỵƠƯĐÍÌỈĨỊỴ", strict=True))
+_VNI_PIECE = re.compile(f"([aeiouyôö])([{''.join(_VNI_MARKS)}])|[\xc0-\xff]", re.IGNORECASE)
 
 
-def _mended(block: bytes, preferred: str | None) -> bytes | None:
-    """Convert the old fonts in one block of text. Return None if nothing changes."""
-    if not (is_suspect(block) or (preferred in READINGS and not block.isascii())):
+def _from_tcvn3(run: str) -> str | None:
+    if _UNICODE_LETTER.search(run):
         return None
-    pieces = _RUN.split(block.decode())  # white space and runs, in turn
-    places = [at for at in range(1, len(pieces), 2) if not pieces[at].isascii()]
-    gaps = ("".join(pieces[before + 1 : at]) for before, at in pairwise([-1, *places]))
-    costs = [_CHANGE_AT_A_LINE if "\n" in gap or "|" in gap else _CHANGE_IN_A_LINE for gap in gaps]
-    first = _NAMES.index(preferred) if preferred in READINGS else _AS_IT_IS
-    path = _best_path([_scores(pieces[at]) for at in places], costs, first)
-
-    # A run of plain ASCII goes with the run before it, or at the start with the first.
-    places_of: defaultdict[int, list[int]] = defaultdict(list)
-    for reading, (start, stop) in zip(path, pairwise([1, *places[1:], len(pieces)]), strict=False):
-        places_of[reading] += range(start, stop, 2)
-    for reading, run_places in places_of.items():
-        runs = [pieces[at] for at in run_places]
-        is_used = _is_borne_out(runs, reading, is_preferred=reading == first)
-        for at in run_places:
-            pieces[at] = _read(pieces[at], reading if is_used else _AS_IT_IS)
-    mended = "".join(pieces).encode()
-    return None if mended == block else mended
+    # The letter ư is where others have the soft hyphen, which programs show or drop.
+    run = _HYPHEN_FOR_U.sub("\\1\xad", run.translate(_TCVN3_IN_PDF))
+    return WORD.sub(lambda word: _tcvn3_word(word[0]), run)
 
 
-def is_suspect(block: bytes) -> bool:
-    """Whether a block may need repair, judged quickly from only its words with odd letters."""
-    clues: set[str] = set()
-    for pattern in (_ODD_LETTER, _ODD_SYMBOL) if b"\xc2" in block else (_ODD_LETTER,):
-        for odd in pattern.finditer(block):
-            before = block[max(odd.start() - _NEARBY, 0) : odd.start()]
-            after = block[odd.start() : odd.start() + _NEARBY]
-            run = before.rpartition(b" ")[2] + after.partition(b" ")[0]
-            if any(map(_is_odd, _clues_in(run.decode(errors="ignore")))):
-                for nearby in _RUN.findall((before + after).decode(errors="ignore")):
-                    clues |= _clues_in(nearby)
-                if _are_enough(clues, is_all=len(block) < _SHORT_TEXT):
-                    return True
-    return False
+def _tcvn3_word(word: str) -> str:
+    converted = word.translate(_TCVN3)
+    # A second font draws capitals for the same codes, and only the other letters tell.
+    cased = [letter for code, letter in zip(word, converted, strict=True) if code < "\xa8"]
+    if "".join(cased).isupper() and (len(cased) > 1 or not word[0] < "\xa8"):
+        converted = converted.upper()
+    with_u = re.sub("[ơờởỡớợ]", "ư\\g<0>", converted, count=1)
+    return with_u if not is_syllable(converted) and is_syllable(with_u) else converted
 
 
-@lru_cache(maxsize=1 << 16)
-def _clues_in(run: str) -> frozenset[str]:
-    """The words of a run that are syllables only when read in another encoding."""
-    joined = run if run.isascii() else run.replace("-", "\xad")  # as TCVN3's ư is often shown
-    words = [
-        word
-        for word in {*WORD.findall(run), *WORD.findall(joined)}
-        if not word.isascii() and has_syllable_shape(word)
-    ]
-    clues = frozenset(word for word in words if not _is_sound(word))
-    return clues if clues and 1 in _scores(run) else frozenset()
+def _from_vni(run: str) -> str | None:
+    def letter(piece: re.Match[str]) -> str:
+        if piece[1]:
+            return _VNI_LETTERS.get(piece[1], piece[1]) + _VNI_MARKS[piece[2].lower()]
+        return _VNI_LETTERS.get(piece[0], piece[0])
+
+    if _UNICODE_LETTER.search(run):
+        return None
+    return unicodedata.normalize("NFC", _VNI_PIECE.sub(letter, run))
 
 
-def _is_odd(word: str) -> bool:
-    return any(pattern.search(word.encode()) for pattern in (_ODD_LETTER, _ODD_SYMBOL))
+def _from_viscii(run: str) -> str | None:
+    return None if _UNICODE_LETTER.search(run) else run.translate(_TO_BYTES).translate(_VISCII)
 
 
-def _are_enough(clues: set[str], is_all: bool) -> bool:
-    """Whether the clues, words that only another encoding makes syllables of, prove an old font."""
-    # One will do in a short text if it has two Western letters in a row, as `Nôòi` does.
-    is_plain = is_all and any(map(_SIDE_BY_SIDE.search, clues))
-    return is_plain or (len(clues) >= _FEWEST_CLUES and any(map(_is_odd, clues)))
+def _from_cp1258(run: str) -> str | None:
+    decoded = _decoded(run, "cp1258")
+    return decoded and unicodedata.normalize("NFC", decoded)
 
 
-@lru_cache(maxsize=1 << 15)
-def _read(run: str, reading: int) -> str:
-    return READINGS[_NAMES[reading]](run) or run
+def _from_double_utf8(run: str) -> str | None:
+    """Undo UTF-8 read as Western, once or twice, even if its à lost the no-break space."""
+    decoded = _decoded(run + "\xa0" * run.endswith("Ã"), "utf-8")
+    return decoded and ((_HIGH.search(decoded) and _decoded(decoded, "utf-8")) or decoded)
 
 
-@lru_cache(maxsize=1 << 15)
-def _scores(run: str) -> tuple[float, ...]:
-    """For each reading, the share of a run's accented words that it makes syllables of."""
-    texts = [read(run) for read in READINGS.values()]
-    scores = [_IMPOSSIBLE if text is None else _share_of_syllables(text) for text in texts]
-    if _is_sound(run):  # then it changes only with its neighbours on both sides
-        return tuple(
-            1 if text == run else score - _NEEDLESS_CHANGE
-            for text, score in zip(texts, scores, strict=True)
-        )
-    return tuple(scores)
+def _from_n_tilde(run: str) -> str:
+    """Turn ñ into đ. Some PDF printers name that letter as VNI does, and the rest rightly."""
+    return re.sub(r"(?<![^\W\d])ñ", "đ", run.replace("Ñ", "Đ"))
 
 
-def _is_sound(run: str) -> bool:
-    words = WORD.findall(run)
-    return all(word.isascii() or is_word(word) or _SYMBOL_IN_USE.fullmatch(word) for word in words)
+def _decoded(run: str, encoding: str) -> str | None:
+    try:
+        return run.translate(_TO_BYTES).encode("latin-1").decode(encoding)
+    except UnicodeError:
+        return None
 
 
-def _share_of_syllables(run: str) -> float:
-    joined = run if run.isascii() else run.replace("-", "\xad")  # as TCVN3's ư is often shown
-    words = [word for word in {*WORD.findall(run), *WORD.findall(joined)} if not word.isascii()]
-    return sum(map(is_word, words)) / len(words) if words else 1
-
-
-def _best_path(scores: list[tuple[float, ...]], costs: list[float], first: int) -> list[int]:
-    """Choose each run's reading by Viterbi's algorithm. All changes at a place cost alike."""
-    readings = range(len(_NAMES))
-    totals = tuple(0.0 if reading == first else -_CHANGE_AT_A_LINE for reading in readings)
-    history = []
-    for run_scores, cost in zip(scores, costs, strict=True):
-        history.append(totals)
-        totals = _step(totals, run_scores, cost)
-    reading, path = totals.index(0), []
-    for totals, cost in zip(reversed(history), reversed(costs), strict=True):
-        path.append(reading)
-        if totals[reading] < -cost:
-            reading = totals.index(0)
-    return path[::-1]
-
-
-@lru_cache(maxsize=1 << 12)
-def _step(totals: tuple[float, ...], scores: tuple[float, ...], cost: float) -> tuple[float, ...]:
-    """Take one Viterbi step. Totals count from the best one, so that the same steps recur."""
-    after = [max(total, -cost) + score for total, score in zip(totals, scores, strict=True)]
-    best = max(after)
-    return tuple(round(total - best, 9) for total in after)
-
-
-def _is_borne_out(runs: list[str], reading: int, is_preferred: bool) -> bool:
-    """Whether a reading turns enough of these runs into Vietnamese to be used."""
-    accented = (run for run in set(runs) if len(run) > 1 and not run.isascii())
-    sound = {run for run in accented if _scores(run)[reading] > 0.9}
-    clues = {clue for run in sound for clue in _clues_in(run)}
-    counts = fluency(" ".join(_read(run, reading) for run in runs[:: len(runs) // _SAMPLE + 1]))
-    if 4 * counts.faults > counts.accented:
-        return False
-    if is_preferred:
-        return True
-    if not _are_enough(clues, is_all=counts.overall == 1):
-        return False
-    # Among code or English, the accented words must speak for themselves.
-    return counts.overall >= _FLUENT or (len(sound) >= _PLENTY and len(clues) > _FEWEST_CLUES)
+FONTS = ("tcvn3", "vni", "viscii")
+# The first leaves text as it is. Where two read equally well, the earlier wins.
+DECODERS: dict[str, Callable[[str], str | None]] = {
+    "unicode": str,
+    "ñ": _from_n_tilde,
+    "utf-8": _from_double_utf8,
+    "tcvn3": _from_tcvn3,
+    "vni": _from_vni,
+    "cp1258": _from_cp1258,
+    "viscii": _from_viscii,
+}

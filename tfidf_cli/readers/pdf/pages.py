@@ -12,8 +12,8 @@ from pypdfium2 import raw
 from tfidf_cli.document import PAGE_BREAK, Mark, Part
 from tfidf_cli.errors import UnreadableError
 from tfidf_cli.readers.content import Content, Context, utf8
+from tfidf_cli.readers.encodings.detection import repair
 from tfidf_cli.readers.encodings.language import WORD, fluency, is_unknown_font
-from tfidf_cli.readers.encodings.old_fonts import repair
 from tfidf_cli.readers.pdf.glyphs import broken_words, mend_words, text_by_position
 
 _LINE_END = re.compile(r"(?<! ) *+(?:\r\n?|\f)")

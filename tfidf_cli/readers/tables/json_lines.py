@@ -13,7 +13,7 @@ from tfidf_cli import limits
 from tfidf_cli.errors import ChangedError, InputError, UnreadableError
 from tfidf_cli.readers.content import utf8
 from tfidf_cli.readers.encodings.decoding import in_unicode, to_utf8
-from tfidf_cli.readers.encodings.old_fonts import is_suspect, repair
+from tfidf_cli.readers.encodings.detection import is_suspect, repair
 from tfidf_cli.readers.tables.columns import Columns, Record, RecordMaker, WrittenNumber
 
 _PART_BYTES = limits.MB // 2
