@@ -16,6 +16,7 @@ from rich.text import Text
 from tfidf_cli.document import Location
 from tfidf_cli.hits.highlights import within
 from tfidf_cli.hits.sentences import LOWER_CASE
+from tfidf_cli.readers.formats import has_line_numbers
 from tfidf_cli.report.blocks import Block, Line, Row, Styled, Table
 from tfidf_cli.report.terminal import bar
 from tfidf_cli.report.text import number, safe
@@ -32,7 +33,6 @@ _MOST_MISSING = 6
 _MOST_COPIES = 4
 _BAR_WIDTH = 8
 WIDEST = 110  # longer lines are hard to read
-_WITH_LINES = tuple(".txt .md .markdown .rst .tex .srt .csv .tsv .jsonl .ndjson".split())
 _EMPTY_CELLS = re.compile(r"\|(?: \|)+")
 _UNNAMED = re.compile(r"column \d+")
 _ANY_SPACE = re.compile(r"\s+")
@@ -177,10 +177,6 @@ def _where(hit: Hit) -> str:
     if is_record and (hit.id != hit.title or not hit.path):
         where += f"  id {hit.id}"
     return where if hit.path else where.lstrip(", ")
-
-
-def has_line_numbers(path: str) -> bool:
-    return path.lower().endswith(_WITH_LINES)
 
 
 def places_of(location: Location) -> list[str]:

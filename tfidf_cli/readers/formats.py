@@ -4,12 +4,14 @@ import io
 import re
 from collections.abc import Callable
 from importlib import import_module
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tfidf_cli import limits
 from tfidf_cli.errors import UnreadableError
 from tfidf_cli.readers.content import Content, Context
-from tfidf_cli.system.isolation import Helper
+
+if TYPE_CHECKING:  # a search imports this table too, and starts no helper
+    from tfidf_cli.system.isolation import Helper
 
 type _Reader = Callable[[bytes, Context], Content]
 
@@ -18,10 +20,13 @@ class Format(NamedTuple):
     reader: str  # `module.function` in this package, imported when first needed
     effort: int = 1  # per byte, relative to plain text, for sharing out the work
     is_binary: bool = False
+    keeps_lines: bool = False  # its text has the line numbers of its file, so hits show them
 
 
-_TEXT, _CSV = Format("text.plain.read_text"), Format("text.plain.read_csv", 2)
-_HTML, _MARKDOWN = Format("text.markup.read_html", 2), Format("text.markup.read_markdown", 3)
+_TEXT = Format("text.plain.read_text", keeps_lines=True)
+_CSV = Format("text.plain.read_csv", 2, keeps_lines=True)
+_HTML = Format("text.markup.read_html", 2)
+_MARKDOWN = Format("text.markup.read_markdown", 3, keeps_lines=True)
 _MESSAGE = Format("archives.read_message", 2, True)
 _IMAGE = Format("pdf.images.read_image", 1, True)
 
@@ -34,9 +39,9 @@ FORMATS = {
     ".markdown": _MARKDOWN,
     ".html": _HTML,
     ".htm": _HTML,
-    ".rst": Format("text.plain.read_restructured"),
-    ".srt": Format("text.plain.read_subtitles"),
-    ".tex": Format("text.tex.read_tex", 3),
+    ".rst": Format("text.plain.read_restructured", keeps_lines=True),
+    ".srt": Format("text.plain.read_subtitles", keeps_lines=True),
+    ".tex": Format("text.tex.read_tex", 3, keeps_lines=True),
     ".pdf": Format("pdf.pages.read_pdf", 4, True),
     ".doc": Format("office.word.read_doc", 1, True),
     **dict.fromkeys((".docx", ".docm"), Format("office.word.read_docx", 8, True)),
@@ -102,6 +107,12 @@ _IN_DISGUISE = [
 def extension(path: str) -> str:
     _, dot, end = path.rpartition(".")
     return dot + end.lower() if dot and "/" not in end and "\\" not in end else ""
+
+
+def has_line_numbers(path: str) -> bool:
+    """Whether a line of a file's text is that line of the file, as an editor shows it."""
+    ending = extension(path)
+    return ending in JSON_LINES or (ending in FORMATS and FORMATS[ending].keeps_lines)
 
 
 def read_safely(

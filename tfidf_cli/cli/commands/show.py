@@ -60,7 +60,8 @@ def command(
 def _places(shown: Stored) -> str:
     from rich.text import Text
 
-    from tfidf_cli.hits.view import WIDEST, has_line_numbers, marked, places_of
+    from tfidf_cli.hits.view import WIDEST, marked, places_of
+    from tfidf_cli.readers.formats import has_line_numbers
     from tfidf_cli.report.terminal import PlainConsole
 
     out, matches = PlainConsole(has_colour=os.name != "nt"), shown.matches or []
