@@ -186,7 +186,7 @@ class Searching(Handle):
         with self._pool.lend() as searcher:
             scope = searcher.admitted(scope_of({"within": within, "where": where}))
             parser = searcher.parser(variant._replace(may_guess=not all), scope)
-            (parsed,) = parser.parse_many([query], plain)
+            (parsed,) = parser.parse_leniently([query], plain)
             withheld = parser.withheld(parsed)
             return suggestions(searcher.dictionary_of(scope), parsed, variant.terms, withheld)
 

@@ -36,7 +36,7 @@ class Parser(NamedTuple):
 
     def parse_all(self, texts: Sequence[str], is_plain: bool) -> list[Query]:
         """Parse queries. Unless `is_plain`, one with nothing to search for is an error."""
-        queries = self.parse_many(texts, is_plain)
+        queries = self.parse_leniently(texts, is_plain)
         for query in (query for query in queries if not (query.syllable_spans or is_plain)):
             excludes = any(condition.occur is Occur.MUST_NOT for condition in query.conditions)
             raise UsageError(
@@ -46,7 +46,7 @@ class Parser(NamedTuple):
             )
         return queries
 
-    def parse_many(self, texts: Sequence[str], is_plain: bool = True) -> list[Query]:
+    def parse_leniently(self, texts: Sequence[str], is_plain: bool = True) -> list[Query]:
         """Parse queries, even empty ones. With `is_plain`, operators are text and none fails."""
         texts = [
             text[: limits.QUERY_CHARACTERS] if is_plain else check_length(text) for text in texts
