@@ -1,4 +1,4 @@
-"""The families of terms that each value of `--terms` scores, and every weight of `mixed`."""
+"""The families of terms that each value of `--terms` scores, and their weights."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -71,10 +71,6 @@ class TermSet(NamedTuple):
         return self._replace(
             families=tuple(f._replace(stop_words=stop_words) for f in self.families)
         )
-
-    @property
-    def folds_accents(self) -> bool:
-        return self.families[0].folds_accents
 
     @property
     def is_blend(self) -> bool:
