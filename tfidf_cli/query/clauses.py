@@ -21,6 +21,9 @@ from tfidf_cli.matching.patterns import (
 from tfidf_cli.official.articles import Article
 from tfidf_cli.results import Interpretation
 
+# The share of their own weight that typed words keep, which puts the typed form first.
+KEPT, KEPT_BY_SHORT = 0.4, 0.15  # a short form is rare, and would weigh too much
+
 
 class Reason(StrEnum):
     # Corrections, which replace what was typed.
@@ -82,9 +85,9 @@ class Reading(NamedTuple):
 
     start: int
     stop: int
-    forms: Sequence[str]  # in lower case and the standard spelling
+    forms: Sequence[str]  # in lower case and the standard spelling, with the typed one among them
     reason: Reason
-    kept: float  # the share of their weight that the typed syllables keep as terms of their own
+    kept: float = KEPT
     more_reasons: tuple[Reason, ...] = ()  # if several rules gave forms for the same run
     remark: str = ""
 

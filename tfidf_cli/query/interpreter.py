@@ -9,7 +9,7 @@ from tfidf_cli.analysis.offsets import lowered
 from tfidf_cli.analysis.spelling import has_accents
 from tfidf_cli.cache import CacheTable
 from tfidf_cli.matching.streams import StreamReader
-from tfidf_cli.query.clauses import Expansion, Query, Reading, Reason, Rule
+from tfidf_cli.query.clauses import KEPT, Expansion, Query, Reading, Reason, Rule
 from tfidf_cli.query.families import MIXED_PAIRS
 from tfidf_cli.query.forms import FormFinder, is_spelled_by, phrase_of
 from tfidf_cli.query.rules.chat import chat_corrections
@@ -19,7 +19,7 @@ from tfidf_cli.query.rules.initials import Initials
 from tfidf_cli.query.rules.likelihood import PairModel
 from tfidf_cli.query.rules.prefixes import prefix_expansion
 from tfidf_cli.query.rules.slips import Mender
-from tfidf_cli.query.rules.thesaurus import KEPT, thesaurus_with
+from tfidf_cli.query.rules.thesaurus import thesaurus_with
 from tfidf_cli.query.term_dictionary import NO_POSTINGS, Dictionary
 from tfidf_cli.store.inverted import Carried
 
@@ -29,7 +29,7 @@ _MOST_SYLLABLES, _MOST_FOR_A_NUMBER = 5, 2  # that an expansion's weight counts
 
 
 class Interpreter:
-    """Runs the rules on a query. A new rule is one more entry in the lists below."""
+    """Runs the rules on a query. A new rule is one more entry in a list in `__init__`."""
 
     def __init__(
         self,
@@ -42,8 +42,9 @@ class Interpreter:
         synonyms = whole.snapshot.catalog.synonyms.rules
         self._thesaurus = thesaurus_with(tuple((tuple(a), tuple(b)) for a, b in synonyms))
         model = PairModel.of(in_scope)
-        self._definitions = Definitions(in_scope, streams)
-        self._initials = Initials(model, self.finder)
+        self._literal: list[Rule] = [_number_readings]  # these apply even under `--exact`
+        self._expanding: list[Rule] = [Definitions(in_scope, streams)]  # after the thesaurus
+        self._guessing: list[Rule] = [Initials(model, self.finder)]
         self._correcting: list[Rule] = [
             Mender(whole, model, self._thesaurus.knows),
             partial(chat_corrections, PairModel.of(whole)),
@@ -63,10 +64,10 @@ class Interpreter:
         self, query: Query, is_exact: bool, is_phrase: bool = False, may_guess: bool = False
     ) -> Query:
         """Add to a query the other forms of its words that the index has."""
-        rules: list[Rule] = [_number_readings]
+        rules = list(self._literal)
         if not is_exact:
-            rules += [partial(self._listed_readings, is_phrase), self._definitions]
-            rules += [self._initials] * may_guess
+            rules += [partial(self._listed_readings, is_phrase), *self._expanding]
+            rules += self._guessing if may_guess else []
         readings = _readings(rules, query)
         if not (readings or query.prefixes):
             return query

@@ -20,7 +20,7 @@ from tfidf_cli.official.citations import (
     YEAR,
     DocumentNumber,
 )
-from tfidf_cli.query.clauses import Query, Reading, Reason
+from tfidf_cli.query.clauses import KEPT, Query, Reading, Reason
 from tfidf_cli.query.families import MIXED_OPENING, MIXED_PAIRS, MIXED_TITLE
 from tfidf_cli.query.rules.folded import FoldedText
 from tfidf_cli.query.rules.names import (
@@ -30,7 +30,6 @@ from tfidf_cli.query.rules.names import (
     short_names,
     squeezed_wordings,
 )
-from tfidf_cli.query.rules.thesaurus import KEPT
 from tfidf_cli.query.term_dictionary import Dictionary
 
 

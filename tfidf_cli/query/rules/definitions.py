@@ -9,9 +9,9 @@ from tfidf_cli.analysis.spelling import fold, initials
 from tfidf_cli.analysis.syllables import may_be_syllable
 from tfidf_cli.cache import CacheTable
 from tfidf_cli.matching.streams import StreamReader
-from tfidf_cli.query.clauses import Query, Reading, Reason
+from tfidf_cli.query.clauses import KEPT, KEPT_BY_SHORT, Query, Reading, Reason
 from tfidf_cli.query.families import EXACT_SYLLABLES
-from tfidf_cli.query.rules.thesaurus import KEPT, KEPT_BY_SHORT, is_in_capitals
+from tfidf_cli.query.rules.thesaurus import is_in_capitals
 from tfidf_cli.query.term_dictionary import Dictionary
 
 MOST_DEFINERS = 12  # documents that are asked what a short form means

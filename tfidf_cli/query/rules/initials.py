@@ -14,12 +14,11 @@ from tfidf_cli.analysis.spelling import fold, initials
 from tfidf_cli.analysis.syllables import may_be_syllable
 from tfidf_cli.arrays import Flags, Floats, Ints, among, run_bounds
 from tfidf_cli.cache import Cache, CacheTable
-from tfidf_cli.query.clauses import Query, Reading, Reason
+from tfidf_cli.query.clauses import KEPT_BY_SHORT, Query, Reading, Reason
 from tfidf_cli.query.families import EXACT_SYLLABLES, EXACT_WORDS, MIXED_PAIRS
 from tfidf_cli.query.forms import FormFinder
 from tfidf_cli.query.rules.definitions import MOST_DEFINERS, short_form_places
 from tfidf_cli.query.rules.likelihood import PairModel
-from tfidf_cli.query.rules.thesaurus import KEPT_BY_SHORT
 from tfidf_cli.query.syntax import PastedPath
 from tfidf_cli.store.postings import SYLLABLES, Postings
 

@@ -9,9 +9,8 @@ from itertools import product
 from tfidf_cli.analysis import dates
 from tfidf_cli.analysis.numerals import CURRENCY, ROMAN, read_number
 from tfidf_cli.analysis.spelling import fold
-from tfidf_cli.query.clauses import Reading, Reason
+from tfidf_cli.query.clauses import KEPT, Reading, Reason
 from tfidf_cli.query.rules.folded import FoldedText
-from tfidf_cli.query.rules.thesaurus import KEPT
 
 _SCALES = {
     "nghìn tỷ": 12,

@@ -11,11 +11,9 @@ from tfidf_cli.analysis.analyzer import SYLLABLE
 from tfidf_cli.analysis.spelling import fold, fold_all, has_accents, initials
 from tfidf_cli.analysis.syllables import may_be_syllable
 from tfidf_cli.analysis.synonyms import parse_rules
-from tfidf_cli.query.clauses import Query, Reading, Reason
+from tfidf_cli.query.clauses import KEPT, KEPT_BY_SHORT, Query, Reading, Reason
 from tfidf_cli.query.forms import phrase_of
 
-# The share of their own weight that typed words keep, which puts the typed form first.
-KEPT, KEPT_BY_SHORT = 0.4, 0.15  # a short form is rare, and would weigh too much
 _LISTS = Path(__file__).parent.with_name("lists")
 
 _Rule = tuple[Sequence[str], Sequence[str]]
