@@ -2,6 +2,7 @@ import pytest
 
 pytest.importorskip("langchain_tests")
 
+from langchain_core.runnables import ConfigurableField
 from langchain_tests.integration_tests import RetrieversIntegrationTests
 
 from tfidf_cli import Index
@@ -61,3 +62,13 @@ def test_a_long_file_brings_its_best_passage(indexed):
     index = indexed({"luat": "Điều 1. Một\nNgắn.\nĐiều 2. Thuế\nMười phần trăm."})
     (document,) = TfidfRetriever(index=index).invoke("phần trăm")
     assert document.metadata["passage"] == "Điều 2. Thuế\nMười phần trăm."
+
+
+def test_a_filter_holds_when_another_option_is_configured():
+    index = Index("index")
+    index.upsert({"id": team, "text": "báo cáo", "team": team} for team in ("pub", "hr"))
+    retriever = TfidfRetriever(index=index, where="team=pub").configurable_fields(
+        k=ConfigurableField(id="k")
+    )
+    found = retriever.invoke("báo cáo", config={"configurable": {"k": 5}})
+    assert [document.id for document in found] == ["pub"]

@@ -42,8 +42,9 @@ else:
 class TfidfRetriever(_WithOptions):
     """Each document has a hit's whole text, and its best passage in `metadata["passage"]`.
 
-    `index` is an `Index`, a view or a folder. The other keywords go to `Index.search`, and so
-    do the keywords of `invoke`, whose filters can only narrow. A question is plain text.
+    `index` is an `Index`, a view or a folder. The other keywords and `search_kwargs` go to
+    `Index.search`, and so do the keywords of `invoke`, whose filters can only narrow. `scheme`
+    and `terms` belong in `search_kwargs`. A question is plain text.
     """
 
     model_config = ConfigDict(arbitrary_types_allowed=True, extra="forbid")
