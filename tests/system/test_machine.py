@@ -22,7 +22,7 @@ GB = 1 << 30
 def test_the_default_jobs_fit_a_container(tmp_path, monkeypatch, membership, files, jobs):
     write_files(tmp_path, {"own.txt": membership} | files)
     monkeypatch.setattr(machine, "_CGROUPS", tmp_path)
-    monkeypatch.setattr(machine, "_OWN_CGROUPS", tmp_path / "own.txt")
+    monkeypatch.setattr(machine, "_PROCESS_CGROUPS", tmp_path / "own.txt")
     monkeypatch.setattr(machine.os, "sched_getaffinity", lambda process: range(64))
     monkeypatch.setattr(machine.os, "sysconf", lambda name: 1 << 20)
     assert processes(None) == jobs

@@ -204,13 +204,14 @@ def _reranking(reranking: Reranking, shown: Sequence[Explained], is_brief: bool)
 
 
 def _full(explanation: Explanation, shown: Sequence[Explained]) -> Iterator[Block]:
+    """Draw the whole calculation: the scheme's tf, idf and norm, and then every step."""
     documents, families = explanation.documents, explanation.families
     yield from _query(explanation)
     yield from variant_lines(explanation.scheme, explanation.terms, explanation.parts)
     for family in families:
         for part, text in sorted(family.parts.items() - explanation.parts.items()):
             yield hint(f"  for {family.name}, {part} is {text}")
-    for family in families[:2]:
+    for family in families[:2]:  # words and syllables; most pairs are unknown in any query
         if family.unknown:
             where = f"Not among the index's {family.name}, so left out of that family"
             label = where if len(families) > 1 else "Not in the index, so left out"

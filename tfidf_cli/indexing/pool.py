@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 type Progress = Callable[[int, int], None]  # work done, and work in all
 
 WORTH_A_PROCESS = 2 << 20
-_WITNESSES = 100  # sources of which a worker must see a file
+_SOURCES_CHECKED = 100  # sources of which a worker must see a file
 
 _counters: MutableSequence[int]  # in a worker: each job's work done
 
@@ -57,11 +57,17 @@ def _share(inputs: list[Input], total: int, processes: int) -> list[list[Input]]
 def _run_on_cluster(
     jobs: list[list[Input]], workspace: Workspace, cluster: Cluster, done: Callable[[int], None]
 ) -> list[Outcome]:
+    """Check that workers see the index and a file of some sources, and run the jobs there.
+
+    Each job writes its segment's files into a temporary folder, from which they are moved in.
+    """
     from tfidf_cli.indexing.remote import checked_needs, results
 
     files = (file for job in jobs for file in job if isinstance(file, FileInput) and file.path)
     path_by_source = {file.source.name: file.path for file in files}
-    needs = checked_needs(cluster, workspace.folder, list(path_by_source.values())[:_WITNESSES])
+    needs = checked_needs(
+        cluster, workspace.folder, list(path_by_source.values())[:_SOURCES_CHECKED]
+    )
     # A task may outlive a failed build and its lock. The folder that it writes to is then gone.
     (output := workspace.folder / new_name("new")).mkdir(mode=0o700)
     outcomes, effort, apart = {}, 0, workspace._replace(output=output)

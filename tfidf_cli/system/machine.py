@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 _CGROUPS = Path("/sys/fs/cgroup")
-_OWN_CGROUPS = Path("/proc/self/cgroup")
+_PROCESS_CGROUPS = Path("/proc/self/cgroup")
 
 
 def cores() -> int:
@@ -34,7 +34,7 @@ def _limits(controller: str, *files: str) -> Iterator[list[int]]:
     Version 2 of cgroups names no controller. No limit is written as `max` or as -1.
     """
     try:
-        memberships = [line.split(":", 2) for line in _OWN_CGROUPS.read_text().splitlines()]
+        memberships = [line.split(":", 2) for line in _PROCESS_CGROUPS.read_text().splitlines()]
     except OSError:
         return
     for _, controllers, path in memberships:

@@ -73,11 +73,12 @@ def _at_path(snapshot: Snapshot, typed: str) -> Flags | None:
     in_sources = snapshot.files.texts("path")
     is_match = np.zeros(len(in_sources), bool)
     for source, rows in snapshot.rows_by_source():
-        if way := below(path, source.path):
+        holds_source = below(source.path, folder=path) is not None
+        if way := below(path, folder=source.path):  # it lies inside the source, this way down
             is_match[rows] = [f"{in_sources[row]}/".startswith(f"{way}/") for row in rows.tolist()]
-        elif below(source.path, path) is not None:
+        elif holds_source:
             is_match[rows] = True
-        is_related |= bool(way) or below(source.path, path) is not None
+        is_related |= bool(way) or holds_source
     return _documents_of(snapshot, is_match) if is_related else None
 
 
