@@ -37,8 +37,10 @@ class CacheTable[Key, Value](dict[Key, Value]):
         self._cache = cache
 
     def __setitem__(self, key: Key, value: Value) -> None:
-        self._cache.nbytes += _size_of(value) - (_size_of(self[key]) if key in self else 0)
-        super().__setitem__(key, value)
+        if key in self:
+            self.take(key)
+        self._cache.nbytes += _size_of(value)
+        dict.__setitem__(self, key, value)  # `super()` is slower, and every new term comes here
 
     def take(self, key: Key) -> Value | None:
         """Remove an entry, and return its value if there was one."""
@@ -49,7 +51,8 @@ class CacheTable[Key, Value](dict[Key, Value]):
 
 def _size_of(value: object) -> int:
     """Estimate an entry's bytes from the `nbytes` of its value, or of the value's members."""
-    if (nbytes := getattr(value, "nbytes", None)) is None:
-        members = value if isinstance(value, tuple | list) else ()
-        nbytes = sum([getattr(member, "nbytes", 0) for member in members])
-    return _BYTES_PER_ENTRY + int(nbytes)
+    nbytes: int = getattr(value, "nbytes", 0)
+    if not nbytes and isinstance(value, (tuple, list)):
+        for member in value:
+            nbytes += getattr(member, "nbytes", 0)
+    return _BYTES_PER_ENTRY + nbytes
