@@ -87,7 +87,7 @@ def _held(
     """Return the terms that visible documents have. An absent pair is retried with a wrong tone."""
     held, known = [], scorer.terms
     for key in keys:
-        if (term := known[key]) and (visible is None or term.is_in(visible)):
+        if (term := known.get(key)) and (visible is None or term.is_in(visible)):
             held.append(term)
         elif key in scorer.rivalled:
             _load(source, [(scorer, [MISTONED + key])])
@@ -112,13 +112,15 @@ def _load(source: TermSource, asked: Iterable[tuple[Scorer, list[str]]]) -> None
     """Read the terms that the scorers have not met yet."""
     inverted, plain, repeating = source.snapshot.inverted, list[_NewTerm](), list[_NewTerm]()
     for scorer, keys in asked:
-        for key in keys:
+        for key in dict.fromkeys(keys):
             if key in scorer.terms:
                 continue
-            scorer.terms[key], found = None, _find(source, scorer, key)
-            if found.size >= scorer.common_df:
+            found = _find(source, scorer, key)
+            if not found.size:
+                scorer.terms[key] = None
+            elif found.size >= scorer.common_df:
                 scorer.keep(scorer.dense(key, _row(source, _NewTerm(scorer, key, found))))
-            elif found.size:
+            else:
                 (repeating if found.has_repeats else plain).append(_NewTerm(scorer, key, found))
     for new in filter(None, (plain, repeating)):
         for part in batches((term.found.size for term in new), _POSTINGS_AT_A_TIME):
