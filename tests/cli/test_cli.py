@@ -221,6 +221,7 @@ def test_a_search_imports_nothing_heavy(example):
     imported = {line.split("|")[-1].strip() for line in report.splitlines()}
     assert "numpy" in imported
     assert not imported & {"pyvi", "sklearn", "scipy", "pydantic", "multiprocessing"}
+    assert not imported & {"decimal", "tfidf_cli.readers.content"}
 
 
 def test_completion_knows_the_schemes():

@@ -39,9 +39,3 @@ def readings(text: str) -> dict[str, Decimal]:
 def read_number(text: str) -> Decimal | None:
     """The value of a text alone. A separator before exactly three digits marks thousands."""
     return max(readings(text).values(), key=abs, default=None)
-
-
-ROMAN = [
-    "x" * (number // 10) + ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")[number % 10]
-    for number in range(40)
-]

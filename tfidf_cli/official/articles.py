@@ -8,10 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.analysis.numerals import ROMAN
 from tfidf_cli.analysis.offsets import lowered
 from tfidf_cli.document import HEADINGS, Document, Mark, Part
 
+ROMAN = [
+    "x" * (number // 10) + ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")[number % 10]
+    for number in range(40)
+]
 _ENDS_AN_ARTICLE = (Part.HEADING, Part.ARTICLE, Part.MEMBER, Part.MARGIN)
 _SAYS_SOMETHING = re.compile(r"\n\s*\S|[.;]\s*$")  # unlike a line in a table of contents
 _PAGE_NUMBER = re.compile(r"(?:\.{3}|…|[^\W\d] )\s*\d{1,3}$")

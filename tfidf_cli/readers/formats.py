@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tfidf_cli import limits
 from tfidf_cli.errors import UnreadableError
-from tfidf_cli.readers.content import Content, Context
 
-if TYPE_CHECKING:  # a search imports this table too, and starts no helper
+if TYPE_CHECKING:  # a search imports this table too, and reads no file
+    from tfidf_cli.readers.content import Content, Context
     from tfidf_cli.system.isolation import Helper
 
 type _Reader = Callable[[bytes, Context], Content]
@@ -94,13 +94,10 @@ _MAIN_STREAMS = {
 }
 # What portals and accounting programs hand out under the name of an Office file.
 _IN_DISGUISE = [
-    (re.compile(rb"<(\w+:)?wordDocument\b"), Format("office.docx.read_word_2003")),
-    (
-        re.compile(rb"\A\s*<\?xml.*?<(\w+:)?Workbook\b", re.DOTALL),
-        Format("office.sheets.read_excel_2003"),
-    ),
-    (re.compile(rb"\A(?:[\w-]+:.*\n(?:[ \t].*\n)*)*MIME-Version:", re.IGNORECASE), _MESSAGE),
-    (re.compile(rb"\A\s*<"), _HTML),
+    (rb"<(\w+:)?wordDocument\b", Format("office.docx.read_word_2003")),
+    (rb"(?s)\A\s*<\?xml.*?<(\w+:)?Workbook\b", Format("office.sheets.read_excel_2003")),
+    (rb"(?i)\A(?:[\w-]+:.*\n(?:[ \t].*\n)*)*MIME-Version:", _MESSAGE),
+    (rb"\A\s*<", _HTML),
 ]
 
 
@@ -133,6 +130,7 @@ def read_safely(
 
 def read_text_of(helper: Helper, path: str, encoding: str | None) -> bytes:
     """Read the text of a file outside any index, and so without OCR."""
+    from tfidf_cli.readers.content import Context
     from tfidf_cli.readers.encodings.decoding import read_bytes
 
     content, context = read_safely(helper, read_bytes(path), path, Context(encoding))
@@ -147,6 +145,7 @@ def _read_with_context(data: bytes, path: str, context: Context) -> tuple[Conten
 
 def read_content(data: bytes, path: str, context: Context | None = None) -> Content:
     """Read a file's text, title and fields. An unknown extension means plain text."""
+    from tfidf_cli.readers.content import Context
     from tfidf_cli.readers.titles import with_title
 
     context = context or Context()
@@ -171,7 +170,7 @@ def _format_of(data: bytes, named_extension: str) -> Format:
         return kind
     head = data[:4096].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")  # also as UTF-16
     for pattern, disguised in _IN_DISGUISE:
-        if pattern.search(head):
+        if re.search(pattern, head):
             return disguised
     is_text = head and not re.search(rb"[\x01-\x08]", head)
     as_text = {".xls": _CSV, ".doc": _TEXT, ".rtf": _TEXT}

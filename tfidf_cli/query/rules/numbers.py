@@ -7,8 +7,9 @@ from decimal import Decimal
 from itertools import product
 
 from tfidf_cli.analysis import dates
-from tfidf_cli.analysis.numerals import CURRENCY, ROMAN, read_number
+from tfidf_cli.analysis.numerals import CURRENCY, read_number
 from tfidf_cli.analysis.spelling import fold
+from tfidf_cli.official.articles import ROMAN
 from tfidf_cli.query.clauses import KEPT, Reading, Reason
 from tfidf_cli.query.rules.folded import FoldedText
 
