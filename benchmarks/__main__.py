@@ -1,4 +1,4 @@
-"""Print every table of docs/performance.md and docs/quality.md.
+"""Measure speed and quality. docs/performance.md and docs/quality.md quote some of the figures.
 
 DATA holds `viwiki/` (text files), `files/` (PDF and Word files), `drive/` with `drive.tsv`, and
 a folder in BEIR's layout for each of legal, zalo-wiki, xquad, alqac and vimedaqa. A collection
