@@ -143,17 +143,12 @@ class Interpreter:
         if reading.kept and (not forms or (forms == typed and not is_narrower)):
             return None
         counted = _without_repeats(forms)
-        # It stands in for words that would each have scored in several families.
-        longest = max((len(form.split()) for form in counted), default=1)
-        is_number = not "".join(typed).isalpha()
-        size = min(max(longest, len(typed)), _MOST_FOR_A_NUMBER if is_number else _MOST_SYLLABLES)
-        weight = size * (1 - reading.kept) / (1 - KEPT)
         term = " | ".join(counted) or lowered(query.written(reading.start, reading.stop))
         postings = self.finder.as_one(tuple(counted))
         return Expansion(
             term,
             reading._replace(forms=forms),
-            weight,
+            _expansion_weight(typed, counted, reading.kept),
             *postings,
             [self.finder.postings(form).documents for form in forms],
         )
@@ -188,6 +183,17 @@ def _merged(readings: list[Reading]) -> list[Reading]:
                 forms=[*first.forms, *new], more_reasons=first.more_reasons + more
             )
     return list(merged.values())
+
+
+def _expansion_weight(typed: Sequence[str], forms: Sequence[str], kept: float) -> float:
+    """One for each syllable of the longest wording, and more if the typed words keep less weight.
+
+    An expansion is one term, but it stands in for words that would each have scored.
+    """
+    longest = max((len(form.split()) for form in forms), default=1)
+    is_number = not "".join(typed).isalpha()
+    size = min(max(longest, len(typed)), _MOST_FOR_A_NUMBER if is_number else _MOST_SYLLABLES)
+    return size * (1 - kept) / (1 - KEPT)
 
 
 def _without_repeats(forms: list[str]) -> list[str]:
