@@ -167,7 +167,8 @@ class Analyzer:
             joined = map("_".join, zip(*halves, strict=True))
             words = self.numbering.number(map(str.strip, joined, repeat("_")))
             self._word_of_compound.extend(words)
-        return self._word_of_compound.values.take(compounds)
+        word_ids: Ints = self._word_of_compound.values.take(compounds)
+        return word_ids
 
 
 def sentence_blocks(text: bytes) -> Iterator[bytes]:

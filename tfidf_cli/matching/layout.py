@@ -126,7 +126,8 @@ class TextLayout:
     def _is_digit(self, ids: Ints, letter: int) -> Flags:
         distinct, places = np.unique(ids, return_inverse=True)
         strings = map(self._analyzer.strings.__getitem__, distinct.tolist())
-        return np.array([string[letter].isdigit() for string in strings], bool).take(places)
+        is_digit: Flags = np.array([string[letter].isdigit() for string in strings], bool)[places]
+        return is_digit
 
     def _opens_item(self, line_starts: Ints) -> Flags:
         """Flag the lines that open a list's item, with `a)` or with a dash or bullet."""

@@ -167,7 +167,7 @@ class Column:
 
     def search(self, keys: Array) -> Ints:
         """Where each key would be inserted in a sorted column, as `searchsorted` says."""
-        places = self._values.searchsorted(keys.astype(self._values.dtype, copy=False))
+        places: Ints = self._values.searchsorted(keys.astype(self._values.dtype, copy=False))
         if self._checks_in_parts(len(keys)):
             neighbours = np.concatenate([np.maximum(places - 1, 0), places])
             self._verify((np.minimum(neighbours, len(self) - 1) // self._per_block).tolist())

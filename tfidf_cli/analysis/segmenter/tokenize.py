@@ -17,7 +17,7 @@ from tfidf_cli.analysis.segmenter.chunks import (
 )
 from tfidf_cli.analysis.segmenter.crf import TOKEN, Tagger
 from tfidf_cli.analysis.segmenter.model import Model, compile_model
-from tfidf_cli.arrays import Growing, bounds_of, ranges, sizes_of
+from tfidf_cli.arrays import Growing, Ints, bounds_of, ranges, sizes_of
 from tfidf_cli.system.forks import Lock
 
 
@@ -50,7 +50,7 @@ class Segmenter:
         # Copy each token with the space before it, unless it opens a line. Then mark the joins.
         bounds = bounds_of(self._sizes.values.take(tokens) - opens_line)
         starts = self._starts.values.take(tokens) + opens_line
-        written = self._spelled.values.take(ranges(starts, bounds))
+        written: Ints = self._spelled.values.take(ranges(starts, bounds))
         written[bounds.take(joined.nonzero()[0])] = ord("_")
         return written.tobytes()
 

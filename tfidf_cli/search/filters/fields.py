@@ -341,7 +341,8 @@ def _local_offsets(times: Ints) -> Ints:
     """Return how many seconds local time is ahead of UTC. Clocks change only on the hour."""
     hours, hour_of = np.unique(times.clip(0, _LATEST_TIME) // 3600, return_inverse=True)
     offsets = np.array([time.localtime(3600 * hour).tm_gmtoff for hour in hours.tolist()], int)
-    return offsets.take(hour_of)
+    by_time: Ints = offsets.take(hour_of)
+    return by_time
 
 
 def _joined(parts: list[FieldValues]) -> FieldValues:
