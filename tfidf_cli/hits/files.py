@@ -24,6 +24,7 @@ class FileFacts(NamedTuple):
 
 
 def facts_of(file: Located) -> FileFacts:
+    """What a hit says of its file. Owned records exist only in the index, so they have none."""
     if file.source.kind is SourceKind.OWNED:
         return FileFacts("", None, {}, "")
     fields = _fields(file) if file.source.kind is SourceKind.FILES else {}

@@ -382,7 +382,9 @@ class Searcher:
     ) -> topk.Scored:
         """Return the best `k` documents that pass the filter, and any that tie with the last."""
         size, conditions = self.snapshot.max_doc, request.filter
-        can_prune = not conditions or (conditions.only_narrows and request.query is not EVERYTHING)
+        can_prune = not conditions or (
+            conditions.only_excludes_exactly and request.query is not EVERYTHING
+        )
         if can_prune and merits is None:
             allowed = conditions.possible if conditions else None
             return topk.pruned(request.contributions, size, k, allowed)

@@ -47,7 +47,10 @@ class Scan:
         self.out_of_reach.add(name)
 
     def has_table_changed(self, sources: Sequence[Source]) -> bool:
-        """Whether a table of records has changed since this scan."""
+        """Whether a file of records, such as JSON Lines, has changed since this scan.
+
+        One that looked malformed may then have been half saved, and is worth reading again.
+        """
         return any(
             _states(source, _list(source, [])).get(source.name) != self.files[source.name]
             for source in sources

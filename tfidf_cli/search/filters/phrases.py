@@ -47,7 +47,7 @@ class PhraseFilter:
         self._conditions = list(map(self._condition, conditions))
         self.has_required = any(condition.must_hold for condition in self._conditions)
         # If true, `possible` is exact, and only documents with a term of the query can be hits.
-        self.only_narrows = not any(
+        self.only_excludes_exactly = not any(
             condition.must_hold or condition.is_unsure.any() for condition in self._conditions
         )
         self.possible: Flags = self._snapshot.live if scope is None else scope
