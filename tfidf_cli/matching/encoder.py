@@ -85,7 +85,7 @@ class StreamEncoder:
         extents = np.zeros(len(starts), EXTENT)
         extents["token"], extents["span"] = starts, firsts + np.arange(len(starts))
         extents["rare"] = join(self._rare_places, np.uint32).searchsorted(starts)
-        text_starts = np.append(spans["token"], self._length)[firsts]
+        text_starts = np.append(spans["token"], np.intp(self._length))[firsts]
         extents["heading"][:-1] = np.minimum(text_starts[:-1], starts[1:]) - starts[:-1]
         spans["token"] -= starts[:-1].repeat(sizes_of(firsts)).astype(np.uint32)
         spans = np.insert(spans, firsts[:-1], np.array((0, 0, 1, SpanKind.TITLE), SPAN))

@@ -103,7 +103,7 @@ class Passages:
 
     def _holders(self, found: TermMatches) -> Ints:
         """The passages that have a match, in themselves or in their heading."""
-        counts = np.append(sizes_of(found.bounds), 0)
+        counts = np.append(sizes_of(found.bounds), np.intp(0))
         holders: Ints = (counts[:-1] + counts.take(self.leads) > 0) & _IS_PASSAGE.take(self.kinds)
         return holders
 
@@ -123,7 +123,9 @@ class Passages:
             is_caption &= self.kinds[above] != SpanKind.ROW
             counts[headers] += counts[np.where(is_caption, above, _NONE)]
             headings = np.where(self.kinds[above] == SpanKind.TEXT, self.leads[above], _NONE)
-            counts[headers] += counts[headings] / np.append(repeats, 1)[headings, np.newaxis]
+            counts[headers] += (
+                counts[headings] / np.append(repeats, np.float64(1))[headings, np.newaxis]
+            )
         together: Array = counts.take(self._titles, axis=0).repeat(self._span_counts, axis=0)
         together[self._titles] = 0
         together += counts[:-1]
