@@ -123,9 +123,8 @@ class Passages:
             is_caption &= self.kinds[above] != SpanKind.ROW
             counts[headers] += counts[np.where(is_caption, above, _NONE)]
             headings = np.where(self.kinds[above] == SpanKind.TEXT, self.leads[above], _NONE)
-            counts[headers] += (
-                counts[headings] / np.append(repeats, np.float64(1))[headings, np.newaxis]
-            )
+            divisors: Floats = np.append(repeats, np.float64(1))
+            counts[headers] += counts[headings] / divisors[headings, np.newaxis]
         together: Array = counts.take(self._titles, axis=0).repeat(self._span_counts, axis=0)
         together[self._titles] = 0
         together += counts[:-1]
