@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tfidf_cli.readers.formats import JSON_LINES
 from tfidf_cli.search.searcher import Ranked
 from tfidf_cli.store.catalog import SourceKind
 from tfidf_cli.store.moves import is_unchanged
@@ -28,9 +29,7 @@ def facts_of(file: Located) -> FileFacts:
     if file.source.kind is SourceKind.OWNED:
         return FileFacts("", None, {}, "")
     fields = _fields(file) if file.source.kind is SourceKind.FILES else {}
-    has_rows = file.source.kind is SourceKind.TABLE and not file.path.lower().endswith(
-        (".jsonl", ".ndjson")
-    )
+    has_rows = file.source.kind is SourceKind.TABLE and not file.path.lower().endswith(JSON_LINES)
     return FileFacts(_shown_path(file.path), _staleness(file), fields, file.row.problem, has_rows)
 
 
