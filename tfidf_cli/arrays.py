@@ -79,6 +79,15 @@ def locate(haystack: Ints, needles: Ints) -> tuple[Ints, Flags]:
     return places, haystack.take(places) == needles
 
 
+def values_at(keys: Ints, values: Array, wanted: Ints) -> Array:
+    """The value of each wanted key, or 0 where the sorted `keys` lack it."""
+    if not len(keys):
+        return np.zeros(len(wanted), np.intp)
+    places, is_held = locate(keys, wanted)
+    found: Array = values.take(places) * is_held
+    return found
+
+
 def among(values: Ints, others: Ints) -> Flags:
     """Whether each value is in `others`, like `np.isin` but much faster on 64-bit hashes."""
     return locate(np.sort(others), values)[1]

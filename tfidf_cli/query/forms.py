@@ -13,7 +13,7 @@ import numpy as np
 
 from tfidf_cli.analysis.analyzer import SYLLABLE, Terms
 from tfidf_cli.analysis.spelling import bare, fold
-from tfidf_cli.arrays import Ints, among, distinct, join, locate
+from tfidf_cli.arrays import Ints, among, distinct, join, locate, values_at
 from tfidf_cli.cache import CacheTable
 from tfidf_cli.matching.matcher import Matcher
 from tfidf_cli.matching.patterns import form_pattern
@@ -98,7 +98,7 @@ class FormFinder:
         documents, *longer = sorted((postings.documents for postings in lists), key=len)
         for others in longer:
             documents = documents[locate(others, documents)[1]]
-        return documents, np.array([_counts_in(postings, documents) for postings in lists])
+        return documents, np.array([values_at(*postings, documents) for postings in lists])
 
     def _fewest(self, form: str, documents: Ints, pair_counts: Ints, since: int) -> Ints:
         """A lower bound on a form's count in each document, from the counts of its pairs.
@@ -114,7 +114,7 @@ class FormFinder:
         for inner in phrase.syllables[1:-1]:
             for spelling in {inner, bare(inner)}:
                 postings = self._dictionary.postings(EXACT_SYLLABLES, spelling, since)
-                fewest -= _counts_in(postings, documents)
+                fewest -= values_at(*postings, documents)
         return fewest
 
     def as_one(self, forms: tuple[str, ...]) -> PostingList:
@@ -130,14 +130,6 @@ class FormFinder:
         phrase = ((form_pattern(form),),)
         counts = join((matcher.counts(matcher.find(phrase)) for matcher in matchers), np.intp)
         return PostingList(documents[counts > 0], counts[counts > 0])
-
-
-def _counts_in(postings: PostingList, documents: Ints) -> Ints:
-    if not len(postings.documents):
-        return np.zeros(len(documents), np.intp)
-    places, is_held = locate(postings.documents, documents)
-    counts: Ints = postings.counts.take(places) * is_held
-    return counts
 
 
 def _is_syllable_or_pair(form: str) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 
 from tfidf_cli.analysis.analyzer import Analyzer
 from tfidf_cli.analysis.segmenter.model import Model, load_model
-from tfidf_cli.arrays import Flags, Floats, Ints, distinct, join, locate
+from tfidf_cli.arrays import Flags, Floats, Ints, distinct, join, locate, values_at
 from tfidf_cli.cache import Cache, CacheTable
 from tfidf_cli.errors import UnknownFieldError
 from tfidf_cli.matching.streams import StreamReader
@@ -96,8 +96,8 @@ class SecondStage(NamedTuple):
     def added_to(self, documents: Ints, scores: Floats) -> Floats:
         if not len(self.documents):
             return scores
-        places, has_part = locate(self.documents, documents)
-        return np.round(scores + self.parts.take(places) * has_part, topk.DECIMALS)
+        parts: Floats = values_at(self.documents, self.parts, documents)
+        return np.round(scores + parts, topk.DECIMALS)
 
 
 _NO_SECOND_STAGE = SecondStage(np.empty(0, np.intp), np.empty(0), ())

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_cli.arrays import Flags, Floats, Ints, narrow
+from tfidf_cli.arrays import Flags, Floats, Ints, narrow, values_at
 from tfidf_cli.query.bags import text_of
 from tfidf_cli.weighting.scheme import Scheme
 
@@ -29,10 +29,7 @@ class ListedTerm(NamedTuple):
         return self.documents.nbytes + self.counts.nbytes + self.impacts.nbytes
 
     def counts_in(self, documents: Ints) -> Ints:
-        places = self.documents.searchsorted(documents)  # the posting at or after each document
-        is_held = self.documents.take(places, mode="clip") == documents
-        counts: Ints = self.counts.take(places, mode="clip") * is_held
-        return counts
+        return values_at(self.documents, self.counts, documents)
 
     def is_in(self, documents: Flags) -> bool:
         return bool(documents.take(self.documents).any())
